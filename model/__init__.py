@@ -1,0 +1,1 @@
+"""What a problem and its answer are, how answers are checked, and the CP-SAT model."""

@@ -1,0 +1,72 @@
+"""Checks a tour in two stages: first that it is a tour at all, then each demand."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from ..board import Board
+from ..graph import graph_is_built
+from ..problem import Problem, node_name
+from ..squares import Node, Square, chess_name, is_chess_name, pair_name
+from ..tour import Tour, trail_of
+from ..values import quoted
+from .demands import unmet_demand
+from .measures import objective
+from .verdict import Terms, Verdict
+from .walk import board_fault, graph_fault, is_leap, trail_end
+
+
+def verify(problem: Problem | Board, tour: Tour | Iterable[Node]) -> Verdict:
+    """Check a `Tour`, or any sequence of squares, against a problem or a bare board.
+
+    >>> print(verify(Board(3, 4), ["a1", "b3", "b2"]))
+    invalid: step 2 on b3 to step 3 on b2 is not a knight's move
+    """
+    if not isinstance(problem, Problem):
+        problem = Problem(problem)
+    terms = Terms(partial(node_name, problem))
+    if isinstance(tour, Tour):
+        if tour.board != problem.board:
+            tour = Tour(problem.board or problem.graph, tour)
+    elif isinstance(tour, Iterable) and not isinstance(tour, str | bytes):
+        squares = tour if hasattr(tour, "shape") else list(tour)
+        if problem.board and is_chess_name(next(iter(squares), None)):
+            terms = chess_terms(problem.board)
+        tour = Tour(problem.board or problem.graph, squares)
+    else:
+        raise ValueError(f"a tour is a sequence of squares, not {quoted(tour)}")
+    return check_tour(problem, tour, terms)
+
+
+def chess_terms(board: Board) -> Terms:
+    def name(square: Square) -> str:
+        named = square[1] >= 0 and square[0] <= board.rows
+        return chess_name(square, board.rows) if named else pair_name(square)
+
+    return Terms(name)
+
+
+def check_tour(problem: Problem, tour: Tour, terms: Terms) -> Verdict:
+    """`verify`, with faults worded in the given terms."""
+    if not len(tour):
+        return Verdict(False, "the tour has no squares")
+    board, trail = problem.board, trail_of(tour)
+    last = trail_end(board, trail) if board and trail else None
+    if last is None:
+        fault = board_fault(board, tour.squares, terms, problem.longest) if board else None
+        if fault is None and has_graph(problem):
+            fault = graph_fault(problem.graph, list(tour), terms, problem.longest)
+        if fault:
+            return Verdict(False, fault.text, squares=fault.squares, step=fault.step)
+        last = tour[-1]
+    first = tour[0]
+    joined = is_leap(board, last, first) if board else problem.graph.has_edge(last, first)
+    closed = joined and len(tour) >= 3
+    if fault := unmet_demand(problem, tour, last, closed, terms):
+        text = f"this is a tour, but {fault.text}"
+        return Verdict(False, text, True, closed, fault.squares, fault.step)
+    return Verdict(True, None, True, closed, objective=objective(problem, tour))
+
+
+def has_graph(problem: Problem) -> bool:
+    """Whether there is a graph to check against. None is built just for that."""
+    return problem.board is None or graph_is_built(problem.board)

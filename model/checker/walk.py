@@ -1,0 +1,124 @@
+"""Is this walk a tour? Legal moves, no square twice, and none left out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..board import KNIGHT, Board
+from ..graph import Graph
+from ..squares import Node, Square
+from ..tour import PIECE, Squares, Trail
+from .verdict import Fault, Terms
+
+
+def is_leap(board: Board, here: Square, there: Square) -> bool:
+    return tuple(sorted((abs(here[0] - there[0]), abs(here[1] - there[1])))) == board.leaper
+
+
+def are_leaps(board: Board, offsets: NDArray[np.integer]) -> NDArray[np.bool_]:
+    """Which of the `(..., 2)` offsets are moves of the board's piece."""
+    (short, long), down, across = board.leaper, np.abs(offsets[..., 0]), np.abs(offsets[..., 1])
+    legal: NDArray[np.bool_] = (np.minimum(down, across) == short) & (
+        np.maximum(down, across) == long
+    )
+    return legal
+
+
+def board_fault(board: Board, squares: Squares, terms: Terms, partial: bool) -> Fault | None:
+    """The earliest fault, judged by coordinates alone. A `partial` walk may leave squares out."""
+    rows, cols = squares.T.astype(np.int64)
+    off = (rows < 0) | (rows >= board.rows) | (cols < 0) | (cols >= board.cols)
+    cells = np.where(off, -1, rows * board.cols + cols)
+    holes = np.array([row * board.cols + col for row, col in board.holes], np.int64)
+    in_hole = np.isin(cells, holes) if len(holes) else np.zeros_like(off)
+    illegal = np.append(False, ~are_leaps(board, np.diff(squares, axis=0)))
+    ordered = np.sort(cells)
+    repeated = np.zeros_like(off)
+    if (ordered[1:] == ordered[:-1]).any():
+        repeated[:] = True
+        repeated[np.unique(cells, return_index=True)[1]] = False
+
+    wrong = off | in_hole | illegal | repeated
+    if wrong.any():
+        at = int(wrong.argmax())
+        before, here = (tuple(squares[position].tolist()) for position in (at - 1, at))
+        if off[at] or in_hole[at]:
+            what = f"off the {board.rows}x{board.cols} board" if off[at] else "a hole"
+            return _astray(here, at, what, terms)
+        if repeated[at]:
+            return _repeat(here, int((cells == cells[at]).argmax()), at, terms)
+        piece = "knight" if board.leaper == KNIGHT else "({},{}) leaper".format(*board.leaper)
+        return _illegal(before, here, at, f"a {piece}'s move", terms)
+    if partial or len(squares) == board.size:
+        return None
+    taken = np.sort(np.append(ordered, holes))
+    gap = int(np.append(taken != np.arange(len(taken)), True).argmax())
+    return _missed(divmod(gap, board.cols), len(squares), board.size, terms)
+
+
+def graph_fault(graph: Graph, nodes: Sequence[Node], terms: Terms, partial: bool) -> Fault | None:
+    """The earliest fault, judged by the graph alone."""
+    seen: dict[Node, int] = {}
+    for at, node in enumerate(nodes):
+        if node not in graph:
+            return _astray(node, at, "not a node of the graph", terms)
+        if node in seen:
+            return _repeat(node, seen[node], at, terms)
+        if at and not graph.has_edge(nodes[at - 1], node):
+            return _illegal(nodes[at - 1], node, at, "an edge of the graph", terms)
+        seen[node] = at
+    if partial or len(seen) == len(graph):
+        return None
+    return _missed(next(node for node in graph if node not in seen), len(seen), len(graph), terms)
+
+
+def trail_end(board: Board, trail: Trail) -> Square | None:
+    """The last square of a compact trail if it is a full tour, found without unpacking it.
+
+    The board gets a margin as wide as a leap, so a walk cannot leave it without marking the margin.
+    As many steps as there are squares, which mark every square, have then marked each just once.
+    """
+    offsets, margin = trail.offsets.astype(np.int64), board.leaper[1]
+    if len(trail) != board.size or trail.origin not in board or not are_leaps(board, offsets).all():
+        return None
+    width = board.cols + margin
+    jumps = offsets[:, 0] * width + offsets[:, 1]
+    marked = np.zeros((board.rows, width), np.bool_)
+    cells, here = marked.ravel(), trail.origin[0] * width + trail.origin[1]
+    cells[here] = True
+    for at in range(0, len(trail.moves), PIECE):
+        moves = trail.moves[at : at + PIECE]
+        if moves.max() >= len(jumps):
+            return None
+        walk = jumps.take(moves)
+        walk[0] += here
+        np.cumsum(walk, out=walk)
+        if walk.view(np.uint64).max() >= len(cells):  # a negative cell reads as a huge one
+            return None
+        cells[walk] = True
+        here = int(walk[-1])
+    for hole in board.holes:
+        marked[hole] = False
+    marked[:, board.cols :] = False
+    return divmod(here, width) if np.count_nonzero(cells) == board.size else None
+
+
+def _astray(node: Node, at: int, what: str, terms: Terms) -> Fault:
+    return Fault(f"{terms.step(at)} is on {terms.name(node)}, which is {what}", (node,), at + 1)
+
+
+def _repeat(node: Node, earlier: int, at: int, terms: Terms) -> Fault:
+    text = f"{terms.name(node)} is visited twice, at {terms.step(earlier)} and {terms.step(at)}"
+    return Fault(text, (node,), at + 1)
+
+
+def _illegal(before: Node, here: Node, at: int, move: str, terms: Terms) -> Fault:
+    origin = f"{terms.step(at - 1)} on {terms.name(before)}"
+    text = f"{origin} to {terms.step(at)} on {terms.name(here)} is not {move}"
+    return Fault(text, (before, here), at + 1)
+
+
+def _missed(node: Node, visited: int, size: int, terms: Terms) -> Fault:
+    text = f"{terms.name(node)} is never visited: the walk covers {visited:,} of {size:,} squares"
+    return Fault(text, (node,))

@@ -1,0 +1,72 @@
+"""The networkx graph of a board, and the frozen copy of a user's graph."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, TypeAlias
+from weakref import WeakSet, WeakValueDictionary
+
+from .board import Board, leaps
+from .values import quoted
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Graph: TypeAlias = "nx.Graph[Any]"
+
+LARGEST_GRAPH = 1_000_000  # networkx needs about 2 KB a square
+
+_copies: WeakSet[Graph] = WeakSet()
+_built: WeakValueDictionary[Board, Graph] = WeakValueDictionary()
+
+
+@lru_cache(maxsize=2)
+def board_graph(board: Board) -> Graph:
+    """A frozen graph with a node for each square, row by row, and an edge for each move."""
+    if board.size > LARGEST_GRAPH:
+        raise ValueError(
+            f"a networkx graph is built for up to {LARGEST_GRAPH:,} squares, not {board.size:,}"
+        )
+    import networkx as nx
+
+    graph: Graph = nx.Graph()
+    graph.add_nodes_from(board)
+    forward = [leap for leap in leaps(board) if leap > (0, 0)]
+    moves = (((r, c), (r + down, c + right)) for r, c in board for down, right in forward)
+    graph.add_edges_from((here, there) for here, there in moves if there in graph)
+    nx.freeze(graph)
+    _built[board] = graph
+    return graph
+
+
+def graph_is_built(board: Board) -> bool:
+    return board in _built
+
+
+def frozen_copy(graph: Any) -> Graph:
+    """A copy that later edits cannot reach, without loops and with the lightest parallel edge."""
+    import networkx as nx
+
+    if not isinstance(graph, nx.Graph):
+        raise ValueError(f"expected a Board or a networkx graph, not {quoted(graph)}")
+    if graph in _copies:
+        return graph
+    if graph.is_directed():
+        raise ValueError(
+            "the graph is directed: pass an undirected one, e.g. graph.to_undirected()"
+        )
+    if not len(graph):
+        raise ValueError("the graph has no nodes: a tour needs at least one")
+    edges = list(graph.edges(data=True))
+    if graph.is_multigraph():
+        edges.sort(key=lambda edge: -edge[2].get("weight", 1))
+    copy: Graph = nx.Graph()
+    copy.add_nodes_from(graph.nodes(data=True))
+    copy.add_edges_from(
+        (a, b, {"weight": 1, **data} if graph.is_multigraph() else data)
+        for a, b, data in edges
+        if a != b
+    )
+    nx.freeze(copy)
+    _copies.add(copy)
+    return copy

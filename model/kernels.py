@@ -1,0 +1,88 @@
+"""Runs the hot loops: interpreted while a job is small, compiled by numba once it is large.
+
+A kernel is a plain function `kernel(*arguments, budget) -> int`. It does about `budget` units of
+work, keeps its state in the arrays that it is given, and returns PAUSED if it wants to be called
+again, or else a code of its own. What it computes must not depend on the budget.
+
+Arguments are numbers, C-contiguous arrays, and named tuples of those. A kernel allocates nothing
+and reads arrays an item at a time (`a[i]`, `a[i, j]`, `len(a)`, `a.shape`), because the interpreter
+is handed memoryviews: they are faster than arrays, and their items are Python integers, which never
+wrap round. The plain functions that a kernel calls are compiled with it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from time import monotonic
+from typing import Any
+
+import numpy as np
+
+from .run import Run
+
+Kernel = Callable[..., int]
+
+PAUSED = 0
+LARGE = 200_000  # units of work that would take the interpreter about as long as loading numba
+_PATIENCE = (
+    0.3  # seconds that a kernel may be interpreted, over all its jobs, before it is compiled
+)
+_SLICE = 0.03  # seconds between looks at the clock
+
+_interpreted_seconds: dict[Kernel, float] = defaultdict(float)
+_compiled: dict[Kernel, Kernel] = {}
+
+
+def drive(
+    kernel: Kernel,
+    *arguments: Any,
+    run: Run,
+    work: int = 0,
+    describe: Callable[[], str] | None = None,
+) -> int:
+    """Call a kernel until it returns a code other than PAUSED, or raise LimitReached.
+
+    `work` is what the whole job is known to need at least, and `describe` words its progress.
+    """
+    function = views = None
+    budget = 1_000
+    while True:
+        run.check()
+        if function is None and _worth_compiling(kernel, work, run):
+            function, budget = compiled(kernel, (*arguments, budget), run), 100_000
+        began = monotonic()
+        if function:
+            code = function(*arguments, budget)
+        else:
+            views = views or [_view(argument) for argument in arguments]
+            code = kernel(*views, budget)
+            _interpreted_seconds[kernel] += monotonic() - began
+        if code != PAUSED:
+            return code
+        took = monotonic() - began
+        budget = max(1, int(budget * min(4.0, _SLICE / max(took, 1e-6))))
+        if describe and run.progress:
+            run.report(describe())
+
+
+def compiled(kernel: Kernel, arguments: tuple[Any, ...], run: Run) -> Kernel:
+    """The kernel as machine code, ready for arguments of these types. It releases the GIL."""
+    if kernel not in _compiled:
+        with run.phase("loading"):
+            from .compiler import compile_kernel
+
+            _compiled[kernel] = compile_kernel(kernel, arguments, run)
+    return _compiled[kernel]
+
+
+def _worth_compiling(kernel: Kernel, work: int, run: Run) -> bool:
+    if run.compiled is not None:
+        return run.compiled
+    return kernel in _compiled or work >= LARGE or _interpreted_seconds[kernel] > _PATIENCE
+
+
+def _view(argument: Any) -> Any:
+    if isinstance(argument, np.ndarray):
+        return argument.data
+    if isinstance(argument, tuple):
+        return type(argument)(*map(_view, argument))
+    return argument

@@ -1,0 +1,181 @@
+"""A problem as arrays over node numbers: the one form that the engines work on."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .board import Board, leaps, square_mask
+from .graph import Graph
+from .problem import Move, Problem
+from .run import Run
+from .squares import Node
+from .tour import Squares, Tour
+
+Ints = NDArray[np.int32]
+
+NONE = -1
+LARGEST_FROM_GRAPH = 10_000  # beyond this, building a board's networkx graph would cost the most
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """The moves and demands of a problem, with its nodes numbered from 0.
+
+    A board's squares are numbered row by row, and a graph's nodes in the graph's order. The moves
+    of node `v` lead to `neighbours[first[v]:first[v + 1]]`: in the order of `leaps` on a board,
+    by number in a graph. Forbidden moves are left out. The arrays are shared: never write to them.
+    """
+
+    problem: Problem
+    first: Ints
+    neighbours: Ints
+    start: int  # or NONE; a clue for step 1 is a start
+    end: int  # or NONE; a clue for the last step is an end
+    clues: dict[int, int]  # the other clues: step from 1 -> node
+    required: Ints  # (k, 2)
+
+    @property
+    def size(self) -> int:
+        return len(self.first) - 1
+
+    @property
+    def closed(self) -> bool:
+        return self.problem.closed
+
+    @property
+    def free_cycle(self) -> bool:
+        """Whether a tour is a cycle with no numbering of its own, to be counted once."""
+        return self.closed and self.start == self.end == NONE and not self.clues
+
+    @cached_property
+    def degrees(self) -> Ints:
+        return np.diff(self.first)
+
+    @cached_property
+    def squares(self) -> Squares:
+        """The `(row, col)` of each node of a board."""
+        assert self.problem.board
+        return np.argwhere(square_mask(self.problem.board)).astype(np.int32)
+
+    def arcs(self) -> tuple[Ints, Ints]:
+        """The tail and the head of every move, in both directions."""
+        return np.repeat(np.arange(self.size, dtype=np.int32), self.degrees), self.neighbours
+
+    def moves_of(self, node: int) -> Ints:
+        return self.neighbours[self.first[node] : self.first[node + 1]]
+
+    def orient(self, cycle: Ints) -> Ints:
+        """A cycle as a tour: from the start, or to the end, or else from its lowest node.
+
+        Where both are given, the cycle must join them.
+        """
+        if self.start == NONE and self.end != NONE:
+            return np.roll(cycle, -1 - int(np.argmax(cycle == self.end)))
+        origin = np.argmin(cycle) if self.start == NONE else np.argmax(cycle == self.start)
+        path = np.roll(cycle, -int(origin))
+        return path if self.end in (NONE, path[-1]) else np.roll(path[::-1], 1)
+
+
+def build_network(problem: Problem, run: Run, *, from_geometry: bool = False) -> Network:
+    """The problem's arrays, from its networkx graph unless the board is large or told otherwise."""
+    board = problem.board
+    with run.phase("building"):
+        if board and (from_geometry or board.size > LARGEST_FROM_GRAPH):
+            first, neighbours = _geometry_arrays(board)
+        else:
+            run.load("networkx")
+            first, neighbours = _graph_arrays(problem.graph, board)
+        if problem.forbidden:
+            first, neighbours = _without(first, neighbours, _numbered(problem, problem.forbidden))
+        clues = {step: node_number(problem, node) for step, node in problem.clues.items()}
+        start = clues.pop(1, NONE)
+        end = NONE if problem.longest else clues.pop(problem.size, NONE)
+        return Network(
+            problem,
+            first,
+            neighbours,
+            start if problem.start is None else node_number(problem, problem.start),
+            end if problem.end is None else node_number(problem, problem.end),
+            clues,
+            _numbered(problem, problem.required),
+        )
+
+
+def node_number(problem: Problem, node: Node) -> int:
+    if problem.board is None:
+        return _graph_numbers(problem.graph)[node]
+    cell = int(node[0] * problem.board.cols + node[1])
+    return cell - bisect_left(_hole_cells(problem.board), cell)
+
+
+def numbered_tour(problem: Problem, numbers: Ints) -> Tour:
+    """The unchecked tour that visits these node numbers."""
+    board = problem.board
+    if board is None:
+        nodes = list(problem.graph)
+        return Tour(problem.graph, [nodes[number] for number in numbers.tolist()])
+    cells = np.flatnonzero(square_mask(board))[numbers] if board.holes else numbers
+    return Tour(board, np.stack(np.divmod(cells, board.cols), axis=1))
+
+
+def _numbered(problem: Problem, moves: tuple[Move, ...]) -> Ints:
+    numbers = [node_number(problem, node) for move in moves for node in move]
+    return np.array(numbers, np.int32).reshape(-1, 2)
+
+
+@lru_cache(maxsize=2)
+def _graph_numbers(graph: Graph) -> dict[Node, int]:
+    return {node: number for number, node in enumerate(graph)}
+
+
+@lru_cache(maxsize=2)
+def _hole_cells(board: Board) -> list[int]:
+    return sorted(row * board.cols + col for row, col in board.holes)
+
+
+def _first(degrees: NDArray[np.integer]) -> Ints:
+    first = np.zeros(len(degrees) + 1, np.int32)
+    np.cumsum(degrees, out=first[1:])
+    return first
+
+
+@lru_cache(maxsize=2)
+def _graph_arrays(graph: Graph, board: Board | None) -> tuple[Ints, Ints]:
+    number = _graph_numbers(graph)
+    if board:
+        rank = {leap: rank for rank, leap in enumerate(leaps(board))}
+        moves = [
+            sorted(graph[r, c], key=lambda to: rank[to[0] - r, to[1] - c]) for r, c in graph.nodes
+        ]
+    else:
+        moves = [sorted(graph[node], key=number.__getitem__) for node in graph]
+    neighbours = np.array([number[to] for targets in moves for to in targets], np.int32)
+    return _first(np.array([len(targets) for targets in moves])), neighbours
+
+
+def _geometry_arrays(board: Board) -> tuple[Ints, Ints]:
+    offsets, rows, cols = leaps(board), board.rows, board.cols
+    top, left = np.abs([(0, 0), *offsets]).max(axis=0).tolist()
+    mask = square_mask(board)
+    padded = np.full((rows + 2 * top, cols + 2 * left), NONE, np.int32)
+    padded[top : top + rows, left : left + cols][mask] = np.arange(board.size, dtype=np.int32)
+    targets = np.empty((rows, cols, len(offsets)), np.int32)
+    degrees = np.zeros((rows, cols), np.int8)
+    for k, (down, right) in enumerate(offsets):
+        reached = padded[top + down : top + down + rows, left + right : left + right + cols]
+        targets[:, :, k] = reached
+        degrees += reached != NONE
+    targets[~mask] = NONE
+    return _first(degrees[mask]), targets[targets != NONE]
+
+
+def _without(first: Ints, neighbours: Ints, moves: Ints) -> tuple[Ints, Ints]:
+    kept, degrees = np.ones(len(neighbours), np.bool_), np.diff(first)
+    for tail, head in [*moves.tolist(), *moves[:, ::-1].tolist()]:
+        span = slice(first[tail], first[tail + 1])
+        kept[span] &= neighbours[span] != head
+        degrees[tail] -= 1
+    return _first(degrees), neighbours[kept]

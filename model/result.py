@@ -1,0 +1,75 @@
+"""What an engine claims, and what the library answers once the claim is checked."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .squares import Node
+from .tour import Tour, Trail
+
+
+class Status(StrEnum):
+    """`found`: a checked tour. `impossible`: proved to have none. `unknown`: gave up."""
+
+    FOUND = "found"
+    IMPOSSIBLE = "impossible"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Witness:
+    """Evidence that there is no tour, which the cross-checker confirms by itself.
+
+    `kind` names the argument, and `squares` are the squares or nodes that it is about.
+    """
+
+    kind: str
+    squares: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """An engine's unchecked claim. `path` holds node numbers in visiting order, or a Trail."""
+
+    status: Status
+    path: NDArray[np.int32] | Trail | None = None
+    reason: str | None = None
+    witness: Witness | None = None
+    nodes: int = 0
+    objective: float | None = None
+    bound: float | None = None
+    optimal: bool | None = None
+    backend: str | None = None  # the engine that answered, where one works for another
+
+
+@dataclass(frozen=True)
+class Result:
+    """The checked answer to a problem.
+
+    - `status`, with the `tour` if it is `found`, and otherwise the `reason` in a sentence.
+    - `witness`: confirmed evidence for `impossible`, or None if it is only an engine's word.
+    - `backend`: the engine that answered, `seconds` its time with building and checking, and
+      `nodes` its effort in its own unit.
+    - With an objective: its value, the `bound` on it, and whether it is proved `optimal`.
+    """
+
+    status: Status
+    tour: Tour | None
+    reason: str | None
+    backend: str
+    seconds: float
+    nodes: int
+    objective: float | None = None
+    bound: float | None = None
+    optimal: bool | None = None
+    witness: Witness | None = None
+
+    def __str__(self) -> str:
+        return f"{self.status}: {self.reason}" if self.tour is None else str(self.tour)
+
+    def _repr_svg_(self) -> str | None:
+        from .svg import notebook_svg
+
+        return notebook_svg(self)

@@ -1,0 +1,171 @@
+"""A sequence of squares on a board, or of nodes in a graph."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import FrozenInstanceError, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .board import LONGEST_SIDE, Board, leaps
+from .graph import Graph, frozen_copy
+from .squares import Node, Square, parse_square
+from .values import quoted
+
+Squares = NDArray[np.int32]  # (n, 2): a row and a column for each step
+
+PIECE = 1 << 16  # steps handled at a time: small enough to stay in the processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Trail:
+    """A walk at one byte a step: from `origin`, move `k` goes by `offsets[moves[k]]`."""
+
+    origin: Square
+    offsets: Squares
+    moves: NDArray[np.uint8]
+
+    def __len__(self) -> int:
+        return len(self.moves) + 1
+
+    def pieces(self) -> Iterator[Squares]:
+        piece = np.array([self.origin], np.int32)
+        yield piece
+        for at in range(0, len(self.moves), PIECE):
+            steps = self.offsets.take(self.moves[at : at + PIECE], axis=0)
+            steps[0] += piece[-1]
+            piece = np.cumsum(steps, axis=0, dtype=np.int32)
+            yield piece
+
+    def square(self, position: int) -> Square:
+        """The square after `position` moves."""
+        here = np.array(self.origin, np.int64)
+        for at in range(0, position, PIECE):
+            moves = self.moves[at : min(at + PIECE, position)]
+            here += np.bincount(moves, minlength=len(self.offsets)) @ self.offsets
+        return int(here[0]), int(here[1])
+
+
+class Tour:
+    """Squares in visiting order. Those that the library returns are checked; `verify` any other.
+
+    A tour prints as the numbered board, and iterates over `(row, col)` pairs or a graph's nodes.
+
+    >>> tour = Tour(Board(3, 3), ["a3", "c2", "a1"])
+    >>> print(tour)
+    1 . .
+    . . 2
+    3 . .
+    >>> list(tour), tour.closed
+    ([(0, 0), (1, 2), (2, 0)], False)
+    """
+
+    board: Board | None
+    _graph: "Graph | None"
+    _steps: Squares | Trail | tuple[Node, ...]
+
+    def __init__(self, board: "Board | Graph", squares: Iterable[Node] | Trail) -> None:
+        if isinstance(squares, str | bytes) or not isinstance(squares, Iterable | Trail):
+            raise ValueError(f"a tour is a sequence of squares, not {quoted(squares)}")
+        if isinstance(board, Board):
+            steps = squares if isinstance(squares, Trail) else _square_array(squares, board)
+            vars(self).update(board=board, _graph=None, _steps=steps)
+        else:
+            assert not isinstance(squares, Trail)
+            vars(self).update(board=None, _graph=frozen_copy(board), _steps=tuple(squares))
+
+    @cached_property
+    def squares(self) -> Squares:
+        """A read-only `(n, 2)` array of rows and columns, made when first asked for."""
+        if isinstance(self._steps, tuple):
+            raise AttributeError("a tour of a graph has no squares: list(tour) gives its nodes")
+        if not isinstance(self._steps, Trail):
+            return self._steps
+        squares, at = np.empty((len(self), 2), np.int32), 0
+        for piece in self._steps.pieces():
+            squares[at : at + len(piece)] = piece
+            at += len(piece)
+        squares.flags.writeable = False
+        return squares
+
+    @cached_property
+    def closed(self) -> bool:
+        """Whether the last square attacks the first, with three squares or more."""
+        if len(self) < 3:
+            return False
+        first, last = self[0], self[-1]
+        if self.board:
+            return (first[0] - last[0], first[1] - last[1]) in leaps(self.board)
+        return self._graph is not None and self._graph.has_edge(last, first)
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def __iter__(self) -> Iterator[Node]:
+        if isinstance(self._steps, tuple):
+            return iter(self._steps)
+        return ((row, col) for piece in pieces(self) for row, col in piece.tolist())
+
+    def __getitem__(self, index: int | slice) -> Node:
+        if isinstance(self._steps, tuple):
+            return list(self._steps[index]) if isinstance(index, slice) else self._steps[index]
+        if isinstance(index, slice):
+            return [(row, col) for row, col in self.squares[index].tolist()]
+        if isinstance(self._steps, Trail) and "squares" not in vars(self):
+            return self._steps.square(range(len(self))[index])
+        return tuple(self.squares[index].tolist())
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Tour) or self.board != other.board:
+            return False
+        if self.board:
+            return np.array_equal(self.squares, other.squares)
+        return list(self) == list(other)
+
+    def __hash__(self) -> int:
+        return hash((self.board, self.squares.tobytes() if self.board else tuple(self)))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise FrozenInstanceError(f"cannot assign to field {name!r}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tour, (self.board or self._graph, self._steps)
+
+    def __repr__(self) -> str:
+        where = f"squares on {self.board!r}" if self.board else "nodes"
+        return f"<Tour of {len(self):,} {where}>"
+
+    def __str__(self) -> str:
+        from .grid import tour_text
+
+        return tour_text(self)
+
+    def _repr_svg_(self) -> str | None:
+        from .svg import notebook_svg
+
+        return notebook_svg(self)
+
+
+def _square_array(squares: Iterable[Any], board: Board) -> Squares:
+    if isinstance(squares, np.ndarray) and squares.dtype.kind in "iu" and squares.shape[1:] == (2,):
+        pairs = squares
+    else:
+        pairs = np.array([parse_square(square, board.rows) for square in squares], object)
+    if pairs.size and not -LONGEST_SIDE <= pairs.min() <= pairs.max() <= LONGEST_SIDE:
+        raise ValueError(f"a square's row and column must be within {LONGEST_SIDE:,} of 0")
+    array = pairs.astype(np.int32).reshape(-1, 2)
+    array.flags.writeable = False
+    return array
+
+
+def trail_of(tour: Tour) -> Trail | None:
+    """The compact form of a tour, if that is how it is held."""
+    return tour._steps if isinstance(tour._steps, Trail) else None
+
+
+def pieces(tour: Tour) -> Iterator[Squares]:
+    """A board tour's squares, a run at a time, without ever making the whole array."""
+    if trail := trail_of(tour):
+        return trail.pieces()
+    return (tour.squares[at : at + PIECE] for at in range(0, len(tour), PIECE))
