@@ -1,0 +1,80 @@
+"""The `knightstour` command: finds the sub-command, and turns errors into exit statuses."""
+
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib import import_module
+
+import click
+
+from ...model.checker import CheckFailed
+from ...model.run import LimitReached
+from .terminal import Exit, remark
+
+COMMANDS = ("solve", "verify", "compare", "list", "count", "sample", "puzzle", "draw")
+
+
+class _Commands(click.Group):
+    """Imports only the command that is run: `NAME` is `command` in the module `NAME_command`."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            ctx.fail(f"no such command {cmd_name!r}: choose from {', '.join(COMMANDS)}")
+        command: click.Command = import_module(f".{cmd_name}_command", __package__).command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="knightstour")
+def knightstour() -> None:
+    """Solve, count, compare and verify knight's tours, with every answer checked.
+
+    \b
+    Try:  knightstour solve 8x8 --closed --start a1
+
+    Exit status: 0 found, valid or done; 1 impossible or invalid; 2 bad input; 3 a limit was
+    reached; 4 a bug, or back ends that contradict each other; 130 interrupted.
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command. It returns its exit status, or None for 0."""
+    words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    try:
+        with knightstour.make_context("knightstour", words) as context:
+            status = knightstour.invoke(context)
+        sys.stdout.flush()
+        return int(status or Exit.DONE)
+    except click.exceptions.Exit as finished:
+        return finished.exit_code
+    except click.ClickException as error:
+        return _fail(error.format_message(), Exit.BAD_INPUT)
+    except BrokenPipeError:
+        # The reader has all that it wants. Python's last flush must not complain either.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.DONE
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{where}{error.strerror or error}", Exit.BAD_INPUT)
+    except (ValueError, ImportError) as error:
+        return _fail(str(error), Exit.BAD_INPUT)
+    except LimitReached as limit:
+        return _fail(str(limit), Exit.UNKNOWN)
+    except MemoryError:
+        return _fail("the memory ran out", Exit.UNKNOWN)
+    except KeyboardInterrupt:
+        return _fail("interrupted", Exit.INTERRUPTED)
+    except CheckFailed as bug:
+        return _fail(f"this is a bug: {bug}", Exit.BUG)
+    except Exception:
+        traceback.print_exc()
+        return Exit.BUG
+
+
+def _fail(message: str, status: Exit) -> Exit:
+    remark(f"knightstour: {' '.join(message.splitlines())}")
+    return status

@@ -1,0 +1,45 @@
+"""`solve`: a problem in, a checked result out."""
+
+from ..model.board import Board
+from ..model.conclusion import conclude
+from ..model.problem import Problem
+from ..model.result import Outcome, Result, Status
+from ..model.run import LimitReached, Progress, Run
+from .backends import admit
+
+
+def solve(
+    problem: Problem | Board,
+    *,
+    backend: str = "auto",
+    time_limit: float | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Find a tour, or say why there is none, or that the time ran out.
+
+    `progress` is called now and then with a line of text.
+
+    >>> print(solve(Board(3, 4), backend="dfs"))
+     1  4  7 10
+    12  9  2  5
+     3  6 11  8
+    """
+    run = Run(seed=seed, workers=workers, time_limit=time_limit, progress=progress)
+    return answer(as_problem(problem), backend, run)
+
+
+def as_problem(problem: Problem | Board) -> Problem:
+    """Every verb takes a bare board or graph as the problem with no demands."""
+    return problem if isinstance(problem, Problem) else Problem(problem)
+
+
+def answer(problem: Problem, backend: str, run: Run) -> Result:
+    with run.phase("loading"):
+        engine = admit(backend, problem)
+    try:
+        outcome = engine(problem, run)
+    except LimitReached as limit:
+        outcome = Outcome(Status.UNKNOWN, reason=str(limit))
+    return conclude(problem, outcome, backend, run)

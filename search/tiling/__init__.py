@@ -1,0 +1,1 @@
+"""Tours of full rectangles, spliced together from small tiles."""
