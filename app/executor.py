@@ -1,0 +1,85 @@
+"""The one executor: processes on this machine, or a Dask cluster that the user runs."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING
+
+from ..model.run import MOST_WORKERS
+from ..model.values import quoted, whole_number
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+    from multiprocessing.connection import Connection
+
+_CONNECT_SECONDS = 5
+
+
+def open_executor(
+    *, workers: int | None = None, scheduler: str | None = None
+) -> AbstractContextManager[Executor]:
+    """`workers` local processes (by default one a core), or the Dask cluster at `scheduler`.
+
+    Leaving the block by an error or Ctrl-C abandons the tasks that are left. Local processes end
+    with it, and also if this process is killed.
+    """
+    if scheduler is not None:
+        return _cluster(scheduler)
+    return _processes(cores(workers))
+
+
+def cores(workers: int | None = None) -> int:
+    """The number of workers asked for, or else of the cores that this process may use."""
+    if workers is not None:
+        return whole_number(workers, "workers", 1, MOST_WORKERS)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _processes(workers: int) -> Iterator[Executor]:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    context = get_context("spawn")
+    watched, lifeline = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(workers, context, _follow, (watched,))
+    with watched, lifeline:
+        try:
+            yield pool
+            pool.shutdown()
+        finally:
+            lifeline.close()
+            pool.shutdown(cancel_futures=True)
+
+
+def _follow(lifeline: Connection) -> None:
+    """Leave Ctrl-C to the parent, and end as soon as it lets go of the lifeline."""
+
+    def watch() -> None:
+        try:
+            lifeline.poll(None)
+        finally:
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ImportError("a scheduler needs Dask: pip install 'knightstour[dask]'") from None
+    if not address.strip():
+        raise ValueError("the scheduler's address is empty: write it as tcp://HOST:8786")
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ValueError(f"no Dask scheduler answers at {quoted(address)}: {error}") from None
+    with client:  # closing it cancels its tasks
+        yield client.get_executor(pure=False)
