@@ -1,0 +1,153 @@
+"""A tour as one circuit: a literal for each arc, and those that follow from them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from ..network import NONE, Ints, Network
+from ..run import Run
+from .solver import Values, load_ortools
+
+if TYPE_CHECKING:
+    from ortools.sat.python.cp_model import CpModel, IntVar
+
+Pair = tuple[int, int]
+Item = TypeVar("Item")
+
+
+def watched(items: Iterable[Item], run: Run) -> Iterator[Item]:
+    """The items, with a look at the clock now and then: CP-SAT's own limit leaves out building."""
+    for count, item in enumerate(items):
+        if count % 64 == 0:
+            run.check()
+        yield item
+
+
+def edge(a: int, b: int) -> Pair:
+    return (a, b) if a < b else (b, a)
+
+
+class Circuit:
+    """The `CpModel` of a walk between the problem's ends that visits no node twice.
+
+    An open tour is a circuit through one more node, `outside`, which is joined to the nodes where
+    the tour may begin and end. A node that a longest walk leaves out has a loop.
+    """
+
+    def __init__(self, network: Network, run: Run) -> None:
+        self.network, self.run, self.outside = network, run, network.size
+        self.cp_model = load_ortools(run)
+        self.cp: CpModel = self.cp_model.CpModel()
+        self.arcs: dict[Pair, IntVar] = {
+            pair: self.cp.new_bool_var("") for pair in watched(self._pairs(), run)
+        }
+        self._ends = np.array(list(self.arcs), np.int32).reshape(-1, 2)  # by variable index
+        self._add_circuit()
+        for end in {network.start, network.end} - {NONE}:
+            self.cp.add_bool_or([self.visits(end)])
+        if network.closed and NONE not in (network.start, network.end):
+            self.cp.add_bool_or([self.arc(network.end, network.start)])
+
+    def _pairs(self) -> Iterator[Pair]:
+        network, nodes = self.network, range(self.network.size)
+        yield from zip(*(ends.tolist() for ends in network.arcs()), strict=True)
+        if not network.closed:
+            yield from ((self.outside, v) for v in nodes if network.start in (NONE, v))
+            yield from ((v, self.outside) for v in nodes if network.end in (NONE, v))
+        if network.problem.longest:
+            yield from ((v, v) for v in nodes)
+
+    def _add_circuit(self) -> None:
+        network = self.network
+        # add_circuit ignores a node that has no arc, and takes two nodes, or none, for a circuit.
+        stranded = any(
+            len(np.unique(ends[ends < self.outside])) < network.size for ends in self._ends.T
+        )
+        if stranded or (network.closed and network.size < 3):
+            self.cp.add_bool_or([])
+            return
+        circuit = self.cp.proto.constraints.add().circuit
+        circuit.tails.extend(self._ends[:, 0].tolist())
+        circuit.heads.extend(self._ends[:, 1].tolist())
+        circuit.literals.extend(list(range(len(self.arcs))))
+        if network.closed and network.problem.longest:
+            self.cp.add(self.total(map(self.visits, range(network.size))) >= 3)
+
+    def total(self, terms: Iterable[Any]) -> Any:
+        return self.cp_model.LinearExpr.sum(list(terms))
+
+    def arc(self, tail: int, head: int) -> Any:
+        """The literal of a directed move; false where there is no such move."""
+        return self.arcs.get((tail, head), self.false)
+
+    def uses(self, a: int, b: int) -> Any:
+        """The literal of a move in either direction; false where there is no such move."""
+        return self.edges.get(edge(a, b), self.false)
+
+    def visits(self, node: int) -> Any:
+        return ~self.arc(node, node)
+
+    @cached_property
+    def false(self) -> IntVar:
+        return self.cp.new_int_var(0, 0, "false")
+
+    @cached_property
+    def edges(self) -> dict[Pair, IntVar]:
+        """A literal for each move in either direction, lower node first."""
+        edges = {}
+        for (a, b), forth in watched(self.arcs.items(), self.run):
+            if a < b < self.outside:
+                edges[a, b] = self.cp.new_bool_var("")
+                self.cp.add_exactly_one([forth, self.arcs[b, a], ~edges[a, b]])
+        return edges
+
+    @cached_property
+    def begins(self) -> list[Any]:
+        """For each node, the literal that says that it is step 1."""
+        network, nodes = self.network, range(self.network.size)
+        if not network.closed:
+            return [self.arc(self.outside, v) for v in nodes]
+        if network.start == NONE and network.end != NONE:
+            return [self.false if v == network.end else self.arc(network.end, v) for v in nodes]
+        if network.start != NONE or (network.free_cycle and not network.problem.longest):
+            return [~self.false if v == max(network.start, 0) else self.false for v in nodes]
+        begins = [self.cp.new_bool_var("") for _ in nodes]
+        self.cp.add_exactly_one(begins)
+        passed = self.false  # whether the walk begins on this node or an earlier one
+        for v in watched(nodes, self.run):
+            self.cp.add_implication(begins[v], self.visits(v))
+            if network.free_cycle:
+                before, passed = passed, self.cp.new_bool_var("")
+                self.cp.add(passed == before + begins[v])
+                self.cp.add_implication(self.visits(v), passed)
+        return begins
+
+    def path(self, values: Values) -> Ints:
+        """The nodes of a solution in visiting order."""
+        network = self.network
+        taken = self._ends[values[: len(self._ends)] == 1]
+        following = dict(taken[taken[:, 0] != taken[:, 1]].tolist())
+        walk = [max(following)]  # outside, if the tour is open
+        while following[walk[-1]] != walk[0]:
+            walk.append(following[walk[-1]])
+        if not network.closed:
+            return np.array(walk[1:], np.int32)
+        if network.clues:
+            step, node = next(iter(network.clues.items()))
+            return np.roll(np.array(walk, np.int32), step - 1 - walk.index(node))
+        return network.orient(np.array(walk, np.int32))
+
+    def arcs_of(self, path: Ints) -> list[Pair]:
+        """The arcs of the circuit that this walk makes, loops included."""
+        nodes = path.tolist() + ([] if self.network.closed else [self.outside])
+        left_out = sorted(set(range(self.network.size)).difference(nodes))
+        return [*zip(nodes, nodes[1:] + nodes[:1], strict=True), *((v, v) for v in left_out)]
+
+    def exclude(self, path: Ints) -> None:
+        """Rule out one tour. A cycle with nothing to number it from is the same one backwards."""
+        for walk in (path, path[::-1]) if self.network.free_cycle else (path,):
+            self.cp.add_bool_or([~self.arc(*pair) for pair in self.arcs_of(walk)])

@@ -1,0 +1,70 @@
+"""Moves as straight lines between the centres of squares: which run on, cross, or turn into which."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ..board import leaps
+from ..network import Network
+from ..run import Run
+from ..squares import Square
+from .circuit import Pair, edge, watched
+
+
+def numbers_by_square(network: Network) -> dict[Square, int]:
+    return {(row, col): node for node, (row, col) in enumerate(network.squares.tolist())}
+
+
+def straight_pairs(network: Network, node: int) -> Iterator[Pair]:
+    """The pairs of neighbours that lie opposite each other."""
+    around = network.moves_of(node)
+    offsets = (network.squares[around] - network.squares[node]).tolist()
+    by_offset = {
+        (down, right): to for (down, right), to in zip(offsets, around.tolist(), strict=True)
+    }
+    for (down, right), to in by_offset.items():
+        if (down, right) > (0, 0) and (-down, -right) in by_offset:
+            yield to, by_offset[-down, -right]
+
+
+def crossing_moves(network: Network, run: Run) -> dict[Pair, list[Pair]]:
+    """For each move, those that cross it."""
+    assert network.problem.board
+    number = numbers_by_square(network)
+    forward = [leap for leap in leaps(network.problem.board) if leap > (0, 0)]
+    leaving = defaultdict(list)
+    for leap in forward:
+        for (row, col), node in watched(number.items(), run):
+            to = number.get((row + leap[0], col + leap[1]))
+            if to is not None and to in network.moves_of(node):
+                leaving[leap].append((row, col, edge(node, to)))
+    at = {leap: {(row, col): move for row, col, move in leaving[leap]} for leap in forward}
+    crossing: dict[Pair, list[Pair]] = {}
+    for leap in forward:
+        near = [(at[other], shift) for other in forward for shift in _shifts(leap, other, run)]
+        for row, col, move in watched(leaving[leap], run):
+            found = (moves.get((row + down, col + right)) for moves, (down, right) in near)
+            crossing[move] = [other for other in found if other]
+    return crossing
+
+
+def _shifts(u: Square, v: Square, run: Run) -> Iterator[Square]:
+    """Where a move along `v` may begin so as to cross the move along `u` from (0, 0)."""
+
+    def side(line: Square, row: int, col: int) -> int:
+        return line[0] * col - line[1] * row
+
+    reach = abs(u[1]) + abs(v[1])
+    for row in watched(range(-v[0], u[0] + 1), run):
+        for col in range(-reach, reach + 1):
+            astride_u = side(u, row, col) * side(u, row + v[0], col + v[1]) < 0
+            if astride_u and side(v, -row, -col) * side(v, u[0] - row, u[1] - col) < 0:
+                yield row, col
+
+
+def turned(network: Network, symmetry: str) -> list[int | None]:
+    """For each node, where a `"half"` or `"quarter"` turn takes it; None for a hole."""
+    board, number = network.problem.board, numbers_by_square(network)
+    assert board
+    if symmetry == "half":
+        return [number.get((board.rows - 1 - row, board.cols - 1 - col)) for row, col in number]
+    return [number.get((col, board.rows - 1 - row)) for row, col in number]

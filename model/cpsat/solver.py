@@ -1,0 +1,165 @@
+"""Runs CP-SAT so that the time limit, Ctrl-C and callbacks behave as Python users expect."""
+
+from __future__ import annotations
+
+import math
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..run import Run
+from ..values import quoted
+
+if TYPE_CHECKING:
+    from ortools.sat.python.cp_model import CpModel, CpSolver
+
+Parameters = Mapping[str, Any]
+Values = NDArray[np.int64]  # a solution: the value of each variable, by its index
+
+_POLL = 0.05  # seconds between looks at the clock
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """What CP-SAT knows. `settled`: there is no solution, or `values` is a best one."""
+
+    values: Values | None = None
+    objective: float | None = None
+    bound: float | None = None
+    settled: bool = False
+    branches: int = 0
+    interrupted: bool = False
+    core: tuple[int, ...] = ()  # indices of assumed literals that cannot all hold
+
+
+Listener = Callable[[Answer], None]
+
+
+def load_ortools(run: Run) -> Any:
+    """The `cp_model` module, imported off the clock."""
+    try:
+        return run.load("ortools.sat.python.cp_model")
+    except ImportError as error:
+        if "highspy" not in sys.modules:
+            raise
+        raise ImportError(
+            "CP-SAT cannot be loaded beside highspy, as each brings its own HiGHS library: "
+            "use another back end, or a process that does not import highspy"
+        ) from error
+
+
+def run_solver(
+    cp: CpModel, run: Run, parameters: Parameters, listener: Listener | None = None
+) -> Answer:
+    """Solve within the run's time. `listener` hears of each better solution or bound.
+
+    Ctrl-C is raised as usual, unless there is an objective and a best solution to answer with.
+    """
+    cp_model = load_ortools(run)
+    run.check()
+    solver = cp_model.CpSolver()
+    solver.parameters.num_workers = run.workers or 1
+    solver.parameters.random_seed = run.seed
+    solver.parameters.max_time_in_seconds = run.remaining()
+    _set_parameters(solver, parameters)
+    solver.parameters.catch_sigint_signal = False  # it would swallow Ctrl-C, now and afterwards
+
+    search = _Search(cp_model, solver, cp, listening=listener is not None)
+    interrupt = None
+    try:
+        search.follow(run, listener)
+    except KeyboardInterrupt as pressed:
+        interrupt = pressed
+    finally:
+        search.stop()
+    answer = search.answer(interrupted=interrupt is not None)
+    if interrupt and (answer.values is None or not cp.has_objective()):
+        raise interrupt
+    return answer
+
+
+def _set_parameters(solver: CpSolver, parameters: Parameters) -> None:
+    for name, value in parameters.items():
+        try:
+            if isinstance(value, list | tuple):
+                getattr(solver.parameters, name).extend(value)
+            else:
+                setattr(solver.parameters, name, value)
+        except (AttributeError, TypeError):
+            raise ValueError(
+                f"CP-SAT has no parameter {quoted(name)} that takes {quoted(value)}"
+            ) from None
+
+
+class _Search:
+    """CP-SAT in a thread of its own. News comes by a queue, so Python code stays in ours."""
+
+    def __init__(self, cp_model: Any, solver: CpSolver, cp: CpModel, listening: bool) -> None:
+        self.cp_model, self.solver, self.optimising = cp_model, solver, cp.has_objective()
+        self.news: SimpleQueue[Answer | None] = SimpleQueue()
+        self.done = threading.Event()
+        callback = self._reporter() if listening else None
+
+        def work() -> None:
+            try:
+                solver.solve(cp, callback)
+            finally:
+                self.done.set()
+                self.news.put(None)
+
+        threading.Thread(target=work, daemon=True).start()
+
+    def _reporter(self) -> Any:
+        news, read = self.news, self._solution
+
+        class Reporter(self.cp_model.CpSolverSolutionCallback):  # type: ignore[misc,name-defined]
+            def on_solution_callback(self) -> None:
+                news.put(read(self.response_proto))
+
+        self.solver.best_bound_callback = lambda bound: news.put(Answer(bound=bound))
+        return Reporter()
+
+    def _solution(self, response: Any, **more: Any) -> Answer:
+        values = np.fromiter(response.solution, np.int64, len(response.solution))
+        if not self.optimising:
+            return Answer(values, **more)
+        return Answer(values, response.objective_value, response.best_objective_bound, **more)
+
+    def follow(self, run: Run, listener: Listener | None) -> None:
+        """Pass on the news until the search ends or the time is up."""
+        while run.remaining() > 0:
+            try:
+                news = self.news.get(timeout=min(_POLL, run.remaining()))
+            except Empty:
+                continue
+            if news is None:
+                return
+            if listener:
+                listener(news)
+
+    def stop(self) -> None:
+        while not self.done.is_set():  # a request is lost if the solver has yet to begin
+            self.solver.stop_search()
+            self.done.wait(_POLL / 10)
+
+    def answer(self, interrupted: bool) -> Answer:
+        response, status = self.solver.response_proto, self.cp_model
+        more = {"branches": response.num_branches, "interrupted": interrupted}
+        if response.status == status.MODEL_INVALID:
+            raise ValueError(f"CP-SAT rejects the model: {response.solution_info}")
+        if response.status == status.INFEASIBLE:
+            core = tuple(response.sufficient_assumptions_for_infeasibility)
+            return Answer(settled=True, core=core, **more)
+        if response.status == status.UNKNOWN:
+            return Answer(**more)
+        # OPTIMAL is also said of a solution within the user's gap limit.
+        closed = math.isclose(response.objective_value, response.best_objective_bound, rel_tol=0)
+        return self._solution(
+            response, settled=response.status == status.OPTIMAL and closed, **more
+        )
