@@ -1,0 +1,67 @@
+import pytest
+from hypothesis import given
+
+import brute_force
+import knightstour as kt
+from knightstour.app.solving import answer
+from knightstour.model.network import build_network, numbered_tour
+from knightstour.model.run import Run
+from knightstour.search.dfs import fewest_moves_first, in_move_order
+from knightstour.search.warnsdorff import fewest_onward_first
+from strategies import problems
+
+SEARCHES = {
+    "dfs": in_move_order,
+    "static": fewest_moves_first,
+    "warnsdorff": fewest_onward_first,
+    "random": lambda network, run: fewest_onward_first(network, run, "random"),
+    "pohl": lambda network, run: fewest_onward_first(network, run, "pohl"),
+}
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("name", SEARCHES)
+@given(problem=problems())
+def test_each_search_yields_every_tour_once(name, compiled, problem):
+    run = Run(compiled=compiled)
+    paths = SEARCHES[name](build_network(problem, run), run).paths()
+    tours = [tuple(numbered_tour(problem, path)) for path in paths]
+    assert len(tours) == len(set(tours)) == brute_force.count(problem)
+    assert set(tours) <= set(brute_force.numbered_tours(problem))
+
+
+def test_dfs_tries_the_moves_in_the_documented_order():
+    result = kt.solve(kt.Problem(kt.Board(8), start=(0, 0)), backend="dfs")
+    assert result.nodes == 3_242_064
+    assert str(result.tour).splitlines()[0] == " 1 54 39 48 59 44 31 50"
+
+
+def test_a_fixed_priority_keeps_every_start_of_6x6_cheap():
+    board = kt.Board(6)
+    efforts = [kt.solve(kt.Problem(board, start=s), backend="static").nodes for s in board]
+    assert max(efforts) == 1_528
+
+
+@pytest.mark.parametrize("backend", ["dfs", "static", "warnsdorff-random", "greedy-pohl"])
+def test_compiling_changes_nothing(backend):
+    problem = kt.Problem(kt.Board(5), start=(2, 2))
+    slow, fast = (answer(problem, backend, Run(seed=3, compiled=way)) for way in (False, True))
+    assert (slow.status, slow.tour, slow.nodes) == (fast.status, fast.tour, fast.nodes)
+
+
+def test_the_textbook_rule_fails_from_one_start_of_the_chessboard_and_that_is_unknown():
+    board = kt.Board(8)
+    results = [kt.solve(kt.Problem(board, start=s), backend="greedy-order") for s in board]
+    failures = [result for result in results if result.status != "found"]
+    assert [result.status for result in failures] == ["unknown"]
+    assert "dead end" in failures[0].reason
+
+
+@given(problem=problems())
+def test_greedy_never_claims_a_proof(problem):
+    assert kt.solve(problem, backend="greedy").status != "impossible"
+
+
+def test_the_seed_decides_random_ties():
+    tours = [kt.solve(kt.Board(8), backend="warnsdorff-random", seed=s).tour for s in (1, 1, 2)]
+    assert tours[0] == tours[1] != tours[2]
