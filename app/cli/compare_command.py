@@ -1,0 +1,156 @@
+"""`knightstour compare`"""
+
+import os
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...model.problem import Problem
+from ...model.values import quoted
+from ..comparing.comparison import Comparison, Contradiction
+from ..comparing.experiment import BACKENDS, TIME_LIMIT, compare
+from ..comparing.outputs import FORMATS, MOST_LISTED, format_for, written
+from ..comparing.plots import CURVES, MAPS, check_kind, picture_format
+from ..comparing.problem_sets import spelled_out, title
+from ..executor import open_executor
+from .options import ProblemOptions, all_starts_option, problem_options
+from .scheduler import scheduler_option
+from .terminal import Exit, destination, progress_line, remark
+
+
+@click.command("compare")
+@click.argument("boards", metavar="BOARD...", nargs=-1, required=True)
+@click.option(
+    "--backends",
+    "--backend",
+    multiple=True,
+    metavar="A,B",
+    help=f"Names, or your own as module:function [{','.join(BACKENDS)}].",
+)
+@all_starts_option
+@click.option("--random-starts", is_flag=True, help="Each seed draws a start.")
+@click.option("--random-holes", metavar="N|P%", help="Each seed draws this many holes.")
+@click.option("--seeds", type=click.IntRange(1), default=1, metavar="N", help="Seeds to run [1].")
+@click.option("--seed", default=0, metavar="N", help="The first seed [0].")
+@click.option(
+    "--time-limit",
+    default=TIME_LIMIT,
+    metavar="SECONDS",
+    help=f"For each run; inf for none [{TIME_LIMIT:g}].",
+)
+@click.option("--threads", default=1, metavar="N", help="Threads for each run [1].")
+@click.option("--workers", type=int, metavar="N", help="Processes that share the runs [1].")
+@scheduler_option
+@click.option("--save", metavar="FILE", help="Add each row to a JSON Lines file; resume from it.")
+@click.option("--format", "chosen", type=click.Choice(list(FORMATS)), help="What to print [text].")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    metavar="FILE",
+    help="Write an .html report, .csv, .json, .jsonl or .txt. Repeatable.",
+)
+@click.option(
+    "--plot",
+    "plots",
+    multiple=True,
+    metavar="KIND=FILE",
+    help=f"Draw {', '.join(CURVES + MAPS)} as .png, .svg or .pdf. Repeatable.",
+)
+@problem_options(aims=True)
+def command(
+    boards: tuple[str, ...],
+    options: ProblemOptions,
+    backends: tuple[str, ...],
+    seed: int,
+    seeds: int,
+    scheduler: str | None,
+    chosen: str | None,
+    outputs: tuple[str, ...],
+    plots: tuple[str, ...],
+    **settings: Any,
+) -> Exit:
+    """Run back ends on the same problems, side by side.
+
+    BOARD is a size, a range of sizes (5..9, 6..20:2, 3x4..3x12), a file, or `suite`, a built-in
+    mix of easy, hard and impossible problems.
+
+    \b
+    knightstour compare 6x6 --all-starts --backends dfs,static,cpsat
+    knightstour compare suite --save rows.jsonl -o report.html
+    """
+    varied_starts = settings["all_starts"] or settings["random_starts"]
+    if options.start is not None and varied_starts:
+        raise ValueError("--start excludes --all-starts and --random-starts: choose one")
+    formats = {
+        path: chosen or "text" if path == "-" else format_for(path, chosen)
+        for path in outputs or ["-"]
+    }
+    pictures = dict(_picture(text, varied_starts) for text in plots)
+    _check_writable([path for path in [*formats, *pictures] if path != "-"], settings["save"])
+    problems = [named for word in boards for named in _problems(word, options)]
+
+    contradiction = None
+    cluster = nullcontext() if scheduler is None else open_executor(scheduler=scheduler)
+    try:
+        with cluster as executor, progress_line() as progress:
+            comparison = compare(
+                problems,
+                ",".join(backends) if backends else BACKENDS,
+                seeds=range(seed, seed + seeds),
+                executor=executor,
+                progress=progress,
+                **settings,
+            )
+    except Contradiction as error:
+        comparison, contradiction = error.comparison, error
+
+    _write(comparison, formats)
+    if contradiction:
+        remark(f"knightstour: {contradiction}")
+    for path, kind in pictures.items():
+        comparison.plot(kind, path)
+    return Exit.BUG if contradiction else Exit.DONE
+
+
+def _problems(word: str, options: ProblemOptions) -> list[dict[str, Problem] | Problem]:
+    if (problems := spelled_out(word)) is not None:
+        return [options.applied_to(problem) for problem in problems]
+    problem = options.problem(word)
+    return [{title(problem, None if word == "-" else Path(word).name): problem}]
+
+
+def _picture(text: str, varied_starts: bool) -> tuple[str, str]:
+    kind, _, path = text.partition("=")
+    if not path:
+        raise ValueError(f"--plot takes KIND=FILE, as time=time.png, not {quoted(text)}")
+    check_kind(kind)
+    picture_format(path)
+    if kind in MAPS and not varied_starts:
+        raise ValueError(f"{kind} colours the start squares, so it needs --all-starts")
+    return path, kind
+
+
+def _check_writable(paths: list[str], save: str | None) -> None:
+    """A mistyped folder should show before the runs, and not after them."""
+    if save == "-":
+        raise ValueError("--save needs a file; --format jsonl prints the rows")
+    for path in paths:
+        target = Path(path).resolve()
+        if save and target == Path(save).resolve():
+            raise ValueError(f"{quoted(path)} holds the saved rows: write to another file")
+        if target.is_dir() or not (target.exists() or os.access(target.parent, os.W_OK)):
+            raise ValueError(f"cannot write {quoted(path)}: name a file in a folder that exists")
+
+
+def _write(comparison: Comparison, formats: dict[str, str]) -> None:
+    for path in sorted(formats, key="-".__eq__):  # files first: a closed pipe ends the command
+        with destination(path) as stream:
+            stream.write(written(comparison.rows, formats[path]))
+    if "-" not in formats:
+        remark(str(comparison))
+    elif formats["-"] == "text" and len(comparison) > MOST_LISTED:
+        remark(f"--format table lists all {len(comparison):,} runs")

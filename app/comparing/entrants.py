@@ -1,0 +1,80 @@
+"""The back ends of a comparison: ours by name, and users' functions packed to travel."""
+
+import inspect
+import pickle
+import sys
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..backends import named
+from ..user_backends import UserFunction, is_users, load, name_of
+from .problem_sets import unused_name
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """A user's function or its `module:function`, and where another process finds its imports."""
+
+    pickled: bytes
+    folder: Path
+    search_path: tuple[str, ...]
+
+    def unpack(self) -> UserFunction:
+        sys.path[:] = dict.fromkeys([*self.search_path, *sys.path])
+        return load(pickle.loads(self.pickled), self.folder)
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str  # in the rows
+    engine: str  # our name for the back end, or the function's own
+    parcel: Parcel | None = None
+    source: str | None = None
+
+
+def entrants(backends: Any) -> list[Entrant]:
+    """Whatever `compare` takes as its back ends, each once and under a name of its own."""
+    if isinstance(backends, Mapping):
+        pairs = [(str(name), backend) for name, backend in backends.items()]
+    else:
+        if isinstance(backends, str):
+            backends = [word.strip() for word in backends.split(",") if word.strip()]
+        listed = backends if isinstance(backends, Iterable) else [backends]
+        pairs = [(name_of(backend), backend) for backend in listed]
+    if not pairs:
+        raise ValueError("a comparison needs at least one back end")
+    owners: dict[str, Any] = {}
+    distinct = {unused_name(name, owners, backend): backend for name, backend in pairs}
+    return [_entrant(name, backend) for name, backend in distinct.items()]
+
+
+def _entrant(name: str, backend: Any) -> Entrant:
+    if not is_users(backend):
+        named(backend)
+        return Entrant(name, backend)
+    import cloudpickle
+
+    try:
+        pickled = cloudpickle.dumps(backend)
+    except (pickle.PicklingError, TypeError, ValueError, RuntimeError) as error:
+        raise ValueError(
+            f"{name} cannot be sent to a process of its own ({error}): "
+            "put it into a module, and name it as module:function"
+        ) from None
+    search_path = tuple(str(Path(entry).resolve()) for entry in sys.path)
+    parcel = Parcel(pickled, Path.cwd(), search_path)
+    source = (
+        None if isinstance(backend, str) else source_checksum(getattr(backend, "func", backend))
+    )
+    return Entrant(name, name_of(backend), parcel, source)
+
+
+def source_checksum(code: Any) -> str | None:
+    """Changes when a function or module is edited, so that its old saved rows are not reused."""
+    try:
+        return f"{zlib.crc32(inspect.getsource(code).encode()):08x}"
+    except (OSError, TypeError):
+        return None

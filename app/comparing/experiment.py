@@ -1,0 +1,113 @@
+"""`compare`: every back end on every problem, saved as it goes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from typing import TYPE_CHECKING, Any
+
+from ...model.run import MOST_WORKERS, Progress, Run
+from ...model.values import whole_number
+from ..executor import open_executor
+from ..files import FilePath
+from ..user_backends import UserFunction
+from .comparison import Comparison, Contradiction
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from .measuring import Job, Rules
+    from .rows import Row
+
+Backend = str | UserFunction
+
+BACKENDS = ("dfs", "warnsdorff", "cpsat")
+TIME_LIMIT = 10.0
+
+
+def compare(
+    problems: Any,
+    backends: Backend | Iterable[Backend] | Mapping[str, Backend] = BACKENDS,
+    *,
+    seeds: int | Iterable[int] = 1,
+    all_starts: bool = False,
+    random_starts: bool = False,
+    random_holes: int | str | None = None,
+    time_limit: float | None = TIME_LIMIT,
+    threads: int = 1,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    save: FilePath | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Run every back end on every problem, and return a row for each run.
+
+    - `problems`: problems, boards, graphs, sizes (`"8x8"`), ranges (`"6..20:2"`) or `"suite"`;
+      one, a list, or a dict by name.
+    - `backends`: names, functions `f(problem, run)` or `"module:function"`; likewise.
+    - `seeds`: the seeds, or how many from 0. With `random_starts`, and with `random_holes` (`4`
+      or `"5%"`), each seed draws its own. `all_starts` runs from every square.
+    - `time_limit` and `threads` are for each run.
+    - `workers` local processes share the runs, or else the `executor` does.
+    - `save`: a JSON Lines file that takes each row as it finishes. Runs that it holds are skipped.
+
+    Raises `Contradiction`, which holds the comparison, if two back ends cannot both be right.
+
+    >>> [row.status for row in compare(["3x3", "3x4"], ["dfs"])]
+    ['impossible', 'found']
+    """
+    from .cases import Variations, seed_list
+    from .entrants import entrants
+    from .measuring import Job
+    from .problem_sets import named_problems
+    from .progress import ProgressBar
+    from .row_file import journal
+    from .running import Bench, spread
+
+    rules = _rules(time_limit, threads, workers if workers is not None or executor else 1)
+    field = entrants(backends)
+    variations = Variations(seed_list(seeds), all_starts, random_starts, random_holes)
+    cases = variations.cases(named_problems(problems), len(field))
+    if not cases:
+        raise ValueError("a comparison needs at least one problem")
+
+    bar = ProgressBar(progress)
+    with ExitStack() as stack:
+        bench = stack.enter_context(closing(Bench(rules, bar.notice if progress else None)))
+        field = [bench.admit(entrant) for entrant in field]
+        jobs = [Job(case, entrant) for case in cases for entrant in field]
+        saved, add = stack.enter_context(journal(save))
+        rows = {row.key: row for row in saved}
+        left = [job for job in jobs if not _stands_for(rows.get(job.key), job, rules)]
+        bar.start(len(jobs), len(jobs) - len(left))
+
+        if executor is None and rules.workers != 1 and left:
+            executor = stack.enter_context(open_executor(workers=workers))
+        finished: Iterator[Row] = map(bench.measure, left)
+        if executor is not None:
+            bench.close()
+            finished = stack.enter_context(closing(spread(left, rules, executor)))
+        for row in finished:
+            add(row)
+            rows[row.key] = row
+            bar.advance()
+
+    comparison = Comparison(rows[job.key] for job in jobs)
+    if comparison.contradictions():
+        raise Contradiction(comparison)
+    return comparison
+
+
+def _rules(time_limit: float | None, threads: int, workers: int | None) -> Rules:
+    from .measuring import Rules
+
+    Run(time_limit=time_limit, workers=workers)  # refuses bad values
+    limit = None if time_limit is None or math.isinf(time_limit) else float(time_limit)
+    return Rules(limit, whole_number(threads, "threads", 1, MOST_WORKERS), workers and int(workers))
+
+
+def _stands_for(row: Row | None, job: Job, rules: Rules) -> bool:
+    """Whether a saved row was made on the terms that the job would be."""
+    terms = rules.time_limit, rules.threads, job.entrant.source
+    return row is not None and (row.time_limit, row.threads, row.source) == terms

@@ -1,0 +1,23 @@
+"""Words and numbers for plots."""
+
+from .tables import printable
+
+_LONGEST = 40
+
+
+def label(name: str) -> str:
+    """A user's name for something, which matplotlib must neither typeset nor hide."""
+    text = printable(name if len(name) <= _LONGEST else f"{name[: _LONGEST - 1]}…")
+    return " " * text.startswith("_") + text.replace("$", r"\$")
+
+
+def brief(number: float) -> str:
+    """
+    >>> brief(35), brief(1528), brief(999_999), brief(123_000_000)
+    ('35', '1.53k', '1M', '123M')
+    """
+    number = float(f"{number:.3g}")
+    for unit, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if number >= unit:
+            return f"{number / unit:g}{letter}"
+    return f"{number:g}"

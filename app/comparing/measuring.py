@@ -1,0 +1,142 @@
+"""Makes one run, on equal terms for every back end, and writes it down as a row."""
+
+from dataclasses import dataclass
+from time import monotonic
+from typing import Any, NamedTuple
+
+from ...model.graph import board_graph
+from ...model.network import LARGEST_FROM_GRAPH, build_network
+from ...model.problem import Problem
+from ...model.result import Result
+from ...model.run import Progress, Run
+from ..backends import objection
+from ..solving import answer
+from ..user_backends import FunctionFailed, UserFunction, WrongTour, users_answer
+from .cases import Case
+from .entrants import Entrant
+from .environment import environment
+from .rows import ERROR, PHASES, TIMEOUT, UNKNOWN, UNSUPPORTED, WRONG, Key, Row, Start
+
+
+class Job(NamedTuple):
+    case: Case
+    entrant: Entrant
+
+    @property
+    def start(self) -> Start:
+        case = self.case
+        return case.start if case.problem.board or case.start is None else repr(case.start)
+
+    @property
+    def key(self) -> Key:
+        """The key of the row to come."""
+        return self.case.name, self.case.fingerprint, self.start, self.case.seed, self.entrant.name
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What is the same for every run."""
+
+    time_limit: float | None
+    threads: int
+    workers: int | None
+
+    def settings(self, job: Job) -> dict[str, Any]:
+        """Arguments for a Run. Kernels are compiled at once, so that no run is interpreted."""
+        return {
+            "seed": job.case.seed,
+            "workers": self.threads,
+            "time_limit": self.time_limit,
+            "compiled": True,
+        }
+
+    def row(self, job: Job, status: str, timings: dict[str, float], **outcome: Any) -> Row:
+        case, entrant, problem = job.case, job.entrant, job.case.problem
+        on_the_clock = sum(timings.values()) - sum(timings.get(phase, 0) for phase in PHASES[:2])
+        return Row(
+            problem=case.name,
+            start=job.start,
+            seed=case.seed,
+            backend=entrant.name,
+            status=status,
+            seconds=round(on_the_clock, 7),
+            aim="longest" if problem.longest else problem.minimize,
+            source=entrant.source,
+            squares=problem.size,
+            rows=problem.board.rows if problem.board else None,
+            cols=problem.board.cols if problem.board else None,
+            holes=case.holes,
+            fingerprint=case.fingerprint,
+            time_limit=self.time_limit,
+            threads=self.threads,
+            timings={phase: round(timings.get(phase, 0.0), 7) for phase in PHASES},
+            environment=environment(self.workers),
+            **{"engine": entrant.engine, **outcome},
+        )
+
+
+def measure_ours(job: Job, rules: Rules, notice: Progress | None = None) -> Row:
+    problem, backend = job.case.posed(), job.entrant.engine
+    if refusal := objection(backend, problem):
+        return rules.row(job, UNSUPPORTED, {}, reason=refusal)
+    loading = _level_the_ground(problem)
+    run = Run(**rules.settings(job), progress=notice)
+    try:
+        result = answer(problem, backend, run)
+    except ValueError as error:  # a limit of the engine's own, which the table does not know
+        return rules.row(job, UNSUPPORTED, {}, reason=str(error))
+    except MemoryError:
+        return rules.row(job, UNKNOWN, _timings(run, loading), reason="the memory ran out")
+    if run.interrupted:
+        raise KeyboardInterrupt
+    return _judged(job, rules, result, run, loading)
+
+
+def measure_users(job: Job, rules: Rules, function: UserFunction, kind: type[Run]) -> Row:
+    problem = job.case.posed()
+    loading = _level_the_ground(problem)
+    run = kind(**rules.settings(job))
+    try:
+        result = users_answer(problem, function, job.entrant.engine, run)
+    except (WrongTour, FunctionFailed) as error:
+        status = WRONG if isinstance(error, WrongTour) else ERROR
+        return rules.row(job, status, _timings(run, loading), reason=str(error))
+    return _judged(job, rules, result, run, loading)
+
+
+def _level_the_ground(problem: Problem) -> float:
+    """Keep the first back end from paying for a graph that the others then find in the cache.
+
+    A graph that our engines share is built ahead, for all; a larger one is kept for none.
+    Returns the seconds that this took.
+    """
+    began = monotonic()
+    if problem.board and problem.size > LARGEST_FROM_GRAPH:
+        board_graph.cache_clear()
+    else:
+        build_network(problem, Run())
+    return monotonic() - began
+
+
+def _timings(run: Run, loading: float) -> dict[str, float]:
+    timings = run.timings()
+    return {**timings, "loading": timings.get("loading", 0.0) + loading}
+
+
+def _judged(job: Job, rules: Rules, result: Result, run: Run, loading: float) -> Row:
+    """A late answer is a time-out, but for a best tour so far, which is due at the limit."""
+    timings = _timings(run, loading)
+    status, reason = str(result.status), result.reason
+    if monotonic() - timings.get("checking", 0.0) >= run.deadline and result.objective is None:
+        status, reason = TIMEOUT, run.out_of_time()
+    return rules.row(
+        job,
+        status,
+        timings,
+        reason=reason,
+        nodes=int(result.nodes),
+        objective=result.objective,
+        bound=result.bound,
+        optimal=result.optimal,
+        engine=result.backend,
+    )
