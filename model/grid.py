@@ -26,25 +26,26 @@ def step_grid(board: Board, tour: Tour | None = None) -> NDArray[np.int32]:
     return grid
 
 
-def digits(numbers: NDArray[np.integer], width: int) -> NDArray[np.uint8]:
-    """Non-negative numbers as right-aligned ASCII, along a new last axis of `width` bytes."""
-    text = np.empty((*numbers.shape, width), np.uint8)
-    rest = numbers
-    for place in range(1, width + 1):
-        shown = (rest > 0) | (place == 1)
+def digits(numbers: NDArray[np.integer], width: int, pad: int = ord(" ")) -> NDArray[np.uint8]:
+    """Non-negative numbers as right-aligned ASCII, one to a row of `width` bytes."""
+    text = np.empty((width, len(numbers)), np.uint8)
+    rest = numbers.astype(np.uint32 if width < 10 else np.uint64)
+    for place in reversed(range(width)):
         higher = rest // 10
-        text[..., -place] = np.where(shown, rest - 10 * higher + ord("0"), ord(" "))
+        text[place] = rest - 10 * higher + ord("0")
+        if place < width - 1:
+            text[place, rest == 0] = pad
         rest = higher
-    return text
+    return text.T
 
 
-def grid_text(grid: NDArray[np.int32]) -> Iterator[str]:
+def grid_text(grid: NDArray[np.int32], separator: str = " ") -> Iterator[str]:
     """A step grid as aligned lines, in pieces: `#` is a hole and `.` a square with no step."""
     width = len(str(max(int(grid.max()), 1)))
     cells, cols = grid.ravel(), grid.shape[1]
     for at in range(0, len(cells), PIECE):
         steps = cells[at : at + PIECE]
-        text = np.full((len(steps), width + 1), ord(" "), np.uint8)
+        text = np.full((len(steps), width + 1), ord(separator), np.uint8)
         text[:, :width] = digits(np.maximum(steps, 0), width)
         text[steps == BLANK, width - 1] = ord(".")
         text[steps == HOLE, width - 1] = ord("#")

@@ -1,0 +1,170 @@
+"""Our JSON: a problem with every demand, and the result of solving it."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from numbers import Integral, Real
+from typing import Any
+
+from ...model.board import KNIGHT, Board
+from ...model.problem import Problem
+from ...model.result import Result
+from ...model.squares import Node
+from ...model.tour import Tour
+from ...model.values import quoted, whole_number
+from .scanning import DEEPEST
+from .text import VERSION, check_version
+
+Data = dict[str, Any]
+
+_SETTINGS = ("closed", "symmetry", "minimize", "longest", "uncrossed")
+_MOVES = ("required", "forbidden")
+_DEMANDS = ("start", "end", "clues", *_MOVES, *_SETTINGS)
+_OPENING = re.compile(r"(?m)^[ \t]*(?=\{|\[\s*+\{)")
+
+
+def problem_data(problem: Problem) -> Data:
+    """The problem as JSON data. A graph's edges and demands hold indices into its `nodes`."""
+    write = _writer(problem)
+    data: Data
+    if board := problem.board:
+        holes = [list(hole) for hole in sorted(board.holes)]
+        data = {"rows": board.rows, "cols": board.cols, "holes": holes, "leaper": [*board.leaper]}
+    else:
+        nodes = [_plain(node) for node in problem.graph]
+        if len(set(map(_hashable, nodes))) < len(nodes):
+            raise ValueError("two nodes of the graph print alike: relabel them to write it as JSON")
+        edges = [
+            [write(a), write(b), *([] if weight is None else [_plain(weight)])]
+            for a, b, weight in problem.graph.edges(data="weight")
+        ]
+        data = {"nodes": nodes, "edges": edges}
+    for name in ("start", "end"):
+        data[name] = None if (node := getattr(problem, name)) is None else write(node)
+    data["clues"] = {str(step): write(node) for step, node in problem.clues.items()}
+    data |= {kind: [[write(a), write(b)] for a, b in getattr(problem, kind)] for kind in _MOVES}
+    return data | {name: getattr(problem, name) for name in _SETTINGS}
+
+
+def _writer(problem: Problem) -> Callable[[Node], Any]:
+    if problem.board:
+        return list
+    return {node: index for index, node in enumerate(problem.graph)}.__getitem__
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_plain(part) for part in value]
+    if isinstance(value, bool | str):
+        return value
+    if isinstance(value, Integral):
+        return int(value)
+    finite = isinstance(value, Real) and abs(float(value)) < float("inf")
+    return float(value) if finite else str(value)
+
+
+def _hashable(value: Any, depth: int = 0) -> Node:
+    if isinstance(value, dict) or value is None or depth > DEEPEST:
+        raise ValueError(f"a node is a number, a text or a list of them, not {quoted(value)}")
+    return tuple(_hashable(part, depth + 1) for part in value) if isinstance(value, list) else value
+
+
+def problem_from_data(data: Any) -> Problem:
+    """The problem that `problem_data` described. Demands that are left out are not made."""
+    if not isinstance(data, dict):
+        raise ValueError(f"a problem is a JSON object, not {quoted(data)}")
+    place_keys = ("nodes", "edges") if "nodes" in data else ("rows", "cols", "holes", "leaper")
+    if unknown := [key for key in data if key not in place_keys + _DEMANDS]:
+        allowed = ", ".join(place_keys + _DEMANDS)
+        raise ValueError(f"the problem has {quoted(unknown[0])}: it may have {allowed}")
+    given = {key: value for key, value in data.items() if value is not None}
+    if "nodes" in data:
+        bare = _graph_problem(given)
+    else:
+        holes, leaper = _list(given.get("holes", []), "holes"), given.get("leaper", KNIGHT)
+        bare = Problem(Board(given.get("rows", 0), given.get("cols"), holes=holes, leaper=leaper))
+    read = _reader(bare)
+    changes = {name: given[name] for name in _SETTINGS if name in given}
+    changes |= {name: read(given[name]) for name in ("start", "end") if name in given}
+    for kind in _MOVES:
+        moves = _list(given.get(kind, []), kind)
+        changes[kind] = [[read(end) for end in _list(move, "a move")] for move in moves]
+    clues = given.get("clues", {})
+    if not isinstance(clues, dict) or not all(re.fullmatch("[0-9]{1,12}", step) for step in clues):
+        raise ValueError(f'clues map steps to squares, as {{"17": [4, 4]}}, not {quoted(clues)}')
+    return bare.replace(clues={int(step): read(node) for step, node in clues.items()}, **changes)
+
+
+def _graph_problem(data: Data) -> Problem:
+    import networkx as nx
+
+    nodes = [_hashable(node) for node in _list(data.get("nodes"), "nodes")]
+    graph: nx.Graph[Node] = nx.empty_graph(nodes)
+    if len(graph) < len(nodes):
+        raise ValueError("the graph lists a node twice")
+    for edge in _list(data.get("edges", []), "edges"):
+        if len(_list(edge, "an edge")) not in (2, 3) or any(
+            isinstance(x, list | dict) for x in edge
+        ):
+            raise ValueError(f"an edge is two indices and perhaps a weight, not {quoted(edge)}")
+        a, b = (nodes[whole_number(end, "an edge's end", 0, len(nodes) - 1)] for end in edge[:2])
+        graph.add_edge(a, b, **({"weight": edge[2]} if edge[2:] else {}))
+    return Problem(graph)
+
+
+def _reader(problem: Problem) -> Callable[[Any], Node]:
+    if problem.board:
+        return lambda square: square
+    nodes = list(problem.graph)
+    return lambda index: nodes[whole_number(index, "a node's index", 0, len(nodes) - 1)]
+
+
+def _list(value: Any, what: str) -> list[Any]:
+    if not isinstance(value, list):
+        raise ValueError(f"{what} must be a list, not {quoted(value)}")
+    return value
+
+
+def answer_data(problem: Problem, answer: Result | Tour) -> Data:
+    """All that is written of a result or a bare tour, with None in the tour's place."""
+    data: Data = {"format": VERSION, "problem": problem_data(problem)}
+    if isinstance(answer, Tour):
+        return data | {"tour": None}
+    data |= {"status": answer.status.value, "reason": answer.reason, "tour": None}
+    data |= {"backend": answer.backend, "seconds": answer.seconds, "nodes": int(answer.nodes)}
+    if problem.minimize or problem.longest:
+        for name in ("objective", "bound", "optimal"):
+            data[name] = None if (value := getattr(answer, name)) is None else _plain(value)
+    if witness := answer.witness:
+        data["witness"] = {
+            "kind": witness.kind,
+            "squares": _plain(tuple(map(_writer(problem), witness.squares))),
+        }
+    return data
+
+
+def our_objects(text: str) -> list[Data]:
+    """The objects with a `problem` that begin a line, alone or in a list."""
+    if '"problem"' not in text:
+        return []
+    found = [
+        data
+        for value in _values(text)
+        for data in (value if isinstance(value, list) else [value])
+        if isinstance(data, dict) and isinstance(data.get("problem"), dict)
+    ]
+    for data in found:
+        check_version(data.get("format", VERSION))
+    return found
+
+
+def _values(text: str) -> Iterator[Any]:
+    at, decoder = 0, json.JSONDecoder()
+    while opening := _OPENING.search(text, at):
+        try:
+            value, at = decoder.raw_decode(text, opening.end())
+        except json.JSONDecodeError as error:
+            raise ValueError(f"the JSON is broken: {error}") from None
+        except RecursionError:
+            raise ValueError("the JSON is nested too deeply") from None
+        yield value

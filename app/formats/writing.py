@@ -1,0 +1,133 @@
+"""Tours as text, a piece at a time, so that no size needs all its squares or text at once."""
+
+import json
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...model.board import KNIGHT
+from ...model.grid import grid_text, step_grid
+from ...model.problem import Problem
+from ...model.result import Result
+from ...model.tour import Tour, pieces
+from ...model.values import quoted
+from .columns import file_names, lines, signs
+from .header import header_line
+from .json_format import answer_data
+from .text import printable
+
+TOUR_FORMATS = ("grid", "csv", "chess", "coordinates", "moves", "json", "tour")
+BOARD_FORMATS = ("csv", "chess", "coordinates", "moves", "npy")  # these need rows and columns
+_NAMES_A_LINE = 16
+
+
+def check_format(problem: Problem, format: str) -> None:
+    if problem.board is None and format in BOARD_FORMATS:
+        raise ValueError(f"the {format} format needs a board: write a graph's tour as json or tour")
+
+
+def tour_text(problem: Problem, tour: Tour, format: str) -> Iterator[str]:
+    """The tour in one of TOUR_FORMATS, ending in a newline. A graph's `grid` is a node a line.
+
+    >>> from knightstour import Board
+    >>> board = Board(3, 3)
+    >>> "".join(tour_text(Problem(board), Tour(board, ["a1", "b3", "c1"]), "moves")).split()[-3:]
+    ['2,0', '-2,+1', '+2,+1']
+    """
+    if format not in TOUR_FORMATS:
+        raise ValueError(f"unknown format {quoted(format)}: choose from {', '.join(TOUR_FORMATS)}")
+    check_format(problem, format)
+    board = problem.board
+    if format == "json":
+        yield from json_text(problem, tour)
+    elif format == "tour":
+        yield from _tsplib(problem, tour)
+    elif board is None:
+        yield "".join(f"{printable(node)}\n" for node in tour)
+    elif format == "grid":
+        yield from grid_text(step_grid(board, tour))
+    elif format == "csv":
+        yield from (text.replace(" ", "") for text in grid_text(step_grid(board, tour), ","))
+    else:
+        # A bare list would not show which squares it leaves out on purpose.
+        if board.leaper != KNIGHT or len(tour) != board.rows * board.cols:
+            yield _board_line(problem)
+        if format == "chess":
+            yield from _chess(tour, board.rows)
+        elif format == "moves":
+            yield from _moves(tour)
+        else:
+            yield from (lines(piece[:, 0], ",", piece[:, 1], "\n") for piece in pieces(tour))
+
+
+def json_text(problem: Problem, answer: Result | Tour) -> Iterator[str]:
+    """A result, or a bare tour, as one JSON object on one line."""
+    tour = answer if isinstance(answer, Tour) else answer.tour
+    text = json.dumps(answer_data(problem, answer)) + "\n"
+    if tour is None:
+        yield text
+        return
+    before, _, after = text.rpartition('"tour": null')
+    yield f'{before}"tour": ['
+    if problem.board:
+        entries = (lines(", [", piece[:, 0], ", ", piece[:, 1], "]") for piece in pieces(tour))
+    else:
+        entries = (lines(", ", numbers) for numbers in _node_numbers(problem, tour))
+    yield next(entries, "").removeprefix(", ")
+    yield from entries
+    yield f"]{after}"
+
+
+def write_npy(tour: Tour, stream: BinaryIO) -> Iterator[int]:
+    """Write the `(n, 2)` array of squares as numpy does, yielding the size of each piece."""
+    header = {"descr": "<i4", "fortran_order": False, "shape": (len(tour), 2)}
+    np.lib.format.write_array_header_1_0(stream, header)
+    for piece in pieces(tour):
+        yield stream.write(piece.astype("<i4", copy=False).tobytes())
+
+
+def _board_line(problem: Problem) -> str:
+    assert problem.board
+    return header_line(Problem(problem.board, longest=problem.longest), with_board=True) + "\n"
+
+
+def _chess(tour: Tour, rows: int) -> Iterator[str]:
+    done = 0
+    for piece in pieces(tour):
+        steps = np.arange(done + 1, done + len(piece) + 1)
+        ends = np.where((steps % _NAMES_A_LINE == 0) | (steps == len(tour)), ord("\n"), ord(" "))
+        yield lines(file_names(piece[:, 1]), rows - piece[:, 0], ends[:, None])
+        done += len(piece)
+
+
+def _moves(tour: Tour) -> Iterator[str]:
+    """The first square, and then each move as signed rows and columns."""
+    last = None
+    for piece in pieces(tour):
+        if last is None:
+            yield lines(piece[:1, 0], ",", piece[:1, 1], "\n")
+        down, right = np.diff(piece if last is None else np.vstack([last, piece]), axis=0).T
+        yield lines(signs(down), abs(down), ",", signs(right), abs(right), "\n")
+        last = piece[-1]
+
+
+def _tsplib(problem: Problem, tour: Tour) -> Iterator[str]:
+    yield "NAME : knightstour\n" + (f"COMMENT : {_board_line(problem)}" if problem.board else "")
+    yield f"TYPE : TOUR\nDIMENSION : {len(tour)}\nTOUR_SECTION\n"
+    yield from (lines(numbers + 1, "\n") for numbers in _node_numbers(problem, tour))
+    yield "-1\nEOF\n"
+
+
+def _node_numbers(problem: Problem, tour: Tour) -> Iterator[NDArray[np.int64]]:
+    """From 0: a graph's nodes in its order, and a board's squares row by row without the holes."""
+    board = problem.board
+    if board is None:
+        numbers = {node: number for number, node in enumerate(problem.graph)}
+        yield np.array([numbers[node] for node in tour], np.int64)
+        return
+    holes = np.array(sorted(row * board.cols + col for row, col in board.holes), np.int64)
+    for piece in pieces(tour):
+        cells = piece[:, 0].astype(np.int64) * board.cols + piece[:, 1]
+        yield cells - np.searchsorted(holes, cells)
