@@ -1,5 +1,8 @@
 """Makes one run, on equal terms for every back end, and writes it down as a row."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from time import monotonic
 from typing import Any, NamedTuple
@@ -75,6 +78,19 @@ class Rules:
         )
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A pass over all the rows so far takes long enough to become some run's worst case."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def measure_ours(job: Job, rules: Rules, notice: Progress | None = None) -> Row:
     problem, backend = job.case.posed(), job.entrant.engine
     if refusal := objection(backend, problem):
@@ -127,7 +143,9 @@ def _judged(job: Job, rules: Rules, result: Result, run: Run, loading: float) ->
     """A late answer is a time-out, but for a best tour so far, which is due at the limit."""
     timings = _timings(run, loading)
     status, reason = str(result.status), result.reason
-    if monotonic() - timings.get("checking", 0.0) >= run.deadline and result.objective is None:
+    late = monotonic() - timings.get("checking", 0.0) >= run.deadline
+    stopped = run.time_limit is not None and reason == run.out_of_time()  # by a solver's own clock
+    if (late or stopped) and result.objective is None:
         status, reason = TIMEOUT, run.out_of_time()
     return rules.row(
         job,

@@ -83,7 +83,8 @@ class Sandbox:
         process, self._process = self._process, None
         if process is None or process.stdin is None:
             return None
-        guest.kill_family(process.pid)
+        if process.returncode is None:
+            guest.kill_family(process.pid)
         with suppress(OSError):
             process.stdin.close()
         return process.wait()

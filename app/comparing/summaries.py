@@ -1,4 +1,4 @@
-"""Success rates, medians and worst cases. A time-out counts, as a value that is at least so large."""
+"""Success rates, medians and worst cases. A time-out counts, as a value at least that large."""
 
 from collections import Counter
 from collections.abc import Iterable
