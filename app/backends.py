@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 
+from ..model.board import KNIGHT
 from ..model.problem import Problem, demands
 from ..model.result import Outcome
 from ..model.run import Run
@@ -42,7 +43,7 @@ def _with_ties(name: str) -> dict[str, Backend]:
 
 
 BACKENDS = {
-    "auto": Backend(".auto", "auto", _ALL, 400_000_000),
+    "auto": Backend(".auto", "auto", _ALL, 1_000_000_000),
     "cpsat": Backend("..model.cpsat.backends", "tuned", _ALL, 40_000),
     "cpsat-textbook": Backend("..model.cpsat.backends", "textbook", _ALL, 40_000),
     "cpsat-hinted": Backend(".hinting", "hinted", _ALL, 40_000),
@@ -50,7 +51,10 @@ BACKENDS = {
     "static": Backend("..search.dfs", "static", _STEPS, 4_000_000),
     **_with_ties("warnsdorff"),
     **_with_ties("greedy"),
+    "join": Backend("..search.joining.engine", "join", _MOVES, 16_000_000),
+    "construct": Backend("..search.tiling.engine", "construct", _ENDS, 1_000_000_000),
 }
+_ENGINES = ("construct", "join", "cpsat", "warnsdorff")  # what to advise, best first
 
 
 def named(name: str) -> Backend:
@@ -65,17 +69,34 @@ def extent(problem: Problem) -> int:
 
 def objection(name: str, problem: Problem) -> str | None:
     """Why the back end cannot take the problem, if it cannot."""
-    backend = named(name)
-    if unmet := [demand for demand in demands(problem) if demand not in backend.honours]:
-        return f"{name} cannot honour {' or '.join(unmet)}"
-    if extent(problem) > backend.largest:
-        return f"{name} takes up to {backend.largest:,} squares, not {extent(problem):,}"
+    if unsuited := _unsuited(name, problem):
+        return unsuited
+    largest, scope = named(name).largest, ""
+    if name == "auto":
+        largest = max(
+            BACKENDS[other].largest for other in _ENGINES if not _unsuited(other, problem)
+        )
+        scope = " in a problem of this kind"
+    if extent(problem) > largest:
+        return f"{name} takes up to {largest:,} squares{scope}, not {extent(problem):,}"
     return None
 
 
 def admit(name: str, problem: Problem) -> Engine:
     """The engine, or at once a ValueError that names a back end that can take the problem."""
     if refusal := objection(name, problem):
-        able = [other for other in BACKENDS if other != "auto" and not objection(other, problem)]
-        raise ValueError(f"{refusal}; {f'{able[0]} can' if able else 'no back end can'} take this")
+        able = next((other for other in _ENGINES if not objection(other, problem)), None)
+        raise ValueError(f"{refusal}; {able or 'no back end'} can take this one")
     return named(name).engine()
+
+
+def _unsuited(name: str, problem: Problem) -> str | None:
+    if unmet := [demand for demand in demands(problem) if demand not in named(name).honours]:
+        return f"{name} cannot honour {' or '.join(unmet)}"
+    if name == "construct":
+        board = problem.board
+        if board is None or board.holes or board.leaper != KNIGHT:
+            return "construct takes only the knight on a board without holes"
+        if problem.start is not None and problem.end is not None:
+            return "construct honours a start or an end, but not both"
+    return None

@@ -2,7 +2,7 @@
 
 import math
 
-from .checker import CheckFailed, verify
+from .checker import CheckFailed, confirms, verify
 from .network import numbered_tour
 from .problem import Problem
 from .result import Outcome, Result, Status
@@ -28,6 +28,8 @@ def conclude(problem: Problem, outcome: Outcome, backend: str, run: Run) -> Resu
                         f"{backend} claimed the value {objective} for a tour of {verdict.objective}"
                     )
                 objective = verdict.objective
+        elif outcome.witness and not confirms(problem, outcome.witness):
+            raise CheckFailed(f"{backend} gave a false witness for: {outcome.reason}")
     return Result(
         outcome.status,
         tour,

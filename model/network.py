@@ -111,7 +111,7 @@ def node_number(problem: Problem, node: Node) -> int:
     return cell - bisect_left(_hole_cells(problem.board), cell)
 
 
-def numbered_tour(problem: Problem, numbers: Ints) -> Tour:
+def numbered_tour(problem: Problem, numbers: NDArray[np.integer]) -> Tour:
     """The unchecked tour that visits these node numbers."""
     board = problem.board
     if board is None:

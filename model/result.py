@@ -22,7 +22,13 @@ class Status(StrEnum):
 class Witness:
     """Evidence that there is no tour, which the cross-checker confirms by itself.
 
-    `kind` names the argument, and `squares` are the squares or nodes that it is about.
+    `kind` names the argument, and `squares` are the squares or nodes that it is about:
+
+    - `"colours"`: the counts of the two colours do not suit the ends. It needs no squares.
+    - `"dead-end"`: these have too few moves, and cannot all be ends.
+    - `"separated"`: no move leads out of these.
+    - `"shortage"`: these want more moves than their neighbours can give.
+    - `"cut"`: without these, the rest falls into more pieces than a tour could link.
     """
 
     kind: str

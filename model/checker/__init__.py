@@ -2,5 +2,6 @@
 
 from .verdict import CheckFailed, Terms, Verdict
 from .verifying import check_tour, verify
+from .witness import confirms
 
-__all__ = ["CheckFailed", "Terms", "Verdict", "check_tour", "verify"]
+__all__ = ["CheckFailed", "Terms", "Verdict", "check_tour", "confirms", "verify"]

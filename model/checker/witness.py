@@ -1,0 +1,154 @@
+"""Confirms the evidence for `impossible`, from the problem alone.
+
+The work follows the size of the witness, not of the board, wherever the argument allows it.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
+
+from ..problem import Problem
+from ..result import Witness
+from ..squares import Node
+
+
+class _Facts:
+    """The moves, ends and colours of a problem, worked out afresh."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.forbidden = {move for a, b in problem.forbidden for move in ((a, b), (b, a))}
+        start = problem.clues.get(1, problem.start)
+        end = problem.clues.get(problem.size, problem.end)
+        given = [node for node in (start, end) if node is not None]
+        self.ends = [] if problem.closed else given
+        self.free_ends = 0 if problem.closed else 2 - len(given)
+        required = [*problem.required, *([(start, end)] if problem.closed and given[1:] else [])]
+        self.required = {move for a, b in required for move in ((a, b), (b, a))}
+        self.spoken_for = Counter([*self.ends, *(a for a, _ in self.required)])
+        if board := problem.board:
+            legs = [board.leaper, board.leaper[::-1]]
+            self.offsets = {(s * a, t * b) for a, b in legs for s in (1, -1) for t in (1, -1)}
+
+    def has(self, node: Node) -> bool:
+        return node in (self.problem.board or self.problem.graph)
+
+    def moves(self, node: Node) -> list[Node]:
+        if board := self.problem.board:
+            around = ((node[0] + down, node[1] + right) for down, right in self.offsets)
+            targets = [square for square in around if square in board]
+        else:
+            targets = list(self.problem.graph[node])
+        return [target for target in targets if (node, target) not in self.forbidden]
+
+    def wants(self, node: Node) -> int:
+        """The moves that a node has yet to be given, if it is not a free end."""
+        return 2 - self.spoken_for[node]
+
+    @cached_property
+    def colouring(self) -> tuple[Callable[[Node], int], int] | None:
+        """A colour, +1 or -1, that every move changes, and its sum over all nodes."""
+        board = self.problem.board
+        if board and sum(board.leaper) % 2:
+
+            def chequered(square: Node) -> int:
+                return -1 if sum(square) % 2 else 1
+
+            return chequered, board.rows * board.cols % 2 - sum(map(chequered, board.holes))
+        reached = [next(iter(board or self.problem.graph))]
+        colours = {reached[0]: 1}
+        for node in reached:
+            for target in self.moves(node):
+                if target not in colours:
+                    colours[target] = -colours[node]
+                    reached.append(target)
+                elif colours[target] == colours[node]:
+                    return None
+        whole = len(reached) == self.problem.size
+        return (colours.__getitem__, sum(colours.values())) if whole else None
+
+
+def confirms(problem: Problem, witness: Witness) -> bool:
+    """Whether the witness proves that the problem has no tour."""
+    facts, squares = _Facts(problem), set(witness.squares)
+    if problem.longest or problem.size < 2 or witness.kind not in _ARGUMENTS:
+        return False
+    return all(map(facts.has, squares)) and _ARGUMENTS[witness.kind](facts, squares)
+
+
+def _colours(facts: _Facts, _: set[Node]) -> bool:
+    """Colours alternate, so a path's ends make up twice the surplus, and a cycle has none."""
+    if facts.colouring is None:
+        return False
+    colour, surplus = facts.colouring
+    return abs(2 * surplus - sum(map(colour, facts.ends))) > facts.free_ends
+
+
+def _dead_end(facts: _Facts, squares: set[Node]) -> bool:
+    """Only an end can do with one move, and nothing with none."""
+    moves = {square: len(facts.moves(square)) for square in squares}
+    need_an_end = [square for square in squares if moves[square] == 1 and square not in facts.ends]
+    return 0 in moves.values() or len(need_an_end) > facts.free_ends
+
+
+def _separated(facts: _Facts, squares: set[Node]) -> bool:
+    """No move leaves these squares, and there are others."""
+    sealed = all(squares.issuperset(facts.moves(square)) for square in squares)
+    return sealed and 0 < len(squares) < facts.problem.size
+
+
+def _shortage(facts: _Facts, squares: set[Node]) -> bool:
+    """These squares, with no move between them, want more moves than their neighbours can give."""
+    offers = Counter(
+        target
+        for square in squares
+        for target in facts.moves(square)
+        if (square, target) not in facts.required
+    )
+    if not squares.isdisjoint(offers):
+        return False
+    supply = sum(min(facts.wants(target), count) for target, count in offers.items())
+    free_ends = facts.free_ends
+    if free_ends and facts.colouring:
+        colour, surplus = facts.colouring
+        free_ends = sum(
+            1 + own * surplus - sum(colour(end) == own for end in facts.ends)
+            for own in set(map(colour, squares))
+        )
+    return sum(map(facts.wants, squares)) - free_ends > supply
+
+
+def _cut(facts: _Facts, squares: set[Node]) -> bool:
+    """Taking k squares out of a cycle leaves k pieces at most; out of a path's middle, k + 1."""
+    allowed = len(squares) + (not facts.problem.closed) - len(squares.intersection(facts.ends))
+    beside = {target for square in squares for target in facts.moves(square)}
+    settled, pieces, largest = set(squares), 0, 1
+    while beside := beside - settled:
+        for origin in beside:
+            if origin not in settled and (piece := _piece(facts, origin, squares, largest)):
+                settled |= piece
+                pieces += 1
+        # What is not settled yet holds another piece, so the largest need never be walked.
+        if pieces + (len(settled) < facts.problem.size) > allowed:
+            return True
+        largest *= 8
+    return False
+
+
+def _piece(facts: _Facts, origin: Node, removed: set[Node], largest: int) -> set[Node] | None:
+    """The piece that holds `origin`, or None if it has more than `largest` nodes."""
+    piece, waiting = {origin}, [origin]
+    while waiting and len(piece) <= largest:
+        found = set(facts.moves(waiting.pop())) - removed - piece
+        piece |= found
+        waiting += found
+    return None if waiting else piece
+
+
+_ARGUMENTS = {
+    "colours": _colours,
+    "dead-end": _dead_end,
+    "separated": _separated,
+    "shortage": _shortage,
+    "cut": _cut,
+}

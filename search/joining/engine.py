@@ -1,0 +1,95 @@
+"""The `join` back end: cover the board with cycles, then merge them."""
+
+import numpy as np
+
+from ...model.kernels import drive
+from ...model.network import NONE, Ints, Network, build_network
+from ...model.problem import Problem
+from ...model.proofs.cuts import LARGEST_REGION, small_cut
+from ...model.proofs.degrees import shortage
+from ...model.proofs.quick import arithmetic_proof, network_proof
+from ...model.proofs.survey import survey
+from ...model.proofs.wording import impossible
+from ...model.result import Outcome, Status
+from ...model.run import Run
+from ...model.values import plural
+from .augmenting import new_search
+from .cover import Cover, empty_cover, end_colours
+from .filling import fill
+from .merging import CHANGES, CYCLES, FEWEST, JOINED, Cycles, merge_all, new_cycles
+
+_MOST_EXAMINED = 4  # cycles that would not merge, searched for a cut
+
+
+def join(problem: Problem, run: Run) -> Outcome:
+    if proof := arithmetic_proof(problem):
+        return proof
+    network = build_network(problem, run, from_geometry=True)
+    return network_proof(network, run) or join_cycles(network, run)
+
+
+def join_cycles(network: Network, run: Run) -> Outcome:
+    """Join a network that the quick proofs have passed. The work is bounded: it may give up."""
+    if network.size == 1:
+        return Outcome(Status.FOUND, np.zeros(1, np.int32))
+    colours = survey(network, run).colours
+    if colours is None:
+        reason = "join takes only graphs in which every move changes colour (bipartite ones)"
+        return Outcome(Status.UNKNOWN, reason=reason)
+    with run.phase("building"):
+        cover = empty_cover(network, colours)
+        search = new_search(len(cover.mates))
+    if unserved := fill(cover, search, run):
+        return _no_cover(network, cover, unserved)
+
+    cycles = new_cycles(len(cover.mates), run.seed)
+    code = drive(
+        merge_all,
+        *(cover, search, cycles, _patience(network.size)),
+        run=run,
+        work=20 * network.size,
+        describe=lambda: f"merging {plural(int(cycles.counters[CYCLES]), 'cycle')}",
+    )
+    changes = int(cycles.counters[CHANGES])
+    if code == JOINED:
+        return Outcome(Status.FOUND, _as_path(network, cycles.order), nodes=changes)
+    reason = f"join covered the board with {cycles.counters[FEWEST]} cycles that it could not merge"
+    return _cut_nearby(network, cycles) or Outcome(Status.UNKNOWN, reason=reason, nodes=changes)
+
+
+def _patience(size: int) -> int:
+    """Fruitless rounds to allow: few where a search is as cheap, or where a round is dear."""
+    return max(40, min(size, 50_000_000 // size))
+
+
+def _as_path(network: Network, cycle: Ints) -> Ints:
+    if network.closed:
+        return network.orient(cycle)
+    cycle = np.roll(cycle, -int(np.argmax(cycle == network.size)))  # from the start's hub
+    path: Ints = cycle[cycle < network.size]
+    return path if cycle[1] < network.size else path[::-1]
+
+
+def _no_cover(network: Network, cover: Cover, unserved: list[Ints]) -> Outcome:
+    wanted = end_colours(network, cover.colours[: network.size])
+    ends = () if network.closed else zip((network.start, network.end), wanted, strict=True)
+    free = [colour for end, colour in ends if end == NONE]
+    for nodes in sorted(unserved, key=len):
+        free_ends = free.count(int(cover.colours[nodes[0]]))
+        if proof := shortage(network, nodes[nodes < network.size], free_ends):
+            return proof
+    return impossible(
+        "not every square can get its two moves (one for an end); "
+        "this is the word of an exhausted search for such a cover, with no witness"
+    )
+
+
+def _cut_nearby(network: Network, cycles: Cycles) -> Outcome | None:
+    """A short cycle that will not merge is often walled in by a few squares."""
+    lengths = np.diff(cycles.begins[: cycles.counters[CYCLES] + 1])
+    for cycle in np.argsort(lengths, kind="stable")[:_MOST_EXAMINED]:
+        if lengths[cycle] <= LARGEST_REGION:
+            nodes = np.flatnonzero(cycles.label[: network.size] == cycle).tolist()
+            if cut := small_cut(network, nodes):
+                return cut
+    return None

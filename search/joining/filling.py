@@ -1,0 +1,76 @@
+"""Fills a cover, or finds nodes that cannot all get their mates."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...model.kernels import PAUSED, drive
+from ...model.network import NONE, Ints
+from ...model.run import Run
+from .augmenting import STAMP, WORK, Search, augment, distance
+from .cover import Cover, are_mates, is_short, link
+
+FILLED, STUCK = 1, 2
+NEARBY = 48  # nodes that the first pass looks at, before it leaves a node short for the second
+
+
+def fill_nearby(cover: Cover, search: Search, at: NDArray[np.int64], budget: int) -> int:
+    """Take the nodes in order; each links to the earliest neighbours that are short."""
+    stop = min(at[0] + budget, len(cover.mates))
+    for node in range(at[0], stop):
+        while is_short(cover, node):
+            earliest = NONE
+            for move in range(cover.first[node], cover.first[node + 1]):
+                other = cover.neighbours[move]
+                sooner = earliest == NONE or other < earliest
+                if sooner and is_short(cover, other) and not are_mates(cover, node, other):
+                    earliest = other
+            if earliest != NONE:
+                link(cover, node, earliest)
+            elif not augment(cover, search, node, node, node, NEARBY):
+                break
+    at[0] = stop
+    return FILLED if stop == len(cover.mates) else PAUSED
+
+
+def fill_afar(
+    cover: Cover, search: Search, sources: Ints, sinks: Ints, at: NDArray[np.int64], budget: int
+) -> int:
+    """Serve `sources[at[0]:]`, each by a path towards the nearest sink that is still short."""
+    stop = search.counters[WORK] + budget
+    while at[0] < len(sources):
+        source = sources[at[0]]
+        if not is_short(cover, source):
+            at[0] += 1
+        elif search.counters[WORK] >= stop:
+            return PAUSED
+        else:
+            target = nearest_short(cover, source, sinks)
+            search.counters[WORK] += len(sinks) // 16
+            if not augment(cover, search, source, target, source, len(cover.mates)):
+                return STUCK
+    return FILLED
+
+
+def nearest_short(cover: Cover, source: int, sinks: Ints) -> int:
+    nearest, least = source, 2**40
+    for k in range(len(sinks)):
+        if is_short(cover, sinks[k]) and distance(cover, source, sinks[k]) < least:
+            nearest, least = sinks[k], distance(cover, source, sinks[k])
+    return nearest
+
+
+def fill(cover: Cover, search: Search, run: Run) -> list[Ints]:
+    """Fill the cover and return nothing, or return for each colour nodes that cannot be served."""
+    work = 20 * len(cover.mates)
+    run.report("covering the board with cycles")
+    drive(fill_nearby, cover, search, np.zeros(1, np.int64), run=run, work=work)
+    short = np.flatnonzero(cover.mates[:, 1] == NONE).astype(np.int32)
+    unserved = []
+    for colour in (0, 1):
+        own = cover.colours[short] == colour
+        arrays = cover, search, short[own], short[~own], np.zeros(1, np.int64)
+        if drive(fill_afar, *arrays, run=run, work=work) == FILLED:
+            break
+        stuck = (search.seen == search.counters[STAMP]) & (cover.colours == colour)
+        unserved.append(np.flatnonzero(stuck).astype(np.int32))
+    return unserved

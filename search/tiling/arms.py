@@ -1,0 +1,104 @@
+"""Arms: rows of small tiles, each toured as a detour from a corner move of the tile before it.
+
+A corner has two moves, so a tour that does not end there makes both. One of them, the hook, gives
+way to a path through the whole next tile. Everything here heads right, and is turned into place:
+
+    . . a | . . .      the hook a-b becomes a, in, (the rest of the next tile), out, b
+    . . . | out in
+    . b . | . . .
+"""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from ...model.board import Board
+from ...model.network import numbered_tour
+from ...model.problem import Move, Problem
+from ...model.run import Run
+from ...model.squares import Square
+from . import routes
+from .routes import DOWN, RIGHT, UP, Route, Turn
+from .tiles import tour_tile
+
+Detours = dict[Move, Route]  # for each hook, the route from its first square to its second
+
+
+def tile_length(breadth: int) -> int:
+    """Even, so that every tile has as many light squares as dark ones."""
+    return 4 if breadth == 3 else 6
+
+
+def hook(rows: int, cols: int, turn: Turn) -> Move:
+    """The corner move of a tile from which an arm leaves in the given direction."""
+    breadth, length = map(abs, routes.turn_offset((rows, cols), turn))
+
+    def place(row: int, col: int) -> Square:
+        down, right = routes.turn_offset((2 * row - breadth + 1, 2 * col - length + 1), turn)
+        return (down + rows - 1) // 2, (right + cols - 1) // 2
+
+    return place(0, length - 1), place(2, length - 2)
+
+
+def turns_for(breadth: int, turn: Turn) -> list[Turn]:
+    """Four rows fall into two halves that a detour cannot pass between: each gets an arm."""
+    return [turn, routes.mirrored(turn)] if breadth == 4 else [turn]
+
+
+def arm(breadth: int, length: int, left: int = 0, right: int = 0) -> Route:
+    """The detour through a strip, and through `left` and `right` more squares on either hand."""
+    step = tile_length(breadth)
+    walk = [(0, -1), *_tile_path(breadth), (2, -2)]
+    sides = {
+        hook(breadth, step, turn): routes.turned(arm(step, reach), turn)
+        for turn, reach in ((UP, left), (DOWN, right))
+        if reach
+    }
+
+    def around(rest: Route) -> Route:
+        return spliced(walk, {**sides, hook(breadth, step, RIGHT): rest})
+
+    return _nested(around, spliced(walk, sides), length // step - 1)
+
+
+def spliced(walk: list[Square], detours: Detours) -> Route:
+    """The walk, with each hook replaced by its detour."""
+    route, done = [], 0
+    for at in range(len(walk) - 1):
+        here, there = walk[at : at + 2]
+        if (here, there) in detours or (there, here) in detours:
+            detour = detours.get((here, there)) or routes.backwards(detours[there, here])
+            route += routes.along(walk[done : at + 1]) + detour
+            done = at + 1
+    return route + routes.along(walk[done:])
+
+
+def _nested(around: Callable[[Route], Route], innermost: Route, times: int) -> Route:
+    """`around` applied so many times, without doing so.
+
+    It may turn its argument backwards, but twice over it only adds a fixed head and a fixed tail.
+    """
+    if times % 2:
+        innermost = around(innermost)
+    if times < 2:
+        return innermost
+    twice = around(around([(innermost[0][0], 0)]))  # a run of no moves marks the place
+    mark = [count for _, count in twice].index(0)
+    head, tail = (routes.repeated(part, times // 2) for part in (twice[:mark], twice[mark + 1 :]))
+    return head + innermost + tail
+
+
+@cache
+def _tile_path(breadth: int) -> list[Square]:
+    """A path from "in" to "out" through a tile, or through one half of a tile with four rows."""
+    board = Board(breadth, tile_length(breadth))
+    start, end = {3: ((2, 0), (1, 0)), 4: ((1, 1), (3, 0))}.get(breadth, ((1, 1), (1, 0)))
+    if breadth == 4:
+        other_half = [(row, col) for row, col in board if (row + col + (row in (1, 2))) % 2 == 0]
+        board = Board(board.rows, board.cols, holes=other_half)
+    problem = Problem(board, start=start, end=end)
+    path = tour_tile(problem, Run(compiled=False)).path
+    if not isinstance(path, np.ndarray):
+        raise RuntimeError(f"no path was found through the tile of breadth {breadth}")
+    return list(numbered_tour(problem, path))
