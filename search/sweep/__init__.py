@@ -1,1 +1,14 @@
-"""The frontier sweep."""
+"""The frontier sweep, which counts, samples and finds tours without visiting them one by one.
+
+The nodes are taken in turn (`order`), and each chooses its moves to later nodes (`steps`). The
+frontier is the later nodes that such moves can have reached. All that the rest of a tour needs to
+know of its beginning is a state, in two halves:
+
+- the *pattern*: how many moves, 0, 1 or 2, each frontier node has. Those with one are *ends*.
+- the *pairing*: which ends belong to the same piece of path.
+
+Patterns are few, so they are worked out first for the whole sweep, and those that lead nowhere are
+struck out (`patterns`). Pairings are many. They are kept in a group for each pattern, so that a
+group is built within the processor's cache, by one thread, from a few groups of the step before
+(`pairings`, `tables`).
+"""

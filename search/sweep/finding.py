@@ -1,0 +1,64 @@
+"""One tour of a narrow board, or the proof that there is none, in time linear in its length."""
+
+import numpy as np
+
+from ...model.network import build_network
+from ...model.problem import Problem
+from ...model.result import Outcome, Status
+from ...model.run import LimitReached, Run
+from ...model.values import plural
+from .memory import Memory
+from .pairings import Table
+from .plan import Plan
+from .tracing import Tracer
+
+_MEMORY = 10**9
+_LARGEST_STEP = 16 * 10**6  # bytes; a knight's board with six rows takes about half of it
+_BEAMS = (8, 128, None)
+
+
+def sweep(problem: Problem, run: Run) -> Outcome:
+    """Honours `closed`, the ends, and required and forbidden moves. `nodes` counts states.
+
+    Every pattern that is left can be completed but for cycles that close too soon, so a few states
+    a step nearly always carry a tour through. Only the sweep that keeps them all proves anything.
+    """
+    network = build_network(problem, run, from_geometry=True)
+    if network.clues:
+        raise ValueError("a sweep cannot honour clues")
+    try:
+        plan = Plan(network, run, Memory(min(_MEMORY, Memory().limit)))
+        plan.lay_out(_LARGEST_STEP)
+        for beam in map(_Beam, [plan] * len(_BEAMS), _BEAMS):
+            tracer = Tracer(plan, plan.first_table(limbs=0), beam.advance)
+            if tracer.total:
+                path = plan.circuit.tours(tracer.cycles([0]))[0]
+                return Outcome(Status.FOUND, path, nodes=plan.states)
+            if not beam.dropped_any:
+                break
+    except LimitReached as limit:
+        return Outcome(Status.UNKNOWN, reason=str(limit))
+    reason = (
+        f"an exhaustive sweep found no tour in {plural(plan.states, 'state')}; "
+        "this is the sweep's word, with no witness"
+    )
+    return Outcome(Status.IMPOSSIBLE, reason=reason, nodes=plan.states)
+
+
+class _Beam:
+    """Keeps up to `width` patterns a step, and as many pairings of each; all of them for None."""
+
+    def __init__(self, plan: Plan, width: int | None) -> None:
+        self.plan, self.width, self.dropped_any = plan, width, False
+
+    def advance(self, turn: int, table: Table) -> Table:
+        table = self.plan.advance(turn, table)
+        if self.width is None:
+            return table
+        held = np.flatnonzero(table.size)
+        # Seeded by the step, since a table may have to be made again on the way back.
+        kept = np.random.default_rng([self.plan.run.seed, turn]).permutation(held)[: self.width]
+        size = np.zeros_like(table.size)
+        size[kept] = np.minimum(table.size[kept], self.width)
+        self.dropped_any |= bool(size.sum() < table.size.sum())
+        return table._replace(size=size)

@@ -1,0 +1,283 @@
+"""The kernels that carry pairings along the links of one step.
+
+A pattern's ends are numbered from 0 in the order of their slots. A pairing is a key with a field
+for each end, which holds the number of its partner. A record is a key and then a count, in limbs
+of 62 bits with the lowest first. No word is ever negative, so no sum depends on wrapping round.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...model.kernels import PAUSED
+from ...model.network import NONE, Ints
+from ..paths import Longs
+from .patterns import SLOTS_IN_WORD, Layer
+
+DONE, OVERFLOW = 1, 2
+NEXT, FILLED = range(2)  # a kernel's cursor: the next job, and the output so far
+LIMB_BITS = 62
+_LIMB_MASK = 2**LIMB_BITS - 1
+
+
+class Table(NamedTuple):
+    """The states between two steps. Pattern `p` has `size[p]` records, from `records[start[p]]`."""
+
+    start: Longs
+    size: Ints
+    records: Longs
+    limbs: int  # 0 where only the states matter
+
+
+class Links(NamedTuple):
+    """A `Layer` as arrays alone."""
+
+    sources: Longs
+    targets: Longs
+    first: Ints
+    source: Ints
+    way: NDArray[np.uint16]
+    places: Ints
+    ports: Ints
+
+
+class Renaming(NamedTuple):
+    """How the link in hand numbers the ends anew. Two more ends, after the source's, are fresh."""
+
+    end_in_slot: Longs  # for each slot after the step, the target's end there, or NONE
+    name: Longs  # for each end, its number in the target; 0 if it is an end no more
+    unit: Longs  # (words, ends): 1 in the field of the target's key that the end gets, or 0
+
+
+def links_of(layer: Layer) -> Links:
+    return Links(*layer[1:], layer.step.places, layer.step.ports)
+
+
+def renaming_for(layer: Layer) -> Renaming:
+    width, ends = layer.step.width, len(layer.step.kept) + 3
+    shapes = width + 1, ends, (key_words(width), ends)
+    return Renaming(*(np.zeros(shape, np.int64) for shape in shapes))
+
+
+def field_bits(ends: int) -> int:
+    return 4 if ends <= 15 else 7
+
+
+def fields_in_word(ends: int) -> int:
+    return 15 if ends <= 15 else 9
+
+
+def key_words(ends: int) -> int:
+    return 1 if ends <= 15 else (ends + 8) // 9
+
+
+def field_word(ends: int, end: int) -> int:
+    return 0 if ends <= 15 else end // 9
+
+
+def field_shift(ends: int, end: int) -> int:
+    return 4 * end if ends <= 15 else 7 * (end % 9)
+
+
+def partner(records: Longs, at: int, ends: int, end: int) -> int:
+    """The far end of the piece of path. A fresh end is a piece by itself."""
+    if end >= ends:
+        return end
+    word: int = records[at + field_word(ends, end)]
+    return word >> field_shift(ends, end) & (1 << field_bits(ends)) - 1
+
+
+def number_ends(links: Links, target: int, renaming: Renaming) -> int:
+    """Fill `end_in_slot`, and return the number of the target's ends."""
+    ends, width = 0, len(renaming.end_in_slot) - 1
+    for word in range(links.targets.shape[1]):
+        degrees = links.targets[target, word]
+        for slot in range(word * SLOTS_IN_WORD, min(width, (word + 1) * SLOTS_IN_WORD)):
+            renaming.end_in_slot[slot] = ends if degrees & 1 else NONE
+            ends += degrees & 1
+            degrees >>= 2
+    renaming.end_in_slot[width] = NONE
+    return ends
+
+
+def rename(renaming: Renaming, end: int, slot: int, new_ends: int) -> None:
+    new = renaming.end_in_slot[slot]
+    name = renaming.name[end] = max(new, 0)
+    unit = (new != NONE) << field_shift(new_ends, name)
+    renaming.unit[0, end] = unit
+    if key_words(new_ends) > 1:
+        for word in range(key_words(new_ends)):
+            renaming.unit[word, end] = unit * (word == field_word(new_ends, name))
+
+
+def take_link(links: Links, link: int, new_ends: int, renaming: Renaming) -> tuple[int, int, int]:
+    """Fill the renaming. Returns the source's number of ends, and the two that are connected."""
+    source, way, width = links.source[link], links.way[link], links.places.shape[1]
+    left_port, right_port = links.ports[way, 0], links.ports[way, 1]
+    ends, left, right = 0, NONE, NONE
+    for word in range(links.sources.shape[1]):
+        degrees = links.sources[source, word]
+        for slot in range(word * SLOTS_IN_WORD, min(width, (word + 1) * SLOTS_IN_WORD)):
+            # Slots that hold no end are written too, and overwritten: a branch would cost more.
+            place, is_end = links.places[way & 1, slot], degrees & 1
+            renaming.name[ends] = place
+            left = ends if is_end & (place == left_port) else left
+            right = ends if is_end & (place == right_port) else right
+            ends += is_end
+            degrees >>= 2
+    for end in range(ends):
+        rename(renaming, end, renaming.name[end], new_ends)
+    if left_port != NONE:
+        rename(renaming, ends, left_port, new_ends)
+        rename(renaming, ends + 1, right_port, new_ends)
+        left = ends if left == NONE else left
+        right = ends + 1 if right == NONE else right
+    return ends, left, right
+
+
+def carry_key(
+    records: Longs,
+    at: int,
+    joint: tuple[int, int, int],
+    new_ends: int,
+    renaming: Renaming,
+    out: Longs,
+    to: int,
+) -> bool:
+    """Write the key that `records[at]` becomes to `out[to]`, unless a cycle closes too soon."""
+    ends, left, right = joint
+    name, unit = renaming.name, renaming.unit
+    one = other = NONE
+    if left != NONE:
+        one, other = partner(records, at, ends, left), partner(records, at, ends, right)
+        if one == right and new_ends > 0:
+            return False
+    bits, fields = field_bits(ends), fields_in_word(ends)
+    for word in range(key_words(new_ends)):
+        key = 0 if left == NONE else unit[word, one] * name[other] + unit[word, other] * name[one]
+        for old_word in range(key_words(ends)):
+            partners = records[at + old_word]
+            for end in range(old_word * fields, min(ends, (old_word + 1) * fields)):
+                key += unit[word, end] * name[partners & (1 << bits) - 1]
+                partners >>= bits
+        out[to + word] = key
+    return True
+
+
+def same_key(one: Longs, at: int, other: Longs, to: int, words: int) -> bool:
+    word = 0
+    while word < words and one[at + word] == other[to + word]:
+        word += 1
+    return word == words
+
+
+def look_up(out: Longs, start: int, to: int, words: int, index: Ints, cells: int) -> int:
+    """Where the key at `out[to]` first stands in the group from `start`; it is entered if new.
+
+    The index is a hash table of places plus one. Those of earlier groups count as empty cells.
+    """
+    mixed = 0
+    for word in range(words):
+        key = out[to + word]
+        mixed = ((mixed ^ key ^ key >> 31) & 0x7FFFFFFF) * 0x9E3779B1 & 0xFFFFFFFF
+    cell = mixed * cells >> 32
+    while index[cell] > start:
+        if same_key(out, index[cell] - 1, out, to, words):
+            place: int = index[cell] - 1
+            return place
+        cell = cell + 1 if cell + 1 < cells else 0
+    index[cell] = to + 1
+    return to
+
+
+def add_count(old: Table, at: int, new: Table, to: int, is_new: bool) -> bool:
+    """Add one count to another, and say whether the sum fits."""
+    carry = 0
+    for limb in range(new.limbs):
+        carry += 0 if is_new else new.records[to + limb]
+        carry += old.records[at + limb] if limb < old.limbs else 0
+        new.records[to + limb] = carry & _LIMB_MASK
+        carry >>= LIMB_BITS
+    return carry == 0
+
+
+def build_groups(
+    links: Links,
+    old: Table,
+    new: Table,
+    base: int,
+    cells: Longs,
+    index: Ints,
+    renaming: Renaming,
+    cursor: Longs,
+    budget: int,
+) -> int:
+    """Make `new`, the table of the targets from `base`, with `cells[job]` hash cells for each.
+
+    The groups before `cursor[NEXT]` are complete, and fill the records up to `cursor[FILLED]`.
+    """
+    out, to = new.records, cursor[FILLED]
+    for job in range(cursor[NEXT], len(new.size)):
+        if budget <= 0:
+            cursor[NEXT], cursor[FILLED] = job, to
+            return PAUSED
+        budget -= cells[job] + 1
+        if cells[job] == 0:
+            continue
+        new_ends = number_ends(links, base + job, renaming)
+        words, start, size = key_words(new_ends), to, 0
+        for link in range(links.first[base + job], links.first[base + job + 1]):
+            source = links.source[link]
+            if old.size[source] == 0:
+                continue
+            joint = take_link(links, link, new_ends, renaming)
+            at, old_words = old.start[source], key_words(joint[0])
+            for _ in range(old.size[source]):
+                if carry_key(old.records, at, joint, new_ends, renaming, out, to):
+                    place = look_up(out, start, to, words, index, cells[job])
+                    is_new = place == to
+                    if not add_count(old, at + old_words, new, place + words, is_new):
+                        return OVERFLOW
+                    size += is_new
+                    to += is_new * (words + new.limbs)
+                at += old_words + old.limbs
+        new.start[job], new.size[job] = start, size
+    cursor[FILLED] = to
+    return DONE
+
+
+def find_origins(
+    links: Links,
+    old: Table,
+    targets: Ints,
+    keys: Longs,
+    origins: Longs,
+    key: Longs,
+    renaming: Renaming,
+    cursor: Longs,
+    budget: int,
+) -> int:
+    """List the records of `old` that lead to some states, given by pattern and `len(key)` words.
+
+    A row of `origins` is the state's number, the link, and where the record's key and count are.
+    """
+    for job in range(cursor[NEXT], len(targets)):
+        if budget <= 0:
+            cursor[NEXT] = job
+            return PAUSED
+        new_ends = number_ends(links, targets[job], renaming)
+        for link in range(links.first[targets[job]], links.first[targets[job] + 1]):
+            source, joint = links.source[link], take_link(links, link, new_ends, renaming)
+            at, old_words = old.start[source], key_words(joint[0])
+            budget -= old.size[source] + 1
+            for _ in range(old.size[source]):
+                if carry_key(old.records, at, joint, new_ends, renaming, key, 0) and same_key(
+                    key, 0, keys, job * len(key), key_words(new_ends)
+                ):
+                    row = cursor[FILLED]
+                    origins[row, 0], origins[row, 1] = job, link
+                    origins[row, 2], origins[row, 3] = at, at + old_words
+                    cursor[FILLED] += 1
+                at += old_words + old.limbs
+    return DONE

@@ -1,0 +1,154 @@
+"""The patterns of every step, and the links between them, less those that lead nowhere.
+
+A pattern is a number with two bits for each slot, which hold the degree of its node. Where that is
+too long for a machine word, the same code runs on arrays of Python integers.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...model.network import Ints
+from ..paths import Longs
+from .steps import Step
+
+SLOTS_IN_WORD = 31
+_WORD_BITS = 2 * SLOTS_IN_WORD
+_PIECE = 1 << 16  # patterns at a time: they stay in the cache
+
+Codes = NDArray[Any]
+Mask = NDArray[np.bool_]
+Watch = Callable[[int, int], None]  # hears of a step and the bytes it is about to need; may raise
+
+
+class Layer(NamedTuple):
+    """One step's links. Those into target `t` are `first[t]:first[t + 1]`."""
+
+    step: Step
+    sources: Longs  # (patterns, words), before the step
+    targets: Longs  # the same after it
+    first: Ints
+    source: Ints  # for each link
+    way: NDArray[np.uint16]  # for each link, its row of `step.ports`: odd if it is mirrored
+
+
+def reachable_layers(steps: Sequence[Step], watch: Watch) -> list[Layer]:
+    """Layers of all the patterns that can arise. Equal layers, as on a long board, are shared."""
+    layers, patterns, name = [], np.zeros((1, 1), np.int64), b""
+    known: dict[tuple[Step, bytes], tuple[Layer, bytes]] = {}
+    for turn, step in enumerate(steps):
+        watch(turn, 0)
+        if (step, name) not in known:
+            layer = _layer(step, patterns, turn, watch)
+            known[step, name] = layer, hashlib.sha256(layer.targets).digest()
+        layer, name = known[step, name]
+        layers.append(layer)
+        patterns = layer.targets
+    return layers
+
+
+def strike_dead_ends(layers: list[Layer], watch: Watch) -> None:
+    """Keep only the patterns from which every later node can still get its two moves."""
+    names = [id(layer) for layer in layers]  # taken while all are alive, so they are distinct
+    known: dict[tuple[int, bytes], tuple[Layer, Mask]] = {}
+    alive = np.ones(len(layers[-1].targets), np.bool_)
+    targets = layers[-1].targets
+    for turn in reversed(range(len(layers))):
+        key = names[turn], np.packbits(alive).tobytes()
+        watch(turn, 0 if key in known else 24 * len(layers[turn].source))
+        if key not in known:
+            known[key] = _leading_to(layers[turn], alive, targets)
+        layers[turn], alive = known[key]
+        targets = layers[turn].sources
+
+
+def with_links(layer: Layer, kept: Mask) -> Layer:
+    before = np.zeros(len(kept) + 1, np.int32)
+    np.cumsum(kept, out=before[1:])
+    return layer._replace(first=before[layer.first], source=layer.source[kept], way=layer.way[kept])
+
+
+def _leading_to(layer: Layer, alive: Mask, targets: Longs) -> tuple[Layer, Mask]:
+    """The layer cut down to the living `targets`, and which of its sources live on."""
+    layer = with_links(layer, np.repeat(alive, np.diff(layer.first)))
+    used = np.zeros(len(layer.sources), np.bool_)
+    used[layer.source] = True
+    source = (np.cumsum(used, dtype=np.int32) - 1)[layer.source]
+    first = layer.first[np.append(alive, True)]
+    return Layer(layer.step, layer.sources[used], targets, first, source, layer.way), used
+
+
+def _layer(step: Step, sources: Longs, turn: int, watch: Watch) -> Layer:
+    wide = max(step.width, len(step.kept) + 1) > SLOTS_IN_WORD
+    kind = object if wide else np.int64
+    pieces = [(np.empty(0, kind), np.empty(0, np.int32), np.empty(0, np.uint16))]
+    links = 0
+    for at in range(0, len(sources), _PIECE):
+        for reached, source, way in _links(step, _codes(sources[at : at + _PIECE], kind)):
+            pieces.append((reached, (source + at).astype(np.int32), way.astype(np.uint16)))
+            links += len(source)
+            if links > _PIECE:
+                watch(turn, links * (120 if wide else 32))  # what sorting them will take
+    reached, source, way = (np.concatenate(column) for column in zip(*pieces, strict=True))
+    del pieces
+    by_target = np.argsort(reached, kind="stable")
+    watch(turn, 0)
+    reached = reached[by_target]
+    new = np.ones(links + 1, np.bool_)
+    new[1:-1] = reached[1:] != reached[:-1]
+    first = np.flatnonzero(new).astype(np.int32)
+    targets = _words(reached[first[:-1]], step.width)
+    return Layer(step, sources, targets, first, source[by_target], way[by_target])
+
+
+def _links(step: Step, codes: Codes) -> Iterator[tuple[Codes, NDArray[np.intp], NDArray[Any]]]:
+    """For each choice: the patterns that it leads to, their sources, and the ways taken."""
+    moved = _moved(codes, step.kept)
+    mirrored = _moved(codes, step.places[1, 1:].tolist()) if step.mirror else moved
+    lacking = 2 - (codes & 3).astype(np.int8)
+    if not step.is_first:  # with no ends left the cycle is complete, and takes no more moves
+        lacking[((codes & 4 ** (len(step.kept) + 1) // 3) == 0) & (lacking > 0)] = -1
+    may_take, may_leave = {}, {}
+    for slot, spare, _ in step.options:
+        degree = (moved >> 2 * slot & 3).astype(np.int8)
+        may_take[slot] = (degree < 2) & (degree + spare >= 1)
+        may_leave[slot] = degree + spare >= 2
+    for number, choice in enumerate(step.choices):
+        fits = lacking == len(choice)
+        for slot in may_take:
+            fits &= may_take[slot] if slot in choice else may_leave[slot]
+        source = np.flatnonzero(fits)
+        reached = moved[source] + sum(4**slot for slot in choice)
+        way = np.full(len(source), 2 * number)
+        if step.mirror:  # a state and its image have as many completions, so one stands for both
+            image = mirrored[source] + sum(4 ** step.mirror[slot] for slot in choice)
+            way += image < reached
+            reached = np.minimum(reached, image)
+        yield reached, source, way
+
+
+def _moved(codes: Codes, places: Sequence[int]) -> Codes:
+    """The patterns without slot 0, and with the other slots in these places."""
+    masks: dict[int, int] = defaultdict(int)
+    for slot, place in enumerate(places, 1):
+        masks[2 * (place - slot)] |= 3 << 2 * slot
+    moved = np.zeros_like(codes)
+    for shift, mask in masks.items():
+        moved |= (codes & mask) << shift if shift > 0 else (codes & mask) >> -shift
+    return moved
+
+
+def _words(codes: Codes, width: int) -> Longs:
+    shifts = range(0, max(2 * width, 1), _WORD_BITS)
+    return np.stack([(codes >> at & 2**_WORD_BITS - 1).astype(np.int64) for at in shifts], axis=1)
+
+
+def _codes(words: Longs, kind: type) -> Codes:
+    codes: Codes = words[:, 0].astype(kind)
+    for word in range(1, words.shape[1]):
+        codes |= words[:, word].astype(kind) << _WORD_BITS * word
+    return codes

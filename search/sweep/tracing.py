@@ -1,0 +1,112 @@
+"""From the tables back to tours. Each cycle has a rank, from 0 up to the number of cycles."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...model.kernels import drive
+from ...model.network import NONE, Ints
+from ..paths import Longs
+from .pairings import FILLED, Table, find_origins, key_words, links_of, renaming_for
+from .plan import Plan
+from .tables import counts_at, final_count, table_bytes
+
+Advance = Callable[[int, Table], Table]
+
+_KEPT_SHARE = 0.25  # of the memory that is left, for tables that wait for the way back
+
+
+class Tracer:
+    """Sweeps to the end, which gives the `total` of cycles, and can then walk back once."""
+
+    def __init__(self, plan: Plan, first: Table, advance: Advance) -> None:
+        self.plan, self.advance = plan, advance
+        self._tables = self._backwards(0, len(plan.steps), first)
+        self.total = final_count(next(self._tables))
+
+    def cycles(self, ranks: Sequence[int]) -> Ints:
+        """The cycle of each rank, from the circuit's origin."""
+        plan, rest = self.plan, np.array(ranks, object)
+        words = max(key_words(step.width) for step in plan.steps)
+        ways = np.empty((len(plan.steps), len(ranks)), np.uint16)
+        # Walks that have reached the same state share the search for its origins.
+        state = np.zeros(len(ranks), np.intp)
+        patterns, keys = np.zeros(1, np.int32), np.zeros(words, np.int64)
+        for turn, table in zip(reversed(range(len(plan.steps))), self._tables, strict=True):
+            states, links, places, count_places = self._origins(turn, table, patterns, keys).T
+            # The ranks of a state are those of its origins, laid end to end.
+            before = np.cumsum(np.append(0, counts_at(table, count_places)))
+            rest += before[np.searchsorted(states, state)]
+            origin = np.searchsorted(before, rest, side="right") - 1
+            rest -= before[origin]
+            layer = plan.layers[turn]
+            ways[turn] = layer.way[links[origin]]
+            _, firsts, state = np.unique(places[origin], return_index=True, return_inverse=True)
+            patterns = layer.source[links[origin[firsts]]]
+            key_places = places[origin[firsts], None] + np.arange(words)
+            keys = table.records.take(key_places.ravel(), mode="clip")
+        return _walk(self._neighbours(ways), plan.circuit.origin)
+
+    def _backwards(self, first: int, last: int, table: Table) -> Iterator[Table]:
+        """Tables `last` down to `first`. Those that cannot all be kept are made again."""
+        kept, stride, held = [(first, table)], 1, 0
+        allowance = _KEPT_SHARE * self.plan.memory.left()
+        for turn in range(first, last):
+            table = self.advance(turn, table)
+            if not table.size.any():
+                yield table
+                return
+            if (turn + 1 - first) % stride == 0 and turn + 1 < last:
+                kept.append((turn + 1, table))
+                held += table_bytes(table)
+                while held > allowance and len(kept) > 1:
+                    kept, stride = kept[::2], 2 * stride
+                    held = sum(table_bytes(table) for _, table in kept[1:])
+        yield table
+        del table
+        while kept and first < last:
+            turn = kept[-1][0]
+            yield from self._backwards(turn, last - 1, kept.pop()[1])
+            last = turn
+
+    def _origins(self, turn: int, table: Table, patterns: Ints, keys: Longs) -> Longs:
+        layer, run = self.plan.layers[turn], self.plan.run
+        links = int((layer.first[patterns + 1] - layer.first[patterns]).sum())
+        rows = links * (layer.step.width + 1)  # a link may have joined any of the pieces
+        self.plan.memory.need(100 * links)
+        origins, cursor = np.empty((rows, 4), np.int64), np.zeros(2, np.int64)
+        key = np.zeros(len(keys) // len(patterns), np.int64)
+        arguments = table, patterns, keys, origins, key, renaming_for(layer), cursor
+        drive(find_origins, links_of(layer), *arguments, run=run, work=10 * links)
+        return origins[: cursor[FILLED]]
+
+    def _neighbours(self, ways: NDArray[np.uint16]) -> Ints:
+        """`(node, 2, walk)`: the two moves of each node, with the mirrorings undone."""
+        plan, (size, walks) = self.plan, ways.shape
+        images = np.stack([plan.order.nodes, plan.order.mirror[plan.order.nodes]])
+        neighbours = np.full((size, 2, walks), NONE, np.int32)
+        mirrored = np.zeros(walks, np.uint16)
+        for turn, (step, frontier) in enumerate(zip(plan.steps, plan.frontiers, strict=True)):
+            plan.run.check()
+            ports = step.ports[ways[turn] & 0xFFFE]
+            turns = np.array([*frontier, turn])
+            for slots in ports.T:
+                taken = np.flatnonzero((slots != NONE) & (slots != step.width))
+                here, there = (
+                    images[mirrored[taken], turn],
+                    images[mirrored[taken], turns[slots[taken]]],
+                )
+                for one, other in ((here, there), (there, here)):
+                    neighbours[one, (neighbours[one, 0, taken] != NONE) * 1, taken] = other
+            mirrored ^= ways[turn] & 1
+        return neighbours
+
+
+def _walk(neighbours: Ints, origin: int) -> Ints:
+    size, _, walks = neighbours.shape
+    cycles, both, each = np.empty((size, walks), np.int32), neighbours.sum(axis=1), np.arange(walks)
+    cycles[0], cycles[1] = origin, neighbours[origin, 0]
+    for at in range(2, size):
+        cycles[at] = both[cycles[at - 1], each] - cycles[at - 2]
+    return cycles.T
