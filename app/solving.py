@@ -6,12 +6,13 @@ from ..model.problem import Problem
 from ..model.result import Outcome, Result, Status
 from ..model.run import LimitReached, Progress, Run
 from .backends import admit
+from .user_backends import UserFunction, is_users, load, name_of, users_answer
 
 
 def solve(
     problem: Problem | Board,
     *,
-    backend: str = "auto",
+    backend: str | UserFunction = "auto",
     time_limit: float | None = None,
     seed: int = 0,
     workers: int | None = None,
@@ -19,6 +20,7 @@ def solve(
 ) -> Result:
     """Find a tour, or say why there is none, or that the time ran out.
 
+    `backend` is a name, or your own function `f(problem, run)` that returns squares or None.
     `progress` is called now and then with a line of text.
 
     >>> print(solve(Board(3, 4), backend="dfs"))
@@ -27,7 +29,9 @@ def solve(
      3  6 11  8
     """
     run = Run(seed=seed, workers=workers, time_limit=time_limit, progress=progress)
-    return answer(as_problem(problem), backend, run)
+    if is_users(backend):
+        return users_answer(as_problem(problem), load(backend), name_of(backend), run)
+    return answer(as_problem(problem), str(backend), run)
 
 
 def as_problem(problem: Problem | Board) -> Problem:

@@ -48,6 +48,7 @@ class Run:
         self.time_limit = time_limit
         self.progress = progress
         self.compiled = compiled  # None leaves it to the kernel runner
+        self.nodes = 0  # a user's function may count its effort here
         self.interrupted = False  # set by an engine that answers Ctrl-C with its best tour so far
         self._since = monotonic()
         self._phase = "solving"
