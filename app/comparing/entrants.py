@@ -5,13 +5,17 @@ import pickle
 import sys
 import zlib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from ..backends import named
 from ..user_backends import UserFunction, is_users, load, name_of
 from .problem_sets import unused_name
+
+_UNPICKLABLE = (pickle.PicklingError, TypeError, ValueError, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -55,21 +59,30 @@ def _entrant(name: str, backend: Any) -> Entrant:
     if not is_users(backend):
         named(backend)
         return Entrant(name, backend)
-    import cloudpickle
-
+    search_path = tuple(str(Path(entry).resolve()) for entry in sys.path)
+    function = None if isinstance(backend, str) else getattr(backend, "func", backend)
     try:
-        pickled = cloudpickle.dumps(backend)
-    except (pickle.PicklingError, TypeError, ValueError, RuntimeError) as error:
+        parcel = Parcel(_pickled(backend, inspect.getmodule(function)), Path.cwd(), search_path)
+    except _UNPICKLABLE as error:
         raise ValueError(
             f"{name} cannot be sent to a process of its own ({error}): "
             "put it into a module, and name it as module:function"
         ) from None
-    search_path = tuple(str(Path(entry).resolve()) for entry in sys.path)
-    parcel = Parcel(pickled, Path.cwd(), search_path)
-    source = (
-        None if isinstance(backend, str) else source_checksum(getattr(backend, "func", backend))
-    )
-    return Entrant(name, name_of(backend), parcel, source)
+    return Entrant(name, name_of(backend), parcel, source_checksum(function))
+
+
+def _pickled(backend: Any, module: ModuleType | None) -> bytes:
+    """A function travels as it now is, with the globals that it uses, or failing that by name."""
+    import cloudpickle
+
+    if module and module.__name__ not in cloudpickle.list_registry_pickle_by_value():
+        cloudpickle.register_pickle_by_value(module)
+        try:
+            with suppress(*_UNPICKLABLE):
+                return bytes(cloudpickle.dumps(backend))
+        finally:
+            cloudpickle.unregister_pickle_by_value(module)
+    return bytes(cloudpickle.dumps(backend))
 
 
 def source_checksum(code: Any) -> str | None:

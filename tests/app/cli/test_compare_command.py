@@ -1,0 +1,100 @@
+import json
+import subprocess
+import time
+
+import pytest
+
+from knightstour.app.comparing.comparison import read_comparison
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_each_run_is_shown_and_then_the_summary(cli):
+    done = cli("compare", "3x4", "--all-starts", "--backends", "dfs,static")
+    runs, summary = done.out.split("\n\n")
+    assert runs.splitlines()[0].split() == [
+        "problem",
+        "start",
+        "backend",
+        "status",
+        "time",
+        "nodes",
+    ]
+    assert (done.status, len(runs.splitlines())) == (0, 25)
+    assert summary.count("6 found, 6 impossible") == 2
+
+
+def test_a_comparison_with_time_outs_is_done(cli):
+    done = cli("compare", "8", "--backends", "dfs", "--time-limit", 0)
+    assert (done.status, "timeout" in done.out) == (0, True)
+
+
+def test_demands_apply_to_sizes_ranges_and_files(cli, folder):
+    (folder / "ring.txt").write_text("...\n.#.\n...\n")
+    words = ["3x9..3x10", "ring.txt", "--closed", "--backends", "dfs", "--seed", 5]
+    rows = json.loads(cli("compare", *words, "--format", "json").out)
+    assert [(row["problem"], row["status"], row["seed"]) for row in rows] == [
+        ("3x9 closed", "impossible", 5),
+        ("3x10 closed", "found", 5),
+        ("ring.txt closed", "found", 5),
+    ]
+
+
+def test_files_are_written_by_their_suffixes(cli, folder):
+    words = ["-o", "a.csv", "-o", "a.jsonl", "--plot", "time=a.svg"]
+    done = cli("compare", "3x4", "--backends", "dfs", *words)
+    assert (done.status, done.out) == (0, "")
+    assert [(folder / f"a.{end}").read_text()[:5] for end in ("csv", "jsonl", "svg")] == [
+        "forma",
+        '{"for',
+        "<?xml",
+    ]
+
+
+def test_a_contradiction_shows_the_rows_and_exits_with_4(cli, folder):
+    (folder / "model.py").write_text(
+        "import knightstour as kt\ndef deny(problem, run): return kt.solve(kt.Board(1, 2))"
+    )
+    done = cli("compare", "3x4", "--backends", "dfs,model:deny")
+    assert (done.status, len(done.out.splitlines())) == (4, 3)
+    assert "contradict" in done.err
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "8x",
+        "5 --backends nothing",
+        "5 --backends nothing:walk",
+        "5 --start a1 --all-starts",
+        "5 --seeds 99999999999",
+        "5 -o rows.xyz",
+        "5 -o nowhere/rows.csv",
+        "5 -o rows.jsonl --save rows.jsonl",
+        "5 --plot time",
+        "5 --plot pie=a.png",
+        "5 --plot time=a.bmp",
+        "5 --plot nodes-map=a.png",
+    ],
+)
+def test_bad_input_is_one_line_before_any_run(cli, folder, words):
+    done = cli("compare", "--save", "rows.jsonl", *words.split())
+    assert (done.status, done.out, len(done.err.splitlines())) == (2, "", 1)
+    assert not list(folder.iterdir())
+
+
+def test_a_killed_comparison_resumes_to_the_same_rows(cli, program, folder):
+    words = ["compare", "5", "--all-starts", "--seeds", "60", "--backends", "greedy-random"]
+    killed = folder / "killed.jsonl"
+    killed.touch()
+    with subprocess.Popen([program, *words, "--save", killed]) as command:
+        while killed.stat().st_size < 50_000 and command.poll() is None:
+            time.sleep(0.005)
+        command.kill()
+    assert 0 < len(read_comparison(killed)) < 1500
+    assert cli(*words, "--save", killed).status == cli(*words, "--save", "alone.jsonl").status == 0
+    assert read_comparison(killed).rows == read_comparison("alone.jsonl").rows

@@ -1,0 +1,144 @@
+import pickle
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import networkx as nx
+import pytest
+
+import knightstour as kt
+from knightstour.app.comparing.comparison import Contradiction, read_comparison
+from knightstour.app.comparing.experiment import compare
+from knightstour.model.graph import board_graph
+
+SMALL = {"problems": "3x4..3x7:3", "backends": "static,greedy-random", "seeds": 3}
+
+
+def test_rows_tell_what_solve_tells():
+    for row in compare(**SMALL, all_starts=True):
+        problem = kt.Problem(kt.Board(row.rows, row.cols), start=row.start)
+        result = kt.solve(problem, backend=row.backend, seed=row.seed)
+        assert (row.status, row.nodes) == (result.status, result.nodes)
+
+
+def test_loading_and_compiling_stay_out_of_the_time():
+    (row,) = compare("5", ["dfs"])
+    timed = sum(row.timings[phase] for phase in ("building", "solving", "checking"))
+    assert row.timings["loading"] > 0
+    assert row.seconds == pytest.approx(timed, abs=1e-6)
+    assert row.environment["networkx"] == nx.__version__
+
+
+def test_no_back_end_builds_the_shared_graph_on_its_clock(monkeypatch):
+    from knightstour.app.comparing import measuring
+
+    def watched(*arguments):
+        before = board_graph.cache_info().misses
+        result = answer(*arguments)
+        built.append(board_graph.cache_info().misses - before)
+        return result
+
+    answer, built = measuring.answer, []
+    monkeypatch.setattr(measuring, "answer", watched)
+    compare("3x4..3x7", "dfs,static")
+    assert built == [0] * 8
+
+
+def test_time_outs_dead_ends_and_refusals_are_told_apart():
+    fewest_turns = kt.Problem(kt.Board(3, 4), minimize="turns")
+    assert compare("8", "dfs", time_limit=0).rows[0].status == "timeout"
+    assert compare("8", "cpsat", time_limit=0).rows[0].status == "timeout"
+    assert compare("4", "greedy").rows[0].status == "unknown"
+    (row,) = compare(fewest_turns, "dfs")
+    assert (row.status, row.reason) == ("unsupported", "dfs cannot honour minimize")
+
+
+def test_graphs_are_compared_from_every_node_and_read_back(tmp_path):
+    save = tmp_path / "rows.jsonl"
+    comparison = compare(nx.grid_2d_graph(1, 3), "dfs", all_starts=True, save=save)
+    assert [row.status for row in comparison] == ["found", "impossible", "found"]
+    assert read_comparison(save).rows == comparison.rows
+
+
+def test_a_file_cut_anywhere_resumes_to_the_same_rows(tmp_path):
+    save = tmp_path / "rows.jsonl"
+    whole = compare(**SMALL, save=save)
+    content = save.read_bytes()
+    line = content.index(b"\n")
+    for cut in (0, 5, line - 1, line, line + 1, line + 9, len(content) // 2, len(content)):
+        save.write_bytes(content[:cut])
+        assert compare(**SMALL, save=save).rows == whole.rows
+        assert read_comparison(save).rows == whole.rows
+        assert len(save.read_bytes().splitlines()) == len(whole)
+        assert save.read_bytes().startswith(content[: content.rfind(b"\n", 0, cut) + 1])
+
+
+def test_saved_rows_stand_only_for_the_same_terms(tmp_path):
+    save = tmp_path / "rows.jsonl"
+    compare({"mine": "3x4"}, "dfs", time_limit=0, save=save)
+    assert compare({"mine": "3x4"}, "dfs", save=save).rows[0].status == "found"
+    assert compare({"mine": "3x3"}, "dfs", save=save).rows[0].status == "impossible"
+    assert [row.status for row in read_comparison(save)] == ["found", "impossible"]
+
+
+def test_an_executor_gives_the_same_rows_in_the_same_order():
+    with ThreadPoolExecutor(2) as executor:
+        spread = compare(**SMALL, all_starts=True, executor=executor, workers=2)
+    assert spread.rows == compare(**SMALL, all_starts=True).rows
+
+
+def test_progress_counts_to_the_end():
+    lines = []
+    compare(**SMALL, progress=lines.append)
+    assert lines[0].endswith(" 0 of 12 runs")
+    assert lines[-1].endswith(" 12 of 12 runs")
+
+
+def test_a_contradiction_raises_and_keeps_the_rows(tmp_path):
+    def denies(problem, run):
+        return kt.solve(kt.Board(1, 2))
+
+    with pytest.raises(Contradiction, match=r"dfs found a tour.*denies claims") as raised:
+        compare("3x3..3x4", ["dfs", denies], save=tmp_path / "rows.jsonl")
+    kept = pickle.loads(pickle.dumps(raised.value)).comparison
+    assert len(kept) == 4
+    assert kept.rows == read_comparison(tmp_path / "rows.jsonl").rows
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"problems": []}, "at least one problem"),
+        ({"backends": []}, "at least one back end"),
+        ({"backends": [3]}, "unknown back end"),
+        ({"seeds": 0}, "number of seeds"),
+        ({"seeds": [-1]}, "a seed must"),
+        ({"threads": 0}, "threads must"),
+        ({"workers": 0}, "workers must"),
+        ({"time_limit": -1}, "time limit"),
+        ({"random_holes": "many"}, "number or a share"),
+        ({"random_holes": 12}, "no room"),
+        ({"all_starts": True, "random_starts": True}, "choose one"),
+    ],
+)
+def test_bad_input_is_refused_before_a_file_is_made(arguments, message, tmp_path):
+    with pytest.raises(ValueError, match=message):
+        compare(**{**SMALL, **arguments}, save=tmp_path / "rows.jsonl")
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_suite_has_ten_problems_with_tours_and_five_without():
+    rows = compare("suite", "cpsat-textbook", time_limit=120)
+    assert Counter(row.status for row in rows) == {"found": 10, "impossible": 5}
+
+
+def test_a_fixed_order_needs_at_most_1528_placements_on_6x6():
+    (summary,) = compare("6x6", "static", all_starts=True).summary()
+    assert (summary.success, summary.worst_nodes) == (1, (1528, False))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("size", "seeds", "published"), [(6, 600, 0.972), (8, 320, 0.979)])
+def test_random_ties_succeed_as_often_as_knuth_found(size, seeds, published):
+    """The Art of Computer Programming, pre-fascicle 8A."""
+    (summary,) = compare(kt.Board(size), "greedy-random", all_starts=True, seeds=seeds).summary()
+    assert summary.success == pytest.approx(published, abs=0.005)

@@ -1,0 +1,47 @@
+import statistics
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from knightstour.app.comparing.comparison import Comparison
+from made_rows import row
+
+LATE = row(status="timeout", seconds=2.03, nodes=900)
+
+
+@given(st.lists(st.floats(0, 1.9), max_size=5), st.integers(0, 5))
+def test_a_figure_is_marked_just_where_a_time_out_could_raise_it(times, late):
+    rows = [row(seconds=seconds) for seconds in [1.0, *times]] + [LATE] * late
+    (summary,) = Comparison(rows).summary()
+    soonest, later = ([1.0, *times, *[end] * late] for end in (2.0, 50.0))
+    for figure, of in ((summary.median_seconds, statistics.median), (summary.worst_seconds, max)):
+        assert figure == (of(soonest), of(later) > of(soonest))
+    assert summary.success == (1 + len(times)) / len(rows)
+
+
+def test_the_table_shows_time_outs_and_gives_refusals_no_time():
+    comparison = Comparison([row(), LATE, LATE, row(backend="join", status="unsupported")])
+    _, ours, refused = (" ".join(line.split()) for line in str(comparison).splitlines())
+    assert ours == "5x5 dfs 3 33.3% >2 s >2 s >900 >900 1 found, 2 timeout"
+    assert refused == "5x5 join 1 0% 1 unsupported"
+
+
+@pytest.mark.parametrize(
+    ("aim", "other", "clashes"),
+    [
+        (None, {"status": "impossible"}, True),
+        (None, {"status": "impossible", "start": (0, 1)}, False),
+        (None, {"status": "impossible", "fingerprint": "another"}, False),
+        (None, {"status": "timeout"}, False),
+        ("turns", {"objective": 11, "optimal": True}, True),
+        ("turns", {"objective": 12, "bound": 11}, True),
+        ("turns", {"objective": 11, "bound": 9}, False),
+        ("turns", {"objective": 10 + 1e-9, "optimal": True}, False),
+        ("longest", {"objective": 9, "optimal": True}, True),
+        ("longest", {"objective": 9, "bound": 10}, False),
+    ],
+)
+def test_contradictions(aim, other, clashes):
+    rows = [row(aim=aim, objective=aim and 10), row(aim=aim, backend="other", **other)]
+    assert bool(Comparison(rows).contradictions()) == clashes
