@@ -100,7 +100,7 @@ def named_problems(given: Any) -> list[tuple[str, Problem]]:
     elif isinstance(given, Iterable) and not isinstance(given, Board) and not hasattr(given, "adj"):
         return [pair for part in given for pair in named_problems(part)]
     else:
-        problems = [as_problem(given)]  # type: ignore[arg-type]
+        problems = [as_problem(given)]
     return [(title(problem), problem) for problem in problems]
 
 

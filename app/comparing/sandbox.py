@@ -50,7 +50,7 @@ class Sandbox:
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C is for the parent
         )
-        self._inbox = inbox = SimpleQueue()
+        self._inbox = inbox = SimpleQueue[Any]()  # the last process may still write to the old one
 
         def listen() -> None:
             assert process.stdout
