@@ -1,7 +1,6 @@
 """A problem's sweep, laid out and ready to be taken step by step."""
 
 import hashlib
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -65,12 +64,6 @@ class Plan:
         self.states, self.most_states = self.states + states, max(self.most_states, states)
         self._report(turn, f"{states:,} states")
         return table
-
-    def tables(self, turn: int, table: Table) -> Iterator[tuple[int, Table]]:
-        """The tables after this one, with their numbers."""
-        for number in range(turn, len(self.steps)):
-            table = self.advance(number, table)
-            yield number + 1, table
 
     def _watch(self, turn: int, size: int) -> None:
         self.run.check()

@@ -1,0 +1,104 @@
+"""`knightstour count`."""
+
+import os
+from contextlib import ExitStack, suppress
+from decimal import Decimal
+from pathlib import Path
+
+import click
+
+from ...model.problem import Problem
+from ...model.run import Run
+from ...model.squares import Node
+from ..counting import PARTS, Counter
+from ..executor import open_executor
+from ..formats.text import printable
+from .options import (
+    ProblemOptions,
+    all_starts_option,
+    output_option,
+    problem_options,
+    time_limit_option,
+    workers_option,
+)
+from .scheduler import scheduler_option
+from .terminal import Exit, destination, progress_line, remark
+from .tour_stream import convention
+
+memory_limit_option = click.option(
+    "--memory-limit", metavar="SIZE", help="Stop at this much, as 4GB [most of what is free]."
+)
+
+
+@click.command("count", short_help="Count the tours exactly.")
+@click.argument("board")
+@problem_options()
+@all_starts_option
+@time_limit_option
+@memory_limit_option
+@workers_option
+@click.option("--checkpoint", metavar="FILE", help="Save and resume here [in your cache folder].")
+@click.option("--no-checkpoint", is_flag=True, help="Neither save nor resume.")
+@click.option("--parts", type=int, metavar="N", help=f"Split the count [1; {PARTS} on a cluster].")
+@scheduler_option
+@output_option
+def command(
+    board: str,
+    options: ProblemOptions,
+    all_starts: bool,
+    time_limit: float | None,
+    memory_limit: str | None,
+    workers: int | None,
+    checkpoint: str | None,
+    no_checkpoint: bool,
+    parts: int | None,
+    scheduler: str | None,
+    output: str | None,
+) -> Exit:
+    """Count the tours of BOARD, a size such as 6x6 or a file, without visiting them.
+
+    A count that is stopped resumes when the same command is given again.
+    """
+    problem = options.problem(board)
+    if checkpoint is not None and no_checkpoint:
+        raise ValueError("--checkpoint and --no-checkpoint contradict each other: choose one")
+    with ExitStack() as stack:
+        stream = stack.enter_context(destination(output))
+        executor = None
+        if scheduler is not None:
+            executor = stack.enter_context(open_executor(scheduler=scheduler))
+        folder = None if no_checkpoint or checkpoint is not None else _cache_folder()
+        with progress_line() as progress:
+            run = Run(workers=workers, time_limit=time_limit, progress=progress)
+            counter = Counter(run, remark, memory_limit, checkpoint, executor, parts, folder)
+            if all_starts:
+                text = _table(problem, counter.counts_by_start(problem))
+            else:
+                text = _numeral(counter.counts([problem])[0])
+        stream.write(f"{text}\n".encode())
+    remark(convention(problem.replace(closed=False, symmetry=None) if all_starts else problem))
+    return Exit.DONE
+
+
+def _cache_folder() -> Path | None:
+    """None where there is none to be had: the count can do without."""
+    with suppress(OSError, RuntimeError):
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "knightstour")
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+    return None
+
+
+def _numeral(count: int) -> str:
+    return str(Decimal(count))  # `str` itself refuses an integer of many thousand digits
+
+
+def _table(problem: Problem, counts: dict[Node, int]) -> str:
+    numerals, board = {node: _numeral(count) for node, count in counts.items()}, problem.board
+    if board is None:
+        return "\n".join(f"{printable(node)}\t{numeral}" for node, numeral in numerals.items())
+    width = max(map(len, numerals.values()))
+    return "\n".join(
+        " ".join(numerals.get((row, col), "#").rjust(width) for col in range(board.cols))
+        for row in range(board.rows)
+    )

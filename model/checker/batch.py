@@ -1,0 +1,93 @@
+"""Checks many tours of one problem at once."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..problem import Problem
+from ..squares import Node
+from ..tour import Tour
+from .verdict import CheckFailed
+from .verifying import has_graph, verify
+from .walk import are_leaps
+
+Paths = NDArray[np.int32]  # a row for each tour: places in the list of the squares or nodes
+Flags = NDArray[np.bool_]
+
+_LARGEST_TABLE = 1024  # nodes; longer tours are checked as fast one by one
+
+
+class BatchChecker:
+    """Takes tours as rows of numbers: a board's squares row by row, a graph's nodes in order."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.nodes: list[Node] = list(problem.board or problem.graph)
+        self.numbers = {node: number for number, node in enumerate(self.nodes)}
+        self.squares = np.array(self.nodes if problem.board else [], np.int32)
+        self.legal = self._legal_moves() if problem.size <= _LARGEST_TABLE else None
+
+    def check(self, paths: Paths, engine: str) -> Paths:
+        """The paths, if every one answers the problem. Otherwise CheckFailed names a fault."""
+        size = self.problem.size
+        if paths.shape[1:] != (size,) or paths.min(initial=0) < 0 or paths.max(initial=0) >= size:
+            raise CheckFailed(f"{engine} returned something that is no walk over all the nodes")
+        if self.legal is None or not all(test.all() for test in self._tests(paths, self.legal)):
+            for path in paths:
+                if not (verdict := verify(self.problem, self.tour(path))):
+                    raise CheckFailed(f"{engine} returned a wrong tour: {verdict.fault}")
+        return paths
+
+    def tour(self, path: Paths) -> Tour:
+        if self.problem.board:
+            return Tour(self.problem.board, self.squares[path])
+        return Tour(self.problem.graph, [self.nodes[number] for number in path.tolist()])
+
+    def _legal_moves(self) -> Flags:
+        """For each pair of nodes, whether the coordinates, the graph and the demands allow it."""
+        problem, size = self.problem, self.problem.size
+        legal = np.ones((size, size), np.bool_)
+        if problem.board:
+            legal &= are_leaps(problem.board, self.squares[:, None] - self.squares)
+        if has_graph(problem):
+            edges = np.zeros_like(legal)
+            for a, b in problem.graph.edges:
+                edges[self.numbers[a], self.numbers[b]] = True
+            legal &= edges | edges.T
+        for a, b in problem.forbidden:
+            legal[self.numbers[a], self.numbers[b]] = legal[self.numbers[b], self.numbers[a]] = (
+                False
+            )
+        return legal
+
+    def _tests(self, paths: Paths, legal: Flags) -> Iterator[Flags]:
+        """Arrays that are true throughout if the tours are right."""
+        problem, (count, size) = self.problem, paths.shape
+        steps = np.zeros((count, size), np.int16)
+        steps.ravel()[paths + np.arange(0, count * size, size)[:, None]] = np.arange(1, size + 1)
+        yield steps > 0  # as many steps as nodes, so each is visited once
+        yield legal.take(paths[:, :-1] * size + paths[:, 1:])
+        if problem.closed:
+            yield legal[paths[:, -1], paths[:, 0]] & (size >= 3)
+        for step, node in [(1, problem.start), (size, problem.end), *problem.clues.items()]:
+            if node is not None:
+                yield steps[:, self.numbers[node]] == step
+        for a, b in problem.required:
+            yield self._joined(steps[:, self.numbers[a]], steps[:, self.numbers[b]])
+        if problem.symmetry:
+            images = np.array([self.numbers.get(self._turned(node), -1) for node in self.nodes])
+            yield images >= 0
+            turned = np.take_along_axis(steps, images[paths], axis=1)
+            yield self._joined(turned, np.roll(turned, 1, axis=1))
+
+    def _joined(self, steps: NDArray[np.int16], others: NDArray[np.int16]) -> Flags:
+        apart = np.abs(steps - others)
+        return np.asarray((apart == 1) | ((apart == self.problem.size - 1) & self.problem.closed))
+
+    def _turned(self, square: Node) -> Node:
+        board, (row, col) = self.problem.board, square
+        assert board
+        if self.problem.symmetry == "half":
+            return board.rows - 1 - row, board.cols - 1 - col
+        return col, board.rows - 1 - row

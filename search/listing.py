@@ -1,0 +1,112 @@
+"""Lists tours in batches, by branching on moves and propagating those that are forced."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..model.kernels import drive
+from ..model.network import NONE, Ints, Network
+from ..model.run import Run
+from ..model.values import plural
+from .circuit import Circuit, circuit_of, node_images
+from .listing_kernel import (
+    FAILED,
+    LISTED,
+    OPEN,
+    TAKEN,
+    UNFINISHED,
+    Edges,
+    State,
+    drop,
+    list_cycles,
+    settle,
+    take,
+)
+from .paths import EXHAUSTED, FOUND
+
+_BATCH = 1 << 17  # steps of all tours in a batch: they stay in the cache while they are checked
+
+
+def path_batches(network: Network, run: Run, guide: Ints | None = None) -> Iterator[Ints]:
+    """Every tour, unchecked, as rows of node numbers. Clues only sift what the search finds.
+
+    The search tries the moves of the tour `guide` first, and so begins with it.
+    """
+    circuit = circuit_of(network)
+    with run.phase("building"):
+        twins = _twins(circuit)
+        edges = _edges(circuit, twins, guide)
+        state = _first_state(circuit, edges, twins == NONE, run)
+    cycles = np.empty((1 + _BATCH // circuit.size, circuit.size), np.int32)
+    code, listed = FOUND, 0
+
+    def describe() -> str:
+        return plural(listed, "tour")
+
+    while code != EXHAUSTED:
+        state.counters[LISTED] = 0
+        work = 20 * circuit.size + 100 * listed
+        code = drive(list_cycles, edges, state, cycles, run=run, work=work, describe=describe)
+        paths = circuit.tours(cycles[: state.counters[LISTED]])
+        for step, node in network.clues.items():
+            paths = paths[paths[:, step - 1] == node]
+        listed += len(paths)
+        run.report(describe())
+        if len(paths):
+            yield paths
+
+
+def _twins(circuit: Circuit) -> Ints:
+    """Each edge's image in the turn that the problem demands, or NONE."""
+    network = circuit.network
+    board, symmetry = network.problem.board, network.problem.symmetry
+    if not (board and symmetry):
+        return np.arange(len(circuit.edges), dtype=np.int32)
+    rows, cols = network.squares.T
+    turned = (board.rows - 1 - rows, board.cols - 1 - cols)
+    squares = np.stack(turned if symmetry == "half" else (cols, turned[0]), axis=1)
+    return circuit.find(node_images(network, squares)[circuit.edges]).astype(np.int32)
+
+
+def _edges(circuit: Circuit, twins: Ints, guide: Ints | None) -> Edges:
+    low, high = np.ascontiguousarray(circuit.edges.T)
+    numbers, later = np.arange(len(low), dtype=np.int32), np.ones(len(low), np.bool_)
+    if guide is not None:
+        cycle = np.append(guide, np.arange(len(guide), circuit.size))
+        later[circuit.find(np.stack([cycle, np.roll(cycle, 1)], axis=1))] = False
+    tails, heads = np.append(low, high), np.append(high, low)
+    by_node = np.lexsort((np.tile(later, 2), tails))
+    first = np.searchsorted(tails[by_node], np.arange(circuit.size + 1)).astype(np.int32)
+    twins = np.where(twins == NONE, numbers, twins)
+    return Edges(
+        first, np.tile(numbers, 2)[by_node], heads[by_node], low, high, twins, circuit.origin
+    )
+
+
+def _first_state(circuit: Circuit, edges: Edges, barred: np.ndarray, run: Run) -> State:
+    size, count = circuit.size, len(circuit.edges)
+    nodes = np.arange(size, dtype=np.int32)
+    state = State(
+        status=np.full(count, OPEN, np.int32),
+        lacking=np.full(size, 2, np.int32),
+        spare=np.diff(edges.first),
+        far_end=nodes.copy(),
+        moves=np.zeros((size, 2), np.int32),
+        unfinished=nodes.copy(),
+        place=nodes.copy(),
+        trail=np.zeros(count, np.int32),
+        branches=np.zeros(count, np.int32),
+        counters=np.zeros(LISTED + 1, np.int64),
+    )
+    state.counters[UNFINISHED] = size
+    for edge in np.flatnonzero(barred).tolist():
+        drop(edges, state, edge)
+    for edge in np.flatnonzero(circuit.required).tolist():
+        run.check()
+        if state.status[edge] == OPEN:
+            take(edges, state, edge)
+    possible = (state.status[circuit.required] == TAKEN).all() and all(
+        settle(edges, state, node) for node in np.flatnonzero(state.spare <= 2).tolist()
+    )
+    state.counters[FAILED] = not possible
+    return state
