@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -115,9 +116,14 @@ def leaps(board: Board) -> list[Square]:
     return [(r, c) for r, c in dict.fromkeys(around) if abs(r) < board.rows and abs(c) < board.cols]
 
 
+@lru_cache(maxsize=2)
+def hole_cells(board: Board) -> NDArray[np.int64]:
+    """The holes as `row * cols + col`, in order. The array is shared: never write to it."""
+    return np.sort(np.array([row * board.cols + col for row, col in board.holes], np.int64))
+
+
 def square_mask(board: Board) -> NDArray[np.bool_]:
     """A rows-by-cols array that is true on squares and false on holes."""
     mask = np.ones((board.rows, board.cols), np.bool_)
-    if board.holes:
-        mask[tuple(zip(*board.holes, strict=True))] = False
+    mask.ravel()[hole_cells(board)] = False
     return mask

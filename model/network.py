@@ -1,13 +1,12 @@
 """A problem as arrays over node numbers: the one form that the engines work on."""
 
-from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .board import Board, leaps, square_mask
+from .board import Board, hole_cells, leaps, square_mask
 from .graph import Graph
 from .problem import Move, Problem
 from .run import Run
@@ -18,6 +17,7 @@ Ints = NDArray[np.int32]
 
 NONE = -1
 LARGEST_FROM_GRAPH = 10_000  # beyond this, building a board's networkx graph would cost the most
+_BAND = 1 << 14  # squares whose moves are worked out at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Network:
     def squares(self) -> Squares:
         """The `(row, col)` of each node of a board."""
         assert self.problem.board
-        return np.argwhere(square_mask(self.problem.board)).astype(np.int32)
+        return _squares_of(self.problem.board, np.arange(self.size, dtype=np.int32))
 
     def arcs(self) -> tuple[Ints, Ints]:
         """The tail and the head of every move, in both directions."""
@@ -84,7 +84,7 @@ def build_network(problem: Problem, run: Run, *, from_geometry: bool = False) ->
     board = problem.board
     with run.phase("building"):
         if board and (from_geometry or board.size > LARGEST_FROM_GRAPH):
-            first, neighbours = _geometry_arrays(board)
+            first, neighbours = _geometry_arrays(board, run)
         else:
             run.load("networkx")
             first, neighbours = _graph_arrays(problem.graph, board)
@@ -108,7 +108,7 @@ def node_number(problem: Problem, node: Node) -> int:
     if problem.board is None:
         return _graph_numbers(problem.graph)[node]
     cell = int(node[0] * problem.board.cols + node[1])
-    return cell - bisect_left(_hole_cells(problem.board), cell)
+    return cell - int(hole_cells(problem.board).searchsorted(cell))
 
 
 def numbered_tour(problem: Problem, numbers: NDArray[np.integer]) -> Tour:
@@ -117,8 +117,17 @@ def numbered_tour(problem: Problem, numbers: NDArray[np.integer]) -> Tour:
     if board is None:
         nodes = list(problem.graph)
         return Tour(problem.graph, [nodes[number] for number in numbers.tolist()])
-    cells = np.flatnonzero(square_mask(board))[numbers] if board.holes else numbers
-    return Tour(board, np.stack(np.divmod(cells, board.cols), axis=1))
+    return Tour(board, _squares_of(board, numbers))
+
+
+def _squares_of(board: Board, numbers: NDArray[np.integer]) -> Squares:
+    cells = numbers
+    if board.holes:
+        cells = np.flatnonzero(square_mask(board)).astype(np.int32).take(numbers)
+    squares = np.empty((len(cells), 2), np.int32)
+    squares[:, 0] = rows = cells // board.cols
+    squares[:, 1] = cells - rows * board.cols
+    return squares
 
 
 def _numbered(problem: Problem, moves: tuple[Move, ...]) -> Ints:
@@ -129,11 +138,6 @@ def _numbered(problem: Problem, moves: tuple[Move, ...]) -> Ints:
 @lru_cache(maxsize=2)
 def _graph_numbers(graph: Graph) -> dict[Node, int]:
     return {node: number for number, node in enumerate(graph)}
-
-
-@lru_cache(maxsize=2)
-def _hole_cells(board: Board) -> list[int]:
-    return sorted(row * board.cols + col for row, col in board.holes)
 
 
 def _first(degrees: NDArray[np.integer]) -> Ints:
@@ -156,20 +160,27 @@ def _graph_arrays(graph: Graph, board: Board | None) -> tuple[Ints, Ints]:
     return _first(np.array([len(targets) for targets in moves])), neighbours
 
 
-def _geometry_arrays(board: Board) -> tuple[Ints, Ints]:
-    offsets, rows, cols = leaps(board), board.rows, board.cols
-    top, left = np.abs([(0, 0), *offsets]).max(axis=0).tolist()
-    mask = square_mask(board)
-    padded = np.full((rows + 2 * top, cols + 2 * left), NONE, np.int32)
-    padded[top : top + rows, left : left + cols][mask] = np.arange(board.size, dtype=np.int32)
-    targets = np.empty((rows, cols, len(offsets)), np.int32)
-    degrees = np.zeros((rows, cols), np.int8)
-    for k, (down, right) in enumerate(offsets):
-        reached = padded[top + down : top + down + rows, left + right : left + right + cols]
-        targets[:, :, k] = reached
-        degrees += reached != NONE
-    targets[~mask] = NONE
-    return _first(degrees[mask]), targets[targets != NONE]
+def _geometry_arrays(board: Board, run: Run) -> tuple[Ints, Ints]:
+    offsets = np.array(leaps(board), np.int64).reshape(-1, 2)
+    top, left = np.abs(offsets).max(axis=0, initial=0).tolist()
+    numbers = np.pad(square_mask(board), ((top, top), (left, left))).astype(np.int32)
+    jumps, numbers = offsets @ (numbers.shape[1], 1), numbers.ravel()
+    cells = np.flatnonzero(numbers)
+    numbers[:] = NONE
+    numbers[cells] = np.arange(board.size, dtype=np.int32)
+    degrees = np.zeros(board.size, np.int8)
+    neighbours, filled = np.empty(board.size * len(jumps), np.int32), 0
+    for at in range(0, board.size, _BAND):
+        run.check()
+        band = cells[at : at + _BAND]
+        targets = np.empty((len(band), len(jumps)), np.int32)
+        for k, jump in enumerate(jumps):
+            targets[:, k] = reached = numbers.take(band + jump)
+            degrees[at : at + _BAND] += reached != NONE
+        moves = targets[targets != NONE]
+        neighbours[filled : filled + len(moves)] = moves
+        filled += len(moves)
+    return _first(degrees), neighbours[:filled]
 
 
 def _without(first: Ints, neighbours: Ints, moves: Ints) -> tuple[Ints, Ints]:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from ...model.network import Ints
 from .cover import Cover, are_mates, is_short, link, unlink
 
-STAMP, WORK = range(2)
+STAMP, WORK, ARCH = range(3)
+ARCHES = 16
 
 
 class Search(NamedTuple):
@@ -21,12 +22,14 @@ class Search(NamedTuple):
 
 def new_search(size: int) -> Search:
     seen, parent, queue = (np.zeros(size, np.int32) for _ in range(3))
-    return Search(seen, parent, queue, np.zeros(size, np.int64), np.zeros(2, np.int64))
+    return Search(seen, parent, queue, np.zeros(size, np.int64), np.zeros(3, np.int64))
 
 
-def distance(cover: Cover, a: int, b: int) -> int:
-    places = cover.places
-    return int(abs(places[a, 0] - places[b, 0]) + abs(places[a, 1] - places[b, 1]))
+def distance(cover: Cover, node: int, target: int, arch: int) -> int:
+    """Rows plus columns, with rows measured from a line that rises from the target by `arch`."""
+    across = abs(cover.places[node, 1] - cover.places[target, 1])
+    down = cover.places[node, 0] - cover.places[target, 0]
+    return int(across + abs(down + across * arch // ARCHES))
 
 
 def augment(
@@ -60,7 +63,9 @@ def augment(
                 mate = cover.mates[across, side]
                 if seen[mate] != stamp:
                     seen[mate], parent[mate], queue[queued] = stamp, across, mate
-                    push(heap, waiting, distance(cover, mate, target) << 32 | queued)
+                    push(
+                        heap, waiting, distance(cover, mate, target, counters[ARCH]) << 32 | queued
+                    )
                     queued, waiting = queued + 1, waiting + 1
     return False
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ...model.kernels import PAUSED, drive
 from ...model.network import NONE, Ints
 from ...model.run import Run
-from .augmenting import STAMP, WORK, Search, augment, distance
+from .augmenting import ARCH, ARCHES, STAMP, WORK, Search, augment, distance
 from .cover import Cover, are_mates, is_short, link
 
 FILLED, STUCK = 1, 2
@@ -35,7 +35,11 @@ def fill_nearby(cover: Cover, search: Search, at: NDArray[np.int64], budget: int
 def fill_afar(
     cover: Cover, search: Search, sources: Ints, sinks: Ints, at: NDArray[np.int64], budget: int
 ) -> int:
-    """Serve `sources[at[0]:]`, each by a path towards the nearest sink that is still short."""
+    """Serve `sources[at[0]:]`, each by a path towards the nearest sink that is still short.
+
+    The first pass leaves its debts along the bottom edge. Paths between them arch upwards by
+    different amounts: if all hugged the edge, they would leave a band too rigid to merge cycles in.
+    """
     stop = search.counters[WORK] + budget
     while at[0] < len(sources):
         source = sources[at[0]]
@@ -45,17 +49,19 @@ def fill_afar(
             return PAUSED
         else:
             target = nearest_short(cover, source, sinks)
+            search.counters[ARCH] = search.counters[STAMP] % ARCHES
             search.counters[WORK] += len(sinks) // 16
             if not augment(cover, search, source, target, source, len(cover.mates)):
                 return STUCK
+    search.counters[ARCH] = 0
     return FILLED
 
 
 def nearest_short(cover: Cover, source: int, sinks: Ints) -> int:
     nearest, least = source, 2**40
     for k in range(len(sinks)):
-        if is_short(cover, sinks[k]) and distance(cover, source, sinks[k]) < least:
-            nearest, least = sinks[k], distance(cover, source, sinks[k])
+        if is_short(cover, sinks[k]) and distance(cover, source, sinks[k], 0) < least:
+            nearest, least = sinks[k], distance(cover, source, sinks[k], 0)
     return nearest
 
 

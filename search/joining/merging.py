@@ -13,7 +13,8 @@ from .cover import Cover, are_mates, link, other_mate, unlink
 
 JOINED, STALLED = 1, 2
 CYCLES, LONGEST, FEWEST, IDLE_ROUNDS, CHANGES = range(5)
-SHAKE_REACH = 400
+LEAST_TRIES = 24
+FIRST_REACH, LAST_REACH = 100, 50_000
 
 
 class Cycles(NamedTuple):
@@ -45,10 +46,11 @@ def merge_all(cover: Cover, search: Search, cycles: Cycles, patience: int, budge
             counters[FEWEST], counters[IDLE_ROUNDS] = counters[CYCLES], 0
         if counters[IDLE_ROUNDS] > patience:
             return STALLED
-        if not merge_touching(cover, cycles):
-            for cycle in range(counters[CYCLES]):
-                if cycle != counters[LONGEST]:
-                    shake(cover, search, cycles, cycle)
+        merge_touching(cover, cycles)
+        main = root_of(cycles, counters[LONGEST])
+        for cycle in range(counters[CYCLES]):
+            if cycles.merged_into[cycle] == cycle and cycle != main:
+                shake(cover, search, cycles, cycle)
     return PAUSED
 
 
@@ -71,28 +73,26 @@ def trace(cover: Cover, cycles: Cycles) -> None:
     counters[CYCLES], begins[count] = count, at
 
 
-def cycle_of(cycles: Cycles, node: int) -> int:
-    cycle, merged_into = cycles.label[node], cycles.merged_into
+def root_of(cycles: Cycles, cycle: int) -> int:
+    merged_into = cycles.merged_into
     while merged_into[cycle] != cycle:
         merged_into[cycle] = merged_into[merged_into[cycle]]
         cycle = merged_into[cycle]
     return int(cycle)
 
 
-def merge_touching(cover: Cover, cycles: Cycles) -> bool:
-    """Make every exchange that merges two cycles, and say whether there was one."""
-    before = cycles.counters[CHANGES]
+def merge_touching(cover: Cover, cycles: Cycles) -> None:
+    """Make every exchange that merges two cycles."""
     for node in range(len(cover.mates)):
         if cycles.label[node] == cycles.counters[LONGEST]:
             continue  # each exchange can be seen from both cycles
-        own = cycle_of(cycles, node)
+        own = root_of(cycles, cycles.label[node])
         for move in range(cover.first[node], cover.first[node + 1]):
-            other = cycle_of(cycles, cover.neighbours[move])
+            other = root_of(cycles, cycles.label[cover.neighbours[move]])
             if other != own and exchange(cover, node, cover.neighbours[move]):
                 cycles.merged_into[max(own, other)] = min(own, other)
                 own = min(own, other)
                 cycles.counters[CHANGES] += 1
-    return bool(cycles.counters[CHANGES] > before)
 
 
 def exchange(cover: Cover, a: int, c: int) -> bool:
@@ -123,17 +123,19 @@ def shake(cover: Cover, search: Search, cycles: Cycles, cycle: int) -> None:
     This may split cycles as well as merge them, but it brings new exchanges within reach.
     """
     begin, length = cycles.begins[cycle], cycles.begins[cycle + 1] - cycles.begins[cycle]
-    offset = roll(cycles.dice)
-    for k in range(length):
+    offset, reach = roll(cycles.dice), FIRST_REACH
+    for k in range(max(length, LEAST_TRIES)):
         a = cycles.order[begin + (offset + k) % length]
         degree = cover.first[a + 1] - cover.first[a]
         c = cover.neighbours[cover.first[a] + roll(cycles.dice) % degree] if degree else a
-        if cycles.label[c] != cycle and force_link(cover, search, a, c, roll(cycles.dice)):
-            cycles.counters[CHANGES] += 1
-            return
+        if root_of(cycles, cycles.label[c]) != cycle:
+            if force_link(cover, search, a, c, roll(cycles.dice), reach):
+                cycles.counters[CHANGES] += 1
+                return
+            reach = min(2 * reach, LAST_REACH)
 
 
-def force_link(cover: Cover, search: Search, a: int, c: int, luck: int) -> bool:
+def force_link(cover: Cover, search: Search, a: int, c: int, luck: int, reach: int) -> bool:
     """Link a to c, each giving up a mate, and let those two find new ones; or change nothing."""
     if cover.fixed[a] == 2 or cover.fixed[c] == 2 or are_mates(cover, a, c):
         return False
@@ -142,7 +144,7 @@ def force_link(cover: Cover, search: Search, a: int, c: int, luck: int) -> bool:
     unlink(cover, a, b)
     unlink(cover, c, d)
     link(cover, a, c)
-    if augment(cover, search, b, d, c, SHAKE_REACH):
+    if augment(cover, search, b, d, c, reach):
         return True
     unlink(cover, a, c)
     link(cover, a, b)
