@@ -3,8 +3,11 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
+
+import numpy as np
 
 from ...model.board import KNIGHT, Board
 from ...model.problem import Problem
@@ -31,11 +34,11 @@ def problem_data(problem: Problem) -> Data:
         holes = [list(hole) for hole in sorted(board.holes)]
         data = {"rows": board.rows, "cols": board.cols, "holes": holes, "leaper": [*board.leaper]}
     else:
-        nodes = [_plain(node) for node in problem.graph]
+        nodes = [plain(node) for node in problem.graph]
         if len(set(map(_hashable, nodes))) < len(nodes):
             raise ValueError("two nodes of the graph print alike: relabel them to write it as JSON")
         edges = [
-            [write(a), write(b), *([] if weight is None else [_plain(weight)])]
+            [write(a), write(b), *([] if weight is None else [plain(weight)])]
             for a, b, weight in problem.graph.edges(data="weight")
         ]
         data = {"nodes": nodes, "edges": edges}
@@ -52,9 +55,9 @@ def _writer(problem: Problem) -> Callable[[Node], Any]:
     return {node: index for index, node in enumerate(problem.graph)}.__getitem__
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if isinstance(value, tuple):
-        return [_plain(part) for part in value]
+        return [plain(part) for part in value]
     if isinstance(value, bool | str):
         return value
     if isinstance(value, Integral):
@@ -125,6 +128,19 @@ def _list(value: Any, what: str) -> list[Any]:
     return value
 
 
+def tour_from_data(data: Any, problem: Problem) -> Tour:
+    """The unchecked tour in a list of squares, or of indices into a graph's nodes."""
+    entries = _list(data, "the tour")
+    if problem.board is None:
+        nodes = dict(enumerate(problem.graph))
+        indices = [whole_number(index, "a node's index", -(2**63)) for index in entries]
+        return Tour(problem.graph, [nodes.get(index, f"index {index}") for index in indices])
+    with suppress(ValueError):  # a ragged list is left to the tour, which names the entry
+        if (squares := np.array(entries)).dtype.kind == "i" and squares.shape[1:] == (2,):
+            return Tour(problem.board, squares)
+    return Tour(problem.board, entries)
+
+
 def answer_data(problem: Problem, answer: Result | Tour) -> Data:
     """All that is written of a result or a bare tour, with None in the tour's place."""
     data: Data = {"format": VERSION, "problem": problem_data(problem)}
@@ -134,11 +150,11 @@ def answer_data(problem: Problem, answer: Result | Tour) -> Data:
     data |= {"backend": answer.backend, "seconds": answer.seconds, "nodes": int(answer.nodes)}
     if problem.minimize or problem.longest:
         for name in ("objective", "bound", "optimal"):
-            data[name] = None if (value := getattr(answer, name)) is None else _plain(value)
+            data[name] = None if (value := getattr(answer, name)) is None else plain(value)
     if witness := answer.witness:
         data["witness"] = {
             "kind": witness.kind,
-            "squares": _plain(tuple(map(_writer(problem), witness.squares))),
+            "squares": plain(tuple(map(_writer(problem), witness.squares))),
         }
     return data
 

@@ -49,12 +49,16 @@ def problem_text(problem: Problem) -> str:
     # . 2
     """
     if problem.board is None:
-        return json.dumps({"format": VERSION, "problem": problem_data(problem)}) + "\n"
+        return problem_json(problem)
     grid = step_grid(problem.board)
     for step, square in problem.clues.items():
         grid[square] = step
     header = header_line(problem)
     return (f"{header}\n" if header.count(" ") > 1 else "") + "".join(grid_text(grid))
+
+
+def problem_json(problem: Problem) -> str:
+    return json.dumps({"format": VERSION, "problem": problem_data(problem)}) + "\n"
 
 
 def _table(text: str, labelled: bool) -> Table:

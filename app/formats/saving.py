@@ -4,17 +4,65 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from ...model.board import Board
 from ...model.problem import Problem
 from ...model.result import Result
 from ...model.run import Progress
 from ...model.tour import Tour
 from ...model.values import quoted
-from ..files import FilePath
+from ..files import FilePath, atomic_file
+from ..pictures.drawing import PICTURE_FORMATS, check_drawable, write_picture
+from ..solving import as_problem
 from .writing import TOUR_FORMATS, check_format, json_text, tour_text, write_npy
 
-PICTURE_FORMATS = ("svg", "png", "html")
 FORMATS = (*TOUR_FORMATS, "npy", "hcp", *PICTURE_FORMATS)
 _NOT_WRITTEN = ("pdf", "jpg", "jpeg", "gif", "eps", "webp", "xlsx", "xls", "npz", "gz", "zip")
+
+
+def save(
+    thing: Result | Tour | Problem | Board,
+    path: FilePath,
+    *,
+    problem: Problem | Board | None = None,
+    format: str | None = None,
+) -> None:
+    """Write a result, a tour or a problem, in the `format` named or else by the path's suffix.
+
+    A result does not hold its problem: pass `problem`, so that `.json` records every demand. A
+    problem is written as a board file, `.json` or `.hcp`. `read_tours` and `read_problem` load.
+    """
+    format = chosen_format(format, path)
+    with atomic_file(path) as stream:
+        if isinstance(thing, Result | Tour):
+            problem = _problem_of(thing) if problem is None else as_problem(problem)
+            check_writable(problem, format)
+            write(stream, problem, thing, format)
+        else:
+            _write_problem(stream, as_problem(thing), format)
+
+
+def _problem_of(answer: Result | Tour) -> Problem:
+    from ...model.picture import own_problem
+    from .read_tour import ReadTour
+
+    tour = answer if isinstance(answer, Tour) else answer.tour
+    if tour is None:
+        raise ValueError("the result has no tour: pass its problem too, and save it as .json")
+    return tour.problem if isinstance(tour, ReadTour) else own_problem(tour)
+
+
+def _write_problem(stream: BinaryIO, problem: Problem, format: str) -> None:
+    from .problems import problem_json, problem_text
+    from .tsplib import hcp_text
+
+    if format in PICTURE_FORMATS:
+        write_picture(stream, problem, format)
+    elif format == "hcp":
+        stream.writelines(text.encode() for text in hcp_text(problem))
+    elif format in ("grid", "json"):
+        stream.write((problem_text if format == "grid" else problem_json)(problem).encode())
+    else:
+        raise ValueError(f"{format} holds a tour: a problem goes into .txt, .json or .hcp")
 
 
 def chosen_format(format: str | None, path: FilePath | None) -> str:
@@ -36,6 +84,8 @@ def check_writable(problem: Problem, format: str) -> None:
         from .tsplib import check_hcp
 
         check_hcp(problem)
+    elif format in PICTURE_FORMATS:
+        check_drawable(problem, format)
 
 
 def write(
@@ -46,6 +96,9 @@ def write(
     progress: Progress | None = None,
 ) -> None:
     """Write the answer, which needs a tour unless the format is `json` or `hcp`."""
+    if format in PICTURE_FORMATS:
+        write_picture(stream, answer, format, problem)
+        return
     done = 0
     for size in _written(stream, problem, answer, format):
         done += size

@@ -25,15 +25,14 @@ class Paragraph:
     rows: list[Row] = field(default_factory=list)
 
 
+_FIELD = r"\s*+\W?(?:{})\W{{1,4}}?(-?[0-9]+)\s*+"
+_DATE, _TIME = r"\d{4}-\d\d-\d\d[ T]?", r"\d\d:\d\d:\d\d(?:[.,]\d+)?(?![:\d])Z?"
 _REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (r"\x1b\[[0-9;]{0,40}m", ""),
-        (r"\b(?:np|numpy)\.\w{1,9}\(([-0-9.]{1,20})\)", r"\1"),
-        (r"[{(]\s*\W?(?:row|r|x)\W{1,4}?(-?[0-9]+),\s*\W?(?:col|column|c|y)\W{1,4}?(-?[0-9]+)\s*[})]", r"(\1,\2)"),
-        (r"(?m)^\[?(?:[0-9]{4}-[0-9]{2}-[0-9]{2}[ T]?|[0-9]{2}:[0-9]{2}:[0-9]{2}(?:[.,][0-9]+)?(?![:0-9])){1,2}\]?", ""),
-    ]
-]  # fmt: skip
+    (r"\x1b\[[0-9;]{0,40}m", ""),  # a terminal's colours
+    (r"n(?:p|umpy)\.\w{1,9}\(([-0-9.]{1,20})\)", r"\1"),
+    (rf"[{{(]{_FIELD.format('row|r|x')},{_FIELD.format('col|column|c|y')}[}})]", r"(\1,\2)"),
+    (rf"(?m)^\[?(?:{_DATE}|{_TIME}){{1,2}}\]?", ""),
+]
 _DRAWN = {
     **dict.fromkeys(range(0x2500, 0x2580), "-"),
     **dict.fromkeys(map(ord, "│┃║┆┊¦"), "|"),
@@ -45,6 +44,8 @@ _DRAWN = {
 _PLAIN = re.compile(r"[0-9 ]+")
 _RULE = re.compile(r"[-=+|_:~ \t]+")
 _STROKE = re.compile(r"---|===|___|~~~|\+-|-\+|:-|-:")
+_PAIR = re.compile(r"([-+]?[0-9]++),([-+]?[0-9]++)")
+_PAIRS = re.compile(rf"[ \t>-]*+(?:{_PAIR.pattern}(?:[ \t;|]++(?:[-=]*+>?[ \t])?|-?>|$))++")
 _GROUP = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
 _WORDS = re.compile(r"[^\W\d_]{2,}")
 _SEPARATOR = re.compile(r" *(?:[,;|&\t:]|[-=]*>) *| +|(?<=[0-9])-(?=[1-9])")
@@ -53,10 +54,10 @@ _NAMES = re.compile(r"(?<![^\W_])(?:[a-z]{1,6}[0-9]{1,9})++(?![^\W_])", re.I)
 _NAME = re.compile(r"[a-z]+[0-9]+", re.I)
 
 
-def paragraphs(text: str) -> Iterator[Paragraph]:
+def paragraphs(text: str, first_line: int = 1) -> Iterator[Paragraph]:
     """Runs of rows of one kind. The same words may lead each row, as in `Move 3: b3`."""
     current, prose = None, False
-    for number, line in _lines(text):
+    for number, line in _lines(text, first_line):
         if not line.strip(" ") or (_RULE.fullmatch(line) and _STROKE.search(line)):
             found = None
         elif not (found := _rows(number, line)):
@@ -85,16 +86,15 @@ def is_remark(paragraph: Paragraph) -> bool:
     return bool(paragraph.lead) and len(rows) < 3 and all(len(row.cells) < 3 for row in rows)
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
+def _lines(text: str, number: int) -> Iterator[tuple[int, str]]:
     """Numbered lines in plain characters. A list that is wrapped in brackets becomes one line."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_DRAWN)
     if re.search(rf"[\[({{](?:\s*+[\[({{]){{{DEEPEST}}}", text):
         raise ValueError(f"brackets are nested more than {DEEPEST} deep")
     for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
+        text = re.sub(pattern, replacement, text)
     text = _GROUP.sub(_unwrapped, text.replace('"', "").replace("'", ""))
-    number = 1
     for line in text.split("\n"):
         yield number, line.replace("\r", " ")
         number += 1 + line.count("\r")
@@ -119,6 +119,8 @@ def _rows(number: int, line: str) -> tuple[bool, str, list[Row]] | None:
                 squares
             ):
                 return True, _lead(before), [Row(number, squares)]
+    if _PAIRS.fullmatch(line):
+        return False, "", [Row(number, list(pair)) for pair in _PAIR.findall(line)]
     if bracketed := _bracketed_rows(number, line):
         return bracketed
     lead = ""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+from ...model.printable import printable
 from ...model.values import quoted
 from ..files import FilePath
 
@@ -33,11 +34,6 @@ def read_text(path: FilePath) -> str:
     if text.count("\n") > MOST_LINES:
         raise ValueError(f"text is read up to {MOST_LINES:,} lines: save larger tours as .npy")
     return text
-
-
-def printable(name: object) -> str:
-    """A user's name for something, with nothing in it that a terminal or XML would act on."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(name))
 
 
 def file_name(path: FilePath) -> str:

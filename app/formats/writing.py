@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ...model.board import KNIGHT
 from ...model.grid import grid_text, step_grid
+from ...model.printable import printable
 from ...model.problem import Problem
 from ...model.result import Result
 from ...model.tour import Tour, pieces
@@ -16,7 +17,6 @@ from ...model.values import quoted
 from .columns import file_names, lines, signs
 from .header import header_line
 from .json_format import answer_data
-from .text import printable
 
 TOUR_FORMATS = ("grid", "csv", "chess", "coordinates", "moves", "json", "tour")
 BOARD_FORMATS = ("csv", "chess", "coordinates", "moves", "npy")  # these need rows and columns

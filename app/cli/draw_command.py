@@ -1,0 +1,108 @@
+"""`knightstour draw`: a tour, a board or a puzzle as a picture."""
+
+from pathlib import Path
+
+import click
+
+from ...model.board import parse_size
+from ...model.problem import Problem
+from ...model.values import plural
+from ..formats.header import HEADER, has_board
+from ..formats.problems import parse_problem
+from ..formats.read_tour import ReadTour, amended
+from ..formats.readings import Setting
+from ..formats.text import blaming, read_text
+from ..formats.tours import is_array, parse_tours, tours_in
+from ..pictures.drawing import PICTURE_FORMATS, picture_format, write_picture
+from .options import ProblemOptions, output_option, problem_options
+from .output import check_destination
+from .terminal import Exit, destination, remark
+from .verify_command import board_option, read_as_option, typed_setting
+
+
+@click.command("draw")
+@click.argument("file")
+@output_option
+@click.option(
+    "--format",
+    type=click.Choice(PICTURE_FORMATS, case_sensitive=False),
+    help="The kind of picture [by the suffix of -o].",
+)
+@click.option("--numbers/--no-numbers", default=None, help="Number the steps [on small boards].")
+@click.option("--title", default="", metavar="TEXT", help="A caption below the board.")
+@click.option(
+    "--tour",
+    "which",
+    type=click.IntRange(1),
+    default=1,
+    metavar="N",
+    help="Which of the file's tours [1].",
+)
+@board_option
+@read_as_option
+@problem_options(aims=True)
+def command(
+    file: str,
+    output: str | None,
+    format: str | None,
+    numbers: bool | None,
+    title: str,
+    which: int,
+    board: str | None,
+    read_as: str | None,
+    options: ProblemOptions,
+) -> Exit:
+    """Draw a tour, with its fault if it has one, or a board, or a puzzle as a sheet to fill in.
+
+    FILE is anything that verify reads, a board file or a size. An .html page plays the tour.
+
+    \b
+    knightstour draw tour.txt -o tour.svg
+    knightstour solve 8x8 | knightstour draw - -o tour.html
+    """
+    if format is None and output in (None, "-"):
+        raise ValueError("name the picture, as with -o tour.svg (or .png, .html), or give --format")
+    format = format or picture_format(str(output))
+    check_destination(format, output)
+    found = _content(file, typed_setting(board, read_as, options), options)
+    if isinstance(found, list) and which > len(found):
+        raise ValueError(f"there is no tour {which}: the file has {plural(len(found), 'tour')}")
+    thing = found[which - 1] if isinstance(found, list) else found
+    with destination(output) as stream:
+        write_picture(stream, thing, format, numbers=numbers, title=title)
+    if isinstance(found, Problem):
+        remark(f"read as a board with {plural(len(found.clues), 'clue')}")
+        return Exit.DONE
+    tour = found[which - 1]
+    among = f"tour {which} of {len(found):,}: " if len(found) > 1 else ""
+    remark(f"{among}{tour.verdict}\n  read as {tour.read_as}")
+    return Exit.DONE
+
+
+def _content(file: str, setting: Setting, options: ProblemOptions) -> list[ReadTour] | Problem:
+    if parse_size(file) and not Path(file).exists():
+        return options.problem(file)
+    with blaming(file):
+        if is_array(file) or setting.problem or setting.layout:
+            return [amended(tour, options.applied_to) for tour in tours_in(file, setting)]
+        text = read_text(file)
+        header = HEADER.search(text)
+        tours = [] if header and not has_board(header) else parse_tours(text, setting)
+        if tours and not _is_board(tours[0]):
+            return [amended(tour, options.applied_to) for tour in tours]
+        return options.applied_to(parse_problem(text, options.hole_mark))
+
+
+def _is_board(tour: ReadTour) -> bool:
+    """Whether a grid has clues, or ones and zeros, rather than the steps of a walk."""
+    numbered, board = tour.reading.numbered, tour.board
+    if numbered is None or board is None:
+        return (
+            tour.inferred
+            and tour.line is not None
+            and tour.reading.legal_moves < 2 < tour.problem.size - len(tour)
+        )
+    steps = set(numbered.numbers.tolist())
+    gaps = max(steps) - len(steps)
+    blanks = board.rows * board.cols - len(numbered.numbers)
+    return len(steps) < 3 < board.rows * board.cols or (gaps > 1 and blanks >= gaps)

@@ -1,0 +1,88 @@
+"""Every reading that a block of rows allows, the likeliest first."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+
+from .blocks import Block
+from .flat_lists import flat_shapes, number_readings
+from .grids import grid_reading
+from .lists import chess_reading, pair_readings
+from .readings import NO_NUMBER, Numbers, Reading, Setting, flawed, numbers_in
+from .scanning import Row
+from .tables import filled, is_labels, rectangle, unlabelled, usual_width, without_captions
+
+
+def readings(block: Block, setting: Setting) -> Iterator[Reading]:
+    on_board = setting.problem is None or setting.problem.board is not None
+    if block.chess:
+        if on_board and setting.allows("chess"):
+            yield chess_reading(_cells(block.rows), setting)
+        return
+    rows = [row for row in block.rows if any(row.cells)]
+    if not rows:
+        return
+    width = usual_width(rows)
+    found: list[Iterator[Reading]] = [_lists(rows, width, setting, on_board)]
+    if on_board and setting.allows("grid"):
+        found.insert(0 if len(rows) > 1 and width > 2 else 1, _grids(block.rows, setting))
+    yield from chain(*found)
+
+
+def _cells(rows: list[Row]) -> list[str]:
+    return filled([*chain.from_iterable(row.cells for row in rows)])
+
+
+def _grids(rows: list[Row], setting: Setting) -> Iterator[Reading]:
+    bare = without_captions(rows)
+    for shown in [rows] if bare is rows else [bare, rows]:
+        body = unlabelled(shown, numbered=True)
+        table, fault = rectangle(body)
+        cells = [*chain.from_iterable(table)]
+        labelled = len(body) < len(shown) or len(body[0].cells) < len(shown[0].cells)
+        layout = "a labelled grid numbered" if labelled else "a grid numbered"
+        grid = numbers_in(cells).reshape(len(table), -1 if cells else 0)
+        if reading := grid_reading(layout, cells, grid, setting):
+            yield flawed(reading, fault)
+
+
+def _lists(rows: list[Row], width: int, setting: Setting, on_board: bool) -> Iterator[Reading]:
+    for cells in _entries(rows, width):
+        listed = numbers_in(cells)
+        numbers = listed[listed != NO_NUMBER]
+        if not len(numbers):
+            continue
+        found = [_flat(cells, listed, setting)]
+        if on_board:
+            signed = bool((numbers < 0).any()) or any(cell[0] == "+" for cell in cells[:4])
+            pairs = pair_readings(numbers, setting, signed)
+            repetitive = len(set(cells[:200])) < 0.7 * len(cells[:200])
+            found.insert(0 if width == 2 or repetitive else 1, pairs)
+        yield from chain(*found)
+
+
+def _entries(rows: list[Row], width: int) -> Iterator[list[str]]:
+    """The cells in one list: without a running number or a column of steps, and as they are."""
+    body = rows[1:] if len(rows) > 1 and len(rows[0].cells) == 1 < len(rows[1].cells) else rows
+    if 1 < width < 6 and is_labels([row.cells[0] for row in body]):
+        yield _cells([Row(row.line, row.cells[1:]) for row in body])
+    if body is not rows:
+        yield _cells(body)
+    yield _cells(rows)
+
+
+def _flat(cells: list[str], listed: Numbers, setting: Setting) -> Iterator[Reading]:
+    numbers = listed[listed != NO_NUMBER]
+    if setting.problem and setting.problem.board is None:
+        yield from number_readings(numbers, setting.problem, setting)
+    for rows, cols in flat_shapes(listed, setting):
+        lack = rows * cols - len(cells)
+        if setting.allows("grid") and abs(lack) <= len(cells):
+            grid = np.append(listed, np.full(max(lack, 0), NO_NUMBER))[: rows * cols]
+            padded = cells + ["?"] * lack
+            layout = "a flattened grid numbered"
+            if reading := grid_reading(layout, padded, grid.reshape(rows, cols), setting):
+                fault = f"there are {len(cells):,} entries for the {rows}x{cols} board"
+                yield flawed(reading, fault if lack else None)
+        yield from number_readings(numbers, setting.problem_on(rows, cols), setting)

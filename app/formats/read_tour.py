@@ -1,0 +1,62 @@
+"""A tour as it came from a file."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from ...model.board import KNIGHT
+from ...model.checker import Verdict
+from ...model.problem import Problem
+from ...model.tour import Tour, trail_of
+from ...model.values import plural
+from .readings import Reading
+
+
+class ReadTour(Tour):
+    """A tour from a file. It may be wrong: see its `verdict`.
+
+    - `problem`: the one that was given, stated in the file, or inferred from the tour.
+    - `verdict`: the checker's, in the file's own terms. A number used twice is a fault too, and
+      then the tour itself stops short of that number.
+    - `read_as`: the layout, the numbering and the board, in words.
+    - `line`: where it begins, in a plain text.
+    """
+
+    reading: Reading
+    source: str  # of the board: "given", "from the file" or "inferred"
+    line: int | None
+
+    def __init__(self, reading: Reading, source: str, line: int | None = None) -> None:
+        vars(self).update(vars(reading.tour), reading=reading, source=source, line=line)
+
+    @property
+    def problem(self) -> Problem:
+        return self.reading.problem
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.reading.verdict
+
+    @property
+    def read_as(self) -> str:
+        return f"{self.reading.layout}, on {_place(self.problem)} ({self.source})"
+
+    @property
+    def inferred(self) -> bool:
+        return self.source == "inferred"
+
+
+def amended(tour: ReadTour, amend: Callable[[Problem], Problem]) -> ReadTour:
+    """The tour held against more demands. A problem that was given has them already."""
+    if tour.source == "given" or (problem := amend(tour.problem)) == tour.problem:
+        return tour
+    steps = Tour(problem.board, trail_of(tour) or tour.squares) if problem.board else tour
+    return ReadTour(replace(tour.reading, problem=problem, tour=steps), tour.source, tour.line)
+
+
+def _place(problem: Problem) -> str:
+    board = problem.board
+    if board is None:
+        return f"a graph of {plural(problem.size, 'node')}"
+    holes = f" with {plural(len(board.holes), 'hole')}" if board.holes else ""
+    piece = "" if board.leaper == KNIGHT else " for the ({},{}) leaper".format(*board.leaper)
+    return f"{board.rows}x{board.cols}{holes}{piece}"

@@ -1,0 +1,128 @@
+"""What `verify` says of a tour: the verdict, how the file was read, and the tour's features."""
+
+from typing import Any
+
+import numpy as np
+
+from ...model.board import Board
+from ...model.checker.measures import crossings, turns
+from ...model.grid import step_grid
+from ...model.tour import Tour, trail_of
+from ...model.values import plural
+from .json_format import plain
+from .read_tour import ReadTour
+from .text import VERSION
+
+LARGEST_MEASURED = 4_000_000  # cells; a larger tour is checked, but not measured
+_LONGEST_MEASURED_LEAP = 200
+
+_SYMMETRIES = {
+    "quarter": ("symmetric under a quarter turn", [np.rot90]),
+    "half": ("symmetric under a half turn", [np.flip]),
+    "mirror": (
+        "mirror-symmetric",
+        [np.fliplr, np.flipud, np.transpose, lambda grid: np.flip(grid).T],
+    ),
+}
+
+
+def report_data(tour: ReadTour, file: str) -> dict[str, Any]:
+    verdict, board = tour.verdict, tour.problem.board
+    data = {
+        "format": VERSION,
+        "file": file,
+        "line": tour.line,
+        "valid": verdict.valid,
+        "closed": verdict.closed,
+        "fault": verdict.fault,
+        "is_tour": verdict.is_tour,
+        "fault_squares": plain(verdict.squares),
+        "read_as": tour.read_as,
+        "inferred": tour.inferred,
+        "notes": _notes(tour),
+        "length": len(tour),
+        "objective": None if verdict.objective is None else plain(verdict.objective),
+    }
+    features = dict.fromkeys(["symmetry", "row_sum", "column_sum", "turns", "crossings"])
+    if board and verdict.is_tour and _is_measurable(board):
+        features = _features(board, tour, verdict.closed, tour.reading.terms.first_step)
+    return data | features
+
+
+def report_text(tour: ReadTour, data: dict[str, Any], title: str) -> str:
+    verdict = str(tour.verdict)
+    if tour.verdict and (marks := tour.reading.hole_marks) and tour.board:
+        holes = len(tour.board.holes)
+        verdict += f", if {marks} marks {'a hole' if holes == 1 else f'{holes:,} holes'}"
+    lines = [f"{title}: {verdict}", f"read as {tour.read_as}"]
+    if data["turns"] is not None:
+        lines.append("; ".join(_feature_words(data)))
+    return "\n  ".join(lines + [f"note: {note}" for note in data["notes"]]) + "\n"
+
+
+def _is_measurable(board: Board) -> bool:
+    return board.rows * board.cols <= LARGEST_MEASURED and board.leaper[1] <= _LONGEST_MEASURED_LEAP
+
+
+def _features(board: Board, tour: Tour, closed: bool, first_step: int) -> dict[str, Any]:
+    grid = step_grid(board, tour)
+    numbers = np.where(grid > 0, grid + (first_step - 1), 0)
+    sums = [set(numbers.sum(axis=axis).tolist()) for axis in (1, 0)]
+    row_sum, column_sum = (min(found) if len(found) == 1 else None for found in sums)
+    symmetric = (
+        name
+        for name, (_, images) in _SYMMETRIES.items()
+        if any(_same_moves(image(grid), grid.shape, tour, closed) for image in images)
+    )
+    return {
+        "symmetry": next(symmetric, None),
+        "row_sum": row_sum,
+        "column_sum": column_sum,
+        "turns": turns(tour.squares, closed),
+        "crossings": crossings(tour.squares, closed),
+    }
+
+
+def _same_moves(image: Any, shape: tuple[int, ...], tour: Tour, closed: bool) -> bool:
+    """Whether the turned or mirrored step grid counts up or down by one along the tour."""
+    if image.shape != shape:
+        return False
+    steps = image[tuple(tour.squares.T)]
+    gaps = abs(np.diff(steps))
+    return bool(steps.min() > 0 and ((gaps == 1) | (closed & (gaps == len(tour) - 1))).all())
+
+
+def _feature_words(data: dict[str, Any]) -> list[str]:
+    rows, columns = data["row_sum"], data["column_sum"]
+    if rows is not None and rows == columns:
+        sums = f"every row and column sums to {rows}"
+    else:
+        equal = [(line, total) for line, total in (("row", rows), ("column", columns))]
+        sums = " and ".join(f"every {line} sums to {n}" for line, n in equal if n is not None)
+    return [
+        _SYMMETRIES[data["symmetry"]][0] if data["symmetry"] else "not symmetric",
+        sums or "row and column sums differ",
+        f"{plural(data['turns'], 'turn')}, {plural(data['crossings'], 'crossing')}",
+    ]
+
+
+def _notes(tour: ReadTour) -> list[str]:
+    """What the reader took for granted, and how to tell it otherwise."""
+    board, reading = tour.problem.board, tour.reading
+    if tour.verdict.is_tour or board is None:
+        what = "size and holes were" if reading.hole_marks else "size was"
+        hidden = (
+            f"the {what} inferred from the tour, which can hide missed squares: --board fixes that"
+        )
+        return [hidden] if tour.inferred else []
+    notes = [reading.doubt] if reading.doubt else []
+    if len(tour) > 2 and not trail_of(tour):
+        legs = np.sort(abs(np.diff(tour.squares, axis=0)), axis=1)
+        leaper = tuple(legs[0].tolist())
+        if (legs == leaper).all() and leaper not in (board.leaper, (0, 0)):
+            notes.append(
+                "every move is a ({0},{1}) leap: that piece is --leaper {0},{1}".format(*leaper)
+            )
+    if tour.inferred:
+        notes.append("the board was inferred from the tour: --board gives another size, or holes")
+    return notes

@@ -1,0 +1,88 @@
+"""`draw`: a tour, a result, a board or a problem as SVG, PNG or a page."""
+
+from pathlib import Path
+from typing import BinaryIO
+
+from ...model.board import Board
+from ...model.problem import Problem
+from ...model.result import Result
+from ...model.tour import Tour
+from ...model.values import quoted
+from ..files import FilePath, atomic_file
+from ..solving import as_problem
+
+PICTURE_FORMATS = ("svg", "png", "html")
+
+Drawable = Tour | Result | Board | Problem
+
+
+def draw(
+    thing: Drawable,
+    path: FilePath,
+    *,
+    problem: Problem | Board | None = None,
+    numbers: bool | None = None,
+    title: str = "",
+) -> None:
+    """Write a picture: `.svg`, `.png`, or `.html`, a page that plays the tour.
+
+    A tour is checked, against `problem` if that is given, and its fault is marked. A problem with
+    clues becomes a sheet to fill in. Steps are numbered on small boards, or as `numbers` says.
+    """
+    format = picture_format(path)
+    with atomic_file(path) as stream:
+        given = None if problem is None else as_problem(problem)
+        write_picture(stream, thing, format, given, numbers, str(title))
+
+
+def picture_format(path: FilePath) -> str:
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if (format := "html" if suffix == "htm" else suffix) not in PICTURE_FORMATS:
+        raise ValueError(
+            f"a picture's name ends in .svg, .png or .html, unlike {quoted(str(path))}"
+        )
+    return format
+
+
+def check_drawable(problem: Problem, format: str) -> None:
+    from ...model.backdrops import LARGEST_LINED, LONGEST_LINED, check_graph, is_lined
+
+    if problem.board is None:
+        check_graph(problem.graph)
+    elif format == "html" and not is_lined(problem.board):
+        raise ValueError(
+            f"a page plays up to {LARGEST_LINED:,} squares, {LONGEST_LINED} a side: draw a .png"
+        )
+
+
+def write_picture(
+    stream: BinaryIO,
+    thing: Drawable,
+    format: str,
+    problem: Problem | None = None,
+    numbers: bool | None = None,
+    title: str = "",
+) -> None:
+    from ...model.picture import Subject, scene_of, subject_of
+    from ...model.svg import svg_text
+    from ..formats.read_tour import ReadTour
+
+    if isinstance(thing, ReadTour) and problem is None:
+        first, numbered = thing.reading.terms.first_step, thing.reading.numbered
+        subject = Subject(thing.problem, thing, thing.verdict, first_step=first, numbered=numbered)
+    else:
+        subject = subject_of(thing, problem)
+    check_drawable(subject.problem, format)
+    scene = scene_of(subject, numbers=numbers, title=title)
+    if format == "png":
+        from .png import write_png
+
+        write_png(scene, stream)
+    elif format == "svg":
+        stream.write(svg_text(scene).encode())
+    elif len(scene.stops):
+        from .page import page_text
+
+        stream.write(page_text(subject, scene).encode())
+    else:
+        raise ValueError("a page plays a tour, and there is none: draw an .svg or a .png")

@@ -1,0 +1,37 @@
+"""A scene as one self-contained page that plays the tour."""
+
+import json
+from html import escape
+from importlib.resources import files
+from string import Template
+
+from ...model.picture import Subject
+from ...model.printable import printable
+from ...model.scene import Scene
+from ...model.squares import chess_name
+from ...model.svg import svg_text
+
+
+def page_text(subject: Subject, scene: Scene) -> str:
+    board, tour = subject.problem.board, subject.tour
+    assert tour is not None
+    nodes = subject.numbered[0].tolist() if subject.numbered else list(tour)
+    first = subject.first_step
+    walk = {
+        "points": scene.stops.round(1).tolist(),
+        "steps": subject.numbered[1].tolist()
+        if subject.numbered
+        else [*range(first, first + len(tour))],
+        "names": [
+            chess_name(node, board.rows) if board and node[1] >= 0 else printable(node)
+            for node in nodes
+        ],
+        "unit": scene.unit,
+    }
+    folder = files(__package__)
+    return Template(folder.joinpath("page.html").read_text("utf-8")).substitute(
+        title=escape(scene.title),
+        picture=svg_text(scene),
+        walk=json.dumps(walk, separators=(",", ":")).replace("<", "\\u003c"),
+        script=folder.joinpath("page.js").read_text("utf-8"),
+    )

@@ -1,0 +1,65 @@
+"""A picture as plain shapes, measured in pixels from the top left. SVG and PNG both draw these."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Points = NDArray[np.float64]  # (..., 2): x and y
+
+
+class Boxes(NamedTuple):
+    centres: Points
+    width: float
+    height: float
+    colour: str
+
+
+class Discs(NamedTuple):
+    centres: Points
+    radius: float
+    fill: str  # or "none"
+    edge: str
+    edge_width: float
+    role: str = ""  # lets the page find the shape
+
+
+class Lines(NamedTuple):
+    points: Points  # (lines, points of each, 2)
+    width: float
+    colour: str
+    dashed: bool = False
+    role: str = ""
+
+
+class Texts(NamedTuple):
+    centres: Points
+    texts: list[str]
+    size: float
+    colour: str
+    role: str = ""
+
+
+class Raster(NamedTuple):
+    corner: tuple[float, float]
+    width: float
+    height: float
+    pixels: NDArray[np.uint8]  # (rows, cols, 3)
+
+
+Shape = Boxes | Discs | Lines | Texts | Raster
+
+BASELINE = 0.36  # of a text's size: how far its baseline lies below its centre
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Shapes from back to front, on white. `stops` are the walk's points, if it is drawn as one."""
+
+    width: int
+    height: int
+    title: str
+    shapes: list[Shape]
+    stops: Points
+    unit: float  # the room that one square or node has
