@@ -1,12 +1,77 @@
-"""The default back end."""
+"""The default back end: proofs first, then the engines from the quickest to the surest."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from ..model.network import Network, build_network
 from ..model.problem import Problem
-from ..model.result import Outcome
-from ..model.run import Run
-from ..search.warnsdorff import warnsdorff
+from ..model.proofs.cuts import small_cut
+from ..model.proofs.quick import arithmetic_proof, network_proof
+from ..model.result import Outcome, Status
+from ..model.run import LimitReached, Run
+from ..search.joining.engine import join_cycles
+from ..search.warnsdorff import fewest_onward_first
+from .backends import named, objection
+
+Attempt = tuple[str, Callable[[], Outcome | None]]
+
+_SHORT_SEARCH = 4_000  # placements beyond one for each square: too few to be worth compiling
+_SMALL = 100  # squares; CP-SAT decides these before the sweep has been compiled
+_NARROW = 6  # rows or columns that the sweep can hold
 
 
 def auto(problem: Problem, run: Run) -> Outcome:
-    return replace(warnsdorff(problem, run), backend="warnsdorff")
+    """The first answer that any attempt gives. They share the run, and so its time limit."""
+    outcome = Outcome(Status.UNKNOWN, reason="no engine could decide this problem")
+    for name, attempt in _attempts(problem, run):
+        try:
+            tried = attempt()
+        except LimitReached as limit:
+            tried = Outcome(Status.UNKNOWN, reason=str(limit))
+        if tried:
+            outcome = replace(tried, backend=tried.backend or name)
+            if outcome.status is not Status.UNKNOWN:
+                break
+            if not run.remaining():
+                return replace(outcome, reason=run.out_of_time())
+    return outcome
+
+
+def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
+    def by_name(name: str) -> Attempt:
+        with run.phase("loading"):
+            engine = named(name).engine()
+        return name, lambda: engine(problem, run)
+
+    if problem.longest:  # no proof about full tours applies
+        yield by_name("cpsat-hinted")
+        return
+    yield "proof", lambda: arithmetic_proof(problem)
+    if not objection("construct", problem):
+        yield by_name("construct")
+        return
+    network = build_network(problem, run, from_geometry=True)
+    yield "proof", lambda: network_proof(network, run)
+    if problem.minimize or problem.symmetry:
+        yield by_name("cpsat-hinted")
+        return
+    if network.clues:
+        pass
+    else:
+        yield "join", lambda: join_cycles(network, run)
+    yield "proof", lambda: small_cut(network, range(network.size))
+    short = network.size + _SHORT_SEARCH
+    yield "warnsdorff", lambda: fewest_onward_first(network, run, "centre", short).first_outcome()
+    if _suits_sweep(network):
+        from ..search.sweep.finding import sweep
+
+        yield "sweep", lambda: sweep(problem, run)
+    if not objection("cpsat", problem):
+        yield by_name("cpsat")
+    yield "warnsdorff", lambda: fewest_onward_first(network, run).first_outcome()
+
+
+def _suits_sweep(network: Network) -> bool:
+    board = network.problem.board
+    narrow = board is not None and min(board.rows, board.cols) <= _NARROW
+    return narrow and network.size > _SMALL and not network.clues

@@ -29,9 +29,7 @@ def solve(
      3  6 11  8
     """
     run = Run(seed=seed, workers=workers, time_limit=time_limit, progress=progress)
-    if is_users(backend):
-        return users_answer(as_problem(problem), load(backend), name_of(backend), run)
-    return answer(as_problem(problem), str(backend), run)
+    return answer(as_problem(problem), backend, run)
 
 
 def as_problem(problem: Problem | Board) -> Problem:
@@ -39,7 +37,9 @@ def as_problem(problem: Problem | Board) -> Problem:
     return problem if isinstance(problem, Problem) else Problem(problem)
 
 
-def answer(problem: Problem, backend: str, run: Run) -> Result:
+def answer(problem: Problem, backend: str | UserFunction, run: Run) -> Result:
+    if not isinstance(backend, str) or is_users(backend):
+        return users_answer(problem, load(backend), name_of(backend), run)
     with run.phase("loading"):
         engine = admit(backend, problem)
     try:

@@ -1,0 +1,155 @@
+"""`knightstour solve`."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import click
+
+from ...model.problem import Problem, node_name
+from ...model.result import Result, Status
+from ...model.run import Run
+from ...model.values import plural
+from ..backends import BACKENDS
+from ..solving import answer
+from .options import (
+    ProblemOptions,
+    all_starts_option,
+    output_option,
+    problem_options,
+    seed_option,
+    time_limit_option,
+    workers_option,
+)
+from .output import check_output, emit, format_option, show
+from .terminal import EXIT_FOR, Exit, destination, progress_line, remark
+
+NewRun = Callable[..., Run]
+
+
+@click.command("solve")
+@click.argument("board")
+@problem_options(aims=True)
+@click.option(
+    "--backend",
+    default="auto",
+    metavar="NAME",
+    help=f"{', '.join(BACKENDS)}, or your own module:function [auto].",
+)
+@click.option("--unique", is_flag=True, help="Say whether there is a second solution, and show it.")
+@all_starts_option
+@time_limit_option
+@seed_option
+@workers_option
+@format_option
+@output_option
+def command(
+    board: str,
+    options: ProblemOptions,
+    backend: str,
+    unique: bool,
+    all_starts: bool,
+    time_limit: float | None,
+    seed: int,
+    workers: int | None,
+    format: str | None,
+    output: str | None,
+) -> Exit:
+    """Find a checked tour, or say why there is none.
+
+    BOARD is a size (8x8, or 8), a board file, or - for standard input. --hole, --clue, --require
+    and --forbid may be repeated. With --all-starts, the time limit is for each start.
+
+    \b
+    knightstour solve 8x8 --closed --start a1
+    knightstour solve 8x8 --closed --minimize turns -o tour.svg
+    """
+    problem = options.problem(board)
+    format = check_output(problem, format, output)
+    new_run = partial(Run, seed=seed, workers=workers, time_limit=time_limit)
+    if unique and (all_starts or backend not in ("auto", "cpsat")):
+        raise ValueError("--unique is decided by CP-SAT: leave out --backend and --all-starts")
+    if (unique or all_starts) and format not in _HOLD_SEVERAL:
+        option = "--unique" if unique else "--all-starts"
+        raise ValueError(f"{option} writes several tours: choose from {', '.join(_HOLD_SEVERAL)}")
+    if unique:
+        return _solve_twice(problem, new_run, format, output)
+    if all_starts:
+        return _solve_from_each(problem, backend, new_run, format, output)
+    with progress_line() as progress:
+        run = new_run(progress=progress)
+        result = answer(problem, backend, run)
+    with progress_line() as progress:
+        emit(problem, result, format, output, progress)
+    remark(summary(problem, result))
+    return Exit.INTERRUPTED if run.interrupted else EXIT_FOR[result.status]
+
+
+_HOLD_SEVERAL = ("grid", "csv", "chess", "coordinates", "moves", "json")
+
+
+def summary(problem: Problem, result: Result) -> str:
+    """The result in a line, without its tour."""
+    effort = f"{result.backend} in {result.seconds:.3f} s, {plural(result.nodes, 'node')}"
+    if result.tour is None:
+        how = "" if result.backend == "proof" else f" ({effort})"
+        return f"{result.status}: {result.reason}{how}"
+    if result.objective is None:
+        return f"found by {effort}; checked"
+    value = f"{'moves' if problem.longest else problem.minimize} {result.objective:,.12g}"
+    if result.optimal:
+        return f"found by {effort}; checked; {value}, proved optimal"
+    bound = "" if result.bound is None else f" (bound {result.bound:,.12g})"
+    return f"found by {effort}; checked; {value}, not proved optimal{bound}"
+
+
+def _solve_from_each(
+    problem: Problem, backend: str, new_run: NewRun, format: str, output: str | None
+) -> Exit:
+    statuses = []
+    with destination(output) as stream:
+        for started in each_start(problem):
+            with progress_line() as progress:
+                run = new_run(progress=progress)
+                result = answer(started, backend, run)
+            statuses.append(result.status)
+            if format != "json":
+                title = f"start {node_name(problem, started.start)}: {summary(started, result)}\n"
+                stream.write(("\n" * (len(statuses) > 1) + title).encode())
+            if result.tour is not None or format == "json":
+                show(stream, started, result, format)
+            stream.flush()
+            if run.interrupted:
+                return Exit.INTERRUPTED
+    remark(", ".join(f"{status} from {statuses.count(status):,}" for status in Status))
+    if Status.UNKNOWN in statuses:
+        return Exit.UNKNOWN
+    return Exit.DONE if Status.FOUND in statuses else Exit.NO
+
+
+def each_start(problem: Problem) -> Iterator[Problem]:
+    """The problem from each square that no other step has taken."""
+    if problem.start is not None or 1 in problem.clues:
+        raise ValueError("--all-starts tries every start: leave out the start, or the clue for 1")
+    taken = {problem.end, *problem.clues.values()} if problem.size > 1 else set()
+    return (
+        problem.replace(start=node) for node in problem.board or problem.graph if node not in taken
+    )
+
+
+def _solve_twice(problem: Problem, new_run: NewRun, format: str, output: str | None) -> Exit:
+    from ..puzzles import uniqueness
+
+    with progress_line() as progress:
+        run = new_run(progress=progress)
+        found = uniqueness(problem, run)
+    if found.second is None:
+        emit(problem, found.result, format, output)
+    else:
+        with destination(output) as stream:
+            show(stream, problem, found.result, format)
+            stream.write(b"" if format == "json" else b"\n")
+            show(stream, problem, found.second, format)
+    remark(str(found))
+    if run.interrupted:
+        return Exit.INTERRUPTED
+    return {"none": Exit.NO, "unknown": Exit.UNKNOWN}.get(found.solutions, Exit.DONE)
