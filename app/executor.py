@@ -41,23 +41,23 @@ def cores(workers: int | None = None) -> int:
 
 @contextmanager
 def _processes(workers: int) -> Iterator[Executor]:
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+    from multiprocessing import Pipe
 
-    context = get_context("spawn")
-    watched, lifeline = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, context, _follow, (watched,))
+    # Unlike the standard pool, loky's does not run the user's script again in each process.
+    from loky import ProcessPoolExecutor
+
+    watched, lifeline = Pipe(duplex=False)
+    pool = ProcessPoolExecutor(workers, initializer=_follow, initargs=(watched,))
     with watched, lifeline:
         try:
             yield pool
             pool.shutdown()
         finally:
-            lifeline.close()
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown(kill_workers=True)
 
 
 def _follow(lifeline: Connection) -> None:
-    """Leave Ctrl-C to the parent, and end as soon as it lets go of the lifeline."""
+    """Leave Ctrl-C to the parent, and end if it dies, which closes the lifeline."""
 
     def watch() -> None:
         try:

@@ -85,7 +85,7 @@ class Listing:
             raise ValueError(f"{refusal}; auto can take this")
         self.problem, self.backend, self.run = problem, backend, run
         self.network = build_network(problem, run)
-        self.checker = BatchChecker(problem)
+        self.checker = BatchChecker(problem, run)
         self.reason: str | None = None  # why there is no tour, if that is known at the outset
 
     def __iter__(self) -> Iterator[Ints]:

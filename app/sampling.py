@@ -66,7 +66,7 @@ def sampled_paths(
         paths = _from_listing(problem, draw, run)
     else:
         paths = _from_sweep(network, draw, limit, run)
-    checker = BatchChecker(problem)
+    checker = BatchChecker(problem, run)
     return checker, checker.check(paths, "sample")
 
 

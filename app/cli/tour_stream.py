@@ -5,17 +5,24 @@ from typing import BinaryIO
 
 import click
 import numpy as np
+from numpy.typing import NDArray
 
 from ...model.board import Board, square_mask
 from ...model.checker.batch import BatchChecker
 from ...model.grid import HOLE, digits, grid_text
+from ...model.kernels import PAUSED, drive
 from ...model.network import Ints
 from ...model.problem import Problem
+from ...model.run import Run
+from ...search.paths import Longs
 from ..formats.writing import TOUR_FORMATS, tour_text
 
 _TITLE = b"Tour "
 _UNTITLED = ("json", "tour")  # other programs read these, and each tour stands by itself
-_PIECE = 1 << 17  # cells at a time
+_PIECE = 1 << 19  # bytes at a time
+_WRITTEN = 1
+
+Bytes = NDArray[np.uint8]
 
 format_option = click.option(
     "--format", type=click.Choice(TOUR_FORMATS), default="grid", help="How to write a tour [grid]."
@@ -51,28 +58,37 @@ class TourStream:
 
 
 class _Grids:
-    """Numbered boards in bulk: each is a copy of the empty board, with its digits filled in."""
+    """Numbered boards in bulk: each is a copy of one board, with its numerals written over."""
 
     def __init__(self, board: Board) -> None:
-        mask, self.size = square_mask(board), board.size
-        self.width = len(str(board.size))
-        blank = "".join(grid_text(np.where(mask, board.size, HOLE).astype(np.int32))) + "\n"
-        self.blank = np.frombuffer(blank.encode(), np.uint8)
-        self.places = np.flatnonzero(mask) * (self.width + 1)
-        numerals = np.ascontiguousarray(digits(np.arange(1, board.size + 1), self.width))
-        self.numerals = numerals.view(f"V{self.width}").ravel()
+        mask, width = square_mask(board), len(str(board.size))
+        model = "".join(grid_text(np.where(mask, board.size, HOLE).astype(np.int32))) + "\n"
+        self.model = np.frombuffer(model.encode(), np.uint8)
+        self.places = np.flatnonzero(mask) * (width + 1)
+        self.numerals = np.ascontiguousarray(digits(np.arange(1, board.size + 1), width))
 
     def texts(self, paths: Ints, number: int) -> Iterator[bytes]:
         while len(paths):
-            places = len(str(number))  # within a piece all titles are equally long
-            piece = paths[: min(10**places - number, 1 + _PIECE // len(self.blank) * 4)]
-            head = np.frombuffer(_TITLE + b" " * places + b"\n", np.uint8)
-            text = np.tile(np.append(head, self.blank), (len(piece), 1))
+            figures = len(str(number))  # within a piece all titles are equally long
+            piece = paths[: min(10**figures - number, 1 + _PIECE // len(self.model))]
+            title = np.frombuffer(_TITLE + b" " * figures + b"\n", np.uint8)
+            text = np.tile(np.append(title, self.model), (len(piece), 1))
             numbers = np.arange(number, number + len(piece))
-            text[:, len(_TITLE) : len(head) - 1] = digits(numbers, places)
-            # A view in which a numeral begins at every byte lets each be stored in one go.
-            slots = np.ndarray(text.size - self.width, self.numerals.dtype, text, strides=(1,))
-            starts = np.arange(len(head), text.size, text.shape[1])
-            slots[self.places.take(piece) + starts[:, None]] = self.numerals
+            text[:, len(_TITLE) : len(title) - 1] = digits(numbers, figures)
+            arguments = piece, self.places + len(title), self.numerals, text, np.zeros(1, np.int64)
+            drive(write_numerals, *arguments, run=Run(), work=4 * piece.size)
             yield text.tobytes()
             paths, number = paths[len(piece) :], number + len(piece)
+
+
+def write_numerals(
+    paths: Ints, places: Longs, numerals: Bytes, text: Bytes, done: Longs, budget: int
+) -> int:
+    """Put each step's numeral in its node's place. The first `done[0]` rows of text are ready."""
+    stop = min(len(paths), done[0] + 1 + budget // len(places))
+    for row in range(done[0], stop):
+        for figure in range(numerals.shape[1]):
+            for step in range(len(places)):
+                text[row, places[paths[row, step]] + figure] = numerals[step, figure]
+    done[0] = stop
+    return _WRITTEN if stop == len(paths) else PAUSED

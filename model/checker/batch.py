@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from ..kernels import PAUSED, drive
 from ..problem import Problem
+from ..run import Run
 from ..squares import Node
 from ..tour import Tour
 from .verdict import CheckFailed
@@ -15,14 +17,33 @@ from .walk import are_leaps
 Paths = NDArray[np.int32]  # a row for each tour: places in the list of the squares or nodes
 Flags = NDArray[np.bool_]
 
+SOUND, FAULTY = 1, 2
 _LARGEST_TABLE = 1024  # nodes; longer tours are checked as fast one by one
+
+
+def number_steps(
+    paths: Paths, legal: Flags, steps: NDArray[np.int16], done: NDArray[np.int64], budget: int
+) -> int:
+    """Enter each node's step, from 1. The first `done[0]` paths are legal and repeat no node."""
+    size = paths.shape[1]
+    stop = min(len(paths), done[0] + 1 + budget // size)
+    for row in range(done[0], stop):
+        before = paths[row, 0]
+        steps[row, before] = 1
+        for at in range(1, size):
+            node = paths[row, at]
+            if steps[row, node] or not legal[before, node]:
+                return FAULTY
+            steps[row, node], before = at + 1, node
+    done[0] = stop
+    return SOUND if stop == len(paths) else PAUSED
 
 
 class BatchChecker:
     """Takes tours as rows of numbers: a board's squares row by row, a graph's nodes in order."""
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    def __init__(self, problem: Problem, run: Run) -> None:
+        self.problem, self.run = problem, run
         self.nodes: list[Node] = list(problem.board or problem.graph)
         self.numbers = {node: number for number, node in enumerate(self.nodes)}
         self.squares = np.array(self.nodes if problem.board else [], np.int32)
@@ -65,9 +86,8 @@ class BatchChecker:
         """Arrays that are true throughout if the tours are right."""
         problem, (count, size) = self.problem, paths.shape
         steps = np.zeros((count, size), np.int16)
-        steps.ravel()[paths + np.arange(0, count * size, size)[:, None]] = np.arange(1, size + 1)
-        yield steps > 0  # as many steps as nodes, so each is visited once
-        yield legal.take(paths[:, :-1] * size + paths[:, 1:])
+        arguments = np.ascontiguousarray(paths, np.int32), legal, steps, np.zeros(1, np.int64)
+        yield np.array(drive(number_steps, *arguments, run=self.run, work=4 * paths.size) == SOUND)
         if problem.closed:
             yield legal[paths[:, -1], paths[:, 0]] & (size >= 3)
         for step, node in [(1, problem.start), (size, problem.end), *problem.clues.items()]:
