@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..model.kernels import drive
 from ..model.network import NONE, Ints, Network
+from ..model.proofs.survey import survey
 from ..model.run import Run
 from ..model.values import plural
 from .circuit import Circuit, circuit_of, node_images
@@ -24,6 +26,8 @@ from .listing_kernel import (
 )
 from .paths import EXHAUSTED, FOUND
 
+Mask = NDArray[np.bool_]
+
 _BATCH = 1 << 17  # steps of all tours in a batch: they stay in the cache while they are checked
 
 
@@ -33,27 +37,50 @@ def path_batches(network: Network, run: Run, guide: Ints | None = None) -> Itera
     The search tries the moves of the tour `guide` first, and so begins with it.
     """
     circuit = circuit_of(network)
-    with run.phase("building"):
-        twins = _twins(circuit)
-        edges = _edges(circuit, twins, guide)
-        state = _first_state(circuit, edges, twins == NONE, run)
+    twins = _twins(circuit)
+    edges = _edges(circuit, twins, guide)
     cycles = np.empty((1 + _BATCH // circuit.size, circuit.size), np.int32)
-    code, listed = FOUND, 0
+    listed = 0
 
     def describe() -> str:
         return plural(listed, "tour")
 
-    while code != EXHAUSTED:
-        state.counters[LISTED] = 0
-        work = 20 * circuit.size + 100 * listed
-        code = drive(list_cycles, edges, state, cycles, run=run, work=work, describe=describe)
-        paths = circuit.tours(cycles[: state.counters[LISTED]])
-        for step, node in network.clues.items():
-            paths = paths[paths[:, step - 1] == node]
-        listed += len(paths)
-        run.report(describe())
-        if len(paths):
-            yield paths
+    for required, barred in _openings(circuit, guide, run):
+        state, code = _first_state(edges, required, barred | (twins == NONE), run), FOUND
+        while code != EXHAUSTED:
+            state.counters[LISTED] = 0
+            work = 20 * circuit.size
+            code = drive(list_cycles, edges, state, cycles, run=run, work=work, describe=describe)
+            paths = circuit.tours(cycles[: state.counters[LISTED]])
+            for step, node in network.clues.items():
+                paths = paths[paths[:, step - 1] == node]
+            listed += len(paths)
+            run.report(describe())
+            if len(paths):
+                yield paths
+
+
+def _openings(circuit: Circuit, guide: Ints | None, run: Run) -> Iterator[tuple[Mask, Mask]]:
+    """Edges to take and to drop at the outset, for searches that share the tours among them.
+
+    Propagation cannot see that an end is on the wrong colour, and would search on for ever.
+    """
+    network, (low, high), required = circuit.network, circuit.edges.T, circuit.required
+    spokes = high == network.size
+    reached, colours, _ = survey(network, run) if spokes.sum() > 2 else (None, None, None)
+    if reached is None or colours is None or not reached.all():
+        yield required, np.zeros_like(required)
+        return
+    colour, given = colours[low], low[spokes & required]
+    if network.size % 2:
+        yield required, spokes & (colour != (2 * np.count_nonzero(colours) > network.size))
+        return
+    # The ends differ in colour. Unless one is given, each square of one colour is an end in turn.
+    first = 0 if guide is None else guide[0]
+    others = np.flatnonzero(colours == colours[first])
+    for end in given if len(given) else [first, *others[others != first]]:
+        own = spokes & (low == end)
+        yield required | own, spokes & (colour == colours[end]) & ~own
 
 
 def _twins(circuit: Circuit) -> Ints:
@@ -83,8 +110,8 @@ def _edges(circuit: Circuit, twins: Ints, guide: Ints | None) -> Edges:
     )
 
 
-def _first_state(circuit: Circuit, edges: Edges, barred: np.ndarray, run: Run) -> State:
-    size, count = circuit.size, len(circuit.edges)
+def _first_state(edges: Edges, required: Mask, barred: Mask, run: Run) -> State:
+    size, count = len(edges.first) - 1, len(required)
     nodes = np.arange(size, dtype=np.int32)
     state = State(
         status=np.full(count, OPEN, np.int32),
@@ -101,11 +128,11 @@ def _first_state(circuit: Circuit, edges: Edges, barred: np.ndarray, run: Run) -
     state.counters[UNFINISHED] = size
     for edge in np.flatnonzero(barred).tolist():
         drop(edges, state, edge)
-    for edge in np.flatnonzero(circuit.required).tolist():
+    for edge in np.flatnonzero(required).tolist():
         run.check()
         if state.status[edge] == OPEN:
             take(edges, state, edge)
-    possible = (state.status[circuit.required] == TAKEN).all() and all(
+    possible = (state.status[required] == TAKEN).all() and all(
         settle(edges, state, node) for node in np.flatnonzero(state.spare <= 2).tolist()
     )
     state.counters[FAILED] = not possible

@@ -166,7 +166,17 @@ def undo(edges: Edges, state: State, decided: int) -> None:
 
 
 def branching_edge(edges: Edges, state: State) -> int:
-    """The first open edge of the unfinished node that has the fewest."""
+    """The origin goes first: until a hub is finished, little is forced anywhere."""
+    node = edges.origin if state.lacking[edges.origin] else tightest_node(state)
+    at = edges.first[node]
+    while state.status[edges.edge[at]] != OPEN:
+        at += 1
+    edge: int = edges.edge[at]
+    return edge
+
+
+def tightest_node(state: State) -> int:
+    """The unfinished node with the fewest open edges."""
     unfinished = state.counters[UNFINISHED]
     best, fewest = NONE, len(state.status) + 1
     for place in range(unfinished - 1, max(unfinished - _WINDOW, 0) - 1, -1):
@@ -175,15 +185,11 @@ def branching_edge(edges: Edges, state: State) -> int:
             best, fewest = node, state.spare[node]
             if fewest == 2:  # with fewer, it would have been settled
                 break
-    at = edges.first[best]
-    while state.status[edges.edge[at]] != OPEN:
-        at += 1
-    edge: int = edges.edge[at]
-    return edge
+    return best
 
 
 def write_cycle(edges: Edges, state: State, cycles: Ints, row: int) -> None:
     before, node = state.moves[edges.origin, 0], edges.origin
     for step in range(cycles.shape[1]):
         cycles[row, step] = node
-        before, node = node, state.moves[node, 0] + state.moves[node, 1] - before
+        before, node = node, state.moves[node, 0] ^ state.moves[node, 1] ^ before
