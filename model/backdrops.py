@@ -53,8 +53,8 @@ def _placer(board: Board, across: float, down: float) -> Callable[[Any], Points]
     return place
 
 
-def board_backdrop(board: Board, sheet: bool) -> Backdrop:
-    """A `sheet` is white and ruled, to be written on."""
+def board_backdrop(board: Board, sheet: bool, indexed: bool) -> Backdrop:
+    """A `sheet` is white and ruled, to be written on. `indexed` labels are numbers from 0."""
     unit = int(np.clip(1100 // max(board.rows, board.cols), 8, 56))
     width, height, place = board.cols * unit, board.rows * unit, _placer(board, unit, unit)
     mask = square_mask(board)
@@ -69,10 +69,12 @@ def board_backdrop(board: Board, sheet: bool) -> Backdrop:
     rules += [[(x, 0), (x, height)] for x in range(0, width + 1, unit if sheet else width)]
     shapes.append(Lines(np.array(rules, float) + MARGIN, 1.2, RULE))
     every = next(step for step in (1, 2, 5) if step * unit >= 20)
-    files, ranks = range(0, board.cols, every), range(every, board.rows + 1, every)
-    spots = [(board.rows + MARGIN, col) for col in files]
-    spots += [(board.rows - rank, -MARGIN) for rank in ranks]
-    shapes.append(Texts(place(spots), [*map(file_letters, files), *map(str, ranks)], 12, LABEL))
+    cols = range(0, board.cols, every)
+    rows = range(0, board.rows, every) if indexed else range(board.rows - every, -1, -every)
+    spots = [*((board.rows + MARGIN, col) for col in cols), *((row, -MARGIN) for row in rows)]
+    labels = [*map(str if indexed else file_letters, cols)]
+    labels += [str(row if indexed else board.rows - row) for row in rows]
+    shapes.append(Texts(place(spots), labels, 12, LABEL))
     return Backdrop(width, height, unit, shapes, place)
 
 

@@ -22,7 +22,7 @@ from .printable import printable
 from .problem import Problem
 from .result import Result
 from .scene import Discs, Lines, Points, Raster, Scene, Shape, Texts
-from .squares import Node
+from .squares import Node, pair_name
 from .tour import Tour
 from .values import quoted
 
@@ -80,7 +80,8 @@ def scene_of(subject: Subject, *, numbers: bool | None = None, title: str = "") 
     if board is None:
         backdrop = graph_backdrop(problem.graph, list(tour or ()))
     else:
-        backdrop = board_backdrop(board, sheet) if lined else map_backdrop(board, tour)
+        indexed = any(pair_name(square) in remark for square in marked)  # as the caption has them
+        backdrop = board_backdrop(board, sheet, indexed) if lined else map_backdrop(board, tour)
 
     shapes, stops = list(backdrop.shapes), np.empty((0, 2))
     if tour is None:
@@ -92,11 +93,11 @@ def scene_of(subject: Subject, *, numbers: bool | None = None, title: str = "") 
         )
         closed = tour.closed and (problem.closed or len(tour) == problem.size)
         shapes += _path(stops, steps, closed, backdrop.unit)
-        shapes += _marks(backdrop.place(marked), verdict, backdrop.unit, beneath=True)
+        shapes += _marks(backdrop.place(marked), backdrop.unit, beneath=True)
         shapes += _ends_and_numbers(stops, steps if numbers else None, backdrop.unit)
     elif len(tour):
         shapes += _ends_and_numbers(backdrop.place([tour[0], tour[-1]]), None, backdrop.unit)
-    shapes += _marks(backdrop.place(marked), verdict, backdrop.unit, beneath=False)
+    shapes += _marks(backdrop.place(marked), backdrop.unit, beneath=False)
 
     width, bottom = backdrop.width + 2 * MARGIN, backdrop.height + 2 * MARGIN
     if tour and not lined:
@@ -121,7 +122,7 @@ def _name(subject: Subject) -> str:
 def _rules(problem: Problem) -> str:
     leaper = problem.board.leaper if problem.board else None
     move = "a knight's move" if leaper == KNIGHT else f"a {leaper} leap" if leaper else "an edge"
-    closing = f" So is 1 from {problem.size}." if problem.closed else ""
+    closing = f" The tour is closed: {problem.size} leads back to 1." if problem.closed else ""
     return f"Fill in 1 to {problem.size}. Each number is {move} from the one before.{closing}"
 
 
@@ -163,7 +164,7 @@ def _ends_and_numbers(stops: Points, steps: NDArray[np.int64] | None, unit: floa
     return shapes
 
 
-def _marks(points: Points, verdict: Verdict | None, unit: float, beneath: bool) -> list[Shape]:
+def _marks(points: Points, unit: float, beneath: bool) -> list[Shape]:
     """Rings on the squares at fault, and `beneath` the numbers a line between two of them."""
     if not beneath:
         return [Discs(points, max(0.43 * unit, 8), "none", FAULT, max(unit / 16, 2), "fault")]

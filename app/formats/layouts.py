@@ -11,7 +11,7 @@ from .grids import grid_reading
 from .lists import chess_reading, pair_readings
 from .readings import NO_NUMBER, Numbers, Reading, Setting, flawed, numbers_in
 from .scanning import Row
-from .tables import filled, is_labels, rectangle, unlabelled, usual_width, without_captions
+from .tables import filled, has_step_column, rectangle, unlabelled, usual_width, without_captions
 
 
 def readings(block: Block, setting: Setting) -> Iterator[Reading]:
@@ -48,7 +48,7 @@ def _grids(rows: list[Row], setting: Setting) -> Iterator[Reading]:
 
 
 def _lists(rows: list[Row], width: int, setting: Setting, on_board: bool) -> Iterator[Reading]:
-    for cells in _entries(rows, width):
+    for cells in _entries(rows):
         listed = numbers_in(cells)
         numbers = listed[listed != NO_NUMBER]
         if not len(numbers):
@@ -62,10 +62,10 @@ def _lists(rows: list[Row], width: int, setting: Setting, on_board: bool) -> Ite
         yield from chain(*found)
 
 
-def _entries(rows: list[Row], width: int) -> Iterator[list[str]]:
+def _entries(rows: list[Row]) -> Iterator[list[str]]:
     """The cells in one list: without a running number or a column of steps, and as they are."""
     body = rows[1:] if len(rows) > 1 and len(rows[0].cells) == 1 < len(rows[1].cells) else rows
-    if 1 < width < 6 and is_labels([row.cells[0] for row in body]):
+    if has_step_column(body):
         yield _cells([Row(row.line, row.cells[1:]) for row in body])
     if body is not rows:
         yield _cells(body)

@@ -11,8 +11,8 @@ from ..files import FilePath
 from .header import HEADER, has_board, header_line, stated_problem
 from .json_format import our_objects, problem_data, problem_from_data
 from .scanning import Row, is_remark, paragraphs
-from .tables import Table, mark_name, mark_of, rectangle, unlabelled, whole
-from .text import VERSION, blaming, read_text
+from .tables import Table, is_labels, mark_name, mark_of, rectangle, unlabelled, whole
+from .text import VERSION, blaming, check_version, read_text
 from .tsplib import graph_problem, is_graph
 
 
@@ -33,11 +33,15 @@ def parse_problem(text: str, hole_mark: str | None = None) -> Problem:
         return graph_problem(text)
     header = HEADER.search(text)
     if header is None:
-        return _shown_problem(_table(text, labelled=True), hole_mark)
+        return _shown_problem(text, hole_mark, labelled=True)
     if has_board(header):
         return stated_problem(header)
-    table = _table(HEADER.sub("", text), labelled="leaper=0,1" not in header[0])
-    return stated_problem(header, _shown_problem(table, hole_mark))
+    check_version(int(header[1]))
+    try:  # as we write it
+        shown = _shown_problem(HEADER.sub("", text), hole_mark, labelled=False)
+    except ValueError:
+        shown = _shown_problem(HEADER.sub("", text), hole_mark, labelled=True)
+    return stated_problem(header, shown)
 
 
 def problem_text(problem: Problem) -> str:
@@ -54,22 +58,26 @@ def problem_text(problem: Problem) -> str:
     for step, square in problem.clues.items():
         grid[square] = step
     header = header_line(problem)
-    return (f"{header}\n" if header.count(" ") > 1 else "") + "".join(grid_text(grid))
+    edges = (grid[0], grid[-1], grid[:, 0], grid[:, -1])
+    like_labels = any(is_labels([str(step or ".") for step in edge.tolist()]) for edge in edges)
+    return (f"{header}\n" if header.count(" ") > 1 or like_labels else "") + "".join(
+        grid_text(grid)
+    )
 
 
 def problem_json(problem: Problem) -> str:
     return json.dumps({"format": VERSION, "problem": problem_data(problem)}) + "\n"
 
 
-def _table(text: str, labelled: bool) -> Table:
-    """The one grid in the text. Only a wazir's clues could be mistaken for labels."""
+def _table(text: str, labelled: bool, blanks: bool) -> Table:
+    """The one grid in the text."""
     found = [part for part in paragraphs(text) if not part.chess and not is_remark(part)]
     rows = [row for part in found for row in part.rows]
     if not rows:
         raise ValueError("found no board: write a line for each row, . for a square and # a hole")
     while len(rows) > 1 and _is_caption(rows[0], rows[-1]):
         rows = rows[1:]
-    table, fault = rectangle(_spelt_out(rows, labelled))
+    table, fault = rectangle(_spelt_out(rows, labelled), blanks=blanks)
     if fault:
         raise ValueError(fault)
     return table
@@ -98,7 +106,8 @@ def _spelt_out(rows: list[Row], labelled: bool) -> list[Row]:
     return [Row(line, list(word)) for line, word in packed]
 
 
-def _shown_problem(table: Table, hole_mark: str | None) -> Problem:
+def _shown_problem(text: str, hole_mark: str | None, labelled: bool) -> Problem:
+    table = _table(text, labelled, blanks=hole_mark is not None and not hole_mark.strip())
     spellings = Counter(cell for row in table for cell in row)
     kinds = {cell: mark_of(cell) for cell in spellings}
     steps = {cell: step for cell in spellings if (step := whole(cell) or 0) > 0}

@@ -29,6 +29,8 @@ _FIELD = r"\s*+\W?(?:{})\W{{1,4}}?(-?[0-9]+)\s*+"
 _DATE, _TIME = r"\d{4}-\d\d-\d\d[ T]?", r"\d\d:\d\d:\d\d(?:[.,]\d+)?(?![:\d])Z?"
 _REWRITES = [
     (r"\x1b\[[0-9;]{0,40}m", ""),  # a terminal's colours
+    (r"\\\\|\\hline", ""),  # LaTeX
+    (r"([\])]\s*+\])(?=,?\s*+\[\s*+[\[(])", "\\1\v\v"),  # a gap within a list of tours
     (r"n(?:p|umpy)\.\w{1,9}\(([-0-9.]{1,20})\)", r"\1"),
     (rf"[{{(]{_FIELD.format('row|r|x')},{_FIELD.format('col|column|c|y')}[}})]", r"(\1,\2)"),
     (rf"(?m)^\[?(?:{_DATE}|{_TIME}){{1,2}}\]?", ""),
@@ -45,7 +47,7 @@ _PLAIN = re.compile(r"[0-9 ]+")
 _RULE = re.compile(r"[-=+|_:~ \t]+")
 _STROKE = re.compile(r"---|===|___|~~~|\+-|-\+|:-|-:")
 _PAIR = re.compile(r"([-+]?[0-9]++),([-+]?[0-9]++)")
-_PAIRS = re.compile(rf"[ \t>-]*+(?:{_PAIR.pattern}(?:[ \t;|]++(?:[-=]*+>?[ \t])?|-?>|$))++")
+_PAIRS = re.compile(rf"[ \t>-]*+(?:{_PAIR.pattern}(?:[ \t;|]++(?:[-=]*+>?(?:[ \t]|$))?|-?>|$))++")
 _GROUP = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
 _WORDS = re.compile(r"[^\W\d_]{2,}")
 _SEPARATOR = re.compile(r" *(?:[,;|&\t:]|[-=]*>) *| +|(?<=[0-9])-(?=[1-9])")
@@ -77,7 +79,13 @@ def _continues(paragraph: Paragraph, chess: bool, lead: str) -> bool:
     if chess != paragraph.chess:
         return False
     # `Start: a1` is a title, but `Tour: a1 b3 c5` goes on in the next line.
-    return lead == paragraph.lead or (not lead and not is_remark(paragraph))
+    return lead == paragraph.lead or not (lead or is_remark(paragraph) or is_assignment(paragraph))
+
+
+def is_assignment(paragraph: Paragraph) -> bool:
+    """Whether it is one named list, which its bracket has closed."""
+    [first, *more] = paragraph.rows[:2]
+    return bool(paragraph.lead) and not (paragraph.chess or more or first.text)
 
 
 def is_remark(paragraph: Paragraph) -> bool:
@@ -96,7 +104,8 @@ def _lines(text: str, number: int) -> Iterator[tuple[int, str]]:
         text = re.sub(pattern, replacement, text)
     text = _GROUP.sub(_unwrapped, text.replace('"', "").replace("'", ""))
     for line in text.split("\n"):
-        yield number, line.replace("\r", " ")
+        for part in line.replace("\r", " ").split("\v"):
+            yield number, part
         number += 1 + line.count("\r")
 
 
@@ -110,6 +119,10 @@ def _rows(number: int, line: str) -> tuple[bool, str, list[Row]] | None:
     """Whether the line has chess names, the words that lead it, and its rows; None for prose."""
     if _PLAIN.fullmatch(line):
         return False, "", [Row(number, line.split(), line)]
+    if _PAIRS.fullmatch(line):
+        return False, "", [Row(number, list(pair)) for pair in _PAIR.findall(line)]
+    if bracketed := _bracketed_rows(number, line):
+        return bracketed
     if names := _NAMES.findall(line):
         squares = _NAME.findall(" ".join(names))
         before, *_ = parts = _NAMES.split(line)
@@ -119,10 +132,6 @@ def _rows(number: int, line: str) -> tuple[bool, str, list[Row]] | None:
                 squares
             ):
                 return True, _lead(before), [Row(number, squares)]
-    if _PAIRS.fullmatch(line):
-        return False, "", [Row(number, list(pair)) for pair in _PAIR.findall(line)]
-    if bracketed := _bracketed_rows(number, line):
-        return bracketed
     lead = ""
     if (cells := _cells(line)) is None and (led := re.match(r"(.*)[:=]", line)):
         lead, cells = _lead(led[1]), _cells(line[led.end() :])
@@ -150,7 +159,7 @@ def _lead(text: str) -> str:
 
 def _cells(text: str) -> list[str] | None:
     """The cells, if the text is a row of them. A long row may have one that is mistyped."""
-    text = text.strip(" ").removesuffix("\\\\").strip("[](){} ").removeprefix("|").removesuffix("|")
+    text = text.strip(" ").strip("[](){} ").removeprefix("|").removesuffix("|")
     cells = _SEPARATOR.split(text.strip(" "))
     odd = [cell for cell in cells if not (cell.isdigit() or _CELL.fullmatch(cell))]
     if odd and (

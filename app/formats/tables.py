@@ -24,7 +24,7 @@ def mark_of(cell: str) -> str:
     """One spelling for `.` and `..`, for `x` and `XX`, and for `-1` and `-1.0`."""
     if (number := whole(cell)) is not None:
         return str(number)
-    return cell[:1].lower() if len(set(cell)) == 1 else cell.lower()
+    return cell[:1].strip().lower() if len(set(cell)) == 1 else cell.lower()
 
 
 def mark_name(mark: str) -> str:
@@ -49,8 +49,16 @@ def is_labels(cells: Sequence[str]) -> bool:
     return False
 
 
-def rectangle(rows: list[Row]) -> tuple[Table, str | None]:
-    """The rows at one width, and what is wrong if they could only be padded to it."""
+def has_step_column(rows: list[Row]) -> bool:
+    """Whether each row is a step's number and then a square, or both ends of a move."""
+    return len(rows[0].cells) in (2, 3, 5) and is_labels([row.cells[0] for row in rows])
+
+
+def rectangle(rows: list[Row], *, blanks: bool = True) -> tuple[Table, str | None]:
+    """The rows at one width, and what is wrong if they could only be padded to it.
+
+    With `blanks`, a cell may be left blank in columns that are aligned.
+    """
     if tight := _without_padding(rows):
         return tight, None
     width = usual_width(rows)
@@ -59,7 +67,7 @@ def rectangle(rows: list[Row]) -> tuple[Table, str | None]:
     odd = next((row for row in rows if len(row.cells) != width), None)
     if odd is None:
         return [row.cells for row in rows], None
-    if aligned := _aligned(rows):
+    if blanks and (aligned := _aligned(rows)):
         return aligned, None
     fault = f"line {odd.line} has a row of {len(odd.cells):,}, and other rows have {width:,} cells"
     if width * len(rows) > 4 * sum(len(row.cells) for row in rows):
