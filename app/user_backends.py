@@ -71,14 +71,14 @@ def users_answer(problem: Problem, function: UserFunction, name: str, run: Run) 
         if isinstance(returned, Iterable) and not hasattr(returned, "__len__"):
             returned = list(islice(returned, problem.size + 1))  # a generator works on the clock
     except LimitReached as limit:
-        return Result(Status.UNKNOWN, None, str(limit), name, run.seconds(), _nodes(run))
+        return Result(Status.UNKNOWN, None, str(limit), name, run.seconds(), run.nodes)
     except (Exception, SystemExit) as error:
         raise FunctionFailed(f"{name} raised {_described(error)}") from error
 
     if not isinstance(returned, Result):
         status = Status.UNKNOWN if returned is None else Status.FOUND
         reason = f"{name} gave up" if returned is None else None
-        returned = Result(status, returned, reason, name, 0.0, _nodes(run))
+        returned = Result(status, returned, reason, name, 0.0, run.nodes)
     tour = objective = None
     if returned.status == Status.FOUND:
         with run.phase("checking"):
@@ -105,10 +105,6 @@ def _checked(problem: Problem, squares: Any, name: str) -> tuple[Tour, float | N
     if not verdict:
         raise WrongTour(f"{name} returned a wrong tour: {verdict.fault}")
     return Tour(problem.board or problem.graph, squares), verdict.objective
-
-
-def _nodes(run: Run) -> int:
-    return int(getattr(run, "nodes", 0))
 
 
 def _described(error: BaseException) -> str:

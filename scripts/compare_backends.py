@@ -3,7 +3,6 @@
 from typing import Any
 
 import knightstour as kt
-from knightstour.app.comparing.experiment import compare
 
 
 def fewest_exits(problem: kt.Problem, run: Any) -> list[Any] | None:
@@ -17,4 +16,4 @@ def fewest_exits(problem: kt.Problem, run: Any) -> list[Any] | None:
 
 
 if __name__ == "__main__":
-    print(compare(["6x6", "8x8"], [fewest_exits, "greedy", "warnsdorff"], all_starts=True))
+    print(kt.compare(["6x6", "8x8"], [fewest_exits, "greedy", "warnsdorff"], all_starts=True))

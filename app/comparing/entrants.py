@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -68,7 +69,8 @@ def _entrant(name: str, backend: Any) -> Entrant:
             f"{name} cannot be sent to a process of its own ({error}): "
             "put it into a module, and name it as module:function"
         ) from None
-    return Entrant(name, name_of(backend), parcel, source_checksum(function))
+    bound = repr((backend.args, backend.keywords)) if isinstance(backend, partial) else ""
+    return Entrant(name, name_of(backend), parcel, source_checksum(function, bound))
 
 
 def _pickled(backend: Any, module: ModuleType | None) -> bytes:
@@ -85,9 +87,9 @@ def _pickled(backend: Any, module: ModuleType | None) -> bytes:
     return bytes(cloudpickle.dumps(backend))
 
 
-def source_checksum(code: Any) -> str | None:
+def source_checksum(code: Any, arguments: str = "") -> str | None:
     """Changes when a function or module is edited, so that its old saved rows are not reused."""
     try:
-        return f"{zlib.crc32(inspect.getsource(code).encode()):08x}"
+        return f"{zlib.crc32((inspect.getsource(code) + arguments).encode()):08x}"
     except (OSError, TypeError):
         return None

@@ -49,7 +49,7 @@ def compare(
     - `seeds`: the seeds, or how many from 0. With `random_starts`, and with `random_holes` (`4`
       or `"5%"`), each seed draws its own. `all_starts` runs from every square.
     - `time_limit` and `threads` are for each run.
-    - `workers` local processes share the runs, or else the `executor` does.
+    - `workers` local processes share the runs, or else an `executor` or a Dask client does.
     - `save`: a JSON Lines file that takes each row as it finishes. Runs that it holds are skipped.
 
     Raises `Contradiction`, which holds the comparison, if two back ends cannot both be right.
@@ -65,6 +65,8 @@ def compare(
     from .row_file import journal
     from .running import Bench, spread
 
+    if executor is not None and hasattr(executor, "get_executor"):  # a Dask client
+        executor = executor.get_executor(pure=False)
     rules = _rules(time_limit, threads, workers if workers is not None or executor else 1)
     field = entrants(backends)
     variations = Variations(seed_list(seeds), all_starts, random_starts, random_holes)

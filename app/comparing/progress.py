@@ -7,6 +7,7 @@ from ...model.run import Progress
 
 _WIDTH = 20
 _INTERVAL = 0.1
+_SAMPLE = 20  # runs before their pace says anything about the time left
 
 
 class ProgressBar:
@@ -23,8 +24,9 @@ class ProgressBar:
     def advance(self) -> None:
         self._done += 1
         if self._done == self._total or monotonic() - self._shown >= _INTERVAL:
-            pace = (monotonic() - self._began) / (self._done - self._saved)
-            left = round(pace * (self._total - self._done))
+            made = self._done - self._saved
+            pace = (monotonic() - self._began) / made
+            left = round(pace * (self._total - self._done)) if made >= _SAMPLE else 0
             self._draw(f"{timedelta(seconds=left)} left" if left else "")
 
     def notice(self, text: str) -> None:

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from knightstour.app.comparing.comparison import read_comparison
+from knightstour import read_comparison
 
 
 @pytest.fixture(autouse=True)

@@ -6,8 +6,8 @@ import networkx as nx
 import pytest
 
 import knightstour as kt
-from knightstour.app.comparing.comparison import Contradiction, read_comparison
-from knightstour.app.comparing.experiment import compare
+from knightstour import Contradiction, compare, read_comparison
+from knightstour.app.comparing import measuring
 from knightstour.model.graph import board_graph
 
 SMALL = {"problems": "3x4..3x7:3", "backends": "static,greedy-random", "seeds": 3}
@@ -29,8 +29,6 @@ def test_loading_and_compiling_stay_out_of_the_time():
 
 
 def test_no_back_end_builds_the_shared_graph_on_its_clock(monkeypatch):
-    from knightstour.app.comparing import measuring
-
     def watched(*arguments):
         before = board_graph.cache_info().misses
         result = answer(*arguments)

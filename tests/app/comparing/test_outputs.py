@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
-from knightstour.app.comparing.comparison import Comparison, read_comparison
+from knightstour import Comparison, read_comparison
 from knightstour.app.comparing.plots import CURVES, MAPS
 from made_rows import row
 

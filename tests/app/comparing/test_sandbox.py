@@ -7,13 +7,13 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import psutil
 import pytest
 
 import knightstour as kt
-from knightstour.app.comparing.experiment import compare
-from knightstour.app.executor import open_executor
+from knightstour import compare
 
 
 def moody(problem, run):
@@ -50,9 +50,9 @@ def dask_cluster():
     options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0}
     with (
         distributed.LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster,
-        open_executor(scheduler=cluster.scheduler_address) as executor,
+        distributed.Client(cluster, set_as_default=False) as client,
     ):
-        yield {"executor": executor}
+        yield {"executor": client}
 
 
 @pytest.mark.parametrize("place", [here, local_workers, dask_cluster])
@@ -80,7 +80,7 @@ def test_a_late_tour_is_a_time_out_but_loading_is_off_the_clock():
 
 def test_a_script_needs_no_main_guard_and_its_lambdas_get_names(tmp_path):
     (tmp_path / "script.py").write_text(
-        "from knightstour.app.comparing.experiment import compare\n"
+        "from knightstour import compare\n"
         "ONLY = (0, 0)\n"
         "for row in compare('1', [lambda p, r: [ONLY], lambda p, r: None], workers=2):\n"
         "    print(row.backend, row.status)\n"
@@ -96,6 +96,15 @@ def test_an_edited_module_is_run_again(tmp_path, monkeypatch):
     for returned, status in (("None", "unknown"), ("[(0, 0)]", "found")):
         (tmp_path / "search.py").write_text(f"def walk(problem, run): return {returned}")
         assert compare("1", "search:walk", save="rows.jsonl").rows[0].status == status
+
+
+def test_other_arguments_of_a_partial_are_run_again(tmp_path):
+    def walk(problem, run, *, squares):
+        return squares
+
+    for squares, status in ((None, "unknown"), ([(0, 0)], "found")):
+        (row,) = compare("1", partial(walk, squares=squares), save=tmp_path / "rows.jsonl")
+        assert (row.backend, row.status) == ("walk", status)
 
 
 def test_a_function_that_cannot_travel_is_bad_input():

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knightstour.app.comparing.comparison import Comparison
+from knightstour import Comparison
 from made_rows import row
 
 LATE = row(status="timeout", seconds=2.03, nodes=900)
