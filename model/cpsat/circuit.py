@@ -4,35 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..moves import Pair, edge, watched
 from ..network import NONE, Ints, Network
 from ..run import Run
+from .pins import numbered, pinned_arcs
 from .solver import Values, load_ortools
 
 if TYPE_CHECKING:
-    from ortools.sat.python.cp_model import CpModel, IntVar
-
-Pair = tuple[int, int]
-Item = TypeVar("Item")
-
-
-def watched(items: Iterable[Item], run: Run) -> Iterator[Item]:
-    """The items, with a look at the clock now and then: CP-SAT's own limit leaves out building."""
-    for count, item in enumerate(items):
-        if count % 64 == 0:
-            run.check()
-        yield item
-
-
-def edge(a: int, b: int) -> Pair:
-    return (a, b) if a < b else (b, a)
+    from ortools.sat.python.cp_model import IntVar
 
 
 class Circuit:
-    """The `CpModel` of a walk between the problem's ends that visits no node twice.
+    """The `CpModel` of a walk that visits no node twice, with the problem's ends and given moves.
 
     An open tour is a circuit through one more node, `outside`, which is joined to the nodes where
     the tour may begin and end. A node that a longest walk leaves out has a loop.
@@ -41,16 +28,18 @@ class Circuit:
     def __init__(self, network: Network, run: Run) -> None:
         self.network, self.run, self.outside = network, run, network.size
         self.cp_model = load_ortools(run)
-        self.cp: CpModel = self.cp_model.CpModel()
+        self.cp: Any = self.cp_model.CpModel()
         self.arcs: dict[Pair, IntVar] = {
             pair: self.cp.new_bool_var("") for pair in watched(self._pairs(), run)
         }
         self._ends = np.array(list(self.arcs), np.int32).reshape(-1, 2)  # by variable index
         self._add_circuit()
-        for end in {network.start, network.end} - {NONE}:
-            self.cp.add_bool_or([self.visits(end)])
-        if network.closed and NONE not in (network.start, network.end):
-            self.cp.add_bool_or([self.arc(network.end, network.start)])
+        for node in {network.start, network.end, *network.clues.values()} - {NONE}:
+            self.cp.add_bool_or([self.visits(node)])
+        for tail, head in pinned_arcs(network):
+            self.cp.add_bool_or([self.arc(tail, head)])
+        for a, b in network.required.tolist():
+            self.cp.add_bool_or([self.arc(a, b), self.arc(b, a)])
 
     def _pairs(self) -> Iterator[Pair]:
         network, nodes = self.network, range(self.network.size)
@@ -105,6 +94,25 @@ class Circuit:
                 self.cp.add_exactly_one([forth, self.arcs[b, a], ~edges[a, b]])
         return edges
 
+    def state_degrees(self) -> None:
+        """Say that each node has two moves. The circuit implies it, but hides it from the LP."""
+        for node in watched(range(self.network.size), self.run):
+            moves = [self.uses(node, to) for to in self.network.moves_of(node).tolist()]
+            moves += [self.arc(self.outside, node), self.arc(node, self.outside)]
+            self.cp.add(self.total(moves) == 2 * self.visits(node))
+
+    def state_colours(self) -> None:
+        """Say that the walk alternates between two colours, if every move changes colour.
+
+        The circuit implies this too, but clause learning cannot count, and would never find out.
+        """
+        signs = _colour_signs(self.network, self.run)
+        surplus = (
+            sign * (2 * self.visits(v) - self.arc(self.outside, v) - self.arc(v, self.outside))
+            for v, sign in watched(enumerate(signs), self.run)
+        )
+        self.cp.add(self.total(surplus) == 0)
+
     @cached_property
     def begins(self) -> list[Any]:
         """For each node, the literal that says that it is step 1."""
@@ -128,18 +136,12 @@ class Circuit:
 
     def path(self, values: Values) -> Ints:
         """The nodes of a solution in visiting order."""
-        network = self.network
         taken = self._ends[values[: len(self._ends)] == 1]
         following = dict(taken[taken[:, 0] != taken[:, 1]].tolist())
-        walk = [max(following)]  # outside, if the tour is open
+        walk = [next(iter(following))]
         while following[walk[-1]] != walk[0]:
             walk.append(following[walk[-1]])
-        if not network.closed:
-            return np.array(walk[1:], np.int32)
-        if network.clues:
-            step, node = next(iter(network.clues.items()))
-            return np.roll(np.array(walk, np.int32), step - 1 - walk.index(node))
-        return network.orient(np.array(walk, np.int32))
+        return numbered(self.network, np.array(walk, np.int32))
 
     def arcs_of(self, path: Ints) -> list[Pair]:
         """The arcs of the circuit that this walk makes, loops included."""
@@ -151,3 +153,22 @@ class Circuit:
         """Rule out one tour. A cycle with nothing to number it from is the same one backwards."""
         for walk in (path, path[::-1]) if self.network.free_cycle else (path,):
             self.cp.add_bool_or([~self.arc(*pair) for pair in self.arcs_of(walk)])
+
+    def hint(self, path: Ints) -> None:
+        """Let the search begin at this tour."""
+        made = set(self.arcs_of(path))
+        self.cp.clear_hints()  # a variable hinted twice makes the model invalid
+        self.cp.proto.solution_hint.vars.extend(list(range(len(self.arcs))))
+        self.cp.proto.solution_hint.values.extend([int(pair in made) for pair in self.arcs])
+
+
+def _colour_signs(network: Network, run: Run) -> list[int]:
+    """1 or -1 for each node, such that every move changes the sign; none if that is not known."""
+    problem = network.problem
+    if problem.board:
+        colours = network.squares.sum(axis=1).tolist() if sum(problem.board.leaper) % 2 else []
+    elif (bipartite := run.load("networkx").bipartite).is_bipartite(problem.graph):
+        colours = list(map(bipartite.color(problem.graph).get, problem.graph))
+    else:
+        colours = []
+    return [1 - 2 * (colour % 2) for colour in colours]

@@ -1,82 +1,106 @@
-"""A whole problem as a CP-SAT model."""
+"""A whole problem as a CP-SAT model, and CP-SAT's answer in the problem's terms."""
 
-from __future__ import annotations
-
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from ..network import Network
 from ..result import Outcome, Status
 from ..run import Run
-from .circuit import Circuit, watched
-from .geometry import crossing_moves, straight_pairs, turned
-from .solver import Answer
-from .steps import step_variables
+from .circuit import Circuit
+from .objectives import Objective, add_objective
+from .pins import needs_steps
+from .shapes import forbid_crossings, make_symmetric
+from .solver import Answer, Parameters, run_solver
+from .steps import Steps
 
-NO_TOUR = "CP-SAT proved that no tour meets the demands; this is its word, with no witness to check"
+ITS_WORD = "this is CP-SAT's word, with no witness"
 
 
 class Formulation:
-    def __init__(self, network: Network, run: Run) -> None:
-        self.circuit = circuit = Circuit(network, run)
-        cp, problem = circuit.cp, network.problem
-        for a, b in network.required.tolist():
-            cp.add_bool_or([circuit.arc(a, b), circuit.arc(b, a)])
-        for step, node in network.clues.items():
-            cp.add(self.steps[node] == step)
-        if problem.symmetry:
-            image = turned(network, problem.symmetry)
-            for (a, b), used in watched(circuit.edges.items(), run):
-                c, d = image[a], image[b]
-                cp.add(used == (0 if c is None or d is None else circuit.uses(c, d)))
-        pairs = []
-        if problem.uncrossed or problem.minimize == "crossings":
-            crossing = crossing_moves(network, run)
-            pairs = [
-                (circuit.edges[e], circuit.edges[f]) for e in crossing for f in crossing[e] if e < f
-            ]
-        if problem.uncrossed:
-            for pair in watched(pairs, run):
-                cp.add_at_most_one(pair)
-        nodes = range(network.size)
-        if problem.longest:
-            cp.maximize(circuit.total(map(circuit.visits, nodes)) - (not network.closed))
-        elif problem.minimize == "crossings":
-            cp.minimize(circuit.total(self._both(*pair) for pair in watched(pairs, run)))
-        elif problem.minimize == "turns":
-            straight = circuit.total(
-                self._both(circuit.uses(v, a), circuit.uses(v, b))
-                for v in watched(nodes, run)
-                for a, b in straight_pairs(network, v)
-            )
-            cp.minimize(max(0, network.size - 2 * (not network.closed)) - straight)
-        elif problem.minimize:
-            names, weights = list(problem.graph), problem.graph.edges
-            edges = circuit.edges.items()
-            cp.minimize(
-                sum(weights[names[a], names[b]].get("weight", 1) * e for (a, b), e in edges)
-            )
+    """The circuit with every demand and the objective. It has all the problem's tours, no fewer."""
 
-    def _both(self, a: Any, b: Any) -> Any:
-        both = self.circuit.cp.new_bool_var("")
-        self.circuit.cp.add_min_equality(both, [a, b])
-        return both
+    def __init__(self, network: Network, run: Run, *, coloured: bool = True) -> None:
+        problem = network.problem
+        with run.phase("building"):
+            self.circuit = Circuit(network, run)
+            self.cp = self.circuit.cp
+            if coloured:
+                self.circuit.state_colours()
+            self.steps = Steps(self.circuit) if needs_steps(network) else None
+            if problem.symmetry:
+                make_symmetric(self.circuit, problem.symmetry)
+            if problem.uncrossed:
+                forbid_crossings(self.circuit)
+            self.objective: Objective | None = None
+            if problem.minimize or problem.longest:
+                self.objective = add_objective(self.circuit)
+        self.answer = Answer()  # the latest
+        self.branches = 0  # over all runs
 
-    @cached_property
-    def steps(self) -> list[Any]:
-        return step_variables(self.circuit)
+    def solve(
+        self, run: Run, parameters: Parameters, on_tour: Callable[[Outcome], None] | None = None
+    ) -> Outcome:
+        """Run CP-SAT, and report the value and the bound as they move."""
 
-    def outcome(self, answer: Answer, run: Run) -> Outcome:
-        run.interrupted = answer.interrupted
+        def hear(news: Answer) -> None:
+            self.answer = replace(self.answer, bound=news.bound) if news.values is None else news
+            if self.cp.has_objective():
+                value, bound = self._unscaled(self.answer.objective), self._unscaled(news.bound)
+                run.report(standing(value, bound))
+            if on_tour and news.values is not None:
+                on_tour(self._outcome(run))
+
+        self.answer = Answer()
+        self.answer = run_solver(
+            self.cp, run, parameters, hear if run.progress or on_tour else None
+        )
+        self.branches += self.answer.branches
+        run.interrupted |= self.answer.interrupted
+        return self._outcome(run)
+
+    def value(self, expression: Any) -> int:
+        """The value of a linear expression in the latest solution."""
+        values = self.answer.values
+        if values is None:
+            raise ValueError("there is no value to read: the model has not found a tour")
+        flat = self.circuit.cp_model.FlatIntExpr(self.circuit.total([expression]))
+        if any(variable.index >= len(values) for variable in flat.vars):
+            raise ValueError("there is no value to read: the variable was made after solving")
+        terms = zip(flat.coeffs, flat.vars, strict=True)
+        return int(
+            flat.offset + sum(factor * int(values[variable.index]) for factor, variable in terms)
+        )
+
+    def _outcome(self, run: Run) -> Outcome:
+        answer = self.answer
         if answer.values is not None:
             return Outcome(
                 Status.FOUND,
                 self.circuit.path(answer.values),
-                nodes=answer.branches,
-                objective=answer.objective,
-                bound=answer.bound,
+                nodes=self.branches,
+                objective=self._unscaled(answer.objective),
+                bound=self._unscaled(answer.bound),
                 optimal=None if answer.objective is None else answer.settled,
             )
         if answer.settled:
-            return Outcome(Status.IMPOSSIBLE, reason=NO_TOUR, nodes=answer.branches)
-        return Outcome(Status.UNKNOWN, reason=run.out_of_time(), nodes=answer.branches)
+            reason = f"no tour meets the demands; {ITS_WORD}"
+            return Outcome(Status.IMPOSSIBLE, reason=reason, nodes=self.branches)
+        reason = "CP-SAT reached a limit of its own" if run.remaining() else run.out_of_time()
+        return Outcome(Status.UNKNOWN, reason=reason, nodes=self.branches)
+
+    def _unscaled(self, reported: float | None) -> float | None:
+        if reported is None:
+            return None
+        value = Fraction(reported) / (self.objective.scale if self.objective else 1)
+        return int(value) if value.denominator == 1 else float(value)
+
+
+def standing(value: float | None, bound: float | None) -> str:
+    """
+    >>> standing(71, 60), standing(None, 56.5)
+    ('best 71, bound 60', 'no tour yet, bound 56.5')
+    """
+    best = "no tour yet" if value is None else f"best {value:,.12g}"
+    return best if bound is None else f"{best}, bound {bound:,.12g}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import sys
 import threading
 from collections.abc import Callable, Mapping
@@ -35,7 +34,6 @@ class Answer:
     settled: bool = False
     branches: int = 0
     interrupted: bool = False
-    core: tuple[int, ...] = ()  # indices of assumed literals that cannot all hold
 
 
 Listener = Callable[[Answer], None]
@@ -66,7 +64,6 @@ def run_solver(
     solver = cp_model.CpSolver()
     solver.parameters.num_workers = run.workers or 1
     solver.parameters.random_seed = run.seed
-    solver.parameters.max_time_in_seconds = run.remaining()
     _set_parameters(solver, parameters)
     solver.parameters.catch_sigint_signal = False  # it would swallow Ctrl-C, now and afterwards
 
@@ -87,8 +84,11 @@ def run_solver(
 def _set_parameters(solver: CpSolver, parameters: Parameters) -> None:
     for name, value in parameters.items():
         try:
+            present = getattr(solver.parameters, name)
             if isinstance(value, list | tuple):
-                getattr(solver.parameters, name).extend(value)
+                present.extend(value)
+            elif isinstance(value, str) and not isinstance(present, str):  # an enum's member
+                setattr(solver.parameters, name, getattr(type(present), value))
             else:
                 setattr(solver.parameters, name, value)
         except (AttributeError, TypeError):
@@ -132,8 +132,10 @@ class _Search:
         return Answer(values, response.objective_value, response.best_objective_bound, **more)
 
     def follow(self, run: Run, listener: Listener | None) -> None:
-        """Pass on the news until the search ends or the time is up."""
-        while run.remaining() > 0:
+        """Pass on the news until the search ends."""
+        while True:
+            if not run.remaining():
+                self.stop()
             try:
                 news = self.news.get(timeout=min(_POLL, run.remaining()))
             except Empty:
@@ -154,12 +156,11 @@ class _Search:
         if response.status == status.MODEL_INVALID:
             raise ValueError(f"CP-SAT rejects the model: {response.solution_info}")
         if response.status == status.INFEASIBLE:
-            core = tuple(response.sufficient_assumptions_for_infeasibility)
-            return Answer(settled=True, core=core, **more)
+            return Answer(settled=True, **more)
         if response.status == status.UNKNOWN:
             return Answer(**more)
         # OPTIMAL is also said of a solution within the user's gap limit.
-        closed = math.isclose(response.objective_value, response.best_objective_bound, rel_tol=0)
+        closed = response.objective_value == response.best_objective_bound
         return self._solution(
             response, settled=response.status == status.OPTIMAL and closed, **more
         )

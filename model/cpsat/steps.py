@@ -2,25 +2,107 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections import defaultdict
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from .circuit import Circuit, watched
+from ..moves import pins, watched
+from .circuit import Circuit
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import IntVar
 
+MOST_PLACES = 60_000  # beyond this, the clauses take longer to build than they save
 
-def step_variables(circuit: Circuit) -> list[IntVar]:
-    """For each node its step from 1, or 0 if a longest walk leaves it out."""
-    cp, network, begins = circuit.cp, circuit.network, circuit.begins
-    longest = network.problem.longest
-    steps = [cp.new_int_var(0 if longest else 1, network.size, "") for _ in range(network.size)]
-    for node, step in watched(enumerate(steps), circuit.run):
-        cp.add(step == 1).only_enforce_if(begins[node])
-        cp.add(step != 1).only_enforce_if(~begins[node])
-        if longest:
+
+class Steps:
+    """Numbers the circuit's nodes so that every clue holds.
+
+    A literal for each place, that is a node at a step, lets CP-SAT reason from both sides of every
+    clue. Where there would be too many, or the walk's length is open, integers count the steps.
+    """
+
+    def __init__(self, circuit: Circuit) -> None:
+        self.circuit, self.network = circuit, circuit.network
+        self.cp, self.run = circuit.cp, circuit.run
+        self.moves = [self.network.moves_of(v).tolist() for v in range(self.network.size)]
+        self.places: dict[int, dict[int, IntVar]] = defaultdict(dict)  # by node, then by step
+        self.counted: list[IntVar] = []
+        if candidates := self._candidates():
+            self._add_places(candidates)
+        else:
+            self._count_steps()
+
+    @cached_property
+    def variables(self) -> list[IntVar]:
+        """For each node its step from 1, or 0 if a longest walk leaves it out."""
+        return self.counted or [self._step_of(node) for node in range(self.network.size)]
+
+    def _step_of(self, node: int) -> IntVar:
+        variable, places = self.cp.new_int_var(1, self.network.size, ""), self.places[node]
+        for step, place in places.items():
+            self.cp.add(variable == step).only_enforce_if(place)
+            self.cp.add(variable != step).only_enforce_if(~place)
+        self.cp.add(variable == self.circuit.total(step * places[step] for step in places))
+        return variable
+
+    def _beside(self, step: int, direction: int) -> int | None:
+        step, size = step + direction, self.network.size
+        return (step - 1) % size + 1 if self.network.closed or 1 <= step <= size else None
+
+    def _candidates(self) -> dict[int, set[int]] | None:
+        """For each step, the nodes that a walk between the clues could stand on; None if many."""
+        network, size = self.network, self.network.size
+        given = {1: 0} if network.free_cycle else pins(network)
+        if network.problem.longest or (not given and size**2 > MOST_PLACES):
+            return None
+        free = set(range(size)).difference(given.values())
+        candidates = {step: {node} for step, node in given.items()}
+        for direction in (1, -1):
+            total = 0
+            for origin in given:
+                last, step = origin, self._beside(origin, direction)
+                while step is not None and step not in given:
+                    self.run.check()
+                    reached = {to for node in candidates[last] for to in self.moves[node]}
+                    candidates[step] = reached & candidates.get(step, free)
+                    total += len(candidates[step])
+                    if total > (4 if direction == 1 else 1) * MOST_PLACES:  # the way back thins out
+                        return None
+                    last, step = step, self._beside(step, direction)
+        steps = {step: candidates.get(step, free) for step in range(1, size + 1)}
+        return steps if sum(map(len, steps.values())) <= MOST_PLACES else None
+
+    def _add_places(self, candidates: dict[int, set[int]]) -> None:
+        cp, circuit, places = self.cp, self.circuit, self.places
+        for step, nodes in watched(candidates.items(), self.run):
+            for node in sorted(nodes):
+                places[node][step] = cp.new_bool_var("")
+            cp.add_exactly_one([places[node][step] for node in sorted(nodes)])
+        for node in watched(range(self.network.size), self.run):
+            cp.add_exactly_one(places[node].values())
+            for step, place in places[node].items():
+                for direction, end in (1, (node, circuit.outside)), (-1, (circuit.outside, node)):
+                    beside = self._beside(step, direction)
+                    if beside is None:
+                        cp.add(place == circuit.arc(*end))
+                        continue
+                    near: dict[int, Any] = {
+                        to: places[to][beside] for to in self.moves[node] if beside in places[to]
+                    }
+                    cp.add_bool_or([~place, *near.values()])
+                    for to, onward in near.items() if direction == 1 else ():
+                        cp.add_bool_or([~place, ~onward, circuit.arcs[node, to]])
+
+    def _count_steps(self) -> None:
+        cp, circuit, network, begins = self.cp, self.circuit, self.network, self.circuit.begins
+        least = 0 if network.problem.longest else 1
+        steps = self.counted = [cp.new_int_var(least, network.size, "") for _ in self.moves]
+        for node, step in watched(enumerate(steps), self.run):
+            cp.add(step == 1).only_enforce_if(begins[node])
+            cp.add(step != 1).only_enforce_if(~begins[node])
             cp.add(step == 0).only_enforce_if(~circuit.visits(node))
-        for head in network.moves_of(node).tolist():
-            onward = circuit.arc(node, head), ~begins[head]
-            cp.add(steps[head] == step + 1).only_enforce_if(onward)
-    return steps
+            for to in self.moves[node]:
+                cp.add(steps[to] == step + 1).only_enforce_if(circuit.arc(node, to), ~begins[to])
+        for number, node in pins(network).items():
+            cp.add(steps[node] == number)

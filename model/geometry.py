@@ -1,13 +1,13 @@
-"""Moves as straight lines between the centres of squares: which run on, cross, or turn into which."""
+"""Moves as straight lines between the centres of squares, and the symmetries of a board."""
 
-from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 
-from ..board import leaps
-from ..network import Network
-from ..run import Run
-from ..squares import Square
-from .circuit import Pair, edge, watched
+from .board import leaps
+from .network import NONE, Network
+from .run import Run
+from .squares import Square
+from .moves import Pair, edge, watched
 
 
 def numbers_by_square(network: Network) -> dict[Square, int]:
@@ -31,17 +31,16 @@ def crossing_moves(network: Network, run: Run) -> dict[Pair, list[Pair]]:
     assert network.problem.board
     number = numbers_by_square(network)
     forward = [leap for leap in leaps(network.problem.board) if leap > (0, 0)]
-    leaving = defaultdict(list)
+    along: dict[Square, dict[Square, Pair]] = {leap: {} for leap in forward}  # by upper square
+    for (row, col), node in watched(number.items(), run):
+        moves = network.moves_of(node).tolist()
+        for down, right in forward:
+            if (to := number.get((row + down, col + right))) in moves:
+                along[down, right][row, col] = edge(node, to)
+    crossing = {}
     for leap in forward:
-        for (row, col), node in watched(number.items(), run):
-            to = number.get((row + leap[0], col + leap[1]))
-            if to is not None and to in network.moves_of(node):
-                leaving[leap].append((row, col, edge(node, to)))
-    at = {leap: {(row, col): move for row, col, move in leaving[leap]} for leap in forward}
-    crossing: dict[Pair, list[Pair]] = {}
-    for leap in forward:
-        near = [(at[other], shift) for other in forward for shift in _shifts(leap, other, run)]
-        for row, col, move in watched(leaving[leap], run):
+        near = [(along[other], shift) for other in forward for shift in _shifts(leap, other, run)]
+        for (row, col), move in watched(along[leap].items(), run):
             found = (moves.get((row + down, col + right)) for moves, (down, right) in near)
             crossing[move] = [other for other in found if other]
     return crossing
@@ -68,3 +67,25 @@ def turned(network: Network, symmetry: str) -> list[int | None]:
     if symmetry == "half":
         return [number.get((board.rows - 1 - row, board.cols - 1 - col)) for row, col in number]
     return [number.get((col, board.rows - 1 - row)) for row, col in number]
+
+
+def distinct_starts(network: Network) -> list[int]:
+    """One node of each kind, where turning or mirroring the board keeps the problem as it is."""
+    board, number = network.problem.board, numbers_by_square(network)
+    assert board
+    if network.start != NONE:
+        return [network.start]
+    if network.end != NONE or network.clues or len(network.required) or network.problem.forbidden:
+        return list(number.values())
+    lowest = list(number.values())
+    for flip_rows, flip_cols, swap in product((False, True), repeat=3):
+        images = []
+        for row, col in number:
+            image = (
+                board.rows - 1 - row if flip_rows else row,
+                board.cols - 1 - col if flip_cols else col,
+            )
+            images.append(number.get((image[1], image[0]) if swap else image, NONE))
+        if NONE not in images:
+            lowest = list(map(min, lowest, images))
+    return sorted(set(lowest))

@@ -1,0 +1,1 @@
+"""`knightstour puzzle`: set a puzzle with one solution."""

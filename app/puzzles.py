@@ -1,0 +1,139 @@
+"""Puzzles: whether one has a single solution, and setting one that has."""
+
+import random
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from ..model.board import Board
+from ..model.checker import CheckFailed
+from ..model.conclusion import conclude
+from ..model.cpsat.backends import path_of, tuned
+from ..model.cpsat.deciding import find_tour
+from ..model.cpsat.optimising import equally_good
+from ..model.network import Ints, build_network, numbered_tour
+from ..model.problem import Problem
+from ..model.result import Outcome, Result, Status
+from ..model.run import LimitReached, Progress, Run
+from ..model.tour import Tour
+from ..model.values import plural
+from .backends import admit
+from .solving import as_problem
+
+
+class NoTour(ValueError):
+    """No puzzle can be set, as the problem has no solution."""
+
+
+@dataclass(frozen=True)
+class Uniqueness:
+    """How many `solutions` there are. `result` has the first, and `second` is another, checked."""
+
+    solutions: Literal["none", "one", "several", "unknown"]
+    result: Result
+    second: Tour | None = None
+
+    def __str__(self) -> str:
+        kind = "solution" if self.result.objective is None else "best solution"
+        if self.result.tour is None:
+            return (
+                f"{'no solution' if self.solutions == 'none' else 'unknown'}: {self.result.reason}"
+            )
+        if self.solutions == "unknown":
+            return f"unknown: the search was stopped before it knew whether this is the only {kind}"
+        return f"exactly one {kind}" if self.solutions == "one" else f"several {kind}s"
+
+
+def uniqueness(problem: Problem, run: Run) -> Uniqueness:
+    """Whether the problem has no, one or several tours; with an objective, best tours.
+
+    Tours differ as they do for `count`: a cycle with no start, end or clue counts once.
+    """
+    admit("cpsat", problem)
+    try:
+        first = tuned(problem, run)
+    except LimitReached as limit:
+        first = Outcome(Status.UNKNOWN, reason=str(limit))
+    result = conclude(problem, first, "cpsat", run)
+    if result.status is Status.IMPOSSIBLE:
+        return Uniqueness("none", result)
+    if result.status is Status.UNKNOWN or result.optimal is False:
+        return Uniqueness("unknown", result)
+    try:
+        second = _second_tour(problem, path_of(first), run)
+    except LimitReached:
+        return Uniqueness("unknown", result)
+    except KeyboardInterrupt:
+        run.interrupted = True
+        return Uniqueness("unknown", result)
+    return Uniqueness(
+        "several" if second else "one", replace(result, seconds=run.seconds()), second
+    )
+
+
+def puzzle(
+    problem: Problem | Board,
+    *,
+    seed: int = 0,
+    time_limit: float | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Problem:
+    """The problem with clues that leave it exactly one tour, and of which none can be dropped.
+
+    The tour meets the clues that the problem has already, and those are the last to be dropped.
+    Raises ValueError if there is no tour, and LimitReached at the time limit.
+
+    >>> len(puzzle(Board(3, 4)).clues) < 4
+    True
+    """
+    problem = as_problem(problem)
+    run = Run(seed=seed, workers=workers, time_limit=time_limit, progress=progress)
+    if problem.minimize or problem.longest:
+        raise ValueError("a puzzle is a full tour with clues: it takes no objective")
+    admit("cpsat", problem)
+    chance = random.Random(run.seed)
+    path = _solution(problem, run, chance)
+    bare = problem.replace(clues={})
+    # One clue turns a cycle into two tours, so a lone cycle cannot be reached by dropping clues.
+    if (
+        _second_tour(bare, build_network(bare, run).orient(path) if problem.closed else path, run)
+        is None
+    ):
+        return bare
+    clues = dict(enumerate(numbered_tour(problem, path), 1))
+    order = sorted(chance.sample(list(clues), len(clues)), key=problem.clues.__contains__)
+    # A clue that is needed now is needed all the more later, so one pass is enough.
+    while order:
+        run.report(f"{plural(len(clues), 'clue')}, {len(order):,} of them still to be tried")
+        for size in dict.fromkeys((max(1, (len(clues) - problem.size // 4) // 3), 1)):
+            dropped = set(order[:size])
+            fewer = {step: clues[step] for step in clues if step not in dropped}
+            if fewer and _second_tour(problem.replace(clues=fewer), path, run) is None:
+                clues = fewer
+                break
+        del order[:size]
+    return problem.replace(clues=clues)
+
+
+def _solution(problem: Problem, run: Run, chance: random.Random) -> Ints:
+    outcome = tuned(problem, run)
+    if outcome.status is Status.UNKNOWN:
+        raise LimitReached(outcome.reason)
+    if conclude(problem, outcome, "cpsat", run).status is Status.IMPOSSIBLE:
+        raise NoTour(f"there is no tour to set a puzzle on: {outcome.reason}")
+    free = build_network(problem, run).free_cycle  # then step 1 need not be in the corner
+    return np.roll(path_of(outcome), chance.randrange(problem.size) if free else 0)
+
+
+def _second_tour(problem: Problem, first: Ints, run: Run) -> Tour | None:
+    """Another tour, checked, or None if CP-SAT proves that there is none."""
+    network = build_network(problem, run)
+    look = equally_good if problem.minimize or problem.longest else find_tour
+    result = conclude(problem, look(network, run, first), "cpsat", run)
+    if result.status is Status.UNKNOWN:
+        raise LimitReached(result.reason)
+    if result.tour == numbered_tour(problem, first):
+        raise CheckFailed("cpsat returned the first tour as the second")
+    return result.tour

@@ -1,0 +1,36 @@
+"""Demands on how a tour looks: symmetric, or without crossings."""
+
+from collections.abc import Iterator
+
+from ..geometry import crossing_moves, turned
+from ..moves import Pair, watched
+from ..run import Run
+from .circuit import Circuit
+
+
+def make_symmetric(circuit: Circuit, symmetry: str) -> None:
+    """Tie each move to its image.
+
+    A turn that maps a cycle onto itself slides it along or reverses it. To reverse it twice changes
+    nothing, so a quarter turn can only slide it: there the direction is tied as well.
+    """
+    image = turned(circuit.network, symmetry)
+    literal = circuit.arc if symmetry == "quarter" else circuit.uses
+    for a, b in watched(circuit.arcs, circuit.run):
+        c, d = image[a], image[b]
+        if a != b:
+            circuit.cp.add(literal(a, b) == (0 if c is None or d is None else literal(c, d)))
+
+
+def forbid_crossings(circuit: Circuit) -> None:
+    for moves in crossing_cliques(crossing_moves(circuit.network, circuit.run), circuit.run):
+        circuit.cp.add_at_most_one([circuit.edges[move] for move in moves])
+
+
+def crossing_cliques(crossing: dict[Pair, list[Pair]], run: Run) -> Iterator[list[Pair]]:
+    """The largest sets of moves in which every two cross. They say more than their pairs do."""
+    networkx = run.load("networkx")
+    graph = networkx.Graph()
+    for move, others in watched(crossing.items(), run):
+        graph.add_edges_from((move, other) for other in others if move < other)
+    return watched(networkx.find_cliques(graph), run)

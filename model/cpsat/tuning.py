@@ -1,0 +1,57 @@
+"""CP-SAT's parameters, by the question. docs/modelling.md gives the reasons."""
+
+import random
+from collections.abc import Iterator
+from itertools import count
+
+from ..network import Network
+from ..run import LARGEST_SEED
+from .pins import needs_steps
+from .solver import Parameters
+
+# Clause learning and nothing else: on a circuit, the rest costs more than it finds.
+BARE: Parameters = {
+    "linearization_level": 0,
+    "cp_model_presolve": False,
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+    "use_sat_inprocessing": False,
+}
+# The linear relaxation with all its cuts: for bounds, and for arguments that count.
+LINEAR: Parameters = {"linearization_level": 2, "cp_model_probing_level": 0, "symmetry_level": 0}
+# Presolve makes one variable of those that a symmetry ties.
+MERGED: Parameters = {**BARE, "cp_model_presolve": True}
+# Without this the seed has next to no effect.
+SHUFFLED: Parameters = {"preferred_variable_order": "IN_RANDOM_ORDER"}
+
+
+def parameters_for(network: Network) -> Parameters:
+    """The best single choice."""
+    problem = network.problem
+    if problem.uncrossed:
+        return BARE
+    if problem.minimize or problem.longest:
+        return LINEAR
+    return MERGED if problem.symmetry else BARE
+
+
+def attempts(network: Network, seed: int) -> Iterator[Parameters]:
+    """Parameters to try in turn, until one says whether there is a tour.
+
+    A run of clause learning is mostly very short and now and then endless, so short runs in fresh
+    orders beat a long one. Between them the LP looks for a counting argument.
+    """
+    chosen = parameters_for(network)
+    if needs_steps(network):
+        yield {**chosen, **SHUFFLED}
+        return
+    seeds = random.Random(seed)
+    for doubled in count():
+        effort = (0.1 + network.size / 2000) * 2**doubled
+        yield {
+            **chosen,
+            **SHUFFLED,
+            "random_seed": seeds.randrange(LARGEST_SEED),
+            "max_deterministic_time": effort,
+        }
+        yield {**LINEAR, "max_deterministic_time": effort / 2}
