@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 from ..model.network import Network, build_network
 from ..model.problem import Problem
-from ..model.proofs.quick import arithmetic_proof, network_proof
 from ..model.run import LimitReached, Run
 from ..search.sweep.memory import Memory
 from ..search.sweep.plan import Plan
 from ..search.sweep.tables import final_count
 from .checkpoints import Checkpoint
 from .executor import cores
-from .listing import Listing
+from .listing import Listing, plainly_none
 
 _POLL_SECONDS = 0.2
 
@@ -29,12 +28,6 @@ class Job:
 def needs_listing(network: Network) -> bool:
     """A sweep knows neither the step at which a square is visited, nor the far side of a board."""
     return bool(network.clues or network.problem.symmetry)
-
-
-def plainly_none(network: Network, run: Run) -> str | None:
-    """The reason, if a quick proof shows that there is no tour."""
-    proof = arithmetic_proof(network.problem) or network_proof(network, run)
-    return proof.reason if proof else None
 
 
 def run_here(jobs: list[Job], run: Run, memory_limit: int | None, saved: Checkpoint) -> None:

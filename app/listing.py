@@ -7,17 +7,18 @@ from numpy.typing import NDArray
 
 from ..model.board import Board
 from ..model.checker.batch import BatchChecker
-from ..model.network import Ints, build_network
+from ..model.network import Ints, Network, build_network
 from ..model.problem import Problem
 from ..model.result import Status
 from ..model.run import Progress, Run
 from ..model.tour import Tour
 from ..model.values import quoted
 from .backends import BACKENDS, extent, objection
-from .solving import as_problem
+from .solving import answer, as_problem
 
 LISTING_BACKENDS = ("auto", "dfs", "static", *(n for n in BACKENDS if n.startswith("warnsdorff")))
 LARGEST = 1_000_000  # cells
+_LARGEST_UNGUIDED = 42  # squares; here a first tour could cost more than it saves
 
 
 def tours(
@@ -73,6 +74,14 @@ def admit_every_tour(problem: Problem, largest: int) -> None:
         raise ValueError(f"this takes boards of up to {largest:,} squares, not {extent(problem):,}")
 
 
+def plainly_none(network: Network, run: Run) -> str | None:
+    """The reason, if a quick proof shows that there is no tour."""
+    from ..model.proofs.quick import arithmetic_proof, network_proof
+
+    proof = arithmetic_proof(network.problem) or network_proof(network, run)
+    return proof.reason if proof else None
+
+
 class Listing:
     """Iterates over checked batches of node numbers. Bad input is refused before that."""
 
@@ -94,17 +103,21 @@ class Listing:
 
     def _fastest(self) -> Iterator[Ints]:
         from ..search.listing import path_batches
-        from .solving import answer
 
-        # A first tour keeps the search from getting lost on a large board.
-        first = answer(self.problem, "auto", self.run)
-        if first.status is Status.IMPOSSIBLE:
-            self.reason = first.reason
-        elif self.network.clues and not self.problem.symmetry:
+        problem, guide = self.problem, None
+        self.reason = plainly_none(self.network, self.run)
+        if not self.reason and problem.size > _LARGEST_UNGUIDED:
+            # A first tour keeps the search from getting lost on a large board.
+            first = answer(problem, "auto", self.run)
+            if first.status is Status.IMPOSSIBLE:
+                self.reason = first.reason
+            elif first.tour:
+                guide = np.array([self.checker.numbers[node] for node in first.tour])
+        if self.reason:
+            return
+        if self.network.clues and not problem.symmetry:
             yield from self._in_order("warnsdorff")
         else:
-            numbers = self.checker.numbers
-            guide = np.array([numbers[node] for node in first.tour]) if first.tour else None
             yield from path_batches(self.network, self.run, guide)
 
     def _in_order(self, backend: str) -> Iterator[Ints]:

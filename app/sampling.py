@@ -14,7 +14,7 @@ from ..model.tour import Tour
 from ..model.values import whole_number
 from .counting import LARGEST, memory_bytes
 from .executor import cores
-from .listing import Listing, admit_every_tour
+from .listing import Listing, admit_every_tour, plainly_none
 from .solving import as_problem
 
 MOST_STEPS = 50_000_000  # of all the tours of one sample
@@ -50,7 +50,7 @@ def sampled_paths(
 ) -> tuple[BatchChecker, Ints]:
     """The sample as checked rows of node numbers."""
     with run.phase("loading"):
-        from .count_jobs import needs_listing, plainly_none
+        from .count_jobs import needs_listing
 
     admit_every_tour(problem, LARGEST)
     number = whole_number(number, "the number of tours", 0, MOST_STEPS // problem.size)

@@ -46,6 +46,8 @@ class Circuit:
 
     def tours(self, cycles: Ints) -> Ints:
         """`directions` tours for each row of `cycles`, which all begin at the origin."""
+        if not len(cycles):
+            return np.empty((0, self.network.size), np.int32)
         network, reverse = self.network, np.roll(cycles[:, ::-1], 1, axis=1)
         if self.directions == 2:
             cycles = np.stack([cycles, reverse], axis=1).reshape(-1, self.size)

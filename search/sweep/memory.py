@@ -1,12 +1,15 @@
 """The memory limit, held against what the process really uses."""
 
 from pathlib import Path
+from time import monotonic
 
 import psutil
 
 from ...model.run import LimitReached
 
 _SHARE = 0.8  # of the free memory, by default
+_TRIFLE = 10**6  # bytes
+_PAUSE = 0.01  # seconds
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
@@ -16,6 +19,7 @@ class Memory:
     def __init__(self, limit: int | None = None) -> None:
         self._process = psutil.Process()
         self._before = self._process.memory_info().rss
+        self._next_look = 0.0
         self.limit = int(_SHARE * self._available()) if limit is None else limit
 
     def used(self) -> int:
@@ -24,9 +28,17 @@ class Memory:
     def left(self) -> int:
         return self.limit - self.used()
 
+    def grant(self, size: int) -> int:
+        """As many of `size` more bytes as there is room for."""
+        if size < _TRIFLE and monotonic() < self._next_look:  # a look costs more than a small step
+            return size
+        left = self.left()
+        self._next_look = monotonic() + (_PAUSE if left > 100 * _TRIFLE else 0)
+        return max(0, min(size, left))
+
     def need(self, size: int) -> None:
         """Raise LimitReached unless there is room for `size` more bytes."""
-        if size > self.left():
+        if self.grant(size) < size:
             raise self.exhausted()
 
     def exhausted(self) -> LimitReached:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...model.network import Network
 from ...model.run import LimitReached, Run
+from ...model.values import plural
 from ..circuit import circuit_of
 from .memory import Memory, in_bytes
 from .order import best_order
@@ -62,7 +63,7 @@ class Plan:
         table = next_table(self.layers[turn], table, self.threads, self.memory, self.run)
         states = int(table.size.sum())
         self.states, self.most_states = self.states + states, max(self.most_states, states)
-        self._report(turn, f"{states:,} states")
+        self._report(turn, plural(states, "state"))
         return table
 
     def _watch(self, turn: int, size: int) -> None:

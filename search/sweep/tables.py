@@ -71,7 +71,7 @@ class _Builder:
         self.read = read.take(layer.first)  # the records that are read before each group
         self.stride = key_words(layer.step.width) + limbs
         # Pages that are never written cost nothing, so the records get all the room they may need.
-        records = np.empty(max(0, min(read[-1] * self.stride, memory.left() // 8)), np.int64)
+        records = np.empty(memory.grant(8 * int(read[-1]) * self.stride) // 8, np.int64)
         self.new = Table(np.zeros(groups, np.int64), np.zeros(groups, np.int32), records, limbs)
         self.filled, self.lock = 0, threading.Lock()
 

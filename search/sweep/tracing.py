@@ -51,7 +51,7 @@ class Tracer:
     def _backwards(self, first: int, last: int, table: Table) -> Iterator[Table]:
         """Tables `last` down to `first`. Those that cannot all be kept are made again."""
         kept, stride, held = [(first, table)], 1, 0
-        allowance = _KEPT_SHARE * self.plan.memory.left()
+        allowance = _KEPT_SHARE * self.plan.memory.left() if last > first + 1 else 0
         for turn in range(first, last):
             table = self.advance(turn, table)
             if not table.size.any():

@@ -1,0 +1,122 @@
+import json
+import signal
+import subprocess
+
+import pytest
+
+import knightstour as kt
+from knightstour.app.listing import tours
+
+# Rosetta Code, "Solve a Holy Knight's tour"
+HOLY = "#...####\n#.#..###\n#.......\n...##.#.\n.#.##...\n.......#\n##..#.##\n###...##\n"
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    return tmp_path / "knightstour"
+
+
+@pytest.mark.parametrize(
+    ("words", "total", "convention"),
+    [
+        (["--start", "5,0"], 48422, "each numbering"),
+        (["--start", "5,0", "--closed"], 10844, "each numbering"),
+        (["--closed"], 5422, "each cycle"),
+    ],
+)
+def test_the_holy_board(cli, tmp_path, words, total, convention):
+    (tmp_path / "holy.txt").write_text(HOLY)
+    counted, listed = (cli(verb, tmp_path / "holy.txt", *words) for verb in ("count", "list"))
+    assert (counted.status, counted.out) == (0, f"{total}\n")
+    assert listed.out.count("Tour") == total
+    assert convention in counted.err
+    assert convention in listed.err
+
+
+def test_counts_from_all_starts(cli):
+    assert cli("count", "5x5", "--all-starts").out.splitlines() == [  # OEIS A165134
+        "304   0  56   0 304",
+        "  0  56   0  56   0",
+        " 56   0  64   0  56",
+        "  0  56   0  56   0",
+        "304   0  56   0 304",
+    ]
+
+
+def test_a_stopped_count_leaves_a_checkpoint_in_the_cache_and_a_finished_one_none(cli, cache):
+    assert cli("count", "5x5").out == "1728\n"
+    assert not any(cache.iterdir())
+    stopped = cli("count", "5x2000", "--closed", "--time-limit", "1")
+    assert (stopped.status, stopped.out) == (3, "")
+    assert ("will resume from" in stopped.err) == any(cache.iterdir())
+
+
+@pytest.mark.parametrize("board", ["5x5", "3x4", "1x1"])
+def test_list_writes_numbered_boards_under_running_numbers(cli, board):
+    every = tours(kt.Board(*map(int, board.split("x"))))
+    expected = "".join(f"Tour {number}\n{tour}\n\n" for number, tour in enumerate(every, 1))
+    assert cli("list", board).out == expected
+
+
+def test_list_with_holes_and_three_figures(cli):
+    first = next(tours(kt.Board(11, 11, holes=[(0, 0)])))
+    assert cli("list", "11", "--hole", "0,0", "--limit", 1).out == f"Tour 1\n{first}\n\n"
+
+
+def test_list_as_json_lines(cli):
+    lines = cli("list", "5x6", "--closed", "--format", "json").out.splitlines()
+    assert len({str(json.loads(line)["tour"]) for line in lines}) == 8
+
+
+def test_list_keeps_its_tours_at_the_time_limit(cli, tmp_path):
+    stopped = cli("list", "8x8", "--time-limit", "0.3", "-o", tmp_path / "tours.txt")
+    assert stopped.status == 3
+    assert f"after {(tmp_path / 'tours.txt').read_text().count('Tour'):,} tour" in stopped.err
+
+
+@pytest.mark.parametrize("verb", ["list", "sample"])
+def test_no_tour_is_status_1(cli, verb):
+    done = cli(verb, "7x7", "--closed")
+    assert (done.status, done.out) == (1, "")
+    assert "there is no tour" in done.err
+
+
+def test_sample_follows_its_seed(cli):
+    one, same, other = (cli("sample", "5x5", "--number", 4, "--seed", s).out for s in (1, 1, 2))
+    assert one.count("Tour") == 4
+    assert one == same != other
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "list 5x5 --limit 0",
+        "list 5x5 --backend cpsat",
+        "count 5x5 --memory-limit 4",
+        "count 5x5 --all-starts --start a1",
+        "count 5x5 --checkpoint nowhere/at/all",
+        "count 5x5 --checkpoint . ",
+        "sample 5x5 --number 0",
+    ],
+)
+def test_bad_input_is_one_line(cli, words):
+    done = cli(*words.split())
+    assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
+
+
+def test_list_is_quiet_when_its_pipe_closes(program):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([program, "list", "8x8"], **pipes) as process:
+        assert process.stdout.readline() == b"Tour 1\n"
+        process.stdout.close()
+        assert (process.wait(60), process.stderr.read()) == (0, b"")
+
+
+def test_list_stops_at_ctrl_c(program):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([program, "list", "8x8"], **pipes) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=60)[1] == b"knightstour: interrupted\n"
+    assert process.returncode == 130

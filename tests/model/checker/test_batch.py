@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import brute_force
+import knightstour as kt
+from knightstour.app.listing import tours
+from knightstour.model.checker import CheckFailed
+from knightstour.model.checker.batch import BatchChecker
+from knightstour.model.run import Run
+from strategies import problems
+
+
+def passes(checker, *walks):
+    paths = np.array([[checker.numbers[node] for node in walk] for walk in walks], np.int32)
+    try:
+        checker.check(paths, "test")
+    except CheckFailed:
+        return False
+    return True
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(problem=problems(), data=st.data())
+def test_passes_exactly_the_tours_that_meet_the_demands(compiled, problem, data):
+    checker = BatchChecker(problem, Run(compiled=compiled))
+    right = list(brute_force.numbered_tours(problem))
+    walks = list(brute_force.numbered_tours(kt.Problem(problem.board or problem.graph)))[:30]
+    walks.append(tuple(data.draw(st.permutations(checker.nodes))))
+    walks += [(*walk[:-1], walk[-3]) for walk in walks[:3] if len(walk) > 2]
+    for walk in walks:
+        assert passes(checker, *right[:2], walk, *right[:1]) == (walk in right)
+
+
+def test_symmetry_is_checked():
+    plain = kt.Problem(kt.Board(5, 6), closed=True)
+    problem = plain.replace(symmetry="half")
+    verdicts = [passes(BatchChecker(problem, Run()), tour) for tour in tours(plain)]
+    assert verdicts == [bool(kt.verify(problem, tour)) for tour in tours(plain)]
+    assert not all(verdicts)
+
+
+def test_long_tours_are_checked_too():
+    problem = kt.Problem(kt.Board(1, 2000, leaper=(0, 1)))
+    checker, walk = BatchChecker(problem, Run()), list(problem.board)
+    assert passes(checker, walk)
+    assert not passes(checker, walk, walk[1:] + walk[:1])
+
+
+@pytest.mark.parametrize("row", [[0, 1], [0, 1, 3], [-1, 0, 1]])
+def test_numbers_that_name_no_walk(row):
+    checker = BatchChecker(kt.Problem(kt.Board(1, 3, leaper=(0, 1))), Run())
+    with pytest.raises(CheckFailed, match="no walk"):
+        checker.check(np.array([row], np.int32), "test")

@@ -1,0 +1,126 @@
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+
+import brute_force
+import knightstour as kt
+from knightstour.app.listing import tour_batches
+from knightstour.model.conclusion import conclude
+from knightstour.model.network import NONE, build_network, numbered_tour
+from knightstour.model.run import Run
+from knightstour.search.sweep import order, plan, tables, tracing
+from knightstour.search.sweep.finding import sweep
+from knightstour.search.sweep.memory import Memory
+from knightstour.search.sweep.plan import Plan
+from knightstour.search.sweep.tracing import Tracer
+from published_counts import CYCLES, PATHS
+from strategies import problems
+
+
+def traced(problem, compiled=None, threads=1):
+    run = Run(compiled=compiled)
+    made = Plan(build_network(problem, run), run, Memory(), threads)
+    made.lay_out()
+    return made, Tracer(made, made.first_table(), made.advance)
+
+
+def every_path(problem, compiled=None):
+    made, tracer = traced(problem, compiled)
+    return made.circuit.tours(tracer.cycles(range(tracer.total))) if tracer.total else []
+
+
+@pytest.fixture
+def mirrored_orders(monkeypatch):
+    """Small boards may prefer an order with no symmetry. Take the one that large boards take."""
+    monkeypatch.setattr(order, "_LARGEST_FOR_GREED", 0)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(problem=problems(clues=False))
+def test_the_ranks_give_each_tour_once(compiled, problem):
+    drawn = [tuple(numbered_tour(problem, path)) for path in every_path(problem, compiled)]
+    assert len(set(drawn)) == len(drawn) == brute_force.count(problem)
+    assert set(drawn) <= set(brute_force.numbered_tours(problem))
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        kt.Problem(kt.Board(6, 6), closed=True),
+        kt.Problem(kt.Board(5, 5)),
+        kt.Problem(kt.Board(5, 6), start=(0, 0)),
+        kt.Problem(kt.Board(5, 6), start=(2, 0), end=(2, 1)),
+        kt.Problem(kt.Board(3, 12), closed=True, required=[((0, 3), (2, 4))]),
+        kt.Problem(kt.Board(3, 12), closed=True, forbidden=[((0, 7), (2, 8))]),
+        kt.Problem(kt.Board(5, 7, holes=[(0, 0)]), closed=True),
+        kt.Problem(kt.Board(4, 7, holes=[(0, 3), (3, 3)])),
+    ],
+    ids=repr,
+)
+@pytest.mark.usefixtures("mirrored_orders")
+def test_merged_mirror_images_are_told_apart_again(problem):
+    assert any(step.mirror for step in traced(problem)[0].steps)
+    squares = np.array(list(problem.board))[every_path(problem)]
+    listed = np.concatenate(list(tour_batches(problem)))
+    assert sorted(squares.tolist()) == sorted(listed.tolist())
+
+
+@pytest.mark.usefixtures("mirrored_orders")
+def test_many_small_batches_on_many_threads(monkeypatch):
+    monkeypatch.setattr(tables, "_BATCH", 2000)
+    assert traced(kt.Problem(kt.Board(6, 8), closed=True), threads=3)[1].total == CYCLES[6][8]
+
+
+def test_counts_get_more_limbs_both_ways(compiled):
+    assert traced(kt.Problem(kt.Board(3, 46), closed=True), compiled)[1].total == CYCLES[3][46]
+
+
+def test_frontiers_and_pairings_wider_than_a_word(compiled, monkeypatch):
+    """A ring with a few chords, swept in a bad order, has dozens of ends at once."""
+    graph = nx.cycle_graph(70)
+    graph.add_edges_from([(0, 35), (1, 36), (10, 50), (11, 51), (20, 61), (21, 60), (4, 6), (5, 7)])
+    nodes = np.random.default_rng(1).permutation(70).astype(np.int32)
+    bad = order.Order(nodes, np.full(70, NONE, np.int32))
+    monkeypatch.setattr(plan, "best_order", lambda *_: bad)
+    problem = kt.Problem(graph, closed=True)
+    assert max(step.width for step in traced(problem)[0].steps) > 25
+    listed = np.concatenate(list(tour_batches(problem))).tolist()
+    assert len(listed) > 4
+    assert sorted(every_path(problem, compiled).tolist()) == sorted(listed)
+
+
+def test_tables_that_cannot_be_kept_are_made_again(monkeypatch):
+    problem = kt.Problem(kt.Board(3, 8))
+    kept = every_path(problem)
+    assert len(kept) == 2 * PATHS[3][8]
+    for share in (0, 2000 / Memory().limit):
+        monkeypatch.setattr(tracing, "_KEPT_SHARE", share)
+        assert np.array_equal(every_path(problem), kept)
+
+
+def test_a_board_costs_the_same_either_way_round():
+    wide, tall = (traced(kt.Problem(kt.Board(*s), closed=True))[0] for s in [(5, 14), (14, 5)])
+    assert wide.states == tall.states
+
+
+@given(problems(clues=False))
+def test_finding_agrees_with_brute_force(problem):
+    result = conclude(problem, sweep(problem, Run()), "sweep", Run())
+    assert result.status == ("found" if brute_force.has_tour(problem) else "impossible")
+
+
+@pytest.mark.parametrize(
+    ("problem", "status"),
+    [
+        (kt.Problem(kt.Board(3, 100), closed=True), "found"),
+        (kt.Problem(kt.Board(4, 60)), "found"),
+        (kt.Problem(kt.Board(4, 60), closed=True), "impossible"),
+        (kt.Problem(kt.Board(4, 60), start=(1, 0)), "impossible"),
+        (kt.Problem(kt.Board(61, 5), start=(0, 0), end=(30, 2)), "found"),
+        (kt.Problem(kt.Board(20, 20)), "unknown"),
+    ],
+    ids=repr,
+)
+def test_finding_on_narrow_boards(problem, status):
+    assert conclude(problem, sweep(problem, Run()), "sweep", Run()).status == status
