@@ -16,8 +16,7 @@ from .backends import named, objection
 Attempt = tuple[str, Callable[[], Outcome | None]]
 
 _SHORT_SEARCH = 4_000  # placements beyond one for each square: too few to be worth compiling
-_SMALL = 100  # squares; CP-SAT decides these before the sweep has been compiled
-_NARROW = 6  # rows or columns that the sweep can hold
+_NARROW, _SMALL = 6, 100  # rows or columns, or else squares, for which a sweep is worth trying
 
 
 def auto(problem: Problem, run: Run) -> Outcome:
@@ -74,4 +73,4 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
 def _suits_sweep(network: Network) -> bool:
     board = network.problem.board
     narrow = board is not None and min(board.rows, board.cols) <= _NARROW
-    return narrow and network.size > _SMALL and not network.clues
+    return (narrow or network.size <= _SMALL) and not network.clues

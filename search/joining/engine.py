@@ -9,15 +9,17 @@ from ...model.proofs.cuts import LARGEST_REGION, small_cut
 from ...model.proofs.degrees import shortage
 from ...model.proofs.quick import arithmetic_proof, network_proof
 from ...model.proofs.survey import survey
-from ...model.proofs.wording import impossible
+from ...model.proofs.wording import impossible, listed, nodes_of
 from ...model.result import Outcome, Status
 from ...model.run import Run
 from ...model.values import plural
-from .augmenting import new_search
+from .augmenting import Search, new_search
 from .cover import Cover, empty_cover, end_colours
 from .filling import fill
 from .merging import CHANGES, CYCLES, FEWEST, JOINED, Cycles, merge_all, new_cycles
+from .sealing import sealed_nodes
 
+_FIRST_PATIENCE = 6  # fruitless rounds, before asking whether the cycles can merge at all
 _MOST_EXAMINED = 4  # cycles that would not merge, searched for a cut
 
 
@@ -41,20 +43,27 @@ def join_cycles(network: Network, run: Run) -> Outcome:
         search = new_search(len(cover.mates))
     if unserved := fill(cover, search, run):
         return _no_cover(network, cover, unserved)
+    return _merged(network, cover, search, run)
 
+
+def _merged(network: Network, cover: Cover, search: Search, run: Run) -> Outcome:
     cycles = new_cycles(len(cover.mates), run.seed)
-    code = drive(
-        merge_all,
-        *(cover, search, cycles, _patience(network.size)),
-        run=run,
-        work=20 * network.size,
-        describe=lambda: f"merging {plural(int(cycles.counters[CYCLES]), 'cycle')}",
-    )
-    changes = int(cycles.counters[CHANGES])
-    if code == JOINED:
-        return Outcome(Status.FOUND, _as_path(network, cycles.order), nodes=changes)
-    reason = f"join covered the board with {cycles.counters[FEWEST]} cycles that it could not merge"
-    return _cut_nearby(network, cycles) or Outcome(Status.UNKNOWN, reason=reason, nodes=changes)
+    counters = cycles.counters
+
+    def describe() -> str:
+        return f"merging {plural(int(counters[CYCLES]), 'cycle')}"
+
+    for patience in (_FIRST_PATIENCE, _patience(network.size)):
+        arguments, work = (cover, search, cycles, patience), 20 * network.size
+        if drive(merge_all, *arguments, run=run, work=work, describe=describe) == JOINED:
+            return Outcome(
+                Status.FOUND, _as_path(network, cycles.order), nodes=int(counters[CHANGES])
+            )
+        if patience == _FIRST_PATIENCE and len(sealed := sealed_nodes(cover, cycles, run)):
+            return _cut_nearby(network, cycles) or _sealed_off(network, sealed)
+    reason = f"join covered the board with {counters[FEWEST]} cycles that it could not merge"
+    gave_up = Outcome(Status.UNKNOWN, reason=reason, nodes=int(counters[CHANGES]))
+    return _cut_nearby(network, cycles) or gave_up
 
 
 def _patience(size: int) -> int:
@@ -80,6 +89,16 @@ def _no_cover(network: Network, cover: Cover, unserved: list[Ints]) -> Outcome:
             return proof
     return impossible(
         "not every square can get its two moves (one for an end); "
+        "this is the word of an exhausted search for such a cover, with no witness"
+    )
+
+
+def _sealed_off(network: Network, sealed: Ints) -> Outcome:
+    if 2 * len(sealed) > network.size and len(sealed) < network.size:
+        sealed = np.setdiff1d(np.arange(network.size, dtype=np.int32), sealed)
+    part = listed(network.problem, nodes_of(network, sealed))
+    return impossible(
+        f"however each square is given its two moves, {part} are linked only among themselves; "
         "this is the word of an exhausted search for such a cover, with no witness"
     )
 

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from ...model.kernels import PAUSED
 from ...model.network import NONE, Ints
 from ..chance import dice, roll
-from .augmenting import Search, augment
+from .augmenting import WORK, Search, augment
 from .cover import Cover, are_mates, link, other_mate, unlink
 
 JOINED, STALLED = 1, 2
 CYCLES, LONGEST, FEWEST, IDLE_ROUNDS, CHANGES = range(5)
 LEAST_TRIES = 24
-FIRST_REACH, LAST_REACH = 100, 50_000
+FIRST_REACH, LAST_REACH = 16, 50_000  # each failed try doubles the reach of the next
 
 
 class Cycles(NamedTuple):
@@ -37,7 +37,9 @@ def merge_all(cover: Cover, search: Search, cycles: Cycles, patience: int, budge
     Ends with a fresh trace: of one cycle, or after `patience` rounds that set no new record.
     """
     counters = cycles.counters
-    for _ in range(1 + budget // len(cover.mates)):
+    stop = search.counters[WORK] + budget
+    while search.counters[WORK] < stop:
+        search.counters[WORK] += len(cover.mates)
         trace(cover, cycles)
         if counters[CYCLES] == 1:
             return JOINED
@@ -132,7 +134,9 @@ def shake(cover: Cover, search: Search, cycles: Cycles, cycle: int) -> None:
             if force_link(cover, search, a, c, roll(cycles.dice), reach):
                 cycles.counters[CHANGES] += 1
                 return
-            reach = min(2 * reach, LAST_REACH)
+            if reach > len(cover.mates) or reach > LAST_REACH:
+                return
+            reach *= 2
 
 
 def force_link(cover: Cover, search: Search, a: int, c: int, luck: int, reach: int) -> bool:
