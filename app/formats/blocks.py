@@ -32,13 +32,10 @@ def blocks(text: str, first_line: int = 1) -> Iterator[Block]:
     for paragraph in paragraphs(text, first_line):
         if is_remark(paragraph):
             continue
-        lines = [list(rows) for _, rows in groupby(paragraph.rows, attrgetter("line"))]
-        stepped = has_step_column(paragraph.rows) and len(lines) > 8
-        entries = [
-            {entry for row in rows for entry in _entries(row.cells[stepped:], paragraph.chess)}
-            for rows in lines
-        ]
-        if block and not _goes_on(block, paragraph, entries):
+        lines = _lines(paragraph.rows)
+        stepped = len(paragraph.rows) > 8 and has_step_column(paragraph.rows)
+        entries = [_entries(rows, paragraph.chess, stepped) for rows in lines]
+        if block and not _goes_on(block, paragraph, set().union(*entries)):
             yield block
             block = None
         block = block or Block(paragraph.chess, paragraph.lead)
@@ -53,23 +50,36 @@ def blocks(text: str, first_line: int = 1) -> Iterator[Block]:
         yield block
 
 
-def _goes_on(block: Block, paragraph: Paragraph, entries: list[set[str]]) -> bool:
-    if paragraph.chess != block.chess:
+def _goes_on(block: Block, paragraph: Paragraph, entries: set[str]) -> bool:
+    if (paragraph.chess, paragraph.lead) != (block.chess, block.lead):
         return False
-    if paragraph.lead != block.lead and (paragraph.lead or len(block.rows) == 1):
+    sides = [(block.rows, block.seen), (paragraph.rows, entries)]
+    if any(len(rows) > 2 > len(named) for rows, named in sides):  # the empty board, printed too
         return False
-    widths_differ = len(block.rows[-1].cells) != len(paragraph.rows[0].cells)
-    if paragraph.after_prose and widths_differ and not block.chess:
-        return False
-    return not block.is_repeated_by(set().union(*entries))
+    if len(block.rows[-1].cells) != len(paragraph.rows[0].cells) and not block.chess:
+        pairs = [len(rows[-1].cells) == 2 for rows, _ in sides if len(rows) > 2]
+        if paragraph.after_prose or len(set(pairs)) > 1:
+            return False
+    return not block.is_repeated_by(entries)
 
 
-def _entries(cells: list[str], chess: bool) -> set[str]:
-    """What a row names: squares, steps, or the one square of a pair."""
-    if chess:
-        return set(cells[-1:] if len(cells) == 2 else cells)  # `a1-b3`, and then `b3-c5`
-    if len(cells) == 2:
-        return {",".join(cells)}
-    if is_labels(cells):
-        return set()
-    return {cell for cell in cells if "1" <= cell.lstrip("0")[:1] <= "9"}
+def _lines(rows: list[Row]) -> list[list[Row]]:
+    """The rows in groups, between which a new tour may begin."""
+    if any(len(row.cells) >= _FEWEST for row in rows):
+        return [[row] for row in rows]
+    if len(rows) <= rows[-1].line - rows[0].line + 1:
+        return [rows]
+    return [list(pairs) for _, pairs in groupby(rows, attrgetter("line"))]
+
+
+def _entries(rows: list[Row], chess: bool, stepped: bool) -> set[str]:
+    """What the rows name: squares, steps, or for each pair its square."""
+    entries: set[str] = set()
+    for row in rows:
+        cells = row.cells[1:] if stepped else row.cells
+        if len(cells) == 2 and not chess:
+            entries.add(",".join(cells))
+        elif chess or not is_labels(cells):
+            entries.update(cells)
+    entries -= {"", "0"}
+    return entries

@@ -13,7 +13,8 @@ from ...model.checker.verdict import Fault
 from ...model.problem import Problem
 from ...model.squares import Node, pair_name
 from ...model.values import quoted
-from .readings import Numbers, Reading, Setting, flawed, walk
+from .readings import Reading, Setting, flawed, walk
+from .tables import Numbers
 
 _EFFORT = 1_000_000  # squares, summed over the boards that a flat list is tried on
 

@@ -10,8 +10,8 @@ from ...model.checker import Terms
 from ...model.checker.verdict import Fault
 from ...model.squares import pair_name
 from ...model.tour import Tour
-from .readings import Numbered, Numbers, Reading, Setting
-from .tables import mark_name, mark_of
+from .readings import Numbered, Reading, Setting
+from .tables import Numbers, mark_name, mark_of
 
 _USUAL_WORDS = ("none", "null", "nan", "na", "-1")
 

@@ -1,7 +1,9 @@
 """Every reading that a block of rows allows, the likeliest first."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
+from string import digits
 
 import numpy as np
 
@@ -9,16 +11,27 @@ from .blocks import Block
 from .flat_lists import flat_shapes, number_readings
 from .grids import grid_reading
 from .lists import chess_reading, pair_readings
-from .readings import NO_NUMBER, Numbers, Reading, Setting, flawed, numbers_in
+from .readings import Reading, Setting, flawed
 from .scanning import Row
-from .tables import filled, has_step_column, rectangle, unlabelled, usual_width, without_captions
+from .tables import (
+    NO_NUMBER,
+    Numbers,
+    all_cells,
+    has_step_column,
+    is_labels,
+    numbers_in,
+    rectangle,
+    unlabelled,
+    usual_width,
+    without_captions,
+)
 
 
 def readings(block: Block, setting: Setting) -> Iterator[Reading]:
     on_board = setting.problem is None or setting.problem.board is not None
     if block.chess:
         if on_board and setting.allows("chess"):
-            yield chess_reading(_cells(block.rows), setting)
+            yield chess_reading(all_cells(_untitled(block.rows)), setting)
         return
     rows = [row for row in block.rows if any(row.cells)]
     if not rows:
@@ -30,8 +43,10 @@ def readings(block: Block, setting: Setting) -> Iterator[Reading]:
     yield from chain(*found)
 
 
-def _cells(rows: list[Row]) -> list[str]:
-    return filled([*chain.from_iterable(row.cells for row in rows)])
+def _untitled(rows: list[Row]) -> list[Row]:
+    """The rows without a title, such as `tour1`, that only looks like a square."""
+    letters = [len(row.cells[0].rstrip(digits)) for row in rows[:2]]
+    return rows[1:] if len(rows[0].cells) == 1 and letters[0] > 2 >= letters[-1] else rows
 
 
 def _grids(rows: list[Row], setting: Setting) -> Iterator[Reading]:
@@ -66,10 +81,15 @@ def _entries(rows: list[Row]) -> Iterator[list[str]]:
     """The cells in one list: without a running number or a column of steps, and as they are."""
     body = rows[1:] if len(rows) > 1 and len(rows[0].cells) == 1 < len(rows[1].cells) else rows
     if has_step_column(body):
-        yield _cells([Row(row.line, row.cells[1:]) for row in body])
+        yield all_cells([Row(row.line, row.cells[1:]) for row in body])
     if body is not rows:
-        yield _cells(body)
-    yield _cells(rows)
+        yield all_cells(body)
+    cells = all_cells(rows)
+    if re.fullmatch(r"\s*[0-9]+[:.)] [^:.]*", rows[0].text) and len(rows) == 1:
+        yield cells[1:]
+    if len(cells) > 8 and is_labels(cells[::2]):  # a mapping, from steps or from squares
+        yield cells[1::2]
+    yield cells
 
 
 def _flat(cells: list[str], listed: Numbers, setting: Setting) -> Iterator[Reading]:

@@ -8,7 +8,8 @@ import numpy as np
 from ...model.checker import Terms
 from ...model.checker.verifying import chess_terms
 from ...model.squares import Square, file_number, pair_name
-from .readings import Numbers, Reading, Setting, flawed, walk
+from .readings import Reading, Setting, flawed, walk
+from .tables import Numbers
 
 
 def chess_reading(names: list[str], setting: Setting) -> Reading:
@@ -16,7 +17,7 @@ def chess_reading(names: list[str], setting: Setting) -> Reading:
     prefixed = re.findall(r"(?i)\bn[a-z]", text)
     if len(prefixed) >= max(len(names) - 1, 1):  # otherwise `na1` is a square of a wide board
         text = re.sub(r"(?i)\bnx?(?=[a-z])", "", text)
-    files = re.findall("[a-z]+", re.sub(r"\b(?:Nx?|S)(?=[a-z])", "", text).lower())
+    files = re.findall("[a-z]+", re.sub(r"\b(?:Nx?|S|Kt)(?=[a-z])", "", text).lower())
     ranks = np.array(re.findall("[0-9]+", text), np.int64)
     columns = {letters: file_number(letters) for letters in set(files)}
     cols = np.array([columns[letters] for letters in files])

@@ -8,7 +8,6 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...model.board import KNIGHT, LONGEST_SIDE, Board
 from ...model.checker import Terms, Verdict, check_tour
@@ -18,12 +17,9 @@ from ...model.problem import Problem
 from ...model.squares import Square
 from ...model.tour import Tour
 from ...model.values import quoted
-from .tables import whole
-
-Numbers = NDArray[np.int64]
+from .tables import Numbers
 
 LAYOUTS = ("grid", "chess", "coordinates", "xy", "moves", "order", "successors")
-NO_NUMBER = -(2**62)
 
 
 @dataclass(frozen=True)
@@ -132,17 +128,3 @@ def best(readings: Iterable[Reading]) -> Reading | None:
         if chosen is None or moves > max(most, reading.problem.size // 4):
             chosen, most = reading, moves
     return chosen
-
-
-def numbers_in(cells: list[str]) -> Numbers:
-    """Each cell's whole number, or NO_NUMBER."""
-    try:
-        numbers = np.array(cells, np.int64)
-    except (ValueError, OverflowError):
-        known = {
-            cell: int(cell) if cell.isdecimal() and len(cell) < 12 else whole(cell)
-            for cell in set(cells)
-        }
-        numbers = np.array([NO_NUMBER if known[c] is None else known[c] for c in cells], np.int64)
-    numbers[(numbers > LONGEST_SIDE // 2) | (numbers < -LONGEST_SIDE // 2)] = NO_NUMBER
-    return numbers

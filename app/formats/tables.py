@@ -3,12 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import dropwhile
+from functools import cache
+from itertools import chain, compress, dropwhile
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ...model.board import LONGEST_SIDE
 from ...model.squares import file_letters
 from .scanning import Row
 
 Table = list[list[str]]
+Numbers = NDArray[np.int64]
+
+NO_NUMBER = -(2**62)
 
 _WHOLE = re.compile(r"[-+]?[0-9]{1,18}(?:\.0*)?|[0-9](?:\.[0-9]{1,20})?e\+?0?[0-9]", re.I)
 
@@ -18,6 +26,20 @@ def whole(cell: str) -> int | None:
     if not _WHOLE.fullmatch(cell):
         return None
     return int(number) if (number := float(cell)).is_integer() else None
+
+
+def numbers_in(cells: list[str]) -> Numbers:
+    """Each cell's whole number, or NO_NUMBER."""
+    text = " ".join(cells)
+    if all(cells) and text.isascii() and not text.encode().translate(None, b" 0123456789"):
+        numbers = np.fromstring(text, np.int64, sep=" ")
+    else:
+        found = (
+            int(cell) if cell.isdecimal() and len(cell) < 12 else whole(cell) for cell in cells
+        )
+        numbers = np.array([NO_NUMBER if number is None else number for number in found], np.int64)
+    numbers[(numbers > LONGEST_SIDE // 2) | (numbers < -LONGEST_SIDE // 2)] = NO_NUMBER
+    return numbers
 
 
 def mark_of(cell: str) -> str:
@@ -31,11 +53,15 @@ def mark_name(mark: str) -> str:
     return repr(mark[:20]) if mark else "an empty cell"
 
 
-def filled(cells: Sequence[str]) -> list[str]:
-    return list(filter(None, cells))
+def filled(cells: list[str]) -> list[str]:
+    return cells if all(cells) else list(filter(None, cells))
 
 
-def is_labels(cells: Sequence[str]) -> bool:
+def all_cells(rows: list[Row]) -> list[str]:
+    return list(filter(None, chain.from_iterable(row.cells for row in rows)))
+
+
+def is_labels(cells: list[str]) -> bool:
     """Whether the cells count 0 1 2, 1 2 3 or a b c, in either direction."""
     labels = filled(cells)
     if len(labels) < 3:
@@ -59,7 +85,7 @@ def rectangle(rows: list[Row], *, blanks: bool = True) -> tuple[Table, str | Non
 
     With `blanks`, a cell may be left blank in columns that are aligned.
     """
-    if tight := _without_padding(rows):
+    if not all(all(row.cells) for row in rows) and (tight := _without_padding(rows)):
         return tight, None
     width = usual_width(rows)
     if any(len(row.cells) != width for row in rows):
@@ -83,15 +109,10 @@ def usual_width(rows: list[Row]) -> int:
 def _without_padding(rows: list[Row]) -> Table | None:
     """The filled cells, if only empty rows and columns surround them, as in a spreadsheet."""
     kept = [row.cells for row in rows if any(row.cells)]
-    table = [filled(cells) for cells in kept]
-    if len(table) < 2 or len(table[0]) < 3:
+    places = {tuple(compress(range(len(cells)), cells)) for cells in kept}
+    if len(kept) < 2 or len(places) > 1 or len(columns := places.pop()) < 3:
         return None
-    places = {
-        tuple(at for at, cell in enumerate(cells) if cell) if "" in cells else range(len(cells))
-        for cells in kept
-    }
-    columns = {tuple(place) for place in places}
-    return table if len(columns) == 1 and _evenly_spaced(*columns) else None
+    return [filled(cells) for cells in kept] if _evenly_spaced(columns) else None
 
 
 def _evenly_spaced(places: Sequence[int]) -> bool:
@@ -121,43 +142,40 @@ def unlabelled(rows: list[Row], *, numbered: bool) -> list[Row]:
     In a fully `numbered` grid, numbers are labels only if the grid has them again.
     """
 
-    def are_labels(cells: Sequence[str]) -> bool:
+    given = rows
+
+    @cache
+    def repeated() -> Numbers:
+        numbers = np.sort(numbers_in(all_cells(given)))
+        return numbers[1:][numbers[1:] == numbers[:-1]]
+
+    def are_labels(cells: list[str]) -> bool:
         if not is_labels(cells):
             return False
         if not numbered or filled(cells)[0].isalpha():
             return True
-        return 2 * sum(uses[str(whole(cell))] > 1 for cell in cells) >= len(filled(cells))
+        return bool(np.isin(numbers_in(filled(cells)), repeated()).mean() >= 0.5)
 
     def is_margin(row: Row) -> bool:
         return are_labels(row.cells) or (are_labels(row.cells[1:]) and whole(row.cells[0]) is None)
 
-    uses = _Uses(rows)
     for _ in ("top", "bottom"):
         shown = list(dropwhile(lambda row: not any(row.cells), rows))
         while len(shown) > 1 and is_margin(shown[0]):
             rows = shown = shown[1:]
         rows = rows[::-1]
     for left in (True, False):
-        if are_labels([filled(row.cells)[0 if left else -1] for row in rows if any(row.cells)]):
+        if are_labels([_end(row, left) for row in rows if any(row.cells)]):
             rows = [_without_end(row, left) for row in rows if any(row.cells)]
     return rows
 
 
-class _Uses(dict[str, int]):
-    """How often each number stands in the rows, counted only if there seem to be labels."""
-
-    def __init__(self, rows: list[Row]) -> None:
-        self.rows = rows
-
-    def __missing__(self, number: str) -> int:
-        if not self:
-            cells = (cell for row in self.rows for cell in row.cells)
-            self.update(Counter(cell.partition(".")[0].lstrip("0") or "0" for cell in cells))
-        return self.get(number, 0)
+def _end(row: Row, left: bool) -> str:
+    return next(filter(None, row.cells if left else reversed(row.cells)))
 
 
 def _without_end(row: Row, left: bool) -> Row:
-    label = filled(row.cells)[0 if left else -1]
+    label = _end(row, left)
     if left:
         cells = row.cells[row.cells.index(label) + 1 :]
         return Row(row.line, cells, row.text.replace(label, " " * len(label), 1))
@@ -167,9 +185,9 @@ def _without_end(row: Row, left: bool) -> Row:
 
 def without_captions(rows: list[Row]) -> list[Row]:
     """The rows without a running number, a size or a count that stands above or below them."""
-    wide = [at for at, row in enumerate(rows) if len(filled(row.cells)) > 2]
-    if len(wide) < 2:
-        return rows
-    inner, outer = rows[wide[0] : wide[-1] + 1], rows[: wide[0]] + rows[wide[-1] + 1 :]
-    solid = len({len(filled(row.cells)) for row in unlabelled(inner, numbered=False)}) == 1
-    return inner if solid and any(any(row.cells) for row in outer) else rows
+    widths = [len(filled(row.cells)) for row in rows]
+    [(usual, count)] = Counter(filter(None, widths)).most_common(1)
+    first = widths.index(usual)
+    inner = rows[first : first + count]
+    solid = count > 1 and usual > 2 and set(widths[first : first + count]) == {usual}
+    return inner if solid and count < len(rows) - widths.count(0) else rows

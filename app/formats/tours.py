@@ -24,7 +24,8 @@ from .header import HEADER, has_board, stated_problem
 from .json_format import Data, our_objects, problem_from_data, tour_from_data
 from .layouts import readings
 from .read_tour import ReadTour
-from .readings import Numbers, Reading, Setting, best, flawed, parse_read_as, walk
+from .readings import Reading, Setting, best, flawed, parse_read_as, walk
+from .tables import Numbers
 from .text import blaming, read_text
 from .tsplib import is_graph, listed_tours, without_bridge
 
@@ -159,15 +160,13 @@ def _block_readings(text: str, line: int, setting: Setting) -> list[tuple[Readin
         if (reading := best(readings(block, setting)))
     ]
     meant = [(reading, block) for reading, block in found if _is_meant(reading, block)]
-    kept = meant or [(reading, block) for reading, block in found if not block.lead][-1:]
-    return [(reading, block.rows[0].line) for reading, block in kept]
+    others = [(reading, block) for reading, block in found if not block.lead or len(block.seen) > 8]
+    return [(reading, block.rows[0].line) for reading, block in meant or others[-1:]]
 
 
 def _is_meant(reading: Reading, block: Block) -> bool:
-    """Whether it is an attempt at a tour, and not a few numbers in a log."""
-    moves = reading.legal_moves
-    if len(block.seen) > 8 or (
-        moves > 1 and 2 * moves >= len(reading.tour) and len(block.seen) > 2
-    ):
+    """Whether it is an attempt at a tour, and not some numbers in a log."""
+    moves, entries = reading.legal_moves, len(block.seen)
+    if moves and reading.verdict.is_tour:
         return True
-    return moves > 0 and reading.verdict.is_tour
+    return (entries > 8 and not block.lead) or (moves > 1 and 2 * moves >= entries > 2)

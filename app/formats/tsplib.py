@@ -71,10 +71,7 @@ def graph_problem(text: str) -> Problem:
         edges = [edge for run in runs for edge in zip(run[::2], run[1::2], strict=True)]
     if stray := next((edge for edge in edges if not 1 <= min(edge) <= max(edge) <= size), None):
         raise ValueError(f"the edge {stray[0]} {stray[1]} leaves the nodes 1 to {size:,}")
-    if _section(text, "FIXED_EDGES_SECTION") is not None:
-        fixed = [node for run in _runs(_section(text, "FIXED_EDGES_SECTION") or "") for node in run]
-    else:
-        fixed = []
+    fixed = [node for run in _runs(_section(text, "FIXED_EDGES_SECTION") or "") for node in run]
     required = list(pairwise(fixed))[::2]
     graph: nx.Graph[int] = nx.empty_graph(range(1, size + 1))
     graph.add_edges_from(edges + required)
@@ -88,6 +85,8 @@ def graph_problem(text: str) -> Problem:
 
 def listed_tours(text: str) -> list[tuple[NDArray[np.int64], int | None]]:
     """The node numbers of each tour in the text, with the DIMENSION that stands above it."""
+    if _section(text, "TOUR_SECTION") is None:
+        return []
     return [
         (np.array(run, np.int64), _dimension(part))
         for part in re.split(r"(?im)^[ \t]*EOF\b", text)
@@ -110,6 +109,8 @@ def _dimension(text: str) -> int | None:
 
 
 def _section(text: str, name: str) -> str | None:
+    if name not in text.upper():  # far quicker than the search
+        return None
     found = re.search(
         rf"(?ims)^[ \t]*{name}\b[ \t]*:?(.*?)(?=^[ \t]*(?:EOF|\w+_SECTION)\b|\Z)", text
     )

@@ -103,12 +103,29 @@ GRIDS = {
         "2024-03-01 10:22:31,120 INFO solving 8x8 from (0, 0)\nEnter size: 8\nStart: a1\n"
         f"dx = [2, 1, -1, -2, -2, -1, 1, 2]\n{table(grid(t))}Time: 0.52 s\nsteps = 1234\nDone.\n"
     ),
+    "among counters": lambda t: numbered("nodes: {1}\n", range(1000, 1013)) + table(grid(t)),
+    "after the empty board": lambda t: table([[0] * t.board.cols] * 3) + "\n" + table(grid(t)),
+    "Markdown": lambda t: table(
+        labelled(grid(t), "abcdefghijkl", [f"**{r}**" for r in _ranks(t)], "tl"),
+        "{}",
+        " | ",
+        "| {} |",
+    ),
+    "R": lambda t: table(
+        labelled(
+            grid(t, hole="NA"),
+            [f"[,{c}]" for c in range(1, 13)],
+            [f"[{r},]" for r in range(1, 13)],
+            "tl",
+        )
+    ),
+    "MiniZinc": lambda t: "x = \n[| " + table(grid(t, hole=0), "{}", ", ", "{} |")[:-1] + "];\n",
     "logged rows": lambda t: table(grid(t), line="2024-03-01 10:22:31 INFO: {}"),
 }
 
 LISTS = {
     "flat grid": lambda t: ", ".join(str(step) for row in grid(t) for step in row),
-    "flat grid, wrapped": lambda t: wrapped([s for row in grid(t, 0) for s in row], 11, ", ", ",\n"),
+    "flat grid, wrapped": lambda t: wrapped([s for r in grid(t, 0) for s in r], 11, ", ", ",\n"),
     "names": lambda t: " ".join(names(t)),
     "names, upper case": lambda t: ",".join(names(t)).upper(),
     "names, hyphens": lambda t: "Tour: " + wrapped(names(t), 7, "-", "-\n"),
@@ -132,6 +149,11 @@ LISTS = {
     "pairs with steps": lambda t: "step;row;col\n" + numbered("{0};{1[0]};{1[1]}\n", t),
     "pairs in sentences": lambda t: numbered("Step {}: the knight moves to {}\n", t),
     "pairs with colons": lambda t: numbered("{}: {}\n", t),
+    "named fields": lambda t: "".join(f"x={r} y={c}\n" for r, c in t),
+    "a member": lambda t: json.dumps({"size": [8, 8], "start": t[0], "path": list(t), "time": 0.5}),
+    "names under a file name": lambda t: "tour1\n" + " ".join(names(t)),
+    "a mapping": lambda t: str(dict(enumerate(successors(t), 1))),
+    "order after its number": lambda t: "1: " + " ".join(map(str, cells(t))),
     "both ends": lambda t: "".join(f"{a} -> {b}\n" for a, b in pairwise(t)),
     "objects": lambda t: json.dumps([{"row": r, "col": c} for r, c in t], indent=2),
     "order": lambda t: " ".join(map(str, cells(t))),
@@ -141,4 +163,4 @@ LISTS = {
     "successors": lambda t: f"x = {successors(t)};\n----------\n",
     "successors from 0": lambda t: f"next: {' '.join(map(str, successors(t, 0)))}",
     "offsets": lambda t: str([(r - q, c - b) for (q, b), (r, c) in pairwise(t)]),
-}  # fmt: skip
+}

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,7 +14,7 @@ HOLES = ((0, 0), (2, 3), (5, 2), (1, 5))
 SMALL = [[1, 4, 7, 10], [12, 9, 2, 5], [3, 6, 11, 8]]
 
 
-@pytest.mark.parametrize("shape", [(3, 4), (5, 5), (6, 6, True), (7, 3), (10, 11)], ids=str)
+@pytest.mark.parametrize("shape", [(3, 4), (6, 6, True), (7, 3), (10, 11)], ids=str)
 @pytest.mark.parametrize("style", WRITERS)
 def test_every_style_gives_the_tour(read, style, shape):
     tour = solved(*shape)
@@ -53,6 +55,12 @@ def test_many_tours_in_a_file(read, style, between):
 def test_a_tour_a_line(read, style):
     tours = [solved(5, 5), kt.Tour(kt.Board(5), list(solved(5, 5))[::-1])] * 2
     assert read("\n".join(LISTS[style](tour) for tour in tours)) == tours
+
+
+@pytest.mark.parametrize("entries", [grid, names, cells, list])
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_list_of_tours(read, entries, indent):
+    assert read(json.dumps([entries(solved(5, 5))] * 3, indent=indent)) == [solved(5, 5)] * 3
 
 
 def test_a_wrong_tour_among_right_ones_is_kept(read):

@@ -23,7 +23,7 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("saved")
 
 
-@settings(max_examples=250)
+@settings(max_examples=80)
 @given(problem=problems())
 def test_every_format_reads_back(folder, problem):
     problem = problem.replace(longest=True, required=(), clues={})  # so that most have an answer

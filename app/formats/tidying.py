@@ -1,0 +1,60 @@
+"""Takes from a text what programs and editors add to a tour: colours, time stamps, markup."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+DEEPEST = 20
+GROUP = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")  # brackets with no brackets inside
+
+# Line numbers must stay those of the file, so line ends that go or come leave a trace.
+_JOINED, _BROKEN = "\r", "\v"
+_GAP = f"{_BROKEN}\n{_BROKEN}\n"
+
+_FIELD = r"\b(?:{})[:= ]++(-?[0-9]++)"
+_REWRITES = [  # characters of which one makes the search worth its time, a pattern, its stand-in
+    ("\x1b", r"\x1b\[[0-9;]{0,40}m", ""),
+    ("\\", r"\\\\|\\hline", ""),  # LaTeX
+    ("*", r"\*\*(\w++)\*\*", r"\1"),  # Markdown
+    ("[", r"\[,([0-9]++)\]|\[([0-9]++),\]", r"\1\2"),  # R's labels
+    ("(", r"n(?:p|umpy)\.\w{1,9}\(([-0-9.]{1,20})\)", r"\1"),
+    (
+        "cCyY",
+        rf"(?i){_FIELD.format('row|r|x')}[,;\s]++{_FIELD.format('col|column|c|y')}",
+        r"(\1,\2)",
+    ),
+    ("-", r"\b(?:19|20)\d\d-[01]\d-[0-3]\d(?![-\d])[ T]?", ""),
+    (":", r"(?m)^\[?\d\d:\d\d:\d\d(?:[.,]\d+)?(?![:\d])Z?\]?", ""),
+    ("[", r"(?m)^ ?\[([A-Za-z]{4,9})\]", r"\1:"),  # a log's level
+    ("]", r"([\])]\s*+\]|[a-z][0-9]{1,9}\s*+\])(?=,?\s*+\[)", rf"\1{_GAP}"),  # a list of tours
+    ("]", r"\],(?= *+\w++:)", f"]{_GAP}"),  # the next member of an object
+]
+_DRAWN = {
+    **dict.fromkeys(range(0x2500, 0x2580), "-"),
+    **dict.fromkeys(map(ord, "│┃║┆┊¦"), "|"),
+    **dict.fromkeys(map(ord, "\u2212\u2013\u2014"), "-"),
+    **dict.fromkeys(map(ord, "→⇒➔➜⟶"), ">"),
+    **dict.fromkeys(map(ord, "♘♞\ufeff\u200b"), ""),
+}
+
+
+def tidy_lines(text: str, number: int) -> Iterator[tuple[int, str]]:
+    """Numbered lines in plain characters. A list that is wrapped in brackets becomes one line."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_DRAWN)
+    if re.search(rf"[\[({{](?:\s*+[\[({{]){{{DEEPEST}}}", text):
+        raise ValueError(f"brackets are nested more than {DEEPEST} deep")
+    text = text.replace('"', "").replace("'", "")
+    for signs, pattern, replacement in _REWRITES:
+        if any(sign in text for sign in signs):
+            text = re.sub(pattern, replacement, text)
+    for line in GROUP.sub(_unwrapped, text).split("\n"):
+        yield number, line.replace(_JOINED, " ").removesuffix(_BROKEN)
+        number += line.count(_JOINED) + (not line.endswith(_BROKEN))
+
+
+def _unwrapped(group: re.Match[str]) -> str:
+    content = group[1].replace("\n", _JOINED)
+    if content.startswith("|"):  # MiniZinc prints a table as [| 1, 2 | 3, 4 |]
+        content = content.strip("|").replace("|", "][")
+    return group[0][0] + content + group[0][-1]
