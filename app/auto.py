@@ -5,17 +5,18 @@ from dataclasses import replace
 
 from ..model.network import Network, build_network
 from ..model.problem import Problem
+from ..model.proofs.clues import clue_conflict
 from ..model.proofs.cuts import small_cut
 from ..model.proofs.quick import arithmetic_proof, network_proof
+from ..model.proofs.symmetry import symmetry_clash
 from ..model.result import Outcome, Status
 from ..model.run import LimitReached, Run
 from ..search.joining.engine import join_cycles
-from ..search.warnsdorff import fewest_onward_first
+from ..search.warnsdorff import fewest_onward_first, short_search
 from .backends import named, objection
 
 Attempt = tuple[str, Callable[[], Outcome | None]]
 
-_SHORT_SEARCH = 4_000  # placements beyond one for each square: too few to be worth compiling
 _NARROW, _SMALL = 6, 100  # rows or columns, or else squares, for which a sweep is worth trying
 
 
@@ -45,22 +46,19 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
     if problem.longest:  # no proof about full tours applies
         yield by_name("cpsat-hinted")
         return
-    yield "proof", lambda: arithmetic_proof(problem)
+    yield "proof", lambda: arithmetic_proof(problem) or symmetry_clash(problem)
     if not objection("construct", problem):
         yield by_name("construct")
         return
     network = build_network(problem, run, from_geometry=True)
-    yield "proof", lambda: network_proof(network, run)
+    yield "proof", lambda: network_proof(network, run) or clue_conflict(network, run)
     if problem.minimize or problem.symmetry:
         yield by_name("cpsat-hinted")
         return
-    if network.clues:
-        pass
-    else:
+    if not network.clues:
         yield "join", lambda: join_cycles(network, run)
     yield "proof", lambda: small_cut(network, range(network.size))
-    short = network.size + _SHORT_SEARCH
-    yield "warnsdorff", lambda: fewest_onward_first(network, run, "centre", short).first_outcome()
+    yield "warnsdorff", lambda: short_search(network, run)
     if _suits_sweep(network):
         from ..search.sweep.finding import sweep
 

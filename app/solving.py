@@ -25,8 +25,8 @@ def solve(
 
     >>> print(solve(Board(3, 4), backend="dfs"))
      1  4  7 10
-    12  9  2  5
-     3  6 11  8
+     8 11  2  5
+     3  6  9 12
     """
     run = Run(seed=seed, workers=workers, time_limit=time_limit, progress=progress)
     return answer(as_problem(problem), backend, run)

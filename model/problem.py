@@ -1,6 +1,6 @@
 """A board or a graph, and what is demanded of a tour of it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from functools import partial
 from numbers import Real
@@ -143,6 +143,14 @@ def locate(problem: Problem, value: Any, what: str = "the square") -> Node:
     if value not in problem.graph:
         raise ValueError(f"{what} {quoted(value)} is not a node of the graph")
     return value
+
+
+def possible_starts(problem: Problem) -> Iterator[Node]:
+    """The squares that no clue or end keeps from being the start."""
+    if 1 in problem.clues:
+        return iter([problem.clues[1]])
+    taken = {*problem.clues.values(), problem.end} if problem.size > 1 else set()
+    return (node for node in problem.board or problem.graph if node not in taken)
 
 
 def node_name(problem: Problem, node: Node) -> str:

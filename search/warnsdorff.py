@@ -19,6 +19,7 @@ DEAD_END, TIRED = 3, 4
 DEPTH, PLACED, NEXT_START, SHORTFALL = range(4)
 BY_RANK, AT_RANDOM, BY_POHL = range(3)
 ENDLESS = 2**62
+_SHORT_SEARCH = 4_000  # placements beyond one for each square: too few to be worth compiling
 
 
 class Rule(NamedTuple):
@@ -200,6 +201,12 @@ def fewest_onward_first(
 ) -> PathSearch:
     """The complete search. Ties go farthest from the `centre`, by `order`, `random` or `pohl`."""
     return FewestOnwardFirst(network, run, _rule(network, ties, True, most_placements))
+
+
+def short_search(network: Network, run: Run) -> Outcome:
+    """A first try that soon gives up."""
+    rule = _rule(network, "centre", True, network.size + _SHORT_SEARCH)
+    return FewestOnwardFirst(network, run, rule).first_outcome()
 
 
 def warnsdorff(problem: Problem, run: Run, ties: str = "centre") -> Outcome:

@@ -1,11 +1,11 @@
 """`knightstour solve`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 import click
 
-from ...model.problem import Problem, node_name
+from ...model.problem import Problem, node_name, possible_starts
 from ...model.result import Result, Status
 from ...model.run import Run
 from ...model.values import plural
@@ -24,6 +24,8 @@ from .output import check_output, emit, format_option, show
 from .terminal import EXIT_FOR, Exit, destination, progress_line, remark
 
 NewRun = Callable[..., Run]
+
+_HOLD_SEVERAL = ("grid", "csv", "chess", "coordinates", "moves", "json")
 
 
 @click.command("solve")
@@ -71,6 +73,8 @@ def command(
     if (unique or all_starts) and format not in _HOLD_SEVERAL:
         option = "--unique" if unique else "--all-starts"
         raise ValueError(f"{option} writes several tours: choose from {', '.join(_HOLD_SEVERAL)}")
+    if all_starts and problem.start is not None:
+        raise ValueError("--all-starts tries every start: leave out the start")
     if unique:
         return _solve_twice(problem, new_run, format, output)
     if all_starts:
@@ -82,9 +86,6 @@ def command(
         emit(problem, result, format, output, progress)
     remark(summary(problem, result))
     return Exit.INTERRUPTED if run.interrupted else EXIT_FOR[result.status]
-
-
-_HOLD_SEVERAL = ("grid", "csv", "chess", "coordinates", "moves", "json")
 
 
 def summary(problem: Problem, result: Result) -> str:
@@ -107,13 +108,14 @@ def _solve_from_each(
 ) -> Exit:
     statuses = []
     with destination(output) as stream:
-        for started in each_start(problem):
+        for start in possible_starts(problem):
+            started = problem.replace(start=start)
             with progress_line() as progress:
                 run = new_run(progress=progress)
                 result = answer(started, backend, run)
             statuses.append(result.status)
             if format != "json":
-                title = f"start {node_name(problem, started.start)}: {summary(started, result)}\n"
+                title = f"start {node_name(problem, start)}: {summary(started, result)}\n"
                 stream.write(("\n" * (len(statuses) > 1) + title).encode())
             if result.tour is not None or format == "json":
                 show(stream, started, result, format)
@@ -124,16 +126,6 @@ def _solve_from_each(
     if Status.UNKNOWN in statuses:
         return Exit.UNKNOWN
     return Exit.DONE if Status.FOUND in statuses else Exit.NO
-
-
-def each_start(problem: Problem) -> Iterator[Problem]:
-    """The problem from each square that no other step has taken."""
-    if problem.start is not None or 1 in problem.clues:
-        raise ValueError("--all-starts tries every start: leave out the start, or the clue for 1")
-    taken = {problem.end, *problem.clues.values()} if problem.size > 1 else set()
-    return (
-        problem.replace(start=node) for node in problem.board or problem.graph if node not in taken
-    )
 
 
 def _solve_twice(problem: Problem, new_run: NewRun, format: str, output: str | None) -> Exit:

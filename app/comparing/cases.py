@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...model.board import Board, square_mask
-from ...model.problem import Problem, demands
+from ...model.problem import Problem, demands, possible_starts
 from ...model.run import LARGEST_SEED
 from ...model.squares import Node, Square
 from ...model.values import plural, quoted, whole_number
@@ -77,7 +77,7 @@ class Variations:
                 problem = plain.replace(board=holed)
                 mark = fingerprint(problem)
             if self.all_starts:
-                starts = list(free_starts(problem))
+                starts = list(possible_starts(problem))
             else:
                 starts = [_draw_start(problem, seed) if self.random_starts else given.start]
             yield from (Case(name, problem, mark, holes, start, seed) for start in starts)
@@ -102,14 +102,6 @@ def fingerprint(problem: Problem) -> str:
     return hashlib.sha256(repr((place, demands(problem))).encode()).hexdigest()[:16]
 
 
-def free_starts(problem: Problem) -> Iterator[Node]:
-    """The squares that no other demand keeps from being the start."""
-    if 1 in problem.clues:
-        return iter([problem.clues[1]])
-    taken = {*problem.clues.values(), problem.end} if problem.size > 1 else set()
-    return (node for node in problem.board or problem.graph if node not in taken)
-
-
 def _draw_start(problem: Problem, seed: int) -> Node:
     # RandomState promises the same numbers in every version of numpy; Generator does not.
     random = np.random.RandomState([seed, _START])
@@ -118,7 +110,7 @@ def _draw_start(problem: Problem, seed: int) -> Node:
         while (square := (random.randint(board.rows), random.randint(board.cols))) not in board:
             pass
         return square
-    starts = list(free_starts(problem))
+    starts = list(possible_starts(problem))
     return starts[random.randint(len(starts))]
 
 

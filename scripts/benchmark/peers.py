@@ -1,0 +1,89 @@
+"""Other solvers, each used in the best way that we know for knight's tours."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import combinations
+
+import knightstour as kt
+
+Square = tuple[int, int]
+Move = tuple[Square, Square]
+
+
+def moves_of(problem: kt.Problem) -> list[Move]:
+    board = problem.board
+    assert board
+    a, b = board.leaper
+    leaps = [(a, b), (a, -b), (b, a), (b, -a)]
+    pairs = (((r, c), (r + down, c + right)) for r, c in board for down, right in leaps)
+    return [(here, there) for here, there in pairs if there in board]
+
+
+def cycles_in(moves: Iterable[Move]) -> list[list[Square]]:
+    mates = defaultdict(list)
+    for a, b in moves:
+        mates[a].append(b)
+        mates[b].append(a)
+    cycles = []
+    while mates:
+        cycle = [next(iter(mates))]
+        while onward := [square for square in mates.pop(cycle[-1]) if square in mates]:
+            cycle.append(onward[0])
+        cycles.append(cycle)
+    return cycles
+
+
+def cadical(problem: kt.Problem) -> list[Square]:
+    """Two moves for each square; then, for each short cycle, a clause that some move leaves it."""
+    from pysat.solvers import Cadical195
+
+    moves = moves_of(problem)
+    at: dict[Square, dict[Square, int]] = defaultdict(dict)
+    for literal, (a, b) in enumerate(moves, 1):
+        at[a][b] = at[b][a] = literal
+    with Cadical195() as solver:
+        for around in at.values():
+            for all_but_one in combinations(around.values(), len(around) - 1):
+                solver.add_clause(all_but_one)
+            for three in combinations(around.values(), 3):
+                solver.add_clause([-literal for literal in three])
+        while solver.solve():
+            cycles = cycles_in(moves[literal - 1] for literal in solver.get_model() if literal > 0)
+            if len(cycles) == 1:
+                return cycles[0]
+            for inside in map(set, cycles):
+                solver.add_clause([at[a][b] for a in inside for b in at[a] if b not in inside])
+    return []
+
+
+_REACHABILITY = """
+    arc(A, B) :- move(A, B).  arc(B, A) :- move(A, B).  square(A) :- arc(A, _).
+    1 { next(A, B) : arc(A, B) } 1 :- square(A).
+    1 { next(A, B) : arc(A, B) } 1 :- square(B).
+    reached(B) :- next((0, 0), B).  reached(B) :- reached(A), next(A, B).
+    :- square(A), not reached(A).
+    #show next/2.
+"""
+
+
+def clingo(problem: kt.Problem) -> list[Square]:
+    from clingo import Control
+
+    control = Control()
+    control.add(_REACHABILITY + "".join(f"move({a},{b})." for a, b in moves_of(problem)))
+    control.ground([("base", [])])
+    with control.solve(yield_=True) as models:
+        atoms = next(iter(models)).symbols(shown=True)
+        ends = [
+            [(s.arguments[0].number, s.arguments[1].number) for s in a.arguments] for a in atoms
+        ]
+    return cycles_in((here, there) for here, there in ends)[0]
+
+
+def graphillion(problem: kt.Problem) -> int:
+    from graphillion import GraphSet
+
+    # Column by column, the frontier is two columns of the shorter side.
+    moves = sorted(sorted((col, row) for row, col in move) for move in moves_of(problem))
+    GraphSet.set_universe([tuple(move) for move in moves], traversal="as-is")
+    return int(GraphSet.cycles(is_hamilton=True).len())

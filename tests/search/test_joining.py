@@ -1,0 +1,74 @@
+import random
+
+import networkx as nx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import brute_force
+import knightstour as kt
+from knightstour.app.solving import answer
+from knightstour.model.run import Run
+from strategies import boards, problems
+
+
+def holed(rows, cols, pairs, seed, rim=0):
+    """A board less as many light squares as dark ones."""
+    rng = random.Random(seed)
+    cells = [(r, c) for r in range(rim, rows - rim) for c in range(rim, cols - rim)]
+    colours = ([cell for cell in cells if sum(cell) % 2 == colour] for colour in (0, 1))
+    return kt.Board(rows, cols, holes=[h for own in colours for h in rng.sample(own, pairs)])
+
+
+two_coloured_graphs = st.builds(
+    lambda size, more, seed: nx.bipartite.random_graph(size, size + more, 0.55, seed=seed),
+    st.integers(2, 5),
+    st.integers(0, 1),
+    st.integers(0, 9999),
+)
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@settings(max_examples=250)
+@given(problem=problems(boards() | two_coloured_graphs, clues=False))
+def test_join_is_never_wrong(compiled, problem):
+    result = answer(problem, "join", Run(compiled=compiled))
+    if result.status != "found":  # which includes `unknown`: these are too small to give up on
+        assert not brute_force.has_tour(problem)
+
+
+def test_proofs_on_narrow_boards_with_holes_agree_with_cpsat():
+    reasons = []
+    for seed in range(120):
+        problem = kt.Problem(holed(4 + seed % 2, 8, 2, seed), closed=seed % 4 < 2)
+        result = kt.solve(problem, backend="join")
+        if result.status == "impossible" and not result.witness:
+            assert kt.solve(problem, backend="cpsat").status == "impossible"
+        reasons.append(result.reason or "found")
+    for expected in ("found", "linked only among themselves", "can take only"):
+        assert any(expected in reason for reason in reasons)
+
+
+@pytest.mark.parametrize("closed", [False, True])
+@pytest.mark.parametrize(
+    "board",
+    [holed(100, 100, 250, 0, 3), holed(400, 400, 800, 0, 3), kt.Board(100, leaper=(1, 4))],
+    ids=["holes", "large", "giraffe"],
+)
+def test_large_boards_are_joined_with_little_work(board, closed):
+    result = kt.solve(kt.Problem(board, closed=closed), backend="join")
+    assert result.status == "found"
+    assert result.nodes < board.size / 10
+
+
+def test_compiling_changes_nothing():
+    problem = kt.Problem(holed(30, 30, 30, 1, 2))
+    slow, fast = (answer(problem, "join", Run(seed=5, compiled=way)) for way in (False, True))
+    assert slow.status == "found"
+    assert (slow.tour, slow.nodes) == (fast.tour, fast.nodes)
+
+
+def test_a_graph_without_two_colours_is_passed_on():
+    result = kt.solve(nx.complete_graph(5), backend="join")
+    assert result.status == "unknown"
+    assert "bipartite" in result.reason

@@ -1,0 +1,71 @@
+import ast
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+FOLDERS = ["model", "search", "app"]
+SOURCE = [
+    path.relative_to(ROOT)
+    for folder in FOLDERS
+    for path in (ROOT / folder).rglob("*")
+    if path.is_file() and "__pycache__" not in path.parts
+]
+
+
+def test_the_wheel_is_whole_and_works_beside_a_users_own_modules(tmp_path):
+    copy, site, home = tmp_path / "copy", tmp_path / "site", tmp_path / "home"
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info"))
+    build = "from setuptools import build_meta; build_meta.build_wheel('dist')"
+    subprocess.run([sys.executable, "-c", build], cwd=copy, check=True, capture_output=True)
+    with zipfile.ZipFile(next(copy.glob("dist/*.whl"))) as wheel:
+        packed = {name for name in wheel.namelist() if "dist-info" not in name}
+        wheel.extractall(site)
+    expected = ["__init__.py", "py.typed", *(path.as_posix() for path in SOURCE)]
+    assert packed == {f"knightstour/{name}" for name in expected}
+
+    home.mkdir()
+    for name in FOLDERS:
+        (home / f"{name}.py").write_text("MINE = True")
+    script = """if True:
+        import app, model, search, knightstour as kt
+        assert app.MINE and model.MINE and search.MINE
+        print(kt.__file__, kt.solve(kt.Board(6), backend="cpsat").status, kt.solve(kt.Board(20)).status)
+    """
+    environment = {**os.environ, "PYTHONPATH": str(site)}
+    said = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=home, env=environment, text=True
+    )
+    assert said.split() == [str(site / "knightstour" / "__init__.py"), "found", "found"]
+
+
+def imports_of(path):
+    package = ".".join(["knightstour", *path.parent.parts])
+    for node in ast.walk(ast.parse((ROOT / path).read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (
+                f"{module}.{alias.name}".removeprefix("knightstour.") for alias in node.names
+            )
+
+
+@pytest.mark.parametrize(
+    ("folder", "barred"),
+    [
+        ("model", ("search", "app")),
+        ("search", ("app", "model.cpsat", "model.checker")),
+        ("model/cpsat", ("model.checker.measures", "model.checker.walk")),
+        ("model/proofs", ("model.checker",)),
+        ("model/checker", ("model.cpsat", "model.proofs", "model.network", "model.kernels")),
+    ],
+)
+def test_imports_run_one_way(folder, barred):
+    files = [path for path in SOURCE if path.suffix == ".py" and path.is_relative_to(folder)]
+    assert files
+    assert [(f, name) for f in files for name in imports_of(f) if name.startswith(barred)] == []
