@@ -21,6 +21,7 @@ LARGEST_GRAPH_DRAWN = 5_000
 _LONGEST_MAP = 1000
 
 LIGHT, DARK, HOLE, RULE, LABEL = "#faf6ec", "#e6dcc5", "#4a4a4f", "#8c8676", "#6b665a"
+EDGE = "#c4bca8"
 _RAMP = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
 
 
@@ -53,9 +54,9 @@ def _placer(board: Board, across: float, down: float) -> Callable[[Any], Points]
     return place
 
 
-def board_backdrop(board: Board, sheet: bool, indexed: bool) -> Backdrop:
+def board_backdrop(board: Board, sheet: bool, indexed: bool, numbered: bool) -> Backdrop:
     """A `sheet` is white and ruled, to be written on. `indexed` labels are numbers from 0."""
-    unit = int(np.clip(1100 // max(board.rows, board.cols), 8, 56))
+    unit = int(np.clip(1100 // max(board.rows, board.cols), 32 if numbered else 8, 56))
     width, height, place = board.cols * unit, board.rows * unit, _placer(board, unit, unit)
     mask = square_mask(board)
     squares, holes = np.argwhere(mask), np.argwhere(~mask)
@@ -129,7 +130,7 @@ def graph_backdrop(graph: Graph, order: Sequence[Node]) -> Backdrop:
         return np.array([where.get(node, (MARGIN / 2,) * 2) for node in some], float).reshape(-1, 2)
 
     edges = place([end for edge in graph.edges for end in edge]).reshape(-1, 2, 2)
-    shapes: list[Shape] = [Lines(edges, 1, DARK), Discs(place(nodes), unit / 9, RULE, RULE, 0)]
+    shapes: list[Shape] = [Lines(edges, 1, EDGE), Discs(place(nodes), unit / 9, RULE, RULE, 0)]
     if unit >= 24:
         names = [printable(node)[:24] for node in nodes]
         shapes.append(Texts(np.add(place(nodes), (0, -0.55 * unit)), names, 11, LABEL))
@@ -140,10 +141,12 @@ def graph_backdrop(graph: Graph, order: Sequence[Node]) -> Backdrop:
 def _positions(graph: Graph, nodes: list[Node]) -> Points:
     def are_points(values: list[Any]) -> bool:
         pairs = all(isinstance(v, tuple | list | np.ndarray) and len(v) == 2 for v in values)
-        return pairs and all(isinstance(x, Real) and abs(x) < 1e18 for v in values for x in v)
+        return pairs and all(
+            isinstance(x, Real) and abs(float(x)) < 1e18 for v in values for x in v
+        )
 
     if are_points(given := [graph.nodes[node].get("pos") for node in nodes]):
-        return np.array(given, float) * (1, -1)
+        return np.array([(x, -y) for x, y in given], float)
     if are_points(nodes):
         return np.array(nodes, float)[:, ::-1]
     angles = np.linspace(0, 2 * np.pi, len(nodes), endpoint=False)

@@ -1,6 +1,7 @@
 """Boards and tours as numbered grids of text."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +30,7 @@ def step_grid(board: Board, tour: Tour | None = None) -> NDArray[np.int32]:
 def digits(numbers: NDArray[np.integer], width: int, pad: int = ord(" ")) -> NDArray[np.uint8]:
     """Non-negative numbers as right-aligned ASCII, one to a row of `width` bytes."""
     text = np.empty((width, len(numbers)), np.uint8)
-    rest = numbers.astype(np.uint32 if width < 10 else np.uint64)
+    rest: NDArray[Any] = numbers.astype(np.uint32 if width < 10 else np.uint64)
     for place in reversed(range(width)):
         higher = rest // 10
         text[place] = rest - 10 * higher + ord("0")

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .backdrops import (
+    LONGEST_LINED,
     MARGIN,
     Backdrop,
     board_backdrop,
@@ -28,6 +29,7 @@ from .values import quoted
 
 INK, PATH, START, END, FAULT = "#1d1d22", "#24508f", "#17803d", "#b4530a", "#dc1c2e"
 _MOST_NUMBERED = 256  # by default
+_LARGEST_NUMBERED = 10_000
 _LINE = 19  # the height of a caption's line
 
 
@@ -46,27 +48,28 @@ class Subject:
 
 def subject_of(thing: object, problem: Problem | None = None) -> Subject:
     """A tour is checked against the problem, or else against its own board."""
+    if isinstance(thing, Subject):
+        return thing
     if isinstance(thing, Board | Problem):
         return Subject(thing if isinstance(thing, Problem) else Problem(thing))
-    if isinstance(thing, Tour):
-        problem = problem or own_problem(thing)
-        tour = (
-            thing if thing.board == problem.board else Tour(problem.board or problem.graph, thing)
-        )
-        return Subject(problem, tour, verify(problem, tour))
-    if not isinstance(thing, Result):
+    if isinstance(thing, Result) and thing.tour is None:
+        if problem is None:
+            raise ValueError("the result has no tour: pass its problem too, to draw the reason")
+        marked = thing.witness.squares if thing.witness else ()
+        return Subject(problem, remark=str(thing), marked=marked)
+    tour = thing.tour if isinstance(thing, Result) else thing
+    if not isinstance(tour, Tour):
         raise ValueError(f"expected a Tour, Result, Board or Problem, not {quoted(thing)}")
-    if thing.tour is not None:  # it is checked already, and may be a longest path
-        return Subject(problem or own_problem(thing.tour), thing.tour)
-    if problem is None:
-        raise ValueError("the result has no tour: pass its problem too, to draw the reason")
-    return Subject(
-        problem, remark=str(thing), marked=thing.witness.squares if thing.witness else ()
-    )
+    problem = problem or own_problem(tour)
+    if tour.board != problem.board:
+        tour = Tour(problem.board or problem.graph, tour)
+    return Subject(problem, tour, verify(problem, tour))
 
 
 def own_problem(tour: Tour) -> Problem:
-    return Problem(tour.board or vars(tour)["_graph"])
+    """The bare board or graph of a tour. One that leaves squares out answers a longest path."""
+    problem = Problem(tour.board or vars(tour)["_graph"])
+    return problem.replace(longest=len(tour) < problem.size)
 
 
 def scene_of(subject: Subject, *, numbers: bool | None = None, title: str = "") -> Scene:
@@ -76,12 +79,20 @@ def scene_of(subject: Subject, *, numbers: bool | None = None, title: str = "") 
     if verdict is not None and not verdict:
         remark, marked = str(verdict), verdict.squares
     lined = board is None or is_lined(board)
+    if numbers and tour and (not lined or problem.size > _LARGEST_NUMBERED):
+        raise ValueError(
+            f"steps are numbered on up to {_LARGEST_NUMBERED:,} squares, {LONGEST_LINED} a side"
+        )
     sheet = tour is None and bool(problem.clues) and not remark
     if board is None:
         backdrop = graph_backdrop(problem.graph, list(tour or ()))
     else:
         indexed = any(pair_name(square) in remark for square in marked)  # as the caption has them
-        backdrop = board_backdrop(board, sheet, indexed) if lined else map_backdrop(board, tour)
+        backdrop = (
+            board_backdrop(board, sheet, indexed, sheet or bool(numbers))
+            if lined
+            else map_backdrop(board, tour)
+        )
 
     shapes, stops = list(backdrop.shapes), np.empty((0, 2))
     if tour is None:
@@ -103,7 +114,12 @@ def scene_of(subject: Subject, *, numbers: bool | None = None, title: str = "") 
     if tour and not lined:
         shapes += _key(width, bottom, problem.size)
         bottom += MARGIN
-    captions = [(title, INK), (remark, FAULT), (_rules(problem) if sheet else "", INK)]
+    partial = (
+        f"{len(tour):,} of {problem.size:,} squares"
+        if tour and len(tour) < problem.size and not remark
+        else ""
+    )
+    captions = [(title, INK), (remark, FAULT), (_rules(problem) if sheet else partial, INK)]
     width = max(width, 280) if any(text for text, _ in captions) else width
     for caption, colour in captions:
         for line in textwrap.wrap(printable(caption), int((width - MARGIN) / 7.6), max_lines=8):
@@ -180,8 +196,8 @@ def _demands(problem: Problem, backdrop: Backdrop) -> list[Shape]:
     for node, colour in ((problem.start, START), (problem.end, END)):
         if node is not None:
             shapes.append(Discs(place([node]), 0.38 * unit, "#ffffff", colour, unit / 16))
-    ends = {1: problem.start, **({} if problem.longest else {problem.size: problem.end})}
-    pins = {step: node for step, node in ends.items() if node is not None} | dict(problem.clues)
+    given = {1: problem.start, **({} if problem.longest else {problem.size: problem.end})}
+    pins = {step: node for step, node in given.items() if node is not None} | dict(problem.clues)
     size = unit * min(0.42, 1 / len(str(problem.size)))
     return [*shapes, Texts(place(list(pins.values())), list(map(str, pins)), size, INK)]
 

@@ -97,11 +97,7 @@ def _is_board(tour: ReadTour) -> bool:
     """Whether a grid has clues, or ones and zeros, rather than the steps of a walk."""
     numbered, board = tour.reading.numbered, tour.board
     if numbered is None or board is None:
-        return (
-            tour.inferred
-            and tour.line is not None
-            and tour.reading.legal_moves < 2 < tour.problem.size - len(tour)
-        )
+        return tour.inferred and not tour.reading.legal_moves and not tour.verdict
     steps = set(numbered.numbers.tolist())
     gaps = max(steps) - len(steps)
     blanks = board.rows * board.cols - len(numbered.numbers)

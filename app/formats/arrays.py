@@ -35,7 +35,7 @@ def array_reading(path: FilePath, setting: Setting) -> Reading | None:
 
 
 def _long_reading(squares: NDArray[np.integer], setting: Setting) -> Reading:
-    problem = setting.problem_on(*(int(squares[:, axis].max()) + 1 for axis in (0, 1)))
+    problem = setting.problem_on(int(squares[:, 0].max()) + 1, int(squares[:, 1].max()) + 1)
     if problem.board is None:
         raise ValueError("the array holds squares, and the problem is a graph")
     tour = Tour(problem.board, _trail(problem.board, squares) or squares)
@@ -48,7 +48,8 @@ def _trail(board: Board, squares: NDArray[np.integer]) -> Trail | None:
     keys = offsets.astype(np.int64) @ (2**32, 1)
     moves = np.empty(len(squares) - 1, np.uint8)
     for at in range(0, len(moves), PIECE):
-        steps = np.diff(squares[at : at + PIECE + 1].astype(np.int64), axis=0)
+        piece = np.array(squares[at : at + PIECE + 1], np.int64)
+        steps = piece[1:] - piece[:-1]
         if not are_leaps(board, steps).all() or (abs(steps) >= (board.rows, board.cols)).any():
             return None
         moves[at : at + PIECE] = np.searchsorted(keys, (steps[:, 0] << 32) + steps[:, 1])

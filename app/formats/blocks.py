@@ -56,11 +56,18 @@ def _goes_on(block: Block, paragraph: Paragraph, entries: set[str]) -> bool:
     sides = [(block.rows, block.seen), (paragraph.rows, entries)]
     if any(len(rows) > 2 > len(named) for rows, named in sides):  # the empty board, printed too
         return False
+    if all(len(rows) > 2 and _has_offsets(named) for rows, named in sides):
+        return False
     if len(block.rows[-1].cells) != len(paragraph.rows[0].cells) and not block.chess:
         pairs = [len(rows[-1].cells) == 2 for rows, _ in sides if len(rows) > 2]
         if paragraph.after_prose or len(set(pairs)) > 1:
             return False
     return not block.is_repeated_by(entries)
+
+
+def _has_offsets(entries: set[str]) -> bool:
+    """Whether they are a piece's few moves, which two tours need not share."""
+    return len(entries) < 10 and any("," in entry and "-" in entry for entry in entries)
 
 
 def _lines(rows: list[Row]) -> list[list[Row]]:

@@ -42,7 +42,7 @@ class Numbering(NamedTuple):
     """How a problem's squares or nodes are numbered, from 0."""
 
     words: str
-    count: int
+    size: int
     nodes: Callable[[Numbers], Any]  # a number that is out of range gives no node of the problem
     number: Callable[[Node], int]
 
@@ -136,9 +136,9 @@ def _successors(
         order = order[:-1] or order
     problem = problem.replace(closed=True) if cycle else problem
     reading = order_reading("successors", np.array(order) + first, first, numbering, problem)
-    if len(numbers) != numbering.count:
+    if len(numbers) != numbering.size:
         return flawed(
-            reading, f"there are {len(numbers):,} successors for {numbering.count:,} squares"
+            reading, f"there are {len(numbers):,} successors for {numbering.size:,} squares"
         )
     if cycle and len(order) < problem.size:
         home = reading.tour[0]

@@ -38,8 +38,8 @@ def problem_data(problem: Problem) -> Data:
         if len(set(map(_hashable, nodes))) < len(nodes):
             raise ValueError("two nodes of the graph print alike: relabel them to write it as JSON")
         edges = [
-            [write(a), write(b), *([] if weight is None else [plain(weight)])]
-            for a, b, weight in problem.graph.edges(data="weight")
+            [write(a), write(b), *([plain(edge["weight"])] if "weight" in edge else [])]
+            for a, b, edge in problem.graph.edges(data=True)
         ]
         data = {"nodes": nodes, "edges": edges}
     for name in ("start", "end"):

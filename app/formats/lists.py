@@ -38,7 +38,7 @@ def pair_readings(numbers: Numbers, setting: Setting, signed: bool) -> Iterator[
     firsts = setting.firsts(pairs)
     for order in ("row,col", "x,y from the top", "x,y from the bottom"):
         if setting.allows("coordinates" if order == "row,col" else "xy"):
-            for first in firsts if setting.problem else firsts[:1]:
+            for first in sorted(firsts) if setting.problem else firsts[:1]:
                 yield flawed(_coordinates(pairs, order, first, setting), odd)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ...model.board import KNIGHT
 from ...model.checker import Verdict
@@ -9,6 +10,9 @@ from ...model.problem import Problem
 from ...model.tour import Tour, trail_of
 from ...model.values import plural
 from .readings import Reading
+
+if TYPE_CHECKING:
+    from ...model.picture import Subject
 
 
 class ReadTour(Tour):
@@ -43,6 +47,19 @@ class ReadTour(Tour):
     @property
     def inferred(self) -> bool:
         return self.source == "inferred"
+
+    def _repr_svg_(self) -> str | None:
+        from ...model.svg import notebook_svg
+
+        return notebook_svg(as_written(self))
+
+
+def as_written(tour: ReadTour) -> "Subject":
+    """The picture of a tour with the file's own numbers and fault."""
+    from ...model.picture import Subject
+
+    first, numbered = tour.reading.terms.first_step, tour.reading.numbered
+    return Subject(tour.problem, tour, tour.verdict, first_step=first, numbered=numbered)
 
 
 def amended(tour: ReadTour, amend: Callable[[Problem], Problem]) -> ReadTour:

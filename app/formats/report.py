@@ -1,5 +1,6 @@
 """What `verify` says of a tour: the verdict, how the file was read, and the tour's features."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from .text import VERSION
 LARGEST_MEASURED = 4_000_000  # cells; a larger tour is checked, but not measured
 _LONGEST_MEASURED_LEAP = 200
 
-_SYMMETRIES = {
+_SYMMETRIES: dict[str, tuple[str, list[Callable[[Any], Any]]]] = {
     "quarter": ("symmetric under a quarter turn", [np.rot90]),
     "half": ("symmetric under a half turn", [np.flip]),
     "mirror": (
@@ -97,7 +98,7 @@ def _feature_words(data: dict[str, Any]) -> list[str]:
     if rows is not None and rows == columns:
         sums = f"every row and column sums to {rows}"
     else:
-        equal = [(line, total) for line, total in (("row", rows), ("column", columns))]
+        equal = (("row", rows), ("column", columns))
         sums = " and ".join(f"every {line} sums to {n}" for line, n in equal if n is not None)
     return [
         _SYMMETRIES[data["symmetry"]][0] if data["symmetry"] else "not symmetric",

@@ -147,7 +147,7 @@ def unlabelled(rows: list[Row], *, numbered: bool) -> list[Row]:
     @cache
     def repeated() -> Numbers:
         numbers = np.sort(numbers_in(all_cells(given)))
-        return numbers[1:][numbers[1:] == numbers[:-1]]
+        return np.extract(numbers[1:] == numbers[:-1], numbers[1:])
 
     def are_labels(cells: list[str]) -> bool:
         if not is_labels(cells):

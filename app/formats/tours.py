@@ -77,6 +77,7 @@ def parse_tours(text: str, setting: Setting) -> list[ReadTour]:
         return []
     tours = []
     for part, line, known in _parts(text, setting):
+        found: list[tuple[Reading, int | None]]
         if listed := listed_tours(part):
             found = [(_tsplib_reading(*tour, known), None) for tour in listed]
         else:
@@ -103,11 +104,11 @@ def _parts(text: str, setting: Setting) -> Iterator[tuple[str, int, Setting]]:
 def _json_tour(data: Data, setting: Setting) -> ReadTour:
     stated = problem_from_data(data["problem"])
     setting = _stating(stated, setting)
-    problem, steps = setting.problem, tour_from_data(data["tour"], stated)
+    problem, tour = setting.problem, tour_from_data(data["tour"], stated)
     assert problem
     if problem.board and stated.board is None:
         raise ValueError("the file has the tour of a graph, and the problem is a board")
-    steps = steps.squares if problem.board else list(steps)
+    steps = tour.squares if problem.board else list(tour)
     reading = walk("our JSON", problem, steps, Terms(partial(node_name, problem)))
     return ReadTour(reading, setting.source)
 

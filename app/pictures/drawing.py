@@ -63,15 +63,12 @@ def write_picture(
     numbers: bool | None = None,
     title: str = "",
 ) -> None:
-    from ...model.picture import Subject, scene_of, subject_of
+    from ...model.picture import scene_of, subject_of
     from ...model.svg import svg_text
-    from ..formats.read_tour import ReadTour
+    from ..formats.read_tour import ReadTour, as_written
 
-    if isinstance(thing, ReadTour) and problem is None:
-        first, numbered = thing.reading.terms.first_step, thing.reading.numbered
-        subject = Subject(thing.problem, thing, thing.verdict, first_step=first, numbered=numbered)
-    else:
-        subject = subject_of(thing, problem)
+    written = as_written(thing) if isinstance(thing, ReadTour) and problem is None else None
+    subject = written or subject_of(thing, problem)
     check_drawable(subject.problem, format)
     scene = scene_of(subject, numbers=numbers, title=title)
     if format == "png":

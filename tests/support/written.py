@@ -8,12 +8,21 @@ from itertools import pairwise
 import numpy as np
 
 import knightstour as kt
+from knightstour.model.tour import Trail
 
 
 @cache
 def solved(rows, cols, closed=False, holes=()):
     problem = kt.Problem(kt.Board(rows, cols, holes=holes), closed=closed)
     return kt.solve(problem, backend="warnsdorff").tour
+
+
+def snake(rows, cols):
+    """A wazir's tour, held compactly."""
+    moves = np.repeat(np.arange(rows, dtype=np.uint8) % 2, cols)
+    moves[cols - 1 :: cols] = 2
+    trail = Trail((0, 0), np.array([(0, 1), (0, -1), (1, 0)], np.int32), moves[:-1])
+    return kt.Tour(kt.Board(rows, cols, leaper=(0, 1)), trail)
 
 
 def grid(tour, first=1, hole="#"):

@@ -1,4 +1,5 @@
 import json
+from itertools import islice
 
 import networkx as nx
 import numpy as np
@@ -11,9 +12,9 @@ from knightstour.app.formats.problems import read_problem
 from knightstour.app.formats.saving import save
 from knightstour.app.formats.tours import read_tours
 from knightstour.app.formats.writing import BOARD_FORMATS, TOUR_FORMATS
-from knightstour.model.tour import PIECE, Trail
+from knightstour.model.tour import PIECE
 from strategies import problems
-from written import solved
+from written import snake, solved
 
 FORMATS = (*TOUR_FORMATS, "npy")
 
@@ -27,7 +28,7 @@ def folder(tmp_path_factory):
 @given(problem=problems())
 def test_every_format_reads_back(folder, problem):
     problem = problem.replace(longest=True, required=(), clues={})  # so that most have an answer
-    squares = max(numbered_tours(problem), key=len, default=None)
+    squares = max(islice(numbered_tours(problem), 100), key=len, default=None)
     if squares is None:
         return
     problem = problem.replace(longest=len(squares) < problem.size)
@@ -46,14 +47,6 @@ def test_a_file_with_holes_needs_no_board(folder, format):
     [found] = read_tours(path)
     assert found == tour
     assert found.verdict
-
-
-def snake(rows, cols):
-    """A wazir's tour, held compactly."""
-    moves = np.repeat(np.arange(rows, dtype=np.uint8) % 2, cols)
-    moves[cols - 1 :: cols] = 2
-    trail = Trail((0, 0), np.array([(0, 1), (0, -1), (1, 0)], np.int32), moves[:-1])
-    return kt.Tour(kt.Board(rows, cols, leaper=(0, 1)), trail)
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -1,0 +1,48 @@
+from pathlib import Path
+
+import pytest
+
+README_PICTURE = "solve 8x8 --closed --start a1 --backend warnsdorff --format svg"
+
+
+def test_the_readmes_picture_is_current(cli):
+    picture = Path(__file__).parents[3] / "docs" / "pictures" / "tour.svg"
+    assert cli(*README_PICTURE.split()).out == picture.read_text()
+
+
+@pytest.mark.parametrize(
+    ("content", "remark", "shown"),
+    [
+        ("1 4 7 10\n12 9 2 5\n3 6 11 8", "valid: an open tour", 'class="path"'),
+        ("1 4 7 10\n12 9 2 5\n3 6 11 4", "invalid: 4 stands", 'class="fault"'),
+        ("1 4 7 .\n. . 2 5\n3 6 . 8", "valid", 'class="path"'),
+        ("a1 b3 b2", "invalid: step 2 on b3", 'class="fault"'),
+        ("1 . . .\n. 9 . .\n. . . 8", "a board with 3 clues", "Fill in 1 to 12"),
+        ("1 0 0 0\n0 0 0 0\n0 0 0 0", "a board with 1 clue", "Fill in 1 to 12"),
+        ("knightstour 1 closed\n1 . .\n. # 2\n3 . .", "a board with 3 clues", "closed"),
+        ("#...\n....\n...#", "a board with 0 clues", "3x4 board"),
+    ],
+)
+def test_tours_and_boards_are_told_apart(cli, tmp_path, content, remark, shown):
+    (tmp_path / "in.txt").write_text(content)
+    run = cli("draw", tmp_path / "in.txt", "--format", "svg")
+    assert (run.status, remark in run.err, shown in run.out) == (0, True, True), run.err
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("8x8", "name the picture"),
+        ("8x8 -o board.gif", ".svg, .png or .html"),
+        ("8x8 -o board.html", "a page plays a tour"),
+        ("map.txt -o map.svg", "--hole-mark"),
+        ("tour.txt -o tour.svg --tour 2", "the file has 1 tour"),
+    ],
+)
+def test_refusals(cli, tmp_path, monkeypatch, words, message):
+    monkeypatch.chdir(tmp_path)
+    Path("map.txt").write_text("1 1 1 0\n1 1 1 1\n0 1 1 1\n")
+    Path("tour.txt").write_text("a1 b3 c1")
+    run = cli("draw", *words.split())
+    assert (run.status, message in run.err) == (2, True), run.err
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["map.txt", "tour.txt"]

@@ -1,0 +1,122 @@
+import io
+import json
+import sys
+
+import pytest
+
+from written import names, solved
+
+SMALL = "1 4 7 10\n12 9 2 5\n3 6 11 8\n"
+WRONG = "1 4 7 10\n11 9 2 5\n3 6 12 8\n"
+# William Beverley's tour of 1848, and Euler's of 1759 (OEIS A226697).
+BEVERLEY = """1 30 47 52 5 28 43 54 48 51 2 29 44 53 6 27 31 46 49 4 25 8 55 42
+50 3 32 45 56 41 26 7 33 62 15 20 9 24 39 58 16 19 34 61 40 57 10 23
+63 14 17 36 21 12 59 38 18 35 64 13 60 37 22 11"""
+EULER = """37 62 43 56 35 60 41 50 44 55 36 61 42 49 34 59 63 38 53 46 57 40 51 48
+54 45 64 39 52 47 58 33 1 26 15 20 7 32 13 22 16 19 8 25 14 21 6 31
+27 2 17 10 29 4 23 12 18 9 28 3 24 11 30 5"""
+
+
+@pytest.fixture
+def file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def save(text, name="tour.txt"):
+        (tmp_path / name).write_text(text)
+        return name
+
+    return save
+
+
+def test_a_report_says_how_the_file_was_read(cli, file):
+    run = cli("verify", file(SMALL))
+    assert run.status == 0
+    assert run.out.splitlines()[:2] == [
+        "tour.txt: valid: an open tour",
+        "  read as a grid numbered from 1, on 3x4 (inferred)",
+    ]
+    assert "--board" in run.out
+    assert "inferred" not in cli("verify", "tour.txt", "--board", "3x4").out
+
+
+def test_features_of_famous_tours(cli, file):
+    beverley, euler = (
+        json.loads(cli("verify", file(text), "--format", "json").out) for text in (BEVERLEY, EULER)
+    )
+    assert (beverley["row_sum"], beverley["column_sum"], beverley["closed"]) == (260, 260, False)
+    assert (euler["symmetry"], euler["row_sum"], euler["closed"]) == ("half", None, True)
+    assert beverley["symmetry"] is None
+    assert "every row and column sums to 260" in cli("verify", file(BEVERLEY)).out
+
+
+@pytest.mark.parametrize(
+    ("grid", "words"),
+    [
+        (
+            "1 2\n4 3",
+            "symmetric under a quarter turn; every column sums to 5; 4 turns, 0 crossings",
+        ),
+        ("1 2 3\n8 9 4\n7 6 5", "not symmetric; row and column sums differ; 4 turns"),
+        ("1 2 3 4\n8 7 6 5\n9 10 11 12\n16 15 14 13", "mirror-symmetric; every column sums to 34"),
+    ],
+)
+def test_features_that_can_be_seen_by_eye(cli, file, grid, words):
+    assert words in cli("verify", file(grid), "--leaper", "0,1", "--read-as", "grid").out
+
+
+def test_many_files_get_a_summary(cli, file):
+    files = file(SMALL, "a.txt"), file(f"{SMALL}\n{WRONG}", "b.txt")
+    run = cli("verify", *files)
+    assert run.status == 1
+    assert "b.txt, tour 2 (line 5): invalid: step 10 on (0,3) to step 11 on (1,0)" in run.out
+    assert run.out.endswith("3 tours in 2 files: 2 valid, 1 invalid\n")
+    run = cli("verify", file("Segmentation fault", "c.txt"), "gone.txt", *files, "--format", "json")
+    assert run.status == 2
+    assert [json.loads(line)["valid"] for line in run.out.splitlines()] == [True, True, False]
+    assert "c.txt: found no tour" in run.err
+    assert "2 files unreadable" in run.err
+
+
+def test_demands_apply_to_an_inferred_board(cli, file):
+    assert cli("verify", file(SMALL), "--start", "a3", "--clue", "2=1,2").status == 0
+    run = cli("verify", "tour.txt", "--closed")
+    assert (run.status, "this is a tour, but it is not closed" in run.out) == (1, True)
+    holed = " ".join(names(solved(5, 5))[:-1])
+    assert cli("verify", file(holed)).status == 1
+    assert cli("verify", "tour.txt", "--hole", names(solved(5, 5))[-1]).status == 0
+
+
+def test_another_piece_is_pointed_out(cli, file):
+    run = cli("verify", file("1 2 3\n6 5 4\n7 8 9"))
+    assert (run.status, "--leaper 0,1" in run.out) == (1, True)
+
+
+def test_standard_input(cli, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(SMALL.encode("utf-16"))))
+    assert cli("verify", "-").out.startswith("standard input: valid")
+
+
+@pytest.mark.parametrize("format", ["grid", "csv", "chess", "coordinates", "moves", "json"])
+@pytest.mark.parametrize(
+    ("words", "tours"),
+    [("solve 3x4 --all-starts --backend dfs", 6), ("list 3x4 --backend dfs", 16)],
+    ids=["solve", "list"],
+)
+def test_what_the_commands_write_is_read_back(cli, file, words, tours, format):
+    run = cli("verify", file(cli(*words.split(), "--format", format).out))
+    assert run.out.endswith(f"{tours} tours in 1 file: {tours} valid\n")
+
+
+def test_a_graph_among_the_files_is_the_board(cli, file):
+    for name in ("knight.hcp", "knight.tour"):
+        assert cli("solve", "6x6", "--closed", "--backend", "warnsdorff", "-o", name).status == 0
+    assert "a graph of 36 nodes" in cli("verify", "knight.hcp", "knight.tour").out
+
+
+def test_a_report_never_replaces_a_tour(cli, file, tmp_path):
+    assert cli("verify", file(SMALL), "-o", "./tour.txt").status == 2
+    assert (tmp_path / "tour.txt").read_text() == SMALL
+
+
+def test_a_file_name_cannot_drive_the_terminal(cli, file):
+    assert cli("verify", file(SMALL, "<script>\x1b[2J")).out.startswith("<script>\\x1b[2J: valid")

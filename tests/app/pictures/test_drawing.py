@@ -1,0 +1,100 @@
+import re
+from xml.etree import ElementTree
+
+import networkx as nx
+import numpy as np
+import pytest
+from matplotlib.colors import to_rgb
+from matplotlib.image import imread
+
+import knightstour as kt
+from knightstour.app.pictures.drawing import draw
+from knightstour.model.backdrops import HOLE, MARGIN
+from knightstour.model.picture import FAULT, START
+from written import snake, solved
+
+UNIT = 56
+
+
+def parts(svg, role, tag):
+    root = ElementTree.fromstring(svg)
+    return [
+        part
+        for group in root
+        if group.get("class") == role
+        for part in group.iter(f"{{http://www.w3.org/2000/svg}}{tag}")
+    ]
+
+
+def square_at(x, y):
+    return (float(y) - MARGIN) // UNIT, (float(x) - MARGIN) // UNIT
+
+
+def test_the_path_and_the_numbers_follow_the_tour():
+    tour = solved(6, 6, True)
+    svg = tour._repr_svg_()
+    closing, path = (
+        [square_at(*point) for point in re.findall(r"([\d.]+) ([\d.]+)", line.get("d"))]
+        for line in parts(svg, "path", "path")
+    )
+    assert (path, closing) == (list(tour), [tour[-1], tour[0]])
+    numbers = [(t.text, square_at(t.get("x"), t.get("y"))) for t in parts(svg, "numbers", "text")]
+    assert numbers == [(str(step), square) for step, square in enumerate(tour, 1)]
+    assert not parts(svg, "fault", "circle")
+
+
+def test_a_fault_is_marked():
+    svg = kt.Tour(kt.Board(3, 4), [(0, 0), (1, 2), (1, 3)])._repr_svg_()
+    rings = [square_at(ring.get("cx"), ring.get("cy")) for ring in parts(svg, "fault", "circle")]
+    assert rings == [(1, 2), (1, 3)]
+    assert "invalid: step 2" in svg
+
+
+def test_a_path_that_leaves_squares_out_is_not_called_wrong():
+    svg = kt.Tour(kt.Board(3, 4), [(0, 0), (1, 2), (2, 0)])._repr_svg_()
+    assert "3 of 12 squares" in svg
+    assert not parts(svg, "fault", "circle")
+
+
+def test_notebooks():
+    problem = kt.Problem(kt.Board(3, 4), start="a3", forbidden=[("a1", "c2")])
+    for thing in (problem.board, problem, kt.solve(problem.board, backend="dfs")):
+        assert ElementTree.fromstring(thing._repr_svg_()).tag.endswith("svg")
+    assert kt.solve(kt.Board(3), backend="dfs")._repr_svg_() is None
+    assert len(kt.Board(10**6)._repr_svg_()) < 100_000
+
+
+def test_a_png_has_the_shapes_in_their_places(tmp_path):
+    board = kt.Board(3, 4, holes=[(2, 3)])
+    draw(kt.Tour(board, [(0, 0), (1, 2), (1, 0)]), tmp_path / "t.png", numbers=False)
+    pixels = imread(tmp_path / "t.png")
+    for (row, col), colour in (((0, 0), START), ((2, 3), HOLE), ((1, 1), FAULT)):
+        y, x = (int(3 * (MARGIN + (at + 0.5) * UNIT)) for at in (row, col))
+        assert pixels[y, x, :3] == pytest.approx(to_rgb(colour), abs=0.01)
+
+
+def test_a_huge_tour_becomes_a_map_of_its_steps(tmp_path):
+    tour = snake(1000, 1000)
+    draw(tour, tmp_path / "t.png")
+    assert "squares" not in vars(tour)
+    brightness = imread(tmp_path / "t.png")[100:2000:200, 1000, :3] @ (0.3, 0.6, 0.1)
+    assert (np.diff(brightness) > 0).all()
+    with pytest.raises(ValueError, match="numbered on up to"):
+        draw(tour, tmp_path / "t.png", numbers=True)
+
+
+def test_names_stay_text(tmp_path):
+    nodes = ["<script>", "a&b\x00", "$\\oops$ 騎士"]
+    tour = kt.Tour(nx.path_graph(nodes), nodes)
+    for name in ("t.svg", "t.png"):
+        draw(tour, tmp_path / name, title="</title><b>")
+    texts = {element.text for element in ElementTree.parse(tmp_path / "t.svg").iter()}
+    assert {"<script>", "a&b\\x00", "$\\oops$ 騎士", "</title><b>"} <= texts
+
+
+def test_a_result_without_a_tour_shows_its_reason(tmp_path):
+    result = kt.solve(kt.Board(3), backend="dfs")
+    with pytest.raises(ValueError, match="pass its problem"):
+        draw(result, tmp_path / "t.svg")
+    draw(result, tmp_path / "t.svg", problem=kt.Board(3))
+    assert "impossible" in (tmp_path / "t.svg").read_text()
