@@ -1,19 +1,11 @@
 """Solve, count, compare and verify knight's tours, with every answer checked."""
 
-from knightstour.app.comparing.comparison import Comparison, Contradiction, read_comparison
-from knightstour.app.comparing.experiment import compare
-from knightstour.app.counting import count
-from knightstour.app.formats.problems import read_problem
-from knightstour.app.formats.saving import save
-from knightstour.app.formats.tours import read_tours
-from knightstour.app.listing import tour_batches, tours
-from knightstour.app.pictures.drawing import draw
-from knightstour.app.puzzles import puzzle
-from knightstour.app.sampling import sample
+import importlib as _importlib
+import typing as _typing
+
 from knightstour.app.solving import solve
 from knightstour.model.board import Board
 from knightstour.model.checker import Verdict, verify
-from knightstour.model.cpsat.tour_model import TourModel
 from knightstour.model.problem import Problem
 from knightstour.model.result import Result, Status, Witness
 from knightstour.model.run import LimitReached
@@ -45,3 +37,43 @@ __all__ = [
     "tours",
     "verify",
 ]
+
+if _typing.TYPE_CHECKING:
+    from knightstour.app.comparing.comparison import Comparison, Contradiction, read_comparison
+    from knightstour.app.comparing.experiment import compare
+    from knightstour.app.counting import count
+    from knightstour.app.formats.problems import read_problem
+    from knightstour.app.formats.saving import save
+    from knightstour.app.formats.tours import read_tours
+    from knightstour.app.listing import tour_batches, tours
+    from knightstour.app.pictures.drawing import draw
+    from knightstour.app.puzzles import puzzle
+    from knightstour.app.sampling import sample
+    from knightstour.model.cpsat.tour_model import TourModel
+else:
+    # These are imported on first use, so that one small solve does not wait for all the rest.
+    _HOMES = {
+        "Comparison": "knightstour.app.comparing.comparison",
+        "Contradiction": "knightstour.app.comparing.comparison",
+        "read_comparison": "knightstour.app.comparing.comparison",
+        "compare": "knightstour.app.comparing.experiment",
+        "count": "knightstour.app.counting",
+        "read_problem": "knightstour.app.formats.problems",
+        "save": "knightstour.app.formats.saving",
+        "read_tours": "knightstour.app.formats.tours",
+        "tour_batches": "knightstour.app.listing",
+        "tours": "knightstour.app.listing",
+        "draw": "knightstour.app.pictures.drawing",
+        "puzzle": "knightstour.app.puzzles",
+        "sample": "knightstour.app.sampling",
+        "TourModel": "knightstour.model.cpsat.tour_model",
+    }
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'knightstour' has no attribute {name!r}")
+        globals()[name] = getattr(_importlib.import_module(_HOMES[name]), name)
+        return globals()[name]
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

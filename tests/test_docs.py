@@ -36,7 +36,8 @@ def run_console(block):
         assert ran.returncode in (0, 1), (command, ran.stdout)
         assert "Traceback" not in ran.stdout, (command, ran.stdout)
         if shown.strip():
-            assert doctest.OutputChecker().check_output(shown, ran.stdout, FLAGS), ran.stdout
+            parts = (re.escape(" ".join(part.split())) for part in shown.split("..."))
+            assert re.fullmatch(".*".join(parts), " ".join(ran.stdout.split())), ran.stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

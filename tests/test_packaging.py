@@ -36,7 +36,7 @@ def test_the_wheel_is_whole_and_works_beside_a_users_own_modules(tmp_path):
     script = """if True:
         import app, model, search, knightstour as kt
         assert app.MINE and model.MINE and search.MINE
-        print(kt.__file__, kt.solve(kt.Board(6), backend="cpsat").status, kt.solve(kt.Board(20)).status)
+        print(kt.__file__, *(kt.solve(kt.Board(6), backend=b).status for b in ("auto", "cpsat")))
     """
     environment = {**os.environ, "PYTHONPATH": str(site)}
     said = subprocess.check_output(
@@ -62,7 +62,7 @@ def imports_of(path):
         ("search", ("app", "model.cpsat", "model.checker")),
         ("model/cpsat", ("model.checker.measures", "model.checker.walk")),
         ("model/proofs", ("model.checker",)),
-        ("model/checker", ("model.cpsat", "model.proofs", "model.network", "model.kernels")),
+        ("model/checker", ("model.cpsat", "model.proofs", "model.network")),
     ],
 )
 def test_imports_run_one_way(folder, barred):

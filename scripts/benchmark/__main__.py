@@ -6,25 +6,16 @@ gets a process of its own, and every tour, ours or a peer's, goes through the cr
 
 import os
 import platform
-import resource
-import sys
 from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from multiprocessing import get_context
 
 import click
 from contests import GROUPS
-from measuring import Contender, Measure
+from measuring import Contender, Measure, with_peak_memory
 from rich.box import MARKDOWN
 from rich.console import Console
 from rich.table import Table
-
-
-def with_peak_memory(contender: Contender) -> tuple[Measure, float]:
-    measure = contender()
-    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    peak = max(usage.ru_maxrss for usage in usages)
-    return measure, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
 def measured(contender: Contender) -> tuple[Measure, float]:

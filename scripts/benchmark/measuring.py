@@ -1,6 +1,7 @@
 """The ways in which a contender is timed. Each returns its seconds and what it answered."""
 
 import random
+import resource
 import shlex
 import subprocess
 import sys
@@ -119,6 +120,13 @@ def process(command: str, runs: int = 1, before: str = "") -> Measure:
             run(line)
         results = [run(command) for _ in range(runs)]
     return median(seconds for seconds, _ in results), results[-1][1]
+
+
+def with_peak_memory(contender: Contender) -> tuple[Measure, float]:
+    measure = contender()
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    peak = max(usage.ru_maxrss for usage in usages)
+    return measure, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
 def _with_worst(answer: str, times: list[float]) -> str:

@@ -84,7 +84,7 @@ def sealed_nodes(cover: Cover, cycles: Cycles, run: Run) -> Ints:
     # Cycles that share a component can be linked, so the links spread from one to the other.
     linked = np.zeros(cycles.counters[CYCLES], np.bool_)
     linked[cycles.label[-1]], before = True, 0
-    while (count := np.count_nonzero(linked)) > before:
+    while (count := int(np.count_nonzero(linked))) > before:
         run.check()
         touched = np.zeros(size, np.bool_)
         touched[component[linked[cycles.label]]] = True
