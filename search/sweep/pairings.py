@@ -19,6 +19,9 @@ DONE, OVERFLOW = 1, 2
 NEXT, FILLED = range(2)  # a kernel's cursor: the next job, and the output so far
 LIMB_BITS = 62
 _LIMB_MASK = 2**LIMB_BITS - 1
+_FEW_ENDS = 15  # these fit one word at 4 bits each; more take 7 bits each, 9 to a word
+
+Joint = tuple[int, int, int]  # a source's number of ends, and the two that a link connects
 
 
 class Table(NamedTuple):
@@ -61,23 +64,23 @@ def renaming_for(layer: Layer) -> Renaming:
 
 
 def field_bits(ends: int) -> int:
-    return 4 if ends <= 15 else 7
+    return 4 if ends <= _FEW_ENDS else 7
 
 
 def fields_in_word(ends: int) -> int:
-    return 15 if ends <= 15 else 9
+    return 15 if ends <= _FEW_ENDS else 9
 
 
 def key_words(ends: int) -> int:
-    return 1 if ends <= 15 else (ends + 8) // 9
+    return 1 if ends <= _FEW_ENDS else (ends + 8) // 9
 
 
 def field_word(ends: int, end: int) -> int:
-    return 0 if ends <= 15 else end // 9
+    return 0 if ends <= _FEW_ENDS else end // 9
 
 
 def field_shift(ends: int, end: int) -> int:
-    return 4 * end if ends <= 15 else 7 * (end % 9)
+    return 4 * end if ends <= _FEW_ENDS else 7 * (end % 9)
 
 
 def partner(records: Longs, at: int, ends: int, end: int) -> int:
@@ -111,8 +114,8 @@ def rename(renaming: Renaming, end: int, slot: int, new_ends: int) -> None:
             renaming.unit[word, end] = unit * (word == field_word(new_ends, name))
 
 
-def take_link(links: Links, link: int, new_ends: int, renaming: Renaming) -> tuple[int, int, int]:
-    """Fill the renaming. Returns the source's number of ends, and the two that are connected."""
+def take_link(links: Links, link: int, new_ends: int, renaming: Renaming) -> Joint:
+    """Fill the renaming for this link."""
     source, way, width = links.source[link], links.way[link], links.places.shape[1]
     left_port, right_port = links.ports[way, 0], links.ports[way, 1]
     ends, left, right = 0, NONE, NONE
@@ -139,20 +142,18 @@ def take_link(links: Links, link: int, new_ends: int, renaming: Renaming) -> tup
 def carry_key(
     records: Longs,
     at: int,
-    joint: tuple[int, int, int],
+    joint: Joint,
     new_ends: int,
     renaming: Renaming,
     out: Longs,
     to: int,
 ) -> bool:
-    """Write the key that `records[at]` becomes to `out[to]`, unless a cycle closes too soon."""
+    """Write the key that `records[at]` becomes to `out[to]`. False if a cycle closes too soon."""
     ends, left, right = joint
     name, unit = renaming.name, renaming.unit
     one = other = NONE
     if left != NONE:
         one, other = partner(records, at, ends, left), partner(records, at, ends, right)
-        if one == right and new_ends > 0:
-            return False
     bits, fields = field_bits(ends), fields_in_word(ends)
     for word in range(key_words(new_ends)):
         key = 0 if left == NONE else unit[word, one] * name[other] + unit[word, other] * name[one]
@@ -162,7 +163,7 @@ def carry_key(
                 key += unit[word, end] * name[partners & (1 << bits) - 1]
                 partners >>= bits
         out[to + word] = key
-    return True
+    return (left == NONE) | (one != right) | (new_ends == 0)
 
 
 def same_key(one: Longs, at: int, other: Longs, to: int, words: int) -> bool:
@@ -172,34 +173,73 @@ def same_key(one: Longs, at: int, other: Longs, to: int, words: int) -> bool:
     return word == words
 
 
-def look_up(out: Longs, start: int, to: int, words: int, index: Ints, cells: int) -> int:
-    """Where the key at `out[to]` first stands in the group from `start`; it is entered if new.
-
-    The index is a hash table of places plus one. Those of earlier groups count as empty cells.
-    """
+def hashed(records: Longs, at: int, words: int) -> int:
+    """32 bits, of which the highest are the best."""
     mixed = 0
     for word in range(words):
-        key = out[to + word]
+        key = records[at + word]
         mixed = ((mixed ^ key ^ key >> 31) & 0x7FFFFFFF) * 0x9E3779B1 & 0xFFFFFFFF
-    cell = mixed * cells >> 32
-    while index[cell] > start:
-        if same_key(out, index[cell] - 1, out, to, words):
-            place: int = index[cell] - 1
-            return place
-        cell = cell + 1 if cell + 1 < cells else 0
-    index[cell] = to + 1
+    return mixed
+
+
+def carry_group(
+    old: Table, source: int, joint: Joint, new_ends: int, renaming: Renaming, new: Table, to: int
+) -> int:
+    """Write what the source's records become, from `to`. Returns where they end."""
+    at, old_words, words = old.start[source], key_words(joint[0]), key_words(new_ends)
+    for _ in range(old.size[source]):
+        fits = carry_key(old.records, at, joint, new_ends, renaming, new.records, to)
+        at += old_words
+        for limb in range(new.limbs):
+            new.records[to + words + limb] = old.records[at + limb] if limb < old.limbs else 0
+        at += old.limbs
+        to += fits * (words + new.limbs)
     return to
 
 
-def add_count(old: Table, at: int, new: Table, to: int, is_new: bool) -> bool:
-    """Add one count to another, and say whether the sum fits."""
-    carry = 0
-    for limb in range(new.limbs):
-        carry += 0 if is_new else new.records[to + limb]
-        carry += old.records[at + limb] if limb < old.limbs else 0
-        new.records[to + limb] = carry & _LIMB_MASK
-        carry >>= LIMB_BITS
-    return carry == 0
+def gather(
+    links: Links, target: int, new_ends: int, old: Table, new: Table, to: int, renaming: Renaming
+) -> int:
+    """Write all the records that arrive at the target, from `to`. Returns where they end."""
+    for link in range(links.first[target], links.first[target + 1]):
+        source = links.source[link]
+        if old.size[source] == 0:
+            continue
+        joint = take_link(links, link, new_ends, renaming)
+        # The calls are the same, but the compiler trims the first to one-word keys and counts.
+        if joint[0] <= _FEW_ENDS and new_ends <= _FEW_ENDS and old.limbs == new.limbs == 1:
+            to = carry_group(old, source, joint, new_ends, renaming, new, to)
+        else:
+            to = carry_group(old, source, joint, new_ends, renaming, new, to)
+    return to
+
+
+def merge(
+    records: Longs, start: int, stop: int, words: int, limbs: int, index: Ints, cells: int
+) -> int:
+    """Add up the records that have the same key. Returns where the rest end; NONE on overflow.
+
+    The index is a hash table of places plus one. Those of earlier groups count as empty cells.
+    """
+    to = start
+    for at in range(start, stop, words + limbs):
+        cell = hashed(records, at, words) * cells >> 32
+        while index[cell] > start and not same_key(records, index[cell] - 1, records, at, words):
+            cell = cell + 1 if cell + 1 < cells else 0
+        if index[cell] > start:
+            carry, sum_at = 0, index[cell] - 1 + words
+            for limb in range(limbs):
+                carry += records[sum_at + limb] + records[at + words + limb]
+                records[sum_at + limb] = carry & _LIMB_MASK
+                carry >>= LIMB_BITS
+            if carry:
+                return NONE
+        else:
+            index[cell] = to + 1
+            for word in range(words + limbs):
+                records[to + word] = records[at + word]
+            to += words + limbs
+    return to
 
 
 def build_groups(
@@ -217,7 +257,7 @@ def build_groups(
 
     The groups before `cursor[NEXT]` are complete, and fill the records up to `cursor[FILLED]`.
     """
-    out, to = new.records, cursor[FILLED]
+    to = cursor[FILLED]
     for job in range(cursor[NEXT], len(new.size)):
         if budget <= 0:
             cursor[NEXT], cursor[FILLED] = job, to
@@ -226,23 +266,15 @@ def build_groups(
         if cells[job] == 0:
             continue
         new_ends = number_ends(links, base + job, renaming)
-        words, start, size = key_words(new_ends), to, 0
-        for link in range(links.first[base + job], links.first[base + job + 1]):
-            source = links.source[link]
-            if old.size[source] == 0:
-                continue
-            joint = take_link(links, link, new_ends, renaming)
-            at, old_words = old.start[source], key_words(joint[0])
-            for _ in range(old.size[source]):
-                if carry_key(old.records, at, joint, new_ends, renaming, out, to):
-                    place = look_up(out, start, to, words, index, cells[job])
-                    is_new = place == to
-                    if not add_count(old, at + old_words, new, place + words, is_new):
-                        return OVERFLOW
-                    size += is_new
-                    to += is_new * (words + new.limbs)
-                at += old_words + old.limbs
-        new.start[job], new.size[job] = start, size
+        words, start = key_words(new_ends), to
+        stop = gather(links, base + job, new_ends, old, new, start, renaming)
+        if words == 1 and new.limbs == 1:  # the same call, but the compiler can drop its loops
+            to = merge(new.records, start, stop, 1, 1, index, cells[job])
+        else:
+            to = merge(new.records, start, stop, words, new.limbs, index, cells[job])
+        if to == NONE:
+            return OVERFLOW
+        new.start[job], new.size[job] = start, (to - start) // (words + new.limbs)
     cursor[FILLED] = to
     return DONE
 
