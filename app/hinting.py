@@ -1,8 +1,10 @@
 """The `cpsat-hinted` back end: CP-SAT, started from a tour that our own search found."""
 
 from dataclasses import replace
+from itertools import chain
 
-from ..model.cpsat.backends import path_of, tuned, without_objective
+from ..model.board import Board
+from ..model.cpsat.backends import path_of, tuned
 from ..model.cpsat.formulation import Formulation
 from ..model.cpsat.optimising import best_tour
 from ..model.cpsat.pins import needs_steps
@@ -18,8 +20,8 @@ from ..search.warnsdorff import fewest_onward_first
 
 _SHORT_SEARCH = 4_000  # placements beyond one for each square
 _FIRST_LOOK = 2.0  # deterministic seconds in which CP-SAT may settle it before any annealing
-_LARGEST_ANNEALED = 900
-_LARGEST_EXHAUSTED = 81
+_LARGEST_SETTLED = 100
+_LARGEST_EXHAUSTED = 64
 
 
 def hinted(problem: Problem, run: Run) -> Outcome:
@@ -30,7 +32,9 @@ def hinted(problem: Problem, run: Run) -> Outcome:
     tour = _hint(network, run)
     if tour is None:
         return replace(tuned(problem, run), backend="cpsat")
-    if problem.minimize or problem.longest:
+    if run.interrupted:
+        outcome = Outcome(Status.FOUND, tour, optimal=False)
+    elif problem.minimize or problem.longest:
         outcome = _improved(network, tour, run)
     else:
         formulation = Formulation(network, run)
@@ -42,11 +46,13 @@ def hinted(problem: Problem, run: Run) -> Outcome:
 def _hint(network: Network, run: Run) -> Ints | None:
     problem = network.problem
     if suits_search(problem):
-        outcome = uncrossed(problem, run, 1_000_000)
+        outcome = uncrossed(problem, run, prove=False)
     elif problem.symmetry or problem.uncrossed or needs_steps(network):
         return None
+    elif problem.longest:
+        return _near_full_tour(network, run)
     else:
-        outcome = _full_tour(problem.replace(minimize=None, longest=False), run)
+        outcome = _full_tour(problem.replace(minimize=None), run)
     return path_of(outcome) if outcome.status is Status.FOUND else None
 
 
@@ -57,5 +63,38 @@ def _full_tour(problem: Problem, run: Run) -> Outcome:
     return fewest_onward_first(build_network(problem, run), run, "centre", patience).first_outcome()
 
 
+def _near_full_tour(network: Network, run: Run) -> Ints | None:
+    """A full tour, or else one that leaves out a corner, as a closed tour of an odd board must."""
+    problem, board = network.problem, network.problem.board
+    if problem.clues:
+        return None
+    full = problem.replace(longest=False)
+    if (outcome := _full_tour(full, run)).status is Status.FOUND:
+        return path_of(outcome)
+    needed = {problem.start, problem.end, *chain(*problem.required, *problem.forbidden)}
+    if board is None or board.size < 2 or (last := max(board)) in needed:
+        return None
+    smaller = Board(board.rows, board.cols, holes=[*board.holes, last], leaper=board.leaper)
+    outcome = _full_tour(full.replace(board=smaller), run)  # the other squares keep their numbers
+    return path_of(outcome) if outcome.status is Status.FOUND else None
+
+
 def _improved(network: Network, tour: Ints, run: Run) -> Outcome:
-    return best_tour(network, run, tour)
+    """CP-SAT's best from this tour, which is annealed first unless a short look settles it."""
+    problem = network.problem
+    if problem.minimize not in ("turns", "crossings") or network.clues:
+        return best_tour(network, run, tour)
+    look = Outcome(Status.FOUND, tour)
+    if network.size <= _LARGEST_SETTLED:
+        look = best_tour(network, run, tour, _FIRST_LOOK)
+        if look.optimal or run.interrupted:
+            return look
+    coolings = 6 if network.size <= _LARGEST_SETTLED else 9
+    tour = annealed(network, path_of(look), run, coolings)
+    best = (
+        Outcome(Status.FOUND, tour, optimal=False)
+        if run.interrupted
+        else best_tour(network, run, tour)
+    )
+    bound = max((b for b in (look.bound, best.bound) if b is not None), default=None)
+    return replace(best, bound=bound, nodes=look.nodes + best.nodes)

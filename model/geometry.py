@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from itertools import product
 
+import numpy as np
+
 from .board import leaps
 from .network import NONE, Network
+from .problem import demands
 from .run import Run
 from .squares import Square
 from .moves import Pair, edge, watched
@@ -69,23 +72,22 @@ def turned(network: Network, symmetry: str) -> list[int | None]:
     return [number.get((col, board.rows - 1 - row)) for row, col in number]
 
 
-def distinct_starts(network: Network) -> list[int]:
-    """One node of each kind, where turning or mirroring the board keeps the problem as it is."""
+def lowest_alike(network: Network) -> list[int]:
+    """For each node, its lowest image under the turns and mirrors that keep the problem as it is."""
     board, number = network.problem.board, numbers_by_square(network)
     assert board
-    if network.start != NONE:
-        return [network.start]
-    if network.end != NONE or network.clues or len(network.required) or network.problem.forbidden:
-        return list(number.values())
     lowest = list(number.values())
+    if {"start", "end", "clues", "required", "forbidden"} & set(demands(network.problem)):
+        return lowest
     for flip_rows, flip_cols, swap in product((False, True), repeat=3):
-        images = []
-        for row, col in number:
-            image = (
-                board.rows - 1 - row if flip_rows else row,
-                board.cols - 1 - col if flip_cols else col,
-            )
-            images.append(number.get((image[1], image[0]) if swap else image, NONE))
+        flipped = np.where(
+            [flip_rows, flip_cols],
+            (board.rows - 1, board.cols - 1) - network.squares,
+            network.squares,
+        )
+        images = [
+            number.get((col, row) if swap else (row, col), NONE) for row, col in flipped.tolist()
+        ]
         if NONE not in images:
             lowest = list(map(min, lowest, images))
-    return sorted(set(lowest))
+    return lowest

@@ -5,7 +5,6 @@ leaves that square towards the end is given up (Posa's rotation). Whenever the e
 the path is a tour again.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +22,9 @@ Longs = NDArray[np.int64]
 
 _DONE = 1
 _STEP, _COST, _BEST = range(3)
-_TEMPERATURES = {"turns": (0.5, 0.15), "crossings": (0.9, 0.35)}  # the first and the last
+_TEMPERATURES = {"turns": (0.5, 0.15), "crossings": (0.9, 0.3)}  # the first and the last
 _LEVELS = 32
+_FIRST_COOLING = 1 << 18  # steps; each cooling is twice as slow, so an early stop has a fair result
 _STEEPEST = 16  # a greater rise in cost is as unlikely as this one
 
 
@@ -39,8 +39,6 @@ class Landscape(NamedTuple):
     partners: Ints
     price: int
     odds: Longs  # of a rise in cost, out of 2**32, by level of temperature and by the rise
-    steps_a_level: int
-    steps: int
 
 
 class Walk(NamedTuple):
@@ -52,13 +50,13 @@ class Walk(NamedTuple):
     luck: Longs
 
 
-def anneal(land: Landscape, walk: Walk, budget: int) -> int:
+def anneal(land: Landscape, walk: Walk, steps: int, budget: int) -> int:
     """Rotate `path`, which visits every node and makes every required move, at cost `_COST`."""
     path, counters, last = walk.path, walk.counters, len(walk.path) - 1
     for _ in range(budget):
-        if counters[_STEP] == land.steps:
+        if counters[_STEP] == steps:
             return _DONE
-        level = counters[_STEP] // land.steps_a_level % _LEVELS
+        level = counters[_STEP] * _LEVELS // steps
         counters[_STEP] += 1
         chance = roll(walk.luck)
         at, onward = (last, 1) if chance & 1 else (0, -1)
@@ -108,8 +106,8 @@ def _reverse(walk: Walk, low: int, high: int) -> None:
         low, high = low + 1, high - 1
 
 
-def annealed(network: Network, tour: Ints, run: Run, steps: int, coolings: int) -> Ints:
-    """The best tour seen in so many steps from this one. A time limit or Ctrl-C ends it sooner."""
+def annealed(network: Network, tour: Ints, run: Run, coolings: int) -> Ints:
+    """The best tour seen in so many coolings from this one. A time limit or Ctrl-C ends it sooner."""
     circuit = circuit_of(network)
     cycle = tour if network.closed else np.append(tour, np.int32(network.size))
     moves = circuit.find(np.stack([np.roll(cycle, 1), cycle], axis=1))
@@ -121,19 +119,20 @@ def annealed(network: Network, tour: Ints, run: Run, steps: int, coolings: int) 
         *(path, np.argsort(path).astype(np.int32), np.zeros(len(circuit.edges), np.int64)),
         *(path.copy(), np.zeros(3, np.int64), dice(run.seed)),
     )
+
+    def describe() -> str:
+        inner = network.size - 2 * (not network.closed)  # costs count what goes straight on
+        return f"best {inner * (land.price < 0) + walk.counters[_BEST]:,}, annealing"
+
     try:
-        land = _landscape(circuit, run, steps, coolings)
+        land = _landscape(circuit, run)
         for move in np.delete(moves, gap).tolist():
             walk.counters[_COST] += walk.burden[move]
             _weigh(land, walk, move, land.price)
         walk.counters[_BEST] = walk.counters[_COST] + walk.burden[moves[gap]]
-        turns = network.size - 2 * (not network.closed) if land.price < 0 else 0
-        drive(
-            *(anneal, land, walk),
-            run=run,
-            work=steps,
-            describe=lambda: f"best {turns + walk.counters[_BEST]:,}, annealing",
-        )
+        for doubled in range(coolings):
+            walk.counters[_STEP], steps = 0, _FIRST_COOLING << doubled
+            drive(anneal, land, walk, steps, run=run, work=steps, describe=describe)
     except LimitReached:
         pass
     except KeyboardInterrupt:
@@ -144,7 +143,7 @@ def annealed(network: Network, tour: Ints, run: Run, steps: int, coolings: int) 
     return best
 
 
-def _landscape(circuit: Circuit, run: Run, steps: int, coolings: int) -> Landscape:
+def _landscape(circuit: Circuit, run: Run) -> Landscape:
     network, objective = circuit.network, str(circuit.network.problem.minimize)
     partners = crossing_moves(network, run) if objective == "crossings" else _straight(network, run)
     number = {(a, b): k for k, (a, b) in enumerate(circuit.edges.tolist())}
@@ -161,8 +160,6 @@ def _landscape(circuit: Circuit, run: Run, steps: int, coolings: int) -> Landsca
         partners=np.array([other for others in listed for other in others], np.int32),
         price=1 if objective == "crossings" else -1,
         odds=(2**32 * np.exp(-np.arange(_STEEPEST + 1) / temperatures[:, None])).astype(np.int64),
-        steps_a_level=math.ceil(steps / coolings / _LEVELS),
-        steps=steps,
     )
 
 

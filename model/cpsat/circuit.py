@@ -157,9 +157,13 @@ class Circuit:
     def hint(self, path: Ints) -> None:
         """Let the search begin at this tour."""
         made = set(self.arcs_of(path))
+        self.hint_values([int(pair in made) for pair in self.arcs])
+
+    def hint_values(self, values: list[int]) -> None:
+        """Hint the first so many variables, which begin with the arcs."""
         self.cp.clear_hints()  # a variable hinted twice makes the model invalid
-        self.cp.proto.solution_hint.vars.extend(list(range(len(self.arcs))))
-        self.cp.proto.solution_hint.values.extend([int(pair in made) for pair in self.arcs])
+        self.cp.proto.solution_hint.vars.extend(list(range(len(values))))
+        self.cp.proto.solution_hint.values.extend(values)
 
 
 def _colour_signs(network: Network, run: Run) -> list[int]:

@@ -12,10 +12,11 @@ from .circuit import Circuit
 from .objectives import Objective, add_objective
 from .pins import needs_steps
 from .shapes import forbid_crossings, make_symmetric
-from .solver import Answer, Parameters, run_solver
+from .solver import Answer, Parameters, Values, run_solver
 from .steps import Steps
 
 ITS_WORD = "this is CP-SAT's word, with no witness"
+_TOLERANCE = 1e-9  # rounded weights still prove a tour the best, if they err by less than this
 
 
 class Formulation:
@@ -47,7 +48,7 @@ class Formulation:
         def hear(news: Answer) -> None:
             self.answer = replace(self.answer, bound=news.bound) if news.values is None else news
             if self.cp.has_objective():
-                value, bound = self._unscaled(self.answer.objective), self._unscaled(news.bound)
+                value, bound = self.unscaled(self.answer.objective), self.unscaled(news.bound)
                 run.report(standing(value, bound))
             if on_tour and news.values is not None:
                 on_tour(self._outcome(run))
@@ -59,6 +60,11 @@ class Formulation:
         self.branches += self.answer.branches
         run.interrupted |= self.answer.interrupted
         return self._outcome(run)
+
+    def hint_latest(self) -> None:
+        """Hint every variable of the latest solution: CP-SAT takes such a hint without a search."""
+        assert self.answer.values is not None
+        self.circuit.hint_values(self.answer.values.tolist())
 
     def value(self, expression: Any) -> int:
         """The value of a linear expression in the latest solution."""
@@ -76,21 +82,24 @@ class Formulation:
     def _outcome(self, run: Run) -> Outcome:
         answer = self.answer
         if answer.values is not None:
-            return Outcome(
-                Status.FOUND,
-                self.circuit.path(answer.values),
-                nodes=self.branches,
-                objective=self._unscaled(answer.objective),
-                bound=self._unscaled(answer.bound),
-                optimal=None if answer.objective is None else answer.settled,
-            )
+            found = Outcome(Status.FOUND, self.circuit.path(answer.values), nodes=self.branches)
+            return found if answer.objective is None else self._valued(found, answer.values)
         if answer.settled:
             reason = f"no tour meets the demands; {ITS_WORD}"
             return Outcome(Status.IMPOSSIBLE, reason=reason, nodes=self.branches)
         reason = "CP-SAT reached a limit of its own" if run.remaining() else run.out_of_time()
         return Outcome(Status.UNKNOWN, reason=reason, nodes=self.branches)
 
-    def _unscaled(self, reported: float | None) -> float | None:
+    def _valued(self, found: Outcome, values: Values) -> Outcome:
+        value, bound = self.unscaled(self.answer.objective), self.unscaled(self.answer.bound)
+        optimal = self.answer.settled
+        if self.objective and self.objective.weights and bound is not None:
+            value, error = self.objective.true_weight(values), self.objective.error
+            optimal &= error <= _TOLERANCE * abs(value)
+            bound = value if optimal else bound - error
+        return replace(found, objective=value, bound=bound, optimal=optimal)
+
+    def unscaled(self, reported: float | None) -> float | None:
         if reported is None:
             return None
         value = Fraction(reported) / (self.objective.scale if self.objective else 1)

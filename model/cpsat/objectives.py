@@ -9,6 +9,7 @@ from ..geometry import crossing_moves, straight_pairs
 from ..moves import Pair, watched
 from .circuit import Circuit
 from .shapes import crossing_cliques
+from .solver import Values
 
 _EXACT = 2**53  # CP-SAT reports an objective as a float
 
@@ -18,6 +19,12 @@ class Objective(NamedTuple):
 
     expression: Any
     scale: Fraction = Fraction(1)
+    weights: dict[int, Any] | None = None  # as the user gave them, by their literal's index
+    error: float = 0  # the most by which rounding them can change a tour's value
+
+    def true_weight(self, values: Values) -> float:
+        used = [weight for index, weight in (self.weights or {}).items() if values[index]]
+        return sum(used) if all(isinstance(weight, int) for weight in used) else math.fsum(used)
 
 
 def add_objective(circuit: Circuit) -> Objective:
@@ -75,15 +82,18 @@ def _weight(circuit: Circuit) -> Objective:
     """Weights become whole numbers: exactly if they fit, and else to 15 digits of their sum."""
     graph = circuit.network.problem.graph
     names = list(graph)
-    weights = [
-        Fraction(repr(float(graph.edges[names[a], names[b]].get("weight", 1))))
-        for a, b in watched(circuit.edges, circuit.run)
-    ]
-    scale = Fraction(math.lcm(*(weight.denominator for weight in weights)))
+    given = {
+        used.index: graph.edges[names[a], names[b]].get("weight", 1)
+        for (a, b), used in watched(circuit.edges.items(), circuit.run)
+    }
+    weights = [Fraction(str(weight + 0)) for weight in watched(given.values(), circuit.run)]
+    scale, error = Fraction(math.lcm(*(weight.denominator for weight in weights))), 0.0
     if scale * (magnitude := sum(map(abs, weights))) > _EXACT:
         scale = Fraction(_EXACT) / magnitude
+        error = float(len(names) / scale)
     terms = zip(weights, circuit.edges.values(), strict=True)
-    return Objective(circuit.total(round(weight * scale) * used for weight, used in terms), scale)
+    expression = circuit.total(round(weight * scale) * used for weight, used in terms)
+    return Objective(expression, scale, given, error)
 
 
 def _both(circuit: Circuit, a: Any, b: Any) -> Any:

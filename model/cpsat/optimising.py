@@ -1,30 +1,29 @@
 """The best tour, and a bound on it."""
 
+import math
 from dataclasses import replace
 
+from ..checker import CheckFailed
 from ..network import Ints, Network
 from ..result import Outcome, Status
 from ..run import LimitReached, Run
-from .formulation import Formulation
+from .formulation import Formulation, standing
 from .tuning import BARE, parameters_for
 
 
-def best_tour(
-    network: Network, run: Run, start: Ints | None, effort: float | None = None
-) -> Outcome:
-    """Improve on the tour `start`, which is the answer if CP-SAT is stopped before it has one.
+def best_tour(network: Network, run: Run, start: Ints | None, effort: float = math.inf) -> Outcome:
+    """Improve on the tour `start`, which remains the answer if CP-SAT is stopped too soon.
 
     `effort` limits the search, in CP-SAT's deterministic seconds.
     """
-    parameters = dict(parameters_for(network))
-    if effort is not None:
-        parameters["max_deterministic_time"] = effort
+    parameters = {**parameters_for(network), "max_deterministic_time": effort}
     if start is None:
         return Formulation(network, run).solve(run, parameters)
     so_far = Outcome(Status.FOUND, start, optimal=False)
     try:
-        formulation = Formulation(network, run)
-        formulation.circuit.hint(start)
+        formulation = _started_from(start, network, run)
+        run.report(standing(formulation.unscaled(formulation.answer.objective), None))
+        formulation.hint_latest()
         outcome = formulation.solve(run, parameters)
     except LimitReached:
         return so_far
@@ -36,16 +35,24 @@ def best_tour(
 
 def equally_good(network: Network, run: Run, best: Ints) -> Outcome:
     """Another tour with the value of this best one, or a proof that there is none."""
-    formulation = Formulation(network, run)
-    formulation.circuit.hint(best)
-    scored = formulation.solve(run, {**BARE, "fix_variables_to_their_hinted_value": True})
-    if scored.status is not Status.FOUND or run.interrupted:
-        return Outcome(Status.UNKNOWN, reason=scored.reason)
+    formulation = _started_from(best, network, run)
     assert formulation.objective
-    formulation.cp.add(
-        formulation.objective.expression == formulation.value(formulation.objective.expression)
-    )
+    expression = formulation.objective.expression
+    formulation.cp.add(expression == formulation.value(expression))
     formulation.cp.clear_objective()
     formulation.cp.clear_hints()
     formulation.circuit.exclude(best)
     return formulation.solve(run, parameters_for(network))
+
+
+def _started_from(tour: Ints, network: Network, run: Run) -> Formulation:
+    """The model, with this tour as its latest solution."""
+    formulation = Formulation(network, run)
+    formulation.circuit.hint(tour)
+    outcome = formulation.solve(run, {**BARE, "fix_variables_to_their_hinted_value": True})
+    if run.interrupted:
+        raise KeyboardInterrupt
+    run.check()
+    if outcome.status is not Status.FOUND:
+        raise CheckFailed("CP-SAT's model rejects a tour that it was given to start from")
+    return formulation

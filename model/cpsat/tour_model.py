@@ -48,7 +48,7 @@ class TourModel:
         run = Run()
         self._formulation = Formulation(build_network(self.problem, run), run)
         self._circuit = self._formulation.circuit
-        self._objective = str(self.cp.proto.objective) if self.cp.has_objective() else None
+        self._objective = self._objective_text()
         self._hinted = False
 
     @property
@@ -104,7 +104,7 @@ class TourModel:
         run = Run(seed=seed, workers=workers, time_limit=time_limit, progress=progress)
         if not isinstance(parameters, Mapping | None):
             raise ValueError(f"parameters must map names to values, not {quoted(parameters)}")
-        is_ours = self.cp.has_objective() and str(self.cp.proto.objective) == self._objective
+        is_ours = self._objective is not None and self._objective_text() == self._objective
         if not is_ours:
             self._formulation.objective = None
 
@@ -130,6 +130,10 @@ class TourModel:
     def value(self, expression: LinearExprT) -> int:
         """The value of a variable, literal or whole-numbered sum in the latest tour."""
         return self._formulation.value(expression)
+
+    def _objective_text(self) -> str | None:
+        proto = self.cp.proto  # to read a missing objective would create it
+        return str(proto.objective) if proto.has_objective() else None
 
     def _parameters(self) -> Mapping[str, Any]:
         """What a modeller adds is unknown to us, so CP-SAT keeps its presolve and its LP."""

@@ -1,0 +1,41 @@
+import pytest
+from hypothesis import given
+
+import knightstour as kt
+from best_tours import DEMANDING, best_tours, value
+from knightstour.model.cpsat.backends import tuned
+from knightstour.model.network import build_network, numbered_tour
+from knightstour.model.run import Run
+from knightstour.search import annealing
+
+
+def anneal(problem, coolings, **settings):
+    run = Run(**settings)
+    first = tuned(problem.replace(minimize=None), Run()).path
+    tour = numbered_tour(
+        problem, annealing.annealed(build_network(problem, run), first, run, coolings)
+    )
+    assert kt.verify(problem, tour)
+    return list(numbered_tour(problem, first)), list(tour)
+
+
+@given(problem=DEMANDING["turns"] | DEMANDING["crossings"])
+def test_keeps_every_demand_and_gets_no_worse(problem):
+    problem = problem.replace(clues={})
+    if best_tours(problem)[1]:
+        before, after = anneal(problem, 1, compiled=True)
+        assert value(problem, after) <= value(problem, before)
+
+
+def test_the_same_interpreted_and_compiled(monkeypatch):
+    monkeypatch.setattr(annealing, "_FIRST_COOLING", 3000)
+    problem = kt.Problem(kt.Board(8), start="a1", minimize="turns")
+    before, after = anneal(problem, 2, compiled=False)
+    assert anneal(problem, 2, compiled=True)[1] == after != before
+
+
+@pytest.mark.parametrize(("objective", "best"), [("crossings", 69), ("turns", 45)])
+def test_reaches_the_published_optima(objective, best):
+    """Knuth, TAOCP pre-fascicle 8A, answers 158 and 160."""
+    problem = kt.Problem(kt.Board(8), closed=True, minimize=objective)
+    assert value(problem, anneal(problem, 6)[1]) == best
