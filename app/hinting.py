@@ -16,12 +16,11 @@ from ..model.run import Run
 from ..search.annealing import annealed
 from ..search.joining.engine import join
 from ..search.uncrossed import suits_search, uncrossed
-from ..search.warnsdorff import fewest_onward_first
+from ..search.warnsdorff import short_search
 
-_SHORT_SEARCH = 4_000  # placements beyond one for each square
 _FIRST_LOOK = 2.0  # deterministic seconds in which CP-SAT may settle it before any annealing
-_LARGEST_SETTLED = 100
-_LARGEST_EXHAUSTED = 64
+_LARGEST_SETTLED = 100  # squares; beyond this, that look would be in vain
+_LARGEST_EXHAUSTED = 64  # squares; beyond this, backtracking over uncrossed walks would never end
 
 
 def hinted(problem: Problem, run: Run) -> Outcome:
@@ -59,8 +58,7 @@ def _hint(network: Network, run: Run) -> Ints | None:
 def _full_tour(problem: Problem, run: Run) -> Outcome:
     if not problem.clues and (joined := join(problem, run)).status is not Status.UNKNOWN:
         return joined
-    patience = problem.size + _SHORT_SEARCH
-    return fewest_onward_first(build_network(problem, run), run, "centre", patience).first_outcome()
+    return short_search(build_network(problem, run), run)
 
 
 def _near_full_tour(network: Network, run: Run) -> Ints | None:

@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 
 from .board import leaps
+from .moves import Pair, edge, watched
 from .network import NONE, Network
 from .problem import demands
 from .run import Run
 from .squares import Square
-from .moves import Pair, edge, watched
 
 
 def numbers_by_square(network: Network) -> dict[Square, int]:
@@ -38,7 +38,7 @@ def crossing_moves(network: Network, run: Run) -> dict[Pair, list[Pair]]:
     for (row, col), node in watched(number.items(), run):
         moves = network.moves_of(node).tolist()
         for down, right in forward:
-            if (to := number.get((row + down, col + right))) in moves:
+            if (to := number.get((row + down, col + right), NONE)) in moves:
                 along[down, right][row, col] = edge(node, to)
     crossing = {}
     for leap in forward:
@@ -73,7 +73,7 @@ def turned(network: Network, symmetry: str) -> list[int | None]:
 
 
 def lowest_alike(network: Network) -> list[int]:
-    """For each node, its lowest image under the turns and mirrors that keep the problem as it is."""
+    """For each node, its lowest image under the turns and mirrors that preserve the problem."""
     board, number = network.problem.board, numbers_by_square(network)
     assert board
     lowest = list(number.values())

@@ -107,7 +107,7 @@ def _reverse(walk: Walk, low: int, high: int) -> None:
 
 
 def annealed(network: Network, tour: Ints, run: Run, coolings: int) -> Ints:
-    """The best tour seen in so many coolings from this one. A time limit or Ctrl-C ends it sooner."""
+    """The best tour seen in so many coolings from this one. A limit or Ctrl-C ends it sooner."""
     circuit = circuit_of(network)
     cycle = tour if network.closed else np.append(tour, np.int32(network.size))
     moves = circuit.find(np.stack([np.roll(cycle, 1), cycle], axis=1))

@@ -81,7 +81,7 @@ class Circuit:
         return ~self.arc(node, node)
 
     @cached_property
-    def false(self) -> IntVar:
+    def false(self) -> Any:
         return self.cp.new_int_var(0, 0, "false")
 
     @cached_property

@@ -130,8 +130,7 @@ class Piecewise:
         order = np.array(graph)[circuit.path(answer.values)].tolist()
         threaded = []
         for node, following in pairwise([*order, order[0]]):
-            piece = piece_at.get(node)
-            if piece is not None and (len(piece) == 1 or following == ~piece[0]):
+            if node >= 0 and (len(piece := piece_at[node]) == 1 or following == ~piece[0]):
                 threaded.append(piece if piece[0] == node else piece[::-1])
         return np.concatenate(threaded)
 

@@ -152,7 +152,7 @@ class _Search:
 
     def answer(self, interrupted: bool) -> Answer:
         response, status = self.solver.response_proto, self.cp_model
-        more = {"branches": response.num_branches, "interrupted": interrupted}
+        more: dict[str, Any] = {"branches": response.num_branches, "interrupted": interrupted}
         if response.status == status.MODEL_INVALID:
             raise ValueError(f"CP-SAT rejects the model: {response.solution_info}")
         if response.status == status.INFEASIBLE:

@@ -39,7 +39,8 @@ class Steps:
         return self.counted or [self._step_of(node) for node in range(self.network.size)]
 
     def _step_of(self, node: int) -> IntVar:
-        variable, places = self.cp.new_int_var(1, self.network.size, ""), self.places[node]
+        variable: IntVar = self.cp.new_int_var(1, self.network.size, "")
+        places = self.places[node]
         for step, place in places.items():
             self.cp.add(variable == step).only_enforce_if(place)
             self.cp.add(variable != step).only_enforce_if(~place)

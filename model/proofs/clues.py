@@ -1,4 +1,4 @@
-"""Two clues that cannot both hold: too far apart, or the wrong number of moves for their colours."""
+"""Two clues that cannot both hold: too far apart, or on the wrong colours."""
 
 from itertools import pairwise
 

@@ -6,8 +6,8 @@ from hypothesis import given
 
 import knightstour as kt
 from best_tours import DEMANDING, clued_problems
+from knightstour import TourModel
 from knightstour.model.cpsat import steps
-from knightstour.model.cpsat.tour_model import TourModel
 from strategies import problems
 
 
