@@ -2,10 +2,11 @@
 
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, wait
 from dataclasses import dataclass
+from functools import partial
 
 from ..model.network import Network, build_network
 from ..model.problem import Problem
-from ..model.run import LimitReached, Run
+from ..model.run import LimitReached, Progress, Run
 from ..search.sweep.memory import Memory
 from ..search.sweep.plan import Plan
 from ..search.sweep.tables import final_count
@@ -34,8 +35,7 @@ def run_here(jobs: list[Job], run: Run, memory_limit: int | None, saved: Checkpo
     memory, progress = Memory(memory_limit), run.progress
     for number, job in enumerate(jobs):
         if progress and len(jobs) > 1:
-            lead = f"sum {number + 1:,} of {len(jobs):,}: "
-            run.progress = lambda text, lead=lead: progress(lead + text)  # type: ignore[misc]
+            run.progress = partial(_report, progress, f"sum {number + 1:,} of {len(jobs):,}")
         if number not in saved.sums:
             saved.finished(number, _count(job, number, run, memory, saved))
 
@@ -61,6 +61,10 @@ def run_on(
     finally:
         for future in pending:
             future.cancel()
+
+
+def _report(progress: Progress, lead: str, text: str) -> None:
+    progress(f"{lead}: {text}")
 
 
 def _count_alone(job: Job, workers: int, time_limit: float, memory_limit: int | None) -> int:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ..model.board import Board
 from ..model.network import build_network
-from ..model.problem import Problem, demands
+from ..model.problem import Problem, demands, possible_starts
 from ..model.run import LimitReached, Progress, Run
 from ..model.squares import Node, Square
 from ..model.values import quoted, whole_number
@@ -53,8 +53,8 @@ def count(
     (1728, 9862)
     """
     run = Run(workers=workers, time_limit=time_limit, progress=progress)
-    counter = Counter(run, run.report, memory_limit, checkpoint, executor, parts)
-    return counter.counts([as_problem(problem)])[0]
+    counting = Counting(run, run.report, memory_limit, checkpoint, executor, parts)
+    return counting.counts([as_problem(problem)])[0]
 
 
 def memory_bytes(limit: int | str | None) -> int | None:
@@ -71,7 +71,7 @@ def memory_bytes(limit: int | str | None) -> int | None:
 
 
 @dataclass(frozen=True)
-class Counter:
+class Counting:
     """How to count. With no `checkpoint`, one is kept in `folder` if that is given."""
 
     run: Run
@@ -115,7 +115,7 @@ class Counter:
             raise ValueError("counting from all starts needs a problem with no start of its own")
         nodes = list(problem.board or problem.graph)
         alike = dict(zip(nodes, _stand_ins(problem, nodes), strict=True))
-        starts = [node for node in dict.fromkeys(alike.values()) if _may_start(problem, node)]
+        starts = [node for node in possible_starts(problem) if alike[node] == node]
         counts = self.counts([problem.replace(start=node) for node in starts])
         by_start = dict(zip(starts, counts, strict=True))
         return {node: by_start.get(alike[node], 0) for node in nodes}
@@ -135,11 +135,6 @@ class Counter:
             for array in (network.first, network.neighbours, *([network.squares] if shape else [])):
                 digest.update(array.astype("<i4").tobytes())
         return digest.hexdigest()
-
-
-def _may_start(problem: Problem, node: Node) -> bool:
-    pins = [(problem.size, problem.end), *problem.clues.items()]
-    return all((step == 1) == (node == pinned) for step, pinned in pins if pinned is not None)
 
 
 def _stand_ins(problem: Problem, nodes: list[Node]) -> list[Node]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.board import Board
-from ..model.checker.batch import BatchChecker
+from ..model.checker.batch import LARGEST_TABLE, BatchChecker
 from ..model.network import Ints, Network, build_network
 from ..model.problem import Problem
 from ..model.result import Status
@@ -93,7 +93,9 @@ class Listing:
         if refusal := objection(backend, problem):
             raise ValueError(f"{refusal}; auto can take this")
         self.problem, self.backend, self.run = problem, backend, run
-        self.network = build_network(problem, run)
+        # Long tours are checked against a graph one by one, which would set the pace.
+        spare_graph = backend == "auto" and problem.size > LARGEST_TABLE
+        self.network = build_network(problem, run, from_geometry=spare_graph)
         self.checker = BatchChecker(problem, run)
         self.reason: str | None = None  # why there is no tour, if that is known at the outset
 

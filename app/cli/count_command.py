@@ -10,7 +10,7 @@ import click
 from ...model.problem import Problem
 from ...model.run import Run
 from ...model.squares import Node
-from ..counting import PARTS, Counter
+from ..counting import PARTS, Counting
 from ..executor import open_executor
 from ..formats.text import printable
 from .options import (
@@ -70,11 +70,11 @@ def command(
         folder = None if no_checkpoint or checkpoint is not None else _cache_folder()
         with progress_line() as progress:
             run = Run(workers=workers, time_limit=time_limit, progress=progress)
-            counter = Counter(run, remark, memory_limit, checkpoint, executor, parts, folder)
+            counting = Counting(run, remark, memory_limit, checkpoint, executor, parts, folder)
             if all_starts:
-                text = _table(problem, counter.counts_by_start(problem))
+                text = _table(problem, counting.counts_by_start(problem))
             else:
-                text = _numeral(counter.counts([problem])[0])
+                text = _numeral(counting.counts([problem])[0])
         stream.write(f"{text}\n".encode())
     remark(convention(problem.replace(closed=False, symmetry=None) if all_starts else problem))
     return Exit.DONE

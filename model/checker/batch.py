@@ -18,7 +18,7 @@ Paths = NDArray[np.int32]  # a row for each tour: places in the list of the squa
 Flags = NDArray[np.bool_]
 
 SOUND, FAULTY = 1, 2
-_LARGEST_TABLE = 1024  # nodes; longer tours are checked as fast one by one
+LARGEST_TABLE = 1024  # nodes; longer tours are checked one by one
 
 
 def number_steps(
@@ -47,7 +47,7 @@ class BatchChecker:
         self.nodes: list[Node] = list(problem.board or problem.graph)
         self.numbers = {node: number for number, node in enumerate(self.nodes)}
         self.squares = np.array(self.nodes if problem.board else [], np.int32)
-        self.legal = self._legal_moves() if problem.size <= _LARGEST_TABLE else None
+        self.legal = self._legal_moves() if problem.size <= LARGEST_TABLE else None
 
     def check(self, paths: Paths, engine: str) -> Paths:
         """The paths, if every one answers the problem. Otherwise CheckFailed names a fault."""

@@ -44,7 +44,7 @@ def reachable_layers(steps: Sequence[Step], watch: Watch) -> list[Layer]:
         watch(turn, 0)
         if (step, name) not in known:
             layer = _layer(step, patterns, turn, watch)
-            known[step, name] = layer, hashlib.sha256(layer.targets).digest()
+            known[step, name] = layer, hashlib.sha256(layer.targets.tobytes()).digest()
         layer, name = known[step, name]
         layers.append(layer)
         patterns = layer.targets
@@ -77,7 +77,7 @@ def _leading_to(layer: Layer, alive: Mask, targets: Longs) -> tuple[Layer, Mask]
     layer = with_links(layer, np.repeat(alive, np.diff(layer.first)))
     used = np.zeros(len(layer.sources), np.bool_)
     used[layer.source] = True
-    source = (np.cumsum(used, dtype=np.int32) - 1)[layer.source]
+    source = (np.cumsum(used) - 1).astype(np.int32)[layer.source]
     first = layer.first[np.append(alive, True)]
     return Layer(layer.step, layer.sources[used], targets, first, source, layer.way), used
 

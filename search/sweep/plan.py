@@ -30,7 +30,10 @@ class Plan:
     def fingerprint(self) -> str:
         """Equal for plans whose tables are the same."""
         numbers = {step: number for number, step in enumerate(dict.fromkeys(self.steps))}
-        text = repr((list(numbers), [numbers[step] for step in self.steps]))
+        layers = [
+            (numbers[layer.step], len(layer.targets), len(layer.way)) for layer in self.layers
+        ]
+        text = repr((list(numbers), layers))
         return hashlib.sha256(text.encode()).hexdigest()
 
     def lay_out(self, largest_step: float = float("inf")) -> None:

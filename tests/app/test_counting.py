@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import brute_force
 import knightstour as kt
-from knightstour.app.counting import Counter, count
+from knightstour.app.counting import Counting, count
 from knightstour.app.listing import tour_batches
 from knightstour.model.run import Run
 from published_counts import CYCLES, PATHS, PREFIX_CYCLES
@@ -92,7 +92,7 @@ def test_parts_on_an_executor_add_up():
 @given(problems().filter(lambda problem: problem.start is None and problem.size < 11))
 def test_counts_by_start_agree_with_brute_force(problem):
     firsts = [tour[0] for tour in brute_force.numbered_tours(problem)]
-    counts = Counter(Run(), print).counts_by_start(problem)
+    counts = Counting(Run(), print).counts_by_start(problem)
     assert counts == {node: firsts.count(node) for node in problem.graph}
 
 
