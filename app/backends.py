@@ -97,6 +97,6 @@ def _unsuited(name: str, problem: Problem) -> str | None:
         board = problem.board
         if board is None or board.holes or board.leaper != KNIGHT:
             return "construct takes only the knight on a board without holes"
-        if problem.start is not None and problem.end is not None:
-            return "construct honours a start or an end, but not both"
+        if None not in (problem.start, problem.end) and min(board.rows, board.cols) < 6:
+            return "construct honours both a start and an end only on boards six wide or more"
     return None

@@ -145,6 +145,13 @@ def locate(problem: Problem, value: Any, what: str = "the square") -> Node:
     return value
 
 
+def is_move(problem: Problem, a: Node, b: Node) -> bool:
+    """Whether the piece, or the graph, has this move, forbidden or not."""
+    if problem.board:
+        return (b[0] - a[0], b[1] - a[1]) in leaps(problem.board)
+    return problem.graph.has_edge(a, b)
+
+
 def possible_starts(problem: Problem) -> Iterator[Node]:
     """The squares that no clue or end keeps from being the start."""
     if 1 in problem.clues:
@@ -185,11 +192,7 @@ def _moves(problem: Problem, moves: Any, kind: str) -> tuple[Move, ...]:
         if len(ends) != 2:
             raise ValueError(f"a {kind} move is a pair of squares, not {quoted(move)}")
         a, b = (locate(problem, end, f"a {kind} move's square") for end in ends)
-        if problem.board:
-            legal = (b[0] - a[0], b[1] - a[1]) in leaps(problem.board)
-        else:
-            legal = problem.graph.has_edge(a, b)
-        if not legal:
+        if not is_move(problem, a, b):
             raise ValueError(
                 f"the {kind} move from {quoted(ends[0])} to {quoted(ends[1])} is not a legal move"
             )

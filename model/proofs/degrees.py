@@ -43,12 +43,6 @@ def dead_end(network: Network) -> Outcome | None:
 def fixed_moves_clash(network: Network) -> Outcome | None:
     """Required moves that crowd one square, or that finish the tour too soon."""
     problem, ends = network.problem, path_ends(network)
-    if network.closed and NONE not in (network.start, network.end):  # noqa: SIM102
-        if network.end not in network.moves_of(network.start):
-            both = listed(problem, nodes_of(network, [network.end, network.start]))
-            return impossible(
-                f"a closed tour moves from its end to its start, but {both} have none"
-            )
     partners = defaultdict(list)
     for a, b in fixed_moves(network):
         partners[a].append(b)

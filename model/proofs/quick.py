@@ -4,7 +4,7 @@ import numpy as np
 
 from ..board import KNIGHT
 from ..network import Network, node_number
-from ..problem import Problem
+from ..problem import Problem, is_move
 from ..result import Outcome
 from ..run import Run
 from ..values import plural
@@ -12,7 +12,7 @@ from .colours import chequered_clash, colour_clash
 from .cuts import cut_proof, four_row_cut
 from .degrees import dead_end, fixed_moves_clash, path_ends
 from .survey import survey
-from .wording import LARGEST_WITNESS, impossible, listed, nodes_of
+from .wording import LARGEST_WITNESS, given_ends, impossible, listed, nodes_of
 
 
 def arithmetic_proof(problem: Problem) -> Outcome | None:
@@ -21,7 +21,12 @@ def arithmetic_proof(problem: Problem) -> Outcome | None:
         return impossible(f"a closed tour needs three squares or more, not {problem.size}")
     if problem.size == 1:
         return None
-    return chequered_clash(problem) or _too_narrow(problem) or four_row_cut(problem)
+    return (
+        chequered_clash(problem)
+        or _too_narrow(problem)
+        or four_row_cut(problem)
+        or _no_way_home(problem)
+    )
 
 
 def network_proof(network: Network, run: Run) -> Outcome | None:
@@ -29,6 +34,16 @@ def network_proof(network: Network, run: Run) -> Outcome | None:
     if network.size == 1:
         return None
     return dead_end(network) or fixed_moves_clash(network) or _survey_proof(network, run)
+
+
+def _no_way_home(problem: Problem) -> Outcome | None:
+    start, end = (given_ends(problem, closed_too=True).get(role) for role in ("start", "end"))
+    if not problem.closed or start is None or end is None:
+        return None
+    if is_move(problem, end, start) and not {(start, end), (end, start)} & set(problem.forbidden):
+        return None
+    both = listed(problem, [end, start])
+    return impossible(f"a closed tour moves from its end to its start, but no move joins {both}")
 
 
 def _too_narrow(problem: Problem) -> Outcome | None:

@@ -30,9 +30,10 @@ def listed(problem: Problem, nodes: Sequence[Node]) -> str:
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
-def given_ends(problem: Problem) -> dict[str, Node]:
-    """A path's `"start"` and `"end"`, as far as they are given. A cycle has no ends."""
+def given_ends(problem: Problem, *, closed_too: bool = False) -> dict[str, Node]:
+    """A path's `"start"` and `"end"`, as far as they are given. As a rule, a cycle has none."""
+    if problem.closed and not closed_too:
+        return {}
     start = problem.clues.get(1, problem.start)
     end = problem.clues.get(problem.size, problem.end)
-    ends = {"start": start, "end": end}
-    return {role: node for role, node in ends.items() if node is not None and not problem.closed}
+    return {role: node for role, node in (("start", start), ("end", end)) if node is not None}

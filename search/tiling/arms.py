@@ -23,6 +23,11 @@ from .routes import DOWN, RIGHT, UP, Route, Turn
 from .tiles import tour_tile
 
 Detours = dict[Move, Route]  # for each hook, the route from its first square to its second
+Lane = tuple[
+    int, int
+]  # the row by which a trunk leaves one tile, and the one it enters the next by
+
+LANES = ((2, 3), (3, 2))  # one for each colour
 
 
 def tile_length(breadth: int) -> int:
@@ -30,15 +35,16 @@ def tile_length(breadth: int) -> int:
     return 4 if breadth == 3 else 6
 
 
+def placed(rows: int, cols: int, turn: Turn, row: int, col: int) -> Square:
+    """Where a square of a tile that heads right lies once it is turned. Column -1 is its last."""
+    breadth, length = map(abs, routes.turn_offset((rows, cols), turn))
+    down, right = routes.turn_offset((2 * row - breadth + 1, 2 * (col % length) - length + 1), turn)
+    return (down + rows - 1) // 2, (right + cols - 1) // 2
+
+
 def hook(rows: int, cols: int, turn: Turn) -> Move:
     """The corner move of a tile from which an arm leaves in the given direction."""
-    breadth, length = map(abs, routes.turn_offset((rows, cols), turn))
-
-    def place(row: int, col: int) -> Square:
-        down, right = routes.turn_offset((2 * row - breadth + 1, 2 * col - length + 1), turn)
-        return (down + rows - 1) // 2, (right + cols - 1) // 2
-
-    return place(0, length - 1), place(2, length - 2)
+    return placed(rows, cols, turn, 0, -1), placed(rows, cols, turn, 2, -2)
 
 
 def turns_for(breadth: int, turn: Turn) -> list[Turn]:
@@ -49,17 +55,31 @@ def turns_for(breadth: int, turn: Turn) -> list[Turn]:
 def arm(breadth: int, length: int, left: int = 0, right: int = 0) -> Route:
     """The detour through a strip, and through `left` and `right` more squares on either hand."""
     step = tile_length(breadth)
-    walk = [(0, -1), *_tile_path(breadth), (2, -2)]
-    sides = {
-        hook(breadth, step, turn): routes.turned(arm(step, reach), turn)
-        for turn, reach in ((UP, left), (DOWN, right))
-        if reach
-    }
+    start, end = {3: ((2, 0), (1, 0)), 4: ((1, 1), (3, 0))}.get(breadth, ((1, 1), (1, 0)))
+    walk = [(0, -1), *_tile_path(breadth, start, end), (2, -2)]
+    sides = _side_arms(breadth, left, right)
 
     def around(rest: Route) -> Route:
         return spliced(walk, {**sides, hook(breadth, step, RIGHT): rest})
 
     return _nested(around, spliced(walk, sides), length // step - 1)
+
+
+def trunk(breadth: int, length: int, lane: Lane, left: int = 0, right: int = 0) -> Route:
+    """The way through a strip and its sides, from the tile before it into the tile after it."""
+    step, (leaving, entering) = tile_length(breadth), lane
+    walk = [*_tile_path(breadth, (entering, 1), (leaving, step - 1)), (entering, step + 1)]
+    tile = spliced(walk, _side_arms(breadth, left, right))
+    return routes.along([(leaving, -1), (entering, 1)]) + routes.repeated(tile, length // step)
+
+
+def _side_arms(breadth: int, left: int, right: int) -> Detours:
+    step = tile_length(breadth)
+    return {
+        hook(breadth, step, turn): routes.turned(arm(step, reach), turn)
+        for turn, reach in ((UP, left), (DOWN, right))
+        if reach
+    }
 
 
 def spliced(walk: list[Square], detours: Detours) -> Route:
@@ -90,10 +110,9 @@ def _nested(around: Callable[[Route], Route], innermost: Route, times: int) -> R
 
 
 @cache
-def _tile_path(breadth: int) -> list[Square]:
-    """A path from "in" to "out" through a tile, or through one half of a tile with four rows."""
+def _tile_path(breadth: int, start: Square, end: Square) -> list[Square]:
+    """A path through a tile, or through one half of a tile with four rows."""
     board = Board(breadth, tile_length(breadth))
-    start, end = {3: ((2, 0), (1, 0)), 4: ((1, 1), (3, 0))}.get(breadth, ((1, 1), (1, 0)))
     if breadth == 4:
         other_half = [(row, col) for row, col in board if (row + col + (row in (1, 2))) % 2 == 0]
         board = Board(board.rows, board.cols, holes=other_half)

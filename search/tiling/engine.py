@@ -1,6 +1,5 @@
-"""The `construct` back end: a tour of one tile round the start, with arms that fill the board."""
+"""The `construct` back end: a few tiles are toured, and repeats of small ones fill the board."""
 
-from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -9,70 +8,70 @@ from ...model.board import Board
 from ...model.network import numbered_tour
 from ...model.problem import Problem
 from ...model.proofs.quick import arithmetic_proof
-from ...model.result import Outcome
+from ...model.result import Outcome, Status
 from ...model.run import Run
 from ...model.squares import Square
 from ...model.tour import Trail
 from ..joining.engine import join
 from . import routes
-from .arms import Detours, arm, hook, spliced, tile_length, turns_for
-from .routes import DOWN, LEFT, RIGHT, UP
+from .arms import LANES, placed, spliced, trunk
+from .layout import Station, stations
+from .routes import Route
 from .tiles import tour_tile
 
 
 def construct(problem: Problem, run: Run) -> Outcome:
-    """Tour a full knight's board that has a start or an end, or neither."""
+    """Tour a full knight's board. With both ends given, it must be six squares wide or more."""
     board = problem.board
     assert board
     if proof := arithmetic_proof(problem):
         return proof
-    origin = problem.start or problem.end or (0, 0)
+    start, end = problem.start, problem.end
+    if start is None and end is None:
+        start = (0, 0)
+    # The board is mirrored so that the end lies below the start and to its right.
+    down, right = (-1 if start and end and start[k] > end[k] else 1 for k in (0, 1))
+
+    def mirror(square: Square) -> Square:
+        return range(board.rows)[::down][square[0]], range(board.cols)[::right][square[1]]
+
+    start, end = start and mirror(start), end and mirror(end)
+    ends = [square for square in (start, end) if square]
     for margin in count(3, 2):
-        top, rows, bottom = _split(board.rows, origin[0], margin, tile_length(board.cols))
-        left, cols, right = _split(board.cols, origin[1], margin, tile_length(board.rows))
-        if (rows, cols) == (board.rows, board.cols):
+        chain = stations(board, ends[0], ends[-1], margin)
+        if chain[0].rows.size * chain[0].cols.size == board.size:
             return tour_tile(problem, run)
-        detours = _arms(rows, cols, top, bottom, left, right)
-        start = origin[0] - top, origin[1] - left
-        root = Problem(Board(rows, cols), start=start, closed=problem.closed, required=detours)
-        outcome = join(root, run)
-        if isinstance(outcome.path, np.ndarray):
-            walk = list(numbered_tour(root, outcome.path))
-            return replace(outcome, path=_trail(problem, origin, walk, detours))
-    raise AssertionError("the root tile grows until it is the whole board")
+        if found := _route(chain, start, end, problem.closed, run):
+            origin, route = found
+            moves = routes.written_out(routes.turned(route, ((down, 0), (0, right))))
+            trail = Trail(mirror(origin), np.array(routes.LEAPS, np.int32), moves)
+            return Outcome(Status.FOUND, trail)
+    raise AssertionError("the first station grows until it is the whole board")
 
 
-def _split(side: int, origin: int, margin: int, step: int) -> tuple[int, int, int]:
-    """A side as whole tiles before the root, the root round the origin, and whole tiles after."""
-    centre = max(min(origin, side - 1 - margin), margin)
-    before = (centre - margin) // step * step
-    after = max(side - 1 - centre - margin, 0) // step * step
-    return before, side - before - after, after
-
-
-def _arms(rows: int, cols: int, top: int, bottom: int, left: int, right: int) -> Detours:
-    """Arms beside the root fill its rows. Those above and below have arms of their own."""
-    plans = [
-        (RIGHT, rows, right, ()),
-        (LEFT, rows, left, ()),
-        (DOWN, cols, bottom, (right, left)),
-        (UP, cols, top, (left, right)),
-    ]
-    return {
-        hook(rows, cols, turn): routes.turned(arm(breadth, length, *sides), turn)
-        for heading, breadth, length, sides in plans
-        if length
-        for turn in turns_for(breadth, heading)
-    }
-
-
-def _trail(problem: Problem, origin: Square, walk: list[Square], detours: Detours) -> Trail:
-    # A cycle is spliced with its closing move, which may be a hook, and then loses its last move.
-    route = spliced(walk + walk[: problem.closed], detours)
-    offsets = np.array(routes.LEAPS, np.int32)
-    if problem.end is None:
-        moves = routes.written_out(route)
-        return Trail(origin, offsets, moves[:-1] if problem.closed else moves)
-    moves = routes.written_out(routes.backwards(route))[problem.closed :]
-    down, right = Trail((0, 0), offsets, moves).square(len(moves))
-    return Trail((origin[0] - down, origin[1] - right), offsets, moves)
+def _route(
+    chain: list[Station], start: Square | None, end: Square | None, closed: bool, run: Run
+) -> tuple[Square, Route] | None:
+    """The first square and the route through all stations, or None if one is too tight."""
+    route, origin, entry = [], None, chain[0].local(start)
+    for station, following in zip(chain, [*chain[1:], None], strict=True):
+        rows, cols, heading = station.rows.size, station.cols.size, station.onward
+        exit, passage, arrival = station.local(end), [], None
+        if heading and following and entry:
+            colour = (sum(entry) + rows * cols + 1) % 2
+            exits = {lane: placed(rows, cols, heading, lane[0], -1) for lane in LANES}
+            lane, exit = next(pair for pair in exits.items() if sum(pair[1]) % 2 == colour)
+            passage = trunk(station.breadth(heading), station.gap, lane, *station.sides(heading))
+            passage = routes.turned(passage, heading)
+            arrival = placed(following.rows.size, following.cols.size, heading, lane[1], 1)
+        detours = station.detours()
+        tile = Problem(Board(rows, cols), start=entry, end=exit, closed=closed, required=detours)
+        path = join(tile, run).path
+        if not isinstance(path, np.ndarray):
+            return None
+        walk = list(numbered_tour(tile, path))
+        origin = origin or (walk[0][0] + station.rows.before, walk[0][1] + station.cols.before)
+        route += spliced(walk, detours) + passage
+        entry = arrival
+    assert origin
+    return origin, route

@@ -124,7 +124,7 @@ def test_any_small_problem_agrees_with_brute_force(problem):
 def test_it_names_the_engine_that_answered():
     board = kt.Board(8)
     assert kt.solve(board).backend == "construct"
-    assert kt.solve(kt.Problem(board, start="a1", end="a8")).backend == "join"
+    assert kt.solve(kt.Problem(board, required=[("d4", "e6")])).backend == "join"
     assert kt.solve(kt.Problem(board, start="a1", end="h8")).backend == "proof"
     assert kt.solve(nx.petersen_graph()).backend == "warnsdorff"
 

@@ -31,6 +31,23 @@ def test_any_shape_is_toured_from_any_feasible_square(rows, cols, turned, closed
         assert kt.verify(problem, list(result.tour))
 
 
+@settings(max_examples=250)
+@given(rows=st.integers(6, 90), cols=st.integers(6, 90), rng=st.randoms(use_true_random=True))
+def test_any_two_ends_of_the_right_colours_are_joined(rows, cols, rng):
+    board = kt.Board(rows, cols)
+    light, dark = ([square for square in board if sum(square) % 2 == k] for k in (0, 1))
+    ends = rng.sample(light, 2) if board.size % 2 else [rng.choice(light), rng.choice(dark)]
+    rng.shuffle(ends)
+    result = kt.solve(kt.Problem(board, start=ends[0], end=ends[1]), backend="construct")
+    assert [result.tour[0], result.tour[-1]] == ends
+
+
+def test_a_closed_tour_may_be_given_both_ends():
+    problem = kt.Problem(kt.Board(60), closed=True, start=(30, 30), end=(28, 29))
+    assert kt.solve(problem, backend="construct").status == "found"
+    assert kt.solve(problem.replace(end=(0, 1)), backend="construct").status == "impossible"
+
+
 @pytest.mark.parametrize("shape", [(2000, 2000), (3, 1_000_002), (1_000_001, 4), (1999, 2001)])
 def test_a_huge_tour_takes_a_few_bytes_a_square(shape):
     board = kt.Board(*shape)
@@ -48,7 +65,7 @@ def test_a_huge_tour_takes_a_few_bytes_a_square(shape):
     [
         kt.Problem(kt.Board(8, holes=["a1"])),
         kt.Problem(kt.Board(10, leaper=(1, 4))),
-        kt.Problem(kt.Board(8), start="a1", end="a2"),
+        kt.Problem(kt.Board(5, 8), start="a1", end="a2"),
         kt.Problem(kt.Board(8), required=[("a1", "b3")]),
     ],
 )
