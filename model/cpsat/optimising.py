@@ -8,6 +8,7 @@ from ..network import Ints, Network
 from ..result import Outcome, Status
 from ..run import LimitReached, Run
 from .formulation import Formulation, standing
+from .shapes import drop_mirrored_starts
 from .tuning import BARE, parameters_for
 
 
@@ -18,7 +19,10 @@ def best_tour(network: Network, run: Run, start: Ints | None, effort: float = ma
     """
     parameters = {**parameters_for(network), "max_deterministic_time": effort}
     if start is None:
-        return Formulation(network, run).solve(run, parameters)
+        formulation = Formulation(network, run)
+        if network.problem.uncrossed and not network.closed:
+            drop_mirrored_starts(formulation.circuit)
+        return formulation.solve(run, parameters)
     so_far = Outcome(Status.FOUND, start, optimal=False)
     try:
         formulation = _started_from(start, network, run)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..geometry import crossing_moves, turned
+from ..geometry import crossing_moves, lowest_alike, turned
 from ..moves import Pair, watched
 from ..run import Run
 from .circuit import Circuit
@@ -25,6 +25,13 @@ def make_symmetric(circuit: Circuit, symmetry: str) -> None:
 def forbid_crossings(circuit: Circuit) -> None:
     for moves in crossing_cliques(crossing_moves(circuit.network, circuit.run), circuit.run):
         circuit.cp.add_at_most_one([circuit.edges[move] for move in moves])
+
+
+def drop_mirrored_starts(circuit: Circuit) -> None:
+    """Keep one of the starts that the board's symmetry makes alike. No length is lost."""
+    for node, lowest in enumerate(lowest_alike(circuit.network)):
+        if node != lowest:
+            circuit.cp.add(circuit.arc(circuit.outside, node) == 0)
 
 
 def crossing_cliques(crossing: dict[Pair, list[Pair]], run: Run) -> Iterator[list[Pair]]:
