@@ -19,6 +19,7 @@ LARGEST_LINED = 40_000  # cells; lines would merge on a larger board, so steps b
 LONGEST_LINED = 600
 LARGEST_GRAPH_DRAWN = 5_000
 _LONGEST_MAP = 1000
+_DETAIL = 20
 
 LIGHT, DARK, HOLE, RULE, LABEL = "#faf6ec", "#e6dcc5", "#4a4a4f", "#8c8676", "#6b665a"
 EDGE = "#c4bca8"
@@ -108,6 +109,33 @@ def map_backdrop(board: Board, tour: Tour | None) -> Backdrop:
     )
 
 
+def corner_detail(board: Board, tour: Tour, left: float, colour: str) -> Backdrop:
+    """The moves in the top left corner of a large board, for a place beside its map."""
+    corner = Board(min(board.rows, _DETAIL), min(board.cols, _DETAIL))
+    moves, last = [], np.empty((0, 2), np.int32)
+    for piece in pieces(tour):
+        run = np.vstack([last, piece])
+        within = np.maximum(run[:, 0], run[:, 1]) < _DETAIL
+        at = np.flatnonzero(within[1:] & within[:-1])
+        moves.append(np.stack([run[:-1][at], run[1:][at]], axis=1))
+        last = piece[-1:]
+    unit = 20
+    width, height = corner.cols * unit, corner.rows * unit
+
+    def place(squares: Any) -> Points:
+        return np.add(_placer(corner, unit, unit)(squares), (left, 0))
+
+    holes = [square for square in corner if square in board.holes]
+    centre = np.array([[left + MARGIN + width / 2, MARGIN + height / 2]])
+    shapes: list[Shape] = [
+        Boxes(centre, width, height, LIGHT),
+        Boxes(place(holes), unit, unit, HOLE),
+        Lines(place(np.concatenate(moves)).reshape(-1, 2, 2), 1.4, colour),
+        Texts(np.add(centre, (0, height / 2 + 14)), ["top left"], 13, LABEL),
+    ]
+    return Backdrop(width, height, unit, shapes, place)
+
+
 def check_graph(graph: Graph) -> None:
     if len(graph) > LARGEST_GRAPH_DRAWN:
         raise ValueError(
@@ -145,7 +173,7 @@ def _positions(graph: Graph, nodes: list[Node]) -> Points:
             isinstance(x, Real) and abs(float(x)) < 1e18 for v in values for x in v
         )
 
-    if are_points(given := [graph.nodes[node].get("pos") for node in nodes]):
+    if are_points(given := [graph.nodes[node].get("pos", ()) for node in nodes]):
         return np.array([(x, -y) for x, y in given], float)
     if are_points(nodes):
         return np.array(nodes, float)[:, ::-1]

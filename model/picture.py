@@ -12,6 +12,7 @@ from .backdrops import (
     MARGIN,
     Backdrop,
     board_backdrop,
+    corner_detail,
     graph_backdrop,
     is_lined,
     map_backdrop,
@@ -111,7 +112,11 @@ def scene_of(subject: Subject, *, numbers: bool | None = None, title: str = "") 
     shapes += _marks(backdrop.place(marked), backdrop.unit, beneath=False)
 
     width, bottom = backdrop.width + 2 * MARGIN, backdrop.height + 2 * MARGIN
-    if tour and not lined:
+    if board and tour and not lined:
+        detail = corner_detail(board, tour, backdrop.width + MARGIN, PATH)
+        shapes += detail.shapes
+        width += detail.width + MARGIN
+        bottom = max(bottom, detail.height + 2 * MARGIN + _LINE)
         shapes += _key(width, bottom, problem.size)
         bottom += MARGIN
     partial = (

@@ -70,7 +70,7 @@ def show(
     tour = answer if isinstance(answer, Tour) else answer.tour
     board = problem.board
     if not stream.isatty():
-        write(stream, problem, answer, format, progress)
+        write(stream, problem, answer, format, progress=progress)
     elif problem.size > LARGEST_PRINTED and (tour is not None or format == "hcp"):
         remark(
             f"{problem.size:,} squares are too many for a terminal: "

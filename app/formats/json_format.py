@@ -179,8 +179,8 @@ def _values(text: str) -> Iterator[Any]:
     while opening := _OPENING.search(text, at):
         try:
             value, at = decoder.raw_decode(text, opening.end())
-        except json.JSONDecodeError as error:
-            raise ValueError(f"the JSON is broken: {error}") from None
+        except ValueError as error:
+            raise ValueError(f"the JSON is broken: {str(error).partition(';')[0]}") from None
         except RecursionError:
             raise ValueError("the JSON is nested too deeply") from None
         yield value

@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter
+from itertools import dropwhile
 
-from ...model.board import Board
+from ...model.board import Board, parse_size
 from ...model.grid import grid_text, step_grid
 from ...model.problem import Problem
 from ...model.squares import Square, pair_name
@@ -11,7 +12,7 @@ from ..files import FilePath
 from .header import HEADER, has_board, header_line, stated_problem
 from .json_format import our_objects, problem_data, problem_from_data
 from .scanning import Row, is_remark, paragraphs
-from .tables import Table, is_labels, mark_name, mark_of, rectangle, unlabelled, whole
+from .tables import Table, filled, is_labels, mark_name, mark_of, rectangle, unlabelled, whole
 from .text import VERSION, blaming, check_version, read_text
 from .tsplib import graph_problem, is_graph
 
@@ -71,12 +72,19 @@ def problem_json(problem: Problem) -> str:
 
 def _table(text: str, labelled: bool, blanks: bool) -> Table:
     """The one grid in the text."""
-    found = [part for part in paragraphs(text) if not part.chess and not is_remark(part)]
-    rows = [row for part in found for row in part.rows]
-    if not rows:
+    parts = list(paragraphs(text))
+    found = [part for part in parts if not part.chess and not is_remark(part)]
+    if not found:
         raise ValueError("found no board: write a line for each row, . for a square and # a hole")
-    while len(rows) > 1 and _is_caption(rows[0], rows[-1]):
-        rows = rows[1:]
+    lead = max(found, key=lambda part: len(part.rows)).lead
+    rows = [row for part in found if part.lead == lead for row in part.rows]
+    rows = [*dropwhile(lambda row: _is_caption(row, rows[-1]), rows[:-1]), rows[-1]]
+    for part in parts:  # to skip a mistyped row as if it were a title would change the board
+        line, alien = part.rows[0].line, part.chess or part.lead != lead
+        if rows[0].line < line <= rows[-1].line and (part.after_prose or alien):
+            raise ValueError(
+                f"{'line' if alien else 'the text before line'} {line} is no row of the board"
+            )
     table, fault = rectangle(_spelt_out(rows, labelled), blanks=blanks)
     if fault:
         raise ValueError(fault)
@@ -85,7 +93,9 @@ def _table(text: str, labelled: bool, blanks: bool) -> Table:
 
 def _is_caption(row: Row, other: Row) -> bool:
     """Whether the row is a size such as `8 8`, above rows of another kind."""
-    sizes = [cell for cell in row.cells if cell]
+    if parse_size(row.text) and "x" in row.text and len(other.cells) != len(row.cells):
+        return True
+    sizes = filled(row.cells)
     if not 0 < len(sizes) < 3 or not all(size.isdigit() and len(size) < 5 for size in sizes):
         return False
     return len(other.cells) > 2 >= len(row.cells) or max(map(len, other.cells)) > 4
@@ -95,7 +105,7 @@ def _spelt_out(rows: list[Row], labelled: bool) -> list[Row]:
     """The rows without labels, and with a cell for each character if nothing separates cells."""
     if labelled:
         rows = unlabelled(rows, numbered=False)
-    words = [[cell for cell in row.cells if cell] for row in rows]
+    words = [filled(row.cells) for row in rows]
     if any(len(cells) > 1 for cells in words):
         return rows
     packed = [(row.line, cells[0]) for row, cells in zip(rows, words, strict=True) if cells]

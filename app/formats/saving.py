@@ -93,6 +93,7 @@ def write(
     problem: Problem,
     answer: Result | Tour,
     format: str,
+    *,
     progress: Progress | None = None,
 ) -> None:
     """Write the answer, which needs a tour unless the format is `json` or `hcp`."""

@@ -33,17 +33,23 @@ class Paragraph:
 
 
 _PLAIN = re.compile(r"[0-9 #.]++|[0-9]*+([,;\t])(?:[0-9]++|\1)*+")  # the bulk of large files
-_RULE = re.compile(r"[-=+|_:~ \t]+")
-_STROKE = re.compile(r"---|===|___|~~~|\+-|-\+|:-|-:")
+_RULE = re.compile(r"[-=+|_:~` \t]+")
+_STROKE = re.compile(r"---|===|___|~~~|```|\+-|-\+|:-|-:")
 _PAIR = re.compile(r"([-+]?[0-9]++),([-+]?[0-9]++)")
 _PAIRS = re.compile(rf"[ \t>-]*+(?:{_PAIR.pattern}(?:[ \t;|]++(?:[-=]*+>?(?:[ \t]|$))?|-?>|$))++")
 _WORDS = re.compile(r"[^\W\d_]{2,}")
-_SEPARATOR = re.compile(r" *(?:[,;|&\t:]|[-=]*>) *| +|(?<=[0-9])(?:-(?=[1-9])|/)")
-_CELL = re.compile(r"[-+]?[0-9][0-9.]*(?:e[-+]?[0-9]+)?|[\W_0-9xo]*|.|none|null|nan?", re.I)
-_DELIMITED = re.compile(r"[0-9]++ *+([,;|])(?: *+[0-9]++ *+\1)*+ *+[0-9]++")
-_TITLE = re.compile(r"\W*+[^\W\d_]{2,}+[ :=]")
+_SEPARATOR = re.compile(r" *(?:[,;|&\t:]|[-=]{0,4}>) *| +|(?<=[0-9])(?:-(?=[1-9])|/)")
+_CELL = re.compile(
+    r"""(?![1-9][0-9]*x[1-9][0-9]*$) (?:  # a board's size is no cell
+        [-+]?[0-9][0-9.]*(?:e[-+]?[0-9]+)? | [\W_0-9xo]* | . | none | null | nan?
+        | (?=.*[-.#*_]{2}) (?:[\W_0-9]|[a-z](?![a-z]))*  # a row with nothing between its cells
+    )""",
+    re.I | re.X,
+)
+_DELIMITED = re.compile(r"[0-9]++ *+([,;|])(?: *+[0-9]++ *+\1)*+ *+[0-9]++")  # a quick case
+_TITLE = re.compile(r"\W*+[^\W\d_]{2,}+[ :=]")  # a word that leads a row, and is no mistyped cell
+_LED = re.compile(r".*[:=]|[^0-9,;|\t]*[^\W\d_] +(?=[0-9])")  # `Row 1:` or `order `
 _NUMBER = re.compile("[0-9]+")
-_LED = re.compile(r".*[:=]|[^0-9,;|\t]*[^\W\d_] +(?=[0-9])")
 _NAMES = re.compile(r"(?<![^\W_])(?:[a-z]{1,6}[0-9]{1,9})++(?![^\W_])", re.I)
 _NAME = re.compile(r"[a-z]+[0-9]+", re.I)
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain, compress, dropwhile
+from itertools import chain, compress, dropwhile, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -161,8 +161,8 @@ def unlabelled(rows: list[Row], *, numbered: bool) -> list[Row]:
 
     for _ in ("top", "bottom"):
         shown = list(dropwhile(lambda row: not any(row.cells), rows))
-        while len(shown) > 1 and is_margin(shown[0]):
-            rows = shown = shown[1:]
+        if margin := len([*takewhile(is_margin, shown[:-1][:2])]):
+            rows = shown[margin:]
         rows = rows[::-1]
     for left in (True, False):
         if are_labels([_end(row, left) for row in rows if any(row.cells)]):
