@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
+from ...model.printable import printable
 from ...model.problem import Problem
 from ...model.run import Run
 from ...model.squares import Node
 from ..counting import PARTS, Counting
 from ..executor import open_executor
-from ..formats.text import printable
 from .options import (
     ProblemOptions,
     all_starts_option,

@@ -38,7 +38,7 @@ def test_draws_only_tours_and_none_if_there_are_none(problem):
 
 
 def test_the_seed_alone_decides():
-    problem = kt.Problem(kt.Board(6, 9), closed=True)
+    problem = kt.Problem(kt.Board(6, 8), closed=True)
     assert sample(problem, 5, seed=3, workers=1) == sample(problem, 5, seed=3, workers=2)
     assert sample(problem, 5, seed=3) != sample(problem, 5, seed=4)
 

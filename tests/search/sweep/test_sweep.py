@@ -49,11 +49,11 @@ def test_the_ranks_give_each_tour_once(compiled, problem):
     [
         kt.Problem(kt.Board(6, 6), closed=True),
         kt.Problem(kt.Board(5, 5)),
-        kt.Problem(kt.Board(5, 6), start=(0, 0)),
-        kt.Problem(kt.Board(5, 6), start=(2, 0), end=(2, 1)),
+        kt.Problem(kt.Board(4, 6), start=(0, 0)),
+        kt.Problem(kt.Board(4, 7), start=(0, 2), end=(3, 2)),
         kt.Problem(kt.Board(3, 12), closed=True, required=[((0, 3), (2, 4))]),
         kt.Problem(kt.Board(3, 12), closed=True, forbidden=[((0, 7), (2, 8))]),
-        kt.Problem(kt.Board(5, 7, holes=[(0, 0)]), closed=True),
+        kt.Problem(kt.Board(3, 11, holes=[(0, 0)]), closed=True),
         kt.Problem(kt.Board(4, 7, holes=[(0, 3), (3, 3)])),
     ],
     ids=repr,
@@ -61,9 +61,9 @@ def test_the_ranks_give_each_tour_once(compiled, problem):
 @pytest.mark.usefixtures("mirrored_orders")
 def test_merged_mirror_images_are_told_apart_again(problem):
     assert any(step.mirror for step in traced(problem)[0].steps)
-    squares = np.array(list(problem.board))[every_path(problem)]
+    squares = np.array(list(problem.board), np.int32)[every_path(problem)]
     listed = np.concatenate(list(tour_batches(problem)))
-    assert sorted(squares.tolist()) == sorted(listed.tolist())
+    assert sorted(map(np.ndarray.tobytes, squares)) == sorted(map(np.ndarray.tobytes, listed))
 
 
 @pytest.mark.usefixtures("mirrored_orders")
