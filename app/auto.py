@@ -58,7 +58,7 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
     if not network.clues:
         yield "join", lambda: join_cycles(network, run)
     yield "proof", lambda: small_cut(network, range(network.size))
-    yield "warnsdorff", lambda: short_search(network, run)
+    yield "warnsdorff", lambda: _with_blame(short_search(network, run), network, run)
     if _suits_sweep(network):
         from ..search.sweep.finding import sweep
 
@@ -66,6 +66,16 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
     if not objection("cpsat", problem):
         yield by_name("cpsat")
     yield "warnsdorff", lambda: fewest_onward_first(network, run).first_outcome()
+
+
+def _with_blame(outcome: Outcome, network: Network, run: Run) -> Outcome:
+    """An exhausted search cannot tell which clues are at odds, and CP-SAT can."""
+    problem = network.problem
+    if outcome.status is not Status.IMPOSSIBLE or not problem.clues or objection("cpsat", problem):
+        return outcome
+    from ..model.cpsat.conflicts import blame_clues
+
+    return blame_clues(network, run, outcome)
 
 
 def _suits_sweep(network: Network) -> bool:

@@ -136,6 +136,11 @@ def test_a_graph_that_defeats_the_short_search_goes_on_to_cpsat():
     assert (result.status, result.backend) == ("impossible", "cpsat")
 
 
+def test_clues_at_odds_are_named_even_where_a_search_found_that_out():
+    result = kt.solve(kt.Problem(kt.Board(6), clues={4: "e6", 10: "c2", 20: "b3", 31: "d4"}))
+    assert result.reason.startswith("clue 10 on (4,2) and clue 20 on (3,1) contradict")
+
+
 def test_no_time_is_unknown_and_says_so():
     result = kt.solve(kt.Problem(kt.Board(50, holes=["a1", "a2"])), time_limit=0)
     assert result.status == "unknown"
