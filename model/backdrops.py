@@ -11,7 +11,7 @@ from .board import Board, square_mask
 from .graph import Graph
 from .printable import printable
 from .scene import Boxes, Discs, Lines, Points, Raster, Shape, Texts
-from .squares import Node, file_letters
+from .squares import Node, Square, file_letters
 from .tour import Tour, pieces
 
 MARGIN = 28
@@ -19,7 +19,7 @@ LARGEST_LINED = 40_000  # cells; lines would merge on a larger board, so steps b
 LONGEST_LINED = 600
 LARGEST_GRAPH_DRAWN = 5_000
 _LONGEST_MAP = 1000
-_DETAIL = 20
+_CLOSE_UP = 20
 
 LIGHT, DARK, HOLE, RULE, LABEL = "#faf6ec", "#e6dcc5", "#4a4a4f", "#8c8676", "#6b665a"
 EDGE = "#c4bca8"
@@ -109,31 +109,36 @@ def map_backdrop(board: Board, tour: Tour | None) -> Backdrop:
     )
 
 
-def corner_detail(board: Board, tour: Tour, left: float, colour: str) -> Backdrop:
-    """The moves in the top left corner of a large board, for a place beside its map."""
-    corner = Board(min(board.rows, _DETAIL), min(board.cols, _DETAIL))
+def close_up(board: Board, tour: Tour, around: Square, left: float) -> tuple[Backdrop, Points]:
+    """The squares around one of a large board, to stand beside its map, and the moves on them."""
+    window = Board(min(board.rows, _CLOSE_UP), min(board.cols, _CLOSE_UP))
+    sides = np.array([window.rows, window.cols])
+    origin = np.clip(around - sides // 2, 0, (board.rows, board.cols) - sides).astype(np.int32)
     moves, last = [], np.empty((0, 2), np.int32)
     for piece in pieces(tour):
         run = np.vstack([last, piece])
-        within = np.maximum(run[:, 0], run[:, 1]) < _DETAIL
+        rows, cols = ((run[:, axis] - origin[axis]).view(np.uint32) for axis in (0, 1))
+        within = (rows < window.rows) & (cols < window.cols)  # a negative one reads as huge
         at = np.flatnonzero(within[1:] & within[:-1])
-        moves.append(np.stack([run[:-1][at], run[1:][at]], axis=1))
+        moves.append(np.stack([run[at], run[at + 1]], axis=1))
         last = piece[-1:]
-    unit = 20
-    width, height = corner.cols * unit, corner.rows * unit
+    unit = 28
+    width, height = window.cols * unit, window.rows * unit
 
     def place(squares: Any) -> Points:
-        return np.add(_placer(corner, unit, unit)(squares), (left, 0))
+        return np.add(_placer(window, unit, unit)(np.reshape(squares, (-1, 2)) - origin), (left, 0))
 
-    holes = [square for square in corner if square in board.holes]
+    top, first = origin.tolist()
+    holes = [hole for row, col in window if (hole := (top + row, first + col)) in board.holes]
     centre = np.array([[left + MARGIN + width / 2, MARGIN + height / 2]])
+    caption = f"rows {top} to {top + window.rows - 1}, columns {first} to {first + window.cols - 1}"
     shapes: list[Shape] = [
         Boxes(centre, width, height, LIGHT),
         Boxes(place(holes), unit, unit, HOLE),
-        Lines(place(np.concatenate(moves)).reshape(-1, 2, 2), 1.4, colour),
-        Texts(np.add(centre, (0, height / 2 + 14)), ["top left"], 13, LABEL),
+        Texts(np.add(centre, (0, height / 2 + 14)), [caption], 13, LABEL),
     ]
-    return Backdrop(width, height, unit, shapes, place)
+    lines = place(np.concatenate(moves)).reshape(-1, 2, 2)
+    return Backdrop(width, height, unit, shapes, place), lines
 
 
 def check_graph(graph: Graph) -> None:

@@ -12,7 +12,7 @@ from .backdrops import (
     MARGIN,
     Backdrop,
     board_backdrop,
-    corner_detail,
+    close_up,
     graph_backdrop,
     is_lined,
     map_backdrop,
@@ -113,8 +113,10 @@ def scene_of(subject: Subject, *, numbers: bool | None = None, title: str = "") 
 
     width, bottom = backdrop.width + 2 * MARGIN, backdrop.height + 2 * MARGIN
     if board and tour and not lined:
-        detail = corner_detail(board, tour, backdrop.width + MARGIN, PATH)
-        shapes += detail.shapes
+        focus = marked[-1] if marked else tour[0]
+        detail, moves = close_up(board, tour, focus, backdrop.width + MARGIN)
+        ring = Discs(detail.place([focus]), 9, "none", FAULT if marked else START, 3)
+        shapes += [*detail.shapes, Lines(moves, 1.6, PATH), ring]
         width += detail.width + MARGIN
         bottom = max(bottom, detail.height + 2 * MARGIN + _LINE)
         shapes += _key(width, bottom, problem.size)

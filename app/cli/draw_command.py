@@ -20,7 +20,7 @@ from .terminal import Exit, destination, remark
 from .verify_command import board_option, read_as_option, typed_setting
 
 
-@click.command("draw")
+@click.command("draw", short_help="Draw a tour, a board or a puzzle.")
 @click.argument("file")
 @output_option
 @click.option(

@@ -36,7 +36,7 @@ def typed_setting(board: str | None, read_as: str | None, options: ProblemOption
     return replace(given_setting(problem, read_as, options.hole_mark), leaper=piece.leaper)
 
 
-@click.command("verify")
+@click.command("verify", short_help="Check the tours in files, and name their faults.")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @board_option
 @read_as_option
@@ -64,9 +64,8 @@ def command(
     knightstour verify tour.txt
     knightstour verify answers/*.txt --board 8x8 --closed
     """
-    graphs = [file for file in files if file.lower().endswith(".hcp")]
-    if board is None and len(graphs) == 1 and len(files) > 1:
-        board, files = graphs[0], tuple(file for file in files if file != graphs[0])
+    graph = None if board else _graph_among(files)
+    files = tuple(file for file in files if file != graph)
     if [board, *files].count("-") > 1:
         raise ValueError("standard input can be read only once")
     if output and any(
@@ -74,13 +73,15 @@ def command(
     ):
         raise ValueError(f"the report would replace {file_name(output)}, which is to be checked")
     setting = typed_setting(board, read_as, options)
+    on_graph = typed_setting(graph, read_as, options) if graph else setting
     as_json = format == "json" or (format is None and Path(output or "").suffix.lower() == ".json")
     tally: Counter[str] = Counter()
     with destination(output) as stream:
         for file in files:
+            known = on_graph if len(files) == 1 or file.lower().endswith(".tour") else setting
             try:
                 with blaming(file):
-                    tours = [amended(tour, options.applied_to) for tour in tours_in(file, setting)]
+                    tours = [amended(tour, options.applied_to) for tour in tours_in(file, known)]
             except (ValueError, OSError) as error:
                 if len(files) == 1:
                     raise
@@ -99,6 +100,12 @@ def command(
     if tally.total() > 1 and as_json:
         remark(_summary(tally, len(files)))
     return Exit.BAD_INPUT if tally["unreadable"] else Exit.NO if tally["invalid"] else Exit.DONE
+
+
+def _graph_among(files: tuple[str, ...]) -> str | None:
+    """The one `.hcp` file: the board of the `.tour` files beside it, or of a lone file."""
+    graphs = [file for file in files if file.lower().endswith(".hcp")]
+    return graphs[0] if len(graphs) == 1 and len(files) > 1 else None
 
 
 def _reports(file: str, tours: list[ReadTour], as_json: bool) -> Iterator[str]:

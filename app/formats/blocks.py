@@ -13,6 +13,7 @@ from .scanning import Paragraph, Row, is_remark, paragraphs
 from .tables import has_step_column, is_labels
 
 _FEWEST = 3  # so few repeats are a fault of one tour, not the sign of another
+_LONG = 500  # of such a row, the entries that end in one digit are sample enough
 
 
 @dataclass
@@ -87,6 +88,6 @@ def _entries(rows: list[Row], chess: bool, stepped: bool) -> set[str]:
         if len(cells) == 2 and not chess:
             entries.add(",".join(cells))
         elif chess or not is_labels(cells):
-            entries.update(cells)
+            entries.update(cells if len(cells) < _LONG else [c for c in cells if c[-1:] == "7"])
     entries -= {"", "0"}
     return entries

@@ -26,6 +26,8 @@ from .tables import (
     without_captions,
 )
 
+_NO_CHANCE = 1000  # legal moves; a large grid with this many is no list, and trying takes time
+
 
 def readings(block: Block, setting: Setting) -> Iterator[Reading]:
     on_board = setting.problem is None or setting.problem.board is not None
@@ -37,10 +39,17 @@ def readings(block: Block, setting: Setting) -> Iterator[Reading]:
     if not rows:
         return
     width = usual_width(rows)
-    found: list[Iterator[Reading]] = [_lists(rows, width, setting, on_board)]
-    if on_board and setting.allows("grid"):
-        found.insert(0 if len(rows) > 1 and width > 2 else 1, _grids(block.rows, setting))
-    yield from chain(*found)
+    lists = _lists(rows, width, setting, on_board)
+    grids = _grids(block.rows, setting) if on_board and setting.allows("grid") else ()
+    if len(rows) == 1 or width < 3:
+        yield from chain(lists, grids)
+        return
+    beyond_doubt = False
+    for reading in grids:
+        yield reading
+        beyond_doubt |= reading.legal_moves > max(_NO_CHANCE, 0.9 * len(rows) * width)
+    if not beyond_doubt:
+        yield from lists
 
 
 def _untitled(rows: list[Row]) -> list[Row]:

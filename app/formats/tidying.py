@@ -42,7 +42,9 @@ def tidy_lines(text: str, number: int) -> Iterator[tuple[int, str]]:
     """Numbered lines in plain characters. A list that is wrapped in brackets becomes one line."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_DRAWN)
-    if re.search(rf"[\[({{](?:\s*+[\[({{]){{{DEEPEST}}}", text):
+    if any(opening in text for opening in "[({") and re.search(
+        rf"[\[({{](?:\s*+[\[({{]){{{DEEPEST}}}", text
+    ):
         raise ValueError(f"brackets are nested more than {DEEPEST} deep")
     text = text.replace('"', "").replace("'", "")
     for signs, pattern, replacement in _REWRITES:

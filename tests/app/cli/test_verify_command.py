@@ -111,6 +111,7 @@ def test_a_graph_among_the_files_is_the_board(cli, file):
     for name in ("knight.hcp", "knight.tour"):
         assert cli("solve", "6x6", "--closed", "--backend", "warnsdorff", "-o", name).status == 0
     assert "a graph of 36 nodes" in cli("verify", "knight.hcp", "knight.tour").out
+    assert cli("verify", "knight.hcp", "knight.tour", file(SMALL)).out.endswith(": 2 valid\n")
 
 
 def test_a_report_never_replaces_a_tour(cli, file, tmp_path):
