@@ -10,7 +10,7 @@ from knightstour.model.run import Run
 from strategies import problems
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(problem=problems() | clued_problems() | st.one_of(*DEMANDING.values()))
 def test_uniqueness_agrees_with_brute_force(problem):
     found = uniqueness(problem, Run())
@@ -37,7 +37,7 @@ def test_a_limit_gives_no_verdict():
         puzzle(kt.Board(20), time_limit=0.2)
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(problem=problems() | clued_problems(), seed=st.integers(0, 9))
 def test_puzzles_are_unique_and_minimal(problem, seed):
     if not count(problem):

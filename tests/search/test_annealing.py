@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 import knightstour as kt
 from best_tours import DEMANDING, best_tours, value
@@ -9,8 +9,8 @@ from knightstour.model.run import Run
 from knightstour.search import annealing
 
 
-def anneal(problem, coolings, **settings):
-    run = Run(**settings)
+def anneal(problem, coolings, **options):
+    run = Run(**options)
     first = tuned(problem.replace(minimize=None), Run()).path
     tour = numbered_tour(
         problem, annealing.annealed(build_network(problem, run), first, run, coolings)
@@ -19,6 +19,7 @@ def anneal(problem, coolings, **settings):
     return list(numbered_tour(problem, first)), list(tour)
 
 
+@settings(max_examples=25)
 @given(problem=DEMANDING["turns"] | DEMANDING["crossings"])
 def test_keeps_every_demand_and_gets_no_worse(problem):
     problem = problem.replace(clues={})

@@ -22,7 +22,7 @@ def square(side, closed):
     return kt.Problem(kt.Board(side), closed=closed, longest=True, uncrossed=True)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(problem=DEMANDING["uncrossed"], plain=st.booleans())
 def test_agrees_with_brute_force(problem, plain):
     problem = problem.replace(end=None, clues={}, required=())

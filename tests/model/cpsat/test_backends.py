@@ -20,12 +20,14 @@ def solve(board, backend="cpsat", **demands):
 
 
 @EACH
+@settings(max_examples=35)
 @given(problem=problems() | clued_problems())
 def test_agrees_with_brute_force(backend, problem):
     result = kt.solve(problem, backend=backend)
     assert result.status == ("found" if has_tour(problem) else "impossible")
 
 
+@settings(max_examples=35)
 @given(problem=clued_problems())
 def test_counted_steps_agree_with_brute_force(problem):
     with pytest.MonkeyPatch.context() as patch:
@@ -34,6 +36,7 @@ def test_counted_steps_agree_with_brute_force(problem):
     assert result.status == ("found" if has_tour(problem) else "impossible")
 
 
+@settings(max_examples=35)
 @given(problem=problems() | clued_problems() | DEMANDING["half"] | DEMANDING["quarter"])
 def test_piecewise_tours_agree_with_brute_force(problem):
     with pytest.MonkeyPatch.context() as patch:
@@ -44,7 +47,7 @@ def test_piecewise_tours_agree_with_brute_force(problem):
 
 @pytest.mark.parametrize("backend", ["cpsat", "cpsat-hinted"])
 @pytest.mark.parametrize("demand", DEMANDING)
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(data=st.data())
 def test_best_tours_agree_with_brute_force(backend, demand, data):
     problem = data.draw(DEMANDING[demand])

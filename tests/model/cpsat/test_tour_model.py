@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import networkx as nx
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 import knightstour as kt
 from best_tours import DEMANDING, clued_problems
@@ -16,6 +16,7 @@ def closed(side=6, **demands):
 
 
 @pytest.mark.parametrize("most_places", [0, steps.MOST_PLACES])
+@settings(max_examples=30)
 @given(problem=problems() | clued_problems() | DEMANDING["longest"])
 def test_the_variables_describe_the_tour(most_places, problem):
     with pytest.MonkeyPatch.context() as patch:

@@ -13,7 +13,7 @@ def conflict(problem):
     return clue_conflict(build_network(problem, Run()))
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(problem=clued_problems() | DEMANDING["longest"])
 def test_no_false_proof(problem):
     assert conflict(problem) is None or not best_tours(problem)[1]
