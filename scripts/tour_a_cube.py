@@ -7,10 +7,11 @@ import networkx as nx
 import knightstour as kt
 
 cells = list(product(range(4), repeat=3))  # (layer, row, col)
-cube = nx.Graph()
-for a, b in combinations(cells, 2):
-    if sorted(abs(x - y) for x, y in zip(a, b, strict=True)) == [0, 1, 2]:
-        cube.add_edge(a, b)
+cube = nx.from_edgelist(
+    (a, b)
+    for a, b in combinations(cells, 2)
+    if sorted(abs(x - y) for x, y in zip(a, b, strict=True)) == [0, 1, 2]
+)
 
 model = kt.TourModel(kt.Problem(cube, closed=True, start=(0, 0, 0)))
 model.cp.minimize(sum(model.uses(a, b) for a, b in cube.edges if a[0] != b[0]))
