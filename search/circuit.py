@@ -48,17 +48,16 @@ class Circuit:
         """`directions` tours for each row of `cycles`, which all begin at the origin."""
         if not len(cycles):
             return np.empty((0, self.network.size), np.int32)
-        network, reverse = self.network, np.roll(cycles[:, ::-1], 1, axis=1)
+        network, cycles = self.network, cycles.repeat(self.directions, axis=0)
         if self.directions == 2:
-            cycles = np.stack([cycles, reverse], axis=1).reshape(-1, self.size)
+            backwards = np.arange(len(cycles)) % 2 == 1
+        elif network.end != NONE:
+            backwards = cycles[:, -1] != network.end
+        elif network.start != NONE:
+            backwards = cycles[:, 1] != network.start
         else:
-            if network.end != NONE:
-                backwards = cycles[:, -1] != network.end
-            elif network.start != NONE:
-                backwards = cycles[:, 1] != network.start
-            else:
-                backwards = cycles[:, 1] > cycles[:, -1]
-            cycles = np.where(backwards[:, None], reverse, cycles)
+            backwards = cycles[:, 1] > cycles[:, -1]
+        cycles[backwards, 1:] = cycles[backwards, :0:-1]
         if network.closed and network.start == NONE and network.end != NONE:
             return np.roll(cycles, -1, axis=1)
         if network.size == 1:

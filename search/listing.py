@@ -1,11 +1,12 @@
 """Lists tours in batches, by branching on moves and propagating those that are forced."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.kernels import drive
+from ..model.kernels import PAUSED, compiled, drive
 from ..model.network import NONE, Ints, Network
 from ..model.proofs.survey import survey
 from ..model.run import Run
@@ -29,6 +30,7 @@ from .paths import EXHAUSTED, FOUND
 Mask = NDArray[np.bool_]
 
 _BATCH = 1 << 17  # steps of all tours in a batch: they stay in the cache while they are checked
+_AHEAD = 200_000  # branches in the second thread: so few that nothing has to stop it
 
 
 def path_batches(network: Network, run: Run, guide: Ints | None = None) -> Iterator[Ints]:
@@ -39,25 +41,41 @@ def path_batches(network: Network, run: Run, guide: Ints | None = None) -> Itera
     circuit = circuit_of(network)
     twins = _twins(circuit)
     edges = _edges(circuit, twins, guide)
-    cycles = np.empty((1 + _BATCH // circuit.size, circuit.size), np.int32)
     listed = 0
 
     def describe() -> str:
         return plural(listed, "tour")
 
     for required, barred in _openings(circuit, guide, run):
-        state, code = _first_state(edges, required, barred | (twins == NONE), run), FOUND
-        while code != EXHAUSTED:
-            state.counters[LISTED] = 0
-            work = 20 * circuit.size
-            code = drive(list_cycles, edges, state, cycles, run=run, work=work, describe=describe)
-            paths = circuit.tours(cycles[: state.counters[LISTED]])
+        state = _first_state(edges, required, barred | (twins == NONE), run)
+        for paths in _search(circuit, edges, state, run, describe):
             for step, node in network.clues.items():
                 paths = paths[paths[:, step - 1] == node]
             listed += len(paths)
             run.report(describe())
             if len(paths):
                 yield paths
+
+
+def _search(
+    circuit: Circuit, edges: Edges, state: State, run: Run, describe: Callable[[], str]
+) -> Iterator[Ints]:
+    """While tours come in full batches, a second thread finds the next as the caller uses one."""
+    cycles = np.empty((1 + _BATCH // circuit.size, circuit.size), np.int32)
+    arguments, work, code = (edges, state, cycles), 20 * circuit.size, PAUSED
+    with ThreadPoolExecutor(1) as second_thread:
+        while True:
+            run.check()
+            code = code or drive(list_cycles, *arguments, run=run, work=work, describe=describe)
+            found, state.counters[LISTED] = state.counters[LISTED], 0
+            paths, ahead = circuit.tours(cycles[:found]), None
+            if code == FOUND and found == len(cycles) and run.compiled is not False:
+                kernel = compiled(list_cycles, (*arguments, _AHEAD), run)
+                ahead = second_thread.submit(kernel, *arguments, _AHEAD)
+            yield paths
+            if code == EXHAUSTED:
+                return
+            code = ahead.result() if ahead else PAUSED
 
 
 def _openings(circuit: Circuit, guide: Ints | None, run: Run) -> Iterator[tuple[Mask, Mask]]:
@@ -96,7 +114,7 @@ def _twins(circuit: Circuit) -> Ints:
 
 
 def _edges(circuit: Circuit, twins: Ints, guide: Ints | None) -> Edges:
-    low, high = np.ascontiguousarray(circuit.edges.T)
+    low, high = circuit.edges.T
     numbers, later = np.arange(len(low), dtype=np.int32), np.ones(len(low), np.bool_)
     if guide is not None:
         cycle = np.append(guide, np.arange(len(guide), circuit.size))
@@ -105,14 +123,14 @@ def _edges(circuit: Circuit, twins: Ints, guide: Ints | None) -> Edges:
     by_node = np.lexsort((np.tile(later, 2), tails))
     first = np.searchsorted(tails[by_node], np.arange(circuit.size + 1)).astype(np.int32)
     twins = np.where(twins == NONE, numbers, twins)
-    return Edges(
-        first, np.tile(numbers, 2)[by_node], heads[by_node], low, high, twins, circuit.origin
-    )
+    indices = np.tile(numbers, 2)[by_node], heads[by_node], low, high, twins
+    edge, other, low, high, twin = (array.astype(np.uint32) for array in indices)
+    return Edges(first, edge, other, low, high, twin, circuit.origin)
 
 
 def _first_state(edges: Edges, required: Mask, barred: Mask, run: Run) -> State:
     size, count = len(edges.first) - 1, len(required)
-    nodes = np.arange(size, dtype=np.int32)
+    nodes = np.arange(size, dtype=np.uint32)
     state = State(
         status=np.full(count, OPEN, np.int32),
         lacking=np.full(size, 2, np.int32),
@@ -121,8 +139,8 @@ def _first_state(edges: Edges, required: Mask, barred: Mask, run: Run) -> State:
         moves=np.zeros((size, 2), np.int32),
         unfinished=nodes.copy(),
         place=nodes.copy(),
-        trail=np.zeros(count, np.int32),
-        branches=np.zeros(count, np.int32),
+        trail=np.zeros(count, np.uint32),
+        branches=np.zeros(count, np.uint32),
         counters=np.zeros(LISTED + 1, np.int64),
     )
     state.counters[UNFINISHED] = size

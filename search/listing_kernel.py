@@ -2,9 +2,14 @@
 
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..model.kernels import PAUSED
 from ..model.network import NONE, Ints
 from .paths import EXHAUSTED, FOUND, Longs
+
+Indices = NDArray[np.uint32]  # compiled code need not test these for counting from the end
 
 OPEN, TAKEN, DROPPED = range(3)
 DECIDED, SETTLED, MOVES, UNFINISHED, DEPTH, FAILED, LISTED = range(7)
@@ -15,11 +20,11 @@ class Edges(NamedTuple):
     """Node `v` has the edges `edge[first[v]:first[v + 1]]`, which lead to `other[...]`."""
 
     first: Ints
-    edge: Ints
-    other: Ints
-    low: Ints  # for each edge, its lower node
-    high: Ints
-    twin: Ints  # for each edge, the one that symmetry ties to it, or itself
+    edge: Indices
+    other: Indices
+    low: Indices  # for each edge, its lower node
+    high: Indices
+    twin: Indices  # for each edge, the one that symmetry ties to it, or itself
     origin: int
 
 
@@ -29,12 +34,12 @@ class State(NamedTuple):
     status: Ints  # for each edge
     lacking: Ints  # for each node, the moves that it still needs
     spare: Ints  # for each node, its open edges
-    far_end: Ints  # for the end of a path, the other end; a node with no move is both
+    far_end: Indices  # for the end of a path, the other end; a node with no move is both
     moves: Ints  # (nodes, 2): the neighbours taken
-    unfinished: Ints  # the nodes that lack a move come first
-    place: Ints  # of each node in `unfinished`
-    trail: Ints  # the edges in the order of their decision
-    branches: Ints  # places in the trail of the edges that are yet to be tried as dropped
+    unfinished: Indices  # the nodes that lack a move come first
+    place: Indices  # of each node in `unfinished`
+    trail: Indices  # the edges in the order of their decision
+    branches: Indices  # places in the trail of the edges that are yet to be tried as dropped
     counters: Longs
 
 
@@ -189,7 +194,7 @@ def tightest_node(state: State) -> int:
 
 
 def write_cycle(edges: Edges, state: State, cycles: Ints, row: int) -> None:
-    before, node = state.moves[edges.origin, 0], edges.origin
+    before, node = max(state.moves[edges.origin, 0], state.moves[edges.origin, 1]), edges.origin
     for step in range(cycles.shape[1]):
         cycles[row, step] = node
         before, node = node, state.moves[node, 0] ^ state.moves[node, 1] ^ before

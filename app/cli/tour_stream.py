@@ -19,10 +19,11 @@ from ..formats.writing import TOUR_FORMATS, tour_text
 
 _TITLE = b"Tour "
 _UNTITLED = ("json", "tour")  # other programs read these, and each tour stands by itself
-_PIECE = 1 << 19  # bytes at a time
+_PIECE = 1 << 20  # bytes at a time
 _WRITTEN = 1
 
 Bytes = NDArray[np.uint8]
+Indices = NDArray[np.uint32]
 
 format_option = click.option(
     "--format", type=click.Choice(TOUR_FORMATS), default="grid", help="How to write a tour [grid]."
@@ -64,10 +65,10 @@ class _Grids:
         mask, width = square_mask(board), len(str(board.size))
         model = "".join(grid_text(np.where(mask, board.size, HOLE).astype(np.int32))) + "\n"
         self.model = np.frombuffer(model.encode(), np.uint8)
-        self.places = np.flatnonzero(mask) * (width + 1)
-        self.numerals = np.ascontiguousarray(digits(np.arange(1, board.size + 1), width))
+        self.places = np.add.outer(np.arange(width), np.flatnonzero(mask) * (width + 1))
+        self.numerals = np.ascontiguousarray(digits(np.arange(1, board.size + 1), width).T)
 
-    def texts(self, paths: Ints, number: int) -> Iterator[bytes]:
+    def texts(self, paths: Ints, number: int) -> Iterator[memoryview]:
         while len(paths):
             figures = len(str(number))  # within a piece all titles are equally long
             piece = paths[: min(10**figures - number, 1 + _PIECE // len(self.model))]
@@ -75,20 +76,21 @@ class _Grids:
             text = np.tile(np.append(title, self.model), (len(piece), 1))
             numbers = np.arange(number, number + len(piece))
             text[:, len(_TITLE) : len(title) - 1] = digits(numbers, figures)
-            arguments = piece, self.places + len(title), self.numerals, text, np.zeros(1, np.int64)
+            places = (self.places + len(title)).astype(np.uint32)
+            arguments = piece.view(np.uint32), places, self.numerals, text, np.zeros(1, np.int64)
             drive(write_numerals, *arguments, run=Run(), work=4 * piece.size)
-            yield text.tobytes()
+            yield text.data
             paths, number = paths[len(piece) :], number + len(piece)
 
 
 def write_numerals(
-    paths: Ints, places: Longs, numerals: Bytes, text: Bytes, done: Longs, budget: int
+    paths: Indices, places: Indices, numerals: Bytes, text: Bytes, done: Longs, budget: int
 ) -> int:
     """Put each step's numeral in its node's place. The first `done[0]` rows of text are ready."""
-    stop = min(len(paths), done[0] + 1 + budget // len(places))
+    stop = min(len(paths), done[0] + 1 + budget // paths.shape[1])
     for row in range(done[0], stop):
-        for figure in range(numerals.shape[1]):
-            for step in range(len(places)):
-                text[row, places[paths[row, step]] + figure] = numerals[step, figure]
+        for figure in range(len(numerals)):
+            for step in range(paths.shape[1]):
+                text[row, places[figure, paths[row, step]]] = numerals[figure, step]
     done[0] = stop
     return _WRITTEN if stop == len(paths) else PAUSED

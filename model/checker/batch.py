@@ -22,7 +22,11 @@ LARGEST_TABLE = 1024  # nodes; longer tours are checked one by one
 
 
 def number_steps(
-    paths: Paths, legal: Flags, steps: NDArray[np.int16], done: NDArray[np.int64], budget: int
+    paths: NDArray[np.uint32],
+    legal: Flags,
+    steps: NDArray[np.int16],
+    done: NDArray[np.int64],
+    budget: int,
 ) -> int:
     """Enter each node's step, from 1. The first `done[0]` paths are legal and repeat no node."""
     size = paths.shape[1]
@@ -86,7 +90,12 @@ class BatchChecker:
         """Arrays that are true throughout if the tours are right."""
         problem, (count, size) = self.problem, paths.shape
         steps = np.zeros((count, size), np.int16)
-        arguments = np.ascontiguousarray(paths, np.int32), legal, steps, np.zeros(1, np.int64)
+        arguments = (
+            np.ascontiguousarray(paths, np.int32).view(np.uint32),
+            legal,
+            steps,
+            np.zeros(1, np.int64),
+        )
         yield np.array(drive(number_steps, *arguments, run=self.run, work=4 * paths.size) == SOUND)
         if problem.closed:
             yield legal[paths[:, -1], paths[:, 0]] & (size >= 3)

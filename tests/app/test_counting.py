@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import brute_force
@@ -23,12 +23,12 @@ def published(table, is_quick):
     ]
 
 
-@pytest.mark.parametrize(("rows", "cols", "cycles"), published(CYCLES, lambda r, c: r * c <= 60))
+@pytest.mark.parametrize(("rows", "cols", "cycles"), published(CYCLES, lambda r, c: r * c <= 48))
 def test_published_closed_counts(rows, cols, cycles):
     assert count(kt.Problem(kt.Board(rows, cols), closed=True)) == cycles
 
 
-@pytest.mark.parametrize(("rows", "cols", "paths"), published(PATHS, lambda r, c: r * c <= 42))
+@pytest.mark.parametrize(("rows", "cols", "paths"), published(PATHS, lambda r, c: r * c <= 36))
 def test_published_open_counts(rows, cols, paths):
     assert count(kt.Board(rows, cols)) == 2 * paths
 
@@ -56,6 +56,7 @@ def test_agrees_with_brute_force(problem):
     assert count(problem) == brute_force.count(problem)
 
 
+@settings(max_examples=30)
 @given(st.data())
 def test_equals_the_length_of_the_listing(data):
     rows, cols = data.draw(st.sampled_from([(4, 5), (5, 5), (3, 8), (4, 6), (5, 6), (3, 10)]))

@@ -113,6 +113,7 @@ def test_list_is_quiet_when_its_pipe_closes(program):
         assert (process.wait(60), process.stderr.read()) == (0, b"")
 
 
+@pytest.mark.slow
 def test_list_stops_at_ctrl_c(program):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([program, "list", "8x8"], **pipes) as process:
