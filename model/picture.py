@@ -25,7 +25,7 @@ from .problem import Problem
 from .result import Result
 from .scene import Discs, Lines, Points, Raster, Scene, Shape, Texts
 from .squares import Node, pair_name
-from .tour import Tour
+from .tour import Tour, place_of
 from .values import quoted
 
 INK, PATH, START, END, FAULT = "#1d1d22", "#24508f", "#17803d", "#b4530a", "#dc1c2e"
@@ -69,7 +69,7 @@ def subject_of(thing: object, problem: Problem | None = None) -> Subject:
 
 def own_problem(tour: Tour) -> Problem:
     """The bare board or graph of a tour. One that leaves squares out answers a longest path."""
-    problem = Problem(tour.board or vars(tour)["_graph"])
+    problem = Problem(place_of(tour))
     return problem.replace(longest=len(tour) < problem.size)
 
 

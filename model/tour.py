@@ -130,7 +130,7 @@ class Tour:
         raise FrozenInstanceError(f"cannot assign to field {name!r}")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tour, (self.board or self._graph, self._steps)
+        return Tour, (place_of(self), self._steps)
 
     def __repr__(self) -> str:
         where = f"squares on {self.board!r}" if self.board else "nodes"
@@ -157,6 +157,13 @@ def _square_array(squares: Iterable[Any], board: Board) -> Squares:
     array = pairs.astype(np.int32).reshape(-1, 2)
     array.flags.writeable = False
     return array
+
+
+def place_of(tour: Tour) -> "Board | Graph":
+    """The board or the graph that a tour walks on."""
+    place = tour.board or tour._graph
+    assert place is not None
+    return place
 
 
 def trail_of(tour: Tour) -> Trail | None:

@@ -89,6 +89,8 @@ def _lists(rows: list[Row], width: int, setting: Setting, on_board: bool) -> Ite
 def _entries(rows: list[Row]) -> Iterator[list[str]]:
     """The cells in one list: without a running number or a column of steps, and as they are."""
     body = rows[1:] if len(rows) > 1 and len(rows[0].cells) == 1 < len(rows[1].cells) else rows
+    if _opens_with_size(rows):
+        body = rows[1:]
     if has_step_column(body):
         yield all_cells([Row(row.line, row.cells[1:]) for row in body])
     if body is not rows:
@@ -99,6 +101,12 @@ def _entries(rows: list[Row]) -> Iterator[list[str]]:
     if len(cells) > 8 and is_labels(cells[::2]):  # a mapping, from steps or from squares
         yield cells[1::2]
     yield cells
+
+
+def _opens_with_size(rows: list[Row]) -> bool:
+    """Whether a line such as `6 7` stands above a line for each of so many squares."""
+    size = numbers_in(rows[0].cells)
+    return len(size) == 2 and size.min() > 2 and len(rows) - 1 - size.prod() in (0, 1)
 
 
 def _flat(cells: list[str], listed: Numbers, setting: Setting) -> Iterator[Reading]:

@@ -66,7 +66,7 @@ GROUPS: dict[str, dict[str, dict[str, Contender]]] = {
         "Closed 50x50, one worker": {
             name: partial(solving, square(50), 5, name) for name in ("cpsat", "cpsat-textbook")
         },
-        "Closed 100x100, one worker": {"cpsat": partial(solving, square(100), 3, "cpsat", 60)},
+        "Closed 100x100, one worker": {"cpsat": partial(solving, square(100), 3, "cpsat")},
         **command("solve 8x8 --closed --minimize turns", 3),
         **command("solve 6x6 --closed --minimize crossings"),
         **command("solve 7x7 --longest --uncrossed", before="solve 6 --longest --uncrossed"),

@@ -40,7 +40,7 @@ def board_problem(
     return kt.Problem(board, closed=True)
 
 
-def solving(make: Maker, seeds: int, backend: str = "auto", limit: float = 300) -> Measure:
+def solving(make: Maker, seeds: int, backend: str = "auto", limit: float = 60) -> Measure:
     """The median time from the problem to the checked tour, with libraries and kernels loaded."""
     warm_up = board_problem(0, 200, holes=0.05) if backend == "auto" else board_problem(0, 8)
     kt.solve(warm_up, backend=backend)

@@ -61,7 +61,8 @@ def stations(board: Board, start: Square, end: Square, margin: int) -> list[Stat
     """The stations in order, for an end that is neither above the start nor left of it."""
     top, bottom = _bands(board.rows, start[0], end[0], margin, tile_length(board.cols))
     left, right = _bands(board.cols, start[1], end[1], margin, tile_length(board.rows))
-    chain, upwards = [], (UP,)
+    chain: list[Station] = []
+    upwards: tuple[Turn, ...] = (UP,)
     if bottom != top:
         chain.append(Station(top, left, (UP, LEFT, RIGHT), DOWN, _gap(top, bottom)))
         upwards = ()

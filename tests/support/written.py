@@ -133,6 +133,7 @@ GRIDS = {
 }
 
 LISTS = {
+    "pairs under the size": lambda t: table([(t.board.rows, t.board.cols), *t]),
     "flat grid": lambda t: ", ".join(str(step) for row in grid(t) for step in row),
     "flat grid, wrapped": lambda t: wrapped([s for r in grid(t, 0) for s in r], 11, ", ", ",\n"),
     "names": lambda t: " ".join(names(t)),

@@ -1,0 +1,130 @@
+"""What users' programs may rely on. Add to these lists; never change or drop what is in them."""
+
+import inspect
+import operator
+import re
+
+import click
+import pytest
+
+import knightstour as kt
+from knightstour.app.backends import BACKENDS
+from knightstour.app.cli.main import COMMANDS, knightstour
+
+SIGNATURES = """
+compare(problems, backends=('dfs', 'warnsdorff', 'cpsat'), *, seeds=1, all_starts=False,
+    random_starts=False, random_holes=None, time_limit=10.0, threads=1, workers=None,
+    executor=None, save=None, progress=None)
+count(problem, *, time_limit=None, workers=None, memory_limit=None, checkpoint=None,
+    executor=None, parts=None, progress=None)
+draw(thing, path, *, problem=None, numbers=None, title='')
+puzzle(problem, *, seed=0, time_limit=None, workers=None, progress=None)
+read_comparison(path)
+read_problem(path, *, hole_mark=None)
+read_tours(path, *, board=None, read_as=None, hole_mark=None)
+sample(problem, number=1, *, seed=0, time_limit=None, workers=None, memory_limit=None,
+    progress=None)
+save(thing, path, *, problem=None, format=None)
+solve(problem, *, backend='auto', time_limit=None, seed=0, workers=None, progress=None)
+tour_batches(problem, *, backend='auto', time_limit=None, seed=0, progress=None)
+tours(problem, *, backend='auto', time_limit=None, seed=0, progress=None)
+verify(problem, tour)
+Board(rows, cols=None, *, holes=(), leaper=(1, 2))
+Problem(board, *, start=None, end=None, closed=False, clues=None, required=(), forbidden=(),
+    symmetry=None, minimize=None, longest=False, uncrossed=False)
+Problem.replace(**changes)
+Tour(board, squares)
+TourModel(problem)
+TourModel.arc(a, b)
+TourModel.uses(a, b)
+TourModel.step(square)
+TourModel.hint(tour)
+TourModel.solve(*, time_limit=None, seed=0, workers=None, parameters=None, on_tour=None,
+    progress=None)
+TourModel.value(expression)
+Comparison(rows)
+Comparison.summary()
+Comparison.contradictions()
+Comparison.to_dataframe()
+Comparison.write(path, *, format=None)
+Comparison.plot(kind, path=None)
+"""
+
+ATTRIBUTES = """
+Board rows cols holes leaper size
+Problem board graph size start end closed clues required forbidden symmetry minimize longest
+    uncrossed
+Tour board squares closed
+Result status tour reason backend seconds nodes objective bound optimal witness
+Status FOUND IMPOSSIBLE UNKNOWN
+Verdict valid fault is_tour closed squares step objective
+Witness kind squares
+TourModel cp
+Contradiction
+LimitReached
+"""
+
+OPTIONS = """
+solve --all-starts --backend --closed --clue --end --forbid --format --hole --hole-mark --leaper
+    --longest --minimize --output --require --seed --start --symmetry --time-limit --uncrossed
+    --unique --workers -o
+verify --board --closed --clue --end --forbid --format --hole --hole-mark --leaper --longest
+    --minimize --output --read-as --require --start --symmetry --uncrossed -o
+compare --all-starts --backend --backends --closed --clue --end --forbid --format --hole
+    --hole-mark --leaper --longest --minimize --output --plot --random-holes --random-starts
+    --require --save --scheduler --seed --seeds --start --symmetry --threads --time-limit
+    --uncrossed --workers -o
+list --backend --closed --clue --end --forbid --format --hole --hole-mark --leaper --limit
+    --output --require --seed --start --symmetry --time-limit -o
+count --all-starts --checkpoint --closed --clue --end --forbid --hole --hole-mark --leaper
+    --memory-limit --no-checkpoint --output --parts --require --scheduler --start --symmetry
+    --time-limit --workers -o
+sample --closed --clue --end --forbid --format --hole --hole-mark --leaper --memory-limit
+    --number --output --require --seed --start --symmetry --time-limit --workers -o
+puzzle --closed --clue --end --forbid --format --hole --hole-mark --leaper --output --require
+    --seed --start --symmetry --time-limit --workers -o
+draw --board --closed --clue --end --forbid --format --hole --hole-mark --leaper --longest
+    --minimize --no-numbers --numbers --output --read-as --require --start --symmetry --title
+    --tour --uncrossed -o
+"""
+
+
+def entries(text):
+    return [" ".join(entry.split()) for entry in re.split(r"\n(?! )", text.strip())]
+
+
+def test_nothing_is_exported_that_is_not_pinned():
+    pinned = {re.match(r"\w+", entry)[0] for entry in entries(SIGNATURES) + entries(ATTRIBUTES)}
+    assert set(kt.__all__) == pinned <= set(dir(kt))
+
+
+@pytest.mark.parametrize("entry", entries(SIGNATURES))
+def test_signatures(entry):
+    name = entry.partition("(")[0]
+    parameters = inspect.signature(operator.attrgetter(name)(kt)).parameters.values()
+    bare = [p.replace(annotation=p.empty) for p in parameters if p.name != "self"]
+    assert f"{name}{inspect.Signature(bare)}" == entry
+
+
+@pytest.mark.parametrize("entry", entries(ATTRIBUTES))
+def test_attributes(entry):
+    name, *attributes = entry.split()
+    kind = getattr(kt, name)
+    assert set(attributes) <= {*dir(kind), *inspect.get_annotations(kind)}
+
+
+def test_commands_and_their_options():
+    def options(name):
+        parameters = knightstour.get_command(None, name).params
+        flags = (p.opts + p.secondary_opts for p in parameters if isinstance(p, click.Option))
+        return sorted(flag for own in flags for flag in own)
+
+    assert [" ".join([name, *options(name)]) for name in COMMANDS] == entries(OPTIONS)
+
+
+def test_back_ends():
+    ties = ["", "-order", "-random", "-pohl"]
+    assert set(BACKENDS) == {
+        *["auto", "cpsat", "cpsat-textbook", "cpsat-hinted", "dfs", "static", "join", "construct"],
+        *(name + suffix for name in ("warnsdorff", "greedy") for suffix in ties),
+    }
