@@ -74,7 +74,7 @@ def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise ImportError("a scheduler needs Dask: pip install 'knightstour[dask]'") from None
+        raise ImportError("a scheduler needs Dask: in a clone, pip install '.[dask]'") from None
     if not address.strip():
         raise ValueError("the scheduler's address is empty: write it as tcp://HOST:8786")
     try:

@@ -77,8 +77,8 @@ def _leading_to(layer: Layer, alive: Mask, targets: Longs) -> tuple[Layer, Mask]
     layer = with_links(layer, np.repeat(alive, np.diff(layer.first)))
     used = np.zeros(len(layer.sources), np.bool_)
     used[layer.source] = True
-    source = (np.cumsum(used) - 1).astype(np.int32)[layer.source]
-    first = layer.first[np.append(alive, True)]
+    source: Ints = (np.cumsum(used) - 1).astype(np.int32).take(layer.source)
+    first: Ints = layer.first[np.append(alive, True)]
     return Layer(layer.step, layer.sources[used], targets, first, source, layer.way), used
 
 

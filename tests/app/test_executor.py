@@ -33,7 +33,7 @@ def test_an_interruption_ends_a_task_in_progress():
 
 def test_missing_dask_is_one_line(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(ImportError, match=r"knightstour\[dask\]"), open_executor(scheduler="x"):
+    with pytest.raises(ImportError, match=r"\[dask\]"), open_executor(scheduler="x"):
         pass
 
 

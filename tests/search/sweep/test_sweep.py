@@ -99,6 +99,14 @@ def test_tables_that_cannot_be_kept_are_made_again(monkeypatch):
         assert np.array_equal(every_path(problem), kept)
 
 
+def test_a_table_that_outgrows_the_memory_stops_the_sweep(monkeypatch):
+    monkeypatch.setattr(tables, "_BATCH", 1000)
+    monkeypatch.setattr(Memory, "need", lambda *_: None)
+    monkeypatch.setattr(Memory, "grant", lambda _, size: min(size, 20_000))
+    with pytest.raises(kt.LimitReached, match="memory limit"):
+        traced(kt.Problem(kt.Board(5, 8), closed=True), threads=2)
+
+
 def test_a_board_costs_the_same_either_way_round():
     wide, tall = (traced(kt.Problem(kt.Board(*s), closed=True))[0] for s in [(5, 14), (14, 5)])
     assert wide.states == tall.states
