@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..model.run import Progress
-from ..search.sweep.pairings import Table
+from ..search.sweep.groups import Table
 from ..search.sweep.tables import table_bytes
 from .files import FilePath, atomic_file
 

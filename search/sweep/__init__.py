@@ -10,5 +10,5 @@ know of its beginning is a state, in two halves:
 Patterns are few, so they are worked out first for the whole sweep, and those that lead nowhere are
 struck out (`patterns`). Pairings are many. They are kept in a group for each pattern, so that a
 group is built within the processor's cache, by one thread, from a few groups of the step before
-(`pairings`, `tables`).
+(`pairings`, `groups`, `tables`).
 """

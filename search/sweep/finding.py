@@ -7,8 +7,8 @@ from ...model.problem import Problem
 from ...model.result import Outcome, Status
 from ...model.run import LimitReached, Run
 from ...model.values import plural
+from .groups import Table
 from .memory import Memory
-from .pairings import Table
 from .plan import Plan
 from .tracing import Tracer
 

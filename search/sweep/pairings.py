@@ -1,8 +1,7 @@
-"""The kernels that carry pairings along the links of one step.
+"""Pairings as keys, and what a link makes of them. These functions are parts of kernels.
 
 A pattern's ends are numbered from 0 in the order of their slots. A pairing is a key with a field
-for each end, which holds the number of its partner. A record is a key and then a count, in limbs
-of 62 bits with the lowest first. No word is ever negative, so no sum depends on wrapping round.
+for each end, which holds the number of its partner.
 """
 
 from typing import NamedTuple
@@ -10,27 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.kernels import PAUSED
 from ...model.network import NONE, Ints
 from ..paths import Longs
 from .patterns import SLOTS_IN_WORD, Layer
 
-DONE, OVERFLOW = 1, 2
-NEXT, FILLED = range(2)  # a kernel's cursor: the next job, and the output so far
-LIMB_BITS = 62
-_LIMB_MASK = 2**LIMB_BITS - 1
-_FEW_ENDS = 15  # these fit one word at 4 bits each; more take 7 bits each, 9 to a word
+FEW_ENDS = 15  # these fit one word at 4 bits each; more take 7 bits each, 9 to a word
 
 Joint = tuple[int, int, int]  # a source's number of ends, and the two that a link connects
-
-
-class Table(NamedTuple):
-    """The states between two steps. Pattern `p` has `size[p]` records, from `records[start[p]]`."""
-
-    start: Longs
-    size: Ints
-    records: Longs
-    limbs: int  # 0 where only the states matter
 
 
 class Links(NamedTuple):
@@ -64,23 +49,23 @@ def renaming_for(layer: Layer) -> Renaming:
 
 
 def field_bits(ends: int) -> int:
-    return 4 if ends <= _FEW_ENDS else 7
+    return 4 if ends <= FEW_ENDS else 7
 
 
 def fields_in_word(ends: int) -> int:
-    return 15 if ends <= _FEW_ENDS else 9
+    return 15 if ends <= FEW_ENDS else 9
 
 
 def key_words(ends: int) -> int:
-    return 1 if ends <= _FEW_ENDS else (ends + 8) // 9
+    return 1 if ends <= FEW_ENDS else (ends + 8) // 9
 
 
 def field_word(ends: int, end: int) -> int:
-    return 0 if ends <= _FEW_ENDS else end // 9
+    return 0 if ends <= FEW_ENDS else end // 9
 
 
 def field_shift(ends: int, end: int) -> int:
-    return 4 * end if ends <= _FEW_ENDS else 7 * (end % 9)
+    return 4 * end if ends <= FEW_ENDS else 7 * (end % 9)
 
 
 def partner(records: Longs, at: int, ends: int, end: int) -> int:
@@ -164,152 +149,3 @@ def carry_key(
                 partners >>= bits
         out[to + word] = key
     return (left == NONE) | (one != right) | (new_ends == 0)
-
-
-def same_key(one: Longs, at: int, other: Longs, to: int, words: int) -> bool:
-    word = 0
-    while word < words and one[at + word] == other[to + word]:
-        word += 1
-    return word == words
-
-
-def hashed(records: Longs, at: int, words: int) -> int:
-    """32 bits, of which the highest are the best."""
-    mixed = 0
-    for word in range(words):
-        key = records[at + word]
-        mixed = ((mixed ^ key ^ key >> 31) & 0x7FFFFFFF) * 0x9E3779B1 & 0xFFFFFFFF
-    return mixed
-
-
-def carry_group(
-    old: Table, source: int, joint: Joint, new_ends: int, renaming: Renaming, new: Table, to: int
-) -> int:
-    """Write what the source's records become, from `to`. Returns where they end."""
-    at, old_words, words = old.start[source], key_words(joint[0]), key_words(new_ends)
-    for _ in range(old.size[source]):
-        fits = carry_key(old.records, at, joint, new_ends, renaming, new.records, to)
-        at += old_words
-        for limb in range(new.limbs):
-            new.records[to + words + limb] = old.records[at + limb] if limb < old.limbs else 0
-        at += old.limbs
-        to += fits * (words + new.limbs)
-    return to
-
-
-def gather(
-    links: Links, target: int, new_ends: int, old: Table, new: Table, to: int, renaming: Renaming
-) -> int:
-    """Write all the records that arrive at the target, from `to`. Returns where they end."""
-    for link in range(links.first[target], links.first[target + 1]):
-        source = links.source[link]
-        if old.size[source] == 0:
-            continue
-        joint = take_link(links, link, new_ends, renaming)
-        # The calls are the same, but the compiler trims the first to one-word keys and counts.
-        if joint[0] <= _FEW_ENDS and new_ends <= _FEW_ENDS and old.limbs == new.limbs == 1:
-            to = carry_group(old, source, joint, new_ends, renaming, new, to)
-        else:
-            to = carry_group(old, source, joint, new_ends, renaming, new, to)
-    return to
-
-
-def merge(
-    records: Longs, start: int, stop: int, words: int, limbs: int, index: Ints, cells: int
-) -> int:
-    """Add up the records that have the same key. Returns where the rest end; NONE on overflow.
-
-    The index is a hash table of places plus one. Those of earlier groups count as empty cells.
-    """
-    to = start
-    for at in range(start, stop, words + limbs):
-        cell = hashed(records, at, words) * cells >> 32
-        while index[cell] > start and not same_key(records, index[cell] - 1, records, at, words):
-            cell = cell + 1 if cell + 1 < cells else 0
-        if index[cell] > start:
-            carry, sum_at = 0, index[cell] - 1 + words
-            for limb in range(limbs):
-                carry += records[sum_at + limb] + records[at + words + limb]
-                records[sum_at + limb] = carry & _LIMB_MASK
-                carry >>= LIMB_BITS
-            if carry:
-                return NONE
-        else:
-            index[cell] = to + 1
-            for word in range(words + limbs):
-                records[to + word] = records[at + word]
-            to += words + limbs
-    return to
-
-
-def build_groups(
-    links: Links,
-    old: Table,
-    new: Table,
-    base: int,
-    cells: Longs,
-    index: Ints,
-    renaming: Renaming,
-    cursor: Longs,
-    budget: int,
-) -> int:
-    """Make `new`, the table of the targets from `base`, with `cells[job]` hash cells for each.
-
-    The groups before `cursor[NEXT]` are complete, and fill the records up to `cursor[FILLED]`.
-    """
-    to = cursor[FILLED]
-    for job in range(cursor[NEXT], len(new.size)):
-        if budget <= 0:
-            cursor[NEXT], cursor[FILLED] = job, to
-            return PAUSED
-        budget -= cells[job] + 1
-        if cells[job] == 0:
-            continue
-        new_ends = number_ends(links, base + job, renaming)
-        words, start = key_words(new_ends), to
-        stop = gather(links, base + job, new_ends, old, new, start, renaming)
-        if words == 1 and new.limbs == 1:  # the same call, but the compiler can drop its loops
-            to = merge(new.records, start, stop, 1, 1, index, cells[job])
-        else:
-            to = merge(new.records, start, stop, words, new.limbs, index, cells[job])
-        if to == NONE:
-            return OVERFLOW
-        new.start[job], new.size[job] = start, (to - start) // (words + new.limbs)
-    cursor[FILLED] = to
-    return DONE
-
-
-def find_origins(
-    links: Links,
-    old: Table,
-    targets: Ints,
-    keys: Longs,
-    origins: Longs,
-    key: Longs,
-    renaming: Renaming,
-    cursor: Longs,
-    budget: int,
-) -> int:
-    """List the records of `old` that lead to some states, given by pattern and `len(key)` words.
-
-    A row of `origins` is the state's number, the link, and where the record's key and count are.
-    """
-    for job in range(cursor[NEXT], len(targets)):
-        if budget <= 0:
-            cursor[NEXT] = job
-            return PAUSED
-        new_ends = number_ends(links, targets[job], renaming)
-        for link in range(links.first[targets[job]], links.first[targets[job] + 1]):
-            source, joint = links.source[link], take_link(links, link, new_ends, renaming)
-            at, old_words = old.start[source], key_words(joint[0])
-            budget -= old.size[source] + 1
-            for _ in range(old.size[source]):
-                if carry_key(old.records, at, joint, new_ends, renaming, key, 0) and same_key(
-                    key, 0, keys, job * len(key), key_words(new_ends)
-                ):
-                    row = cursor[FILLED]
-                    origins[row, 0], origins[row, 1] = job, link
-                    origins[row, 2], origins[row, 3] = at, at + old_words
-                    cursor[FILLED] += 1
-                at += old_words + old.limbs
-    return DONE

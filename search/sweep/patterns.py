@@ -85,16 +85,19 @@ def _leading_to(layer: Layer, alive: Mask, targets: Longs) -> tuple[Layer, Mask]
 def _layer(step: Step, sources: Longs, turn: int, watch: Watch) -> Layer:
     wide = max(step.width, len(step.kept) + 1) > SLOTS_IN_WORD
     kind = object if wide else np.int64
-    pieces = [(np.empty(0, kind), np.empty(0, np.int32), np.empty(0, np.uint16))]
+    pieces: list[tuple[Codes, ...]] = [
+        (np.empty(0, kind), np.empty(0, np.int32), np.empty(0, np.uint16))
+    ]
     links = 0
     for at in range(0, len(sources), _PIECE):
-        for reached, source, way in _links(step, _codes(sources[at : at + _PIECE], kind)):
-            pieces.append((reached, (source + at).astype(np.int32), way.astype(np.uint16)))
-            links += len(source)
+        for codes, origins, ways in _links(step, _codes(sources[at : at + _PIECE], kind)):
+            pieces.append((codes, (origins + at).astype(np.int32), ways.astype(np.uint16)))
+            links += len(origins)
             if links > _PIECE:
                 watch(turn, links * (120 if wide else 32))  # what sorting them will take
-    reached, source, way = (np.concatenate(column) for column in zip(*pieces, strict=True))
-    del pieces
+    columns: Iterator[Codes] = map(np.concatenate, zip(*pieces, strict=True))
+    reached, source, way = columns
+    del pieces, columns
     by_target = np.argsort(reached, kind="stable")
     watch(turn, 0)
     reached = reached[by_target]
@@ -102,7 +105,8 @@ def _layer(step: Step, sources: Longs, turn: int, watch: Watch) -> Layer:
     new[1:-1] = reached[1:] != reached[:-1]
     first = np.flatnonzero(new).astype(np.int32)
     targets = _words(reached[first[:-1]], step.width)
-    return Layer(step, sources, targets, first, source[by_target], way[by_target])
+    source, way = source[by_target], way[by_target]
+    return Layer(step, sources, targets, first, source, way)
 
 
 def _links(step: Step, codes: Codes) -> Iterator[tuple[Codes, NDArray[np.intp], NDArray[Any]]]:

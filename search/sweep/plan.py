@@ -8,9 +8,9 @@ from ...model.network import Network
 from ...model.run import LimitReached, Run
 from ...model.values import plural
 from ..circuit import circuit_of
+from .groups import Table
 from .memory import Memory, in_bytes
 from .order import best_order
-from .pairings import Table
 from .patterns import Layer, reachable_layers, strike_dead_ends, with_links
 from .steps import steps_of
 from .tables import first_table, next_table

@@ -9,17 +9,9 @@ import numpy as np
 from ...model.kernels import drive
 from ...model.run import Run
 from ..paths import Longs
+from .groups import FILLED, LIMB_BITS, OVERFLOW, Table, build_groups
 from .memory import Memory
-from .pairings import (
-    FILLED,
-    LIMB_BITS,
-    OVERFLOW,
-    Table,
-    build_groups,
-    key_words,
-    links_of,
-    renaming_for,
-)
+from .pairings import key_words, links_of, renaming_for
 from .patterns import Codes, Layer
 
 _BATCH = 1 << 18  # records read by one task

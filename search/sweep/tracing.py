@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from ...model.kernels import drive
 from ...model.network import NONE, Ints
 from ..paths import Longs
-from .pairings import FILLED, Table, find_origins, key_words, links_of, renaming_for
+from .groups import FILLED, Table, find_origins
+from .pairings import key_words, links_of, renaming_for
 from .plan import Plan
 from .tables import counts_at, final_count, table_bytes
 
