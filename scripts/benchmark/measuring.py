@@ -77,7 +77,7 @@ def placing() -> Measure:
 
 def counting(counter: Callable[[kt.Problem], int], rows: int, cols: int) -> Measure:
     """Closed tours, after a smaller count has loaded whatever the counter needs."""
-    counter(kt.Problem(kt.Board(6, 6), closed=True))
+    counter(kt.Problem(kt.Board(5, 10), closed=True))
     began = perf_counter()
     tours = counter(kt.Problem(kt.Board(rows, cols), closed=True))
     return perf_counter() - began, f"{tours:,}"
@@ -111,7 +111,8 @@ def process(command: str, runs: int = 1, before: str = "") -> Measure:
                 )
                 seconds = perf_counter() - began
                 output.seek(0)
-                said = (output.read(100) if ran.stderr == b"" else b"") or ran.stderr
+                printed = output.read(100)
+                said = printed if printed.strip().isdigit() or not ran.stderr else ran.stderr
             if ran.returncode:
                 raise RuntimeError(f"{line} failed: {ran.stderr.decode()}")
             return seconds, said.decode().strip().split("\n")[0]

@@ -83,7 +83,12 @@ def clingo(problem: kt.Problem) -> list[Square]:
 def graphillion(problem: kt.Problem) -> int:
     from graphillion import GraphSet
 
-    # Column by column, the frontier is two columns of the shorter side.
-    moves = sorted(sorted((col, row) for row, col in move) for move in moves_of(problem))
-    GraphSet.set_universe([tuple(move) for move in moves], traversal="as-is")
-    return int(GraphSet.cycles(is_hamilton=True).len())
+    # Column by column, and in each the outer squares first: many times faster than its own orders.
+    board = problem.board
+    assert board
+    places = {(row, col): (col, min(row, board.rows - 1 - row), row) for row, col in board}
+    moves = sorted(tuple(sorted((places[a], places[b]))) for a, b in moves_of(problem))
+    GraphSet.set_universe(moves, traversal="as-is")
+    nodes = list(places.values())
+    cycles = GraphSet.graphs(vertex_groups=[nodes], degree_constraints=dict.fromkeys(nodes, 2))
+    return int(cycles.len())

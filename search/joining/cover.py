@@ -23,11 +23,13 @@ class Cover(NamedTuple):
     places: Ints  # (n, 2): rows and columns that steer searches; all 0 in a graph
     mates: Ints  # (n, 2), with NONE after the mates that a node has
     fixed: NDArray[np.int8]  # how many of a node's mates, from the first, may never change
+    changed: NDArray[np.bool_]  # whether a node has been given a mate since this was last cleared
 
 
 def link(cover: Cover, a: int, b: int) -> None:
     cover.mates[a, 0 if cover.mates[a, 0] == NONE else 1] = b
     cover.mates[b, 0 if cover.mates[b, 0] == NONE else 1] = a
+    cover.changed[a] = cover.changed[b] = True
 
 
 def unlink(cover: Cover, a: int, b: int) -> None:
@@ -82,7 +84,7 @@ def empty_cover(network: Network, colours: NDArray[np.int8]) -> Cover:
         places[:size] = network.squares
     colours = np.append(colours, np.array(extra, np.int8))
     mates, fixed = np.full((total, 2), NONE, np.int32), np.zeros(total, np.int8)
-    cover = Cover(first, neighbours, colours, places, mates, fixed)
+    cover = Cover(first, neighbours, colours, places, mates, fixed, np.zeros(total, np.bool_))
     for a, b in links:
         link(cover, a, b)
         fixed[[a, b]] += 1

@@ -15,8 +15,9 @@ from ...model.run import Run
 from ...model.values import plural
 from .augmenting import Search, new_search
 from .cover import Cover, empty_cover, end_colours
+from .cycles import CHANGES, CYCLES, FEWEST, Cycles, new_cycles
 from .filling import fill
-from .merging import CHANGES, CYCLES, FEWEST, JOINED, Cycles, merge_all, new_cycles
+from .merging import JOINED, merge_all
 from .sealing import sealed_nodes
 
 _FIRST_PATIENCE = 6  # fruitless rounds, before asking whether the cycles can merge at all
@@ -108,7 +109,7 @@ def _cut_nearby(network: Network, cycles: Cycles) -> Outcome | None:
     lengths = np.diff(cycles.begins[: cycles.counters[CYCLES] + 1])
     for cycle in np.argsort(lengths, kind="stable")[:_MOST_EXAMINED]:
         if lengths[cycle] <= LARGEST_REGION:
-            nodes = np.flatnonzero(cycles.label[: network.size] == cycle).tolist()
-            if cut := small_cut(network, nodes):
+            nodes = np.sort(cycles.order[cycles.begins[cycle] :][: lengths[cycle]])
+            if cut := small_cut(network, nodes[nodes < network.size].tolist()):
                 return cut
     return None

@@ -1,34 +1,14 @@
 """Merges the cycles of a full cover into one."""
 
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
-
 from ...model.kernels import PAUSED
-from ...model.network import NONE, Ints
-from ..chance import dice, roll
+from ..chance import roll
 from .augmenting import WORK, Search, augment
-from .cover import Cover, are_mates, link, other_mate, unlink
+from .cover import Cover, are_mates, link, unlink
+from .cycles import CHANGES, CYCLES, FEWEST, IDLE_ROUNDS, LONGEST, Cycles, trace, traced_cycle
 
 JOINED, STALLED = 1, 2
-CYCLES, LONGEST, FEWEST, IDLE_ROUNDS, CHANGES = range(5)
 LEAST_TRIES = 24
 FIRST_REACH, LAST_REACH = 16, 50_000  # each failed try doubles the reach of the next
-
-
-class Cycles(NamedTuple):
-    order: Ints  # the nodes, cycle after cycle, as last traced
-    begins: Ints  # where each cycle begins in `order`
-    label: Ints  # each node's cycle, as last traced
-    merged_into: Ints  # a union-find forest over the labels
-    counters: NDArray[np.int64]
-    dice: NDArray[np.int64]
-
-
-def new_cycles(size: int, seed: int) -> Cycles:
-    order, begins, label, merged_into = (np.zeros(size, np.int32) for _ in range(4))
-    return Cycles(order, begins, label, merged_into, np.array([0, 0, size, 0, 0]), dice(seed))
 
 
 def merge_all(cover: Cover, search: Search, cycles: Cycles, patience: int, budget: int) -> int:
@@ -48,31 +28,12 @@ def merge_all(cover: Cover, search: Search, cycles: Cycles, patience: int, budge
             counters[FEWEST], counters[IDLE_ROUNDS] = counters[CYCLES], 0
         if counters[IDLE_ROUNDS] > patience:
             return STALLED
-        merge_touching(cover, cycles)
-        main = root_of(cycles, counters[LONGEST])
         for cycle in range(counters[CYCLES]):
-            if cycles.merged_into[cycle] == cycle and cycle != main:
+            merge_into_longest(cover, cycles, cycle)
+        for cycle in range(counters[CYCLES]):
+            if cycles.merged_into[cycle] == cycle != counters[LONGEST]:
                 shake(cover, search, cycles, cycle)
     return PAUSED
-
-
-def trace(cover: Cover, cycles: Cycles) -> None:
-    order, begins, label, merged_into, counters, _ = cycles
-    for node in range(len(label)):
-        label[node] = NONE
-    count = at = most = 0
-    for origin in range(len(label)):
-        if label[origin] != NONE:
-            continue
-        begins[count], merged_into[count] = at, count
-        before, node = cover.mates[origin, 0], origin
-        while label[node] == NONE:
-            label[node], order[at] = count, node
-            before, node, at = node, other_mate(cover, node, before), at + 1
-        if at - begins[count] > most:
-            most, counters[LONGEST] = at - begins[count], count
-        count += 1
-    counters[CYCLES], begins[count] = count, at
 
 
 def root_of(cycles: Cycles, cycle: int) -> int:
@@ -83,17 +44,19 @@ def root_of(cycles: Cycles, cycle: int) -> int:
     return int(cycle)
 
 
-def merge_touching(cover: Cover, cycles: Cycles) -> None:
-    """Make every exchange that merges two cycles."""
-    for node in range(len(cover.mates)):
-        if cycles.label[node] == cycles.counters[LONGEST]:
-            continue  # each exchange can be seen from both cycles
-        own = root_of(cycles, cycles.label[node])
+def merge_into_longest(cover: Cover, cycles: Cycles, cycle: int) -> None:
+    """Merge the cycle with each that it touches, until it is part of the longest."""
+    own, main = root_of(cycles, cycle), cycles.counters[LONGEST]
+    for at in range(cycles.begins[cycle], cycles.begins[cycle + 1]):
+        if own == main:
+            return
+        node = cycles.order[at]
         for move in range(cover.first[node], cover.first[node + 1]):
-            other = root_of(cycles, cycles.label[cover.neighbours[move]])
+            other = root_of(cycles, traced_cycle(cycles, cover.neighbours[move]))
             if other != own and exchange(cover, node, cover.neighbours[move]):
-                cycles.merged_into[max(own, other)] = min(own, other)
-                own = min(own, other)
+                kept = main if own == main or other == main else min(own, other)
+                cycles.merged_into[own] = cycles.merged_into[other] = kept
+                own = kept
                 cycles.counters[CHANGES] += 1
 
 
@@ -130,7 +93,7 @@ def shake(cover: Cover, search: Search, cycles: Cycles, cycle: int) -> None:
         a = cycles.order[begin + (offset + k) % length]
         degree = cover.first[a + 1] - cover.first[a]
         c = cover.neighbours[cover.first[a] + roll(cycles.dice) % degree] if degree else a
-        if root_of(cycles, cycles.label[c]) != cycle:
+        if root_of(cycles, traced_cycle(cycles, c)) != cycle:
             if force_link(cover, search, a, c, roll(cycles.dice), reach):
                 cycles.counters[CHANGES] += 1
                 return

@@ -13,7 +13,7 @@ from ...model.kernels import PAUSED, drive
 from ...model.network import NONE, Ints
 from ...model.run import Run
 from .cover import Cover, are_mates
-from .merging import CYCLES, Cycles
+from .cycles import CYCLES, Cycles
 
 _DONE = 1
 _NEXT_ROOT, _DEPTH, _OPENED = range(3)
@@ -82,11 +82,12 @@ def sealed_nodes(cover: Cover, cycles: Cycles, run: Run) -> Ints:
     drive(strong_components, cover, state, run=run, work=30 * size)
 
     # Cycles that share a component can be linked, so the links spread from one to the other.
+    label = cycles.label[cycles.place]
     linked = np.zeros(cycles.counters[CYCLES], np.bool_)
-    linked[cycles.label[-1]], before = True, 0
+    linked[label[-1]], before = True, 0
     while (count := int(np.count_nonzero(linked))) > before:
         run.check()
         touched = np.zeros(size, np.bool_)
-        touched[component[linked[cycles.label]]] = True
-        linked[cycles.label[touched[component]]], before = True, count
-    return np.flatnonzero(~linked[cycles.label]).astype(np.int32)
+        touched[component[linked[label]]] = True
+        linked[label[touched[component]]], before = True, count
+    return np.flatnonzero(~linked[label]).astype(np.int32)
