@@ -18,7 +18,7 @@ from ..model.result import Outcome, Result, Status
 from ..model.run import LimitReached, Progress, Run
 from ..model.tour import Tour
 from ..model.values import plural
-from .backends import admit
+from .backends import BACKENDS, extent
 from .solving import as_problem
 
 
@@ -50,7 +50,7 @@ def uniqueness(problem: Problem, run: Run) -> Uniqueness:
 
     Tours differ as they do for `count`: a cycle with no start, end or clue counts once.
     """
-    admit("cpsat", problem)
+    _admit(problem)
     try:
         first = tuned(problem, run)
     except LimitReached as limit:
@@ -92,7 +92,7 @@ def puzzle(
     run = Run(seed=seed, workers=workers, time_limit=time_limit, progress=progress)
     if problem.minimize or problem.longest:
         raise ValueError("a puzzle is a full tour with clues: it takes no objective")
-    admit("cpsat", problem)
+    _admit(problem)
     chance = random.Random(run.seed)
     path = _solution(problem, run, chance)
     bare = problem.replace(clues={})
@@ -115,6 +115,11 @@ def puzzle(
                 break
         del order[:size]
     return problem.replace(clues=clues)
+
+
+def _admit(problem: Problem) -> None:
+    if extent(problem) > (largest := BACKENDS["cpsat"].largest):
+        raise ValueError(f"a puzzle takes up to {largest:,} squares, not {extent(problem):,}")
 
 
 def _solution(problem: Problem, run: Run, chance: random.Random) -> Ints:

@@ -1,12 +1,13 @@
 """The one gate from an engine's claim to a result: nothing passes unchecked."""
 
 import math
+from functools import partial
 
-from .checker import CheckFailed, confirms, verify
+from .checker import CheckFailed, Terms, check_tour, confirms
 from .network import numbered_tour
-from .problem import Problem
+from .problem import Problem, node_name
 from .result import Outcome, Result, Status
-from .run import Run
+from .run import LimitReached, Run
 from .tour import Tour, Trail
 
 
@@ -16,18 +17,12 @@ def conclude(problem: Problem, outcome: Outcome, backend: str, run: Run) -> Resu
     tour, objective = None, outcome.objective
     with run.phase("checking"):
         if outcome.status is Status.FOUND:
-            tour = _tour(problem, outcome, backend)
-            verdict = verify(problem, tour)
-            if not verdict:
-                raise CheckFailed(f"{backend} returned a wrong tour: {verdict.fault}")
-            if verdict.objective is not None:
-                if objective is not None and not math.isclose(
-                    objective, verdict.objective, abs_tol=1e-9
-                ):
-                    raise CheckFailed(
-                        f"{backend} claimed the value {objective} for a tour of {verdict.objective}"
-                    )
-                objective = verdict.objective
+            try:
+                tour, objective = _checked(problem, outcome, backend, run)
+            except LimitReached as limit:
+                outcome = Outcome(
+                    Status.UNKNOWN, reason=f"{limit} while the tour was being checked"
+                )
         elif outcome.witness and not confirms(problem, outcome.witness):
             raise CheckFailed(f"{backend} gave a false witness for: {outcome.reason}")
     return Result(
@@ -42,6 +37,25 @@ def conclude(problem: Problem, outcome: Outcome, backend: str, run: Run) -> Resu
         outcome.optimal,
         outcome.witness,
     )
+
+
+def _checked(
+    problem: Problem, outcome: Outcome, backend: str, run: Run
+) -> tuple[Tour, float | None]:
+    def watch(steps: int) -> None:
+        run.check()
+        run.report(f"checking: {steps / problem.size:.0%}")
+
+    tour = _tour(problem, outcome, backend)
+    verdict = check_tour(problem, tour, Terms(partial(node_name, problem)), watch)
+    if not verdict:
+        raise CheckFailed(f"{backend} returned a wrong tour: {verdict.fault}")
+    claimed, value = outcome.objective, verdict.objective
+    if value is None:
+        return tour, claimed  # a modeller's own objective, which the problem does not know
+    if claimed is not None and not math.isclose(claimed, value, abs_tol=1e-9):
+        raise CheckFailed(f"{backend} claimed the value {claimed} for a tour of {value}")
+    return tour, value
 
 
 def _tour(problem: Problem, outcome: Outcome, backend: str) -> Tour:

@@ -12,7 +12,7 @@ from ..values import quoted
 from .demands import unmet_demand
 from .measures import objective
 from .verdict import Terms, Verdict
-from .walk import board_fault, graph_fault, is_leap, trail_end
+from .walk import Watch, board_fault, graph_fault, is_leap, trail_end
 
 
 def verify(problem: Problem | Board, tour: Tour | Iterable[Node]) -> Verdict:
@@ -45,12 +45,12 @@ def chess_terms(board: Board) -> Terms:
     return Terms(name)
 
 
-def check_tour(problem: Problem, tour: Tour, terms: Terms) -> Verdict:
+def check_tour(problem: Problem, tour: Tour, terms: Terms, watch: Watch | None = None) -> Verdict:
     """`verify`, with faults worded in the given terms."""
     if not len(tour):
         return Verdict(False, "the tour has no squares")
     board, trail = problem.board, trail_of(tour)
-    last = trail_end(board, trail) if board and trail else None
+    last = trail_end(board, trail, watch) if board and trail else None
     if last is None:
         fault = board_fault(board, tour.squares, terms, problem.longest) if board else None
         if fault is None and has_graph(problem):

@@ -1,6 +1,6 @@
 """Is this walk a tour? Legal moves, no square twice, and none left out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ from ..graph import Graph
 from ..squares import Node, Square
 from ..tour import PIECE, Squares, Trail
 from .verdict import Fault, Terms
+
+Watch = Callable[[int], None]  # hears how many steps of a long tour are checked; may raise
 
 
 def is_leap(board: Board, here: Square, there: Square) -> bool:
@@ -73,7 +75,7 @@ def graph_fault(graph: Graph, nodes: Sequence[Node], terms: Terms, partial: bool
     return _missed(next(node for node in graph if node not in seen), len(seen), len(graph), terms)
 
 
-def trail_end(board: Board, trail: Trail) -> Square | None:
+def trail_end(board: Board, trail: Trail, watch: Watch | None = None) -> Square | None:
     """The last square of a compact trail if it is a full tour, found without unpacking it.
 
     The board gets a margin as wide as a leap, so a walk cannot leave it without marking the margin.
@@ -88,6 +90,8 @@ def trail_end(board: Board, trail: Trail) -> Square | None:
     cells, here = marked.ravel(), trail.origin[0] * width + trail.origin[1]
     cells[here] = True
     for at in range(0, len(trail.moves), PIECE):
+        if watch and at:
+            watch(at)
         moves = trail.moves[at : at + PIECE]
         if moves.max() >= len(jumps):
             return None

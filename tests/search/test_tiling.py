@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 import brute_force
 import knightstour as kt
+from knightstour.app.solving import answer
+from knightstour.model.run import Run
 
 
 @settings(max_examples=250)
@@ -58,6 +60,16 @@ def test_a_huge_tour_takes_a_few_bytes_a_square(shape):
     assert len(tour) == board.size
     assert peak < 5 * board.size
     assert tour[-1] == tuple(tour.squares[-1])
+
+
+def test_a_huge_tour_that_there_is_no_time_to_check_is_not_returned():
+    def use_up_the_time(text):
+        if text.startswith("checking"):
+            run.deadline = 0
+
+    run = Run(time_limit=1000, progress=use_up_the_time)
+    result = answer(kt.Problem(kt.Board(1000)), "construct", run)
+    assert (result.status, result.tour) == ("unknown", None)
 
 
 @pytest.mark.parametrize(
