@@ -63,7 +63,7 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
         from ..search.sweep.finding import sweep
 
         yield "sweep", lambda: sweep(problem, run)
-    if not objection("cpsat", problem):
+    if _can_use_cpsat(problem, run):
         yield by_name("cpsat")
     yield "warnsdorff", lambda: fewest_onward_first(network, run).first_outcome()
 
@@ -71,11 +71,21 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
 def _with_blame(outcome: Outcome, network: Network, run: Run) -> Outcome:
     """An exhausted search cannot tell which clues are at odds, and CP-SAT can."""
     problem = network.problem
-    if outcome.status is not Status.IMPOSSIBLE or not problem.clues or objection("cpsat", problem):
-        return outcome
-    from ..model.cpsat.conflicts import blame_clues
+    if outcome.status is Status.IMPOSSIBLE and problem.clues and _can_use_cpsat(problem, run):
+        from ..model.cpsat.conflicts import blame_clues
 
-    return blame_clues(network, run, outcome)
+        return blame_clues(network, run, outcome)
+    return outcome
+
+
+def _can_use_cpsat(problem: Problem, run: Run) -> bool:
+    if objection("cpsat", problem):
+        return False
+    try:
+        run.load("ortools.sat.python.cp_model")
+    except ImportError:  # as beside highspy; the searches can still answer
+        return False
+    return True
 
 
 def _suits_sweep(network: Network) -> bool:

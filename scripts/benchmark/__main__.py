@@ -26,7 +26,7 @@ def measured(contender: Contender) -> tuple[Measure, float]:
 @click.command(help=__doc__)
 @click.argument("groups", nargs=-1, type=click.Choice(list(GROUPS)))
 def main(groups: tuple[str, ...]) -> None:
-    console = Console(width=200)
+    console = Console(width=240)
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "ortools"))
     console.print(f"Python {platform.python_version()}, {libraries}; {os.cpu_count()} cores")
     for group in groups or [name for name in GROUPS if not name.startswith("long")]:

@@ -7,6 +7,7 @@ from measuring import (
     Contender,
     Maker,
     board_problem,
+    comparing,
     counting,
     listing,
     peer_solving,
@@ -30,7 +31,9 @@ def against_cadical(make: Maker) -> dict[str, Contender]:
 
 
 def tenfold(**more: object) -> dict[str, Contender]:
-    return {f"{side}x{side}": partial(solving, square(side, **more), 3) for side in (1000, 3162)}
+    return {
+        f"{side}x{side}": partial(solving, square(side, **more), 3) for side in (316, 1000, 3162)
+    }
 
 
 def command(words: str, runs: int = 1, before: str = "") -> dict[str, dict[str, Contender]]:
@@ -69,16 +72,19 @@ GROUPS: dict[str, dict[str, dict[str, Contender]]] = {
         "Closed 100x100, one worker": {"cpsat": partial(solving, square(100), 3, "cpsat")},
         **command("solve 8x8 --closed --minimize turns", 3),
         **command("solve 6x6 --closed --minimize crossings"),
+        **command("solve 8x8 --closed --minimize crossings --time-limit 30"),
         **command("solve 7x7 --longest --uncrossed", before="solve 6 --longest --uncrossed"),
-        **command("solve 8x8 --longest --uncrossed --closed --time-limit 60"),
-        **command("solve 8x8 --longest --uncrossed --time-limit 60"),
+        **command("solve 8x8 --longest --uncrossed --closed --time-limit 10"),
+        **command("solve 8x8 --longest --uncrossed --time-limit 10"),
         **command("puzzle 8x8", 3),
+        **command("solve puzzle.txt --unique", 3, "puzzle 8x8 --closed -o puzzle.txt"),
     },
     "count": {
         "Closed 6x8": {
             "knightstour": partial(counting, kt.count, 6, 8),
             "Graphillion": partial(counting, peers.graphillion, 6, 8),
         },
+        **command("count 6x8 --closed", 3),
         **command("count 6x6", 3),
         **command("count 7x8 --closed"),
         **command("list 6x7 --closed", 3),
@@ -92,6 +98,6 @@ GROUPS: dict[str, dict[str, dict[str, Contender]]] = {
         **command("solve 1000x1000 -o tour.png"),
         **command("solve 10000x10000 --closed -o tour.npy"),
     },
-    "long-crossings": command("solve 8x8 --closed --minimize crossings --time-limit 300"),
+    "compare": {"10,000 small runs": {"knightstour": comparing}},
     "long-count": command("count 8x8 --closed"),
 }

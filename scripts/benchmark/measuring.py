@@ -95,6 +95,19 @@ def listing(backend: str, seconds: float = 3) -> Measure:
     return 1000 * spent / tours, f"{tours / spent:,.0f} tours a second"
 
 
+def comparing(runs: int = 10_000) -> Measure:
+    """What an experiment costs beyond the solving, with each row saved as it comes."""
+    kt.compare("5x5", ["greedy-random"])
+    with tempfile.TemporaryDirectory() as folder:
+        began = perf_counter()
+        rows = kt.compare(
+            "5x5", ["greedy-random"], seeds=runs, save=Path(folder, "rows.jsonl")
+        ).rows
+        seconds = perf_counter() - began
+    beyond = seconds - sum(row.timings["solving"] for row in rows)
+    return seconds, f"{1000 * beyond / runs:.2f} ms a run beyond solving"
+
+
 def process(command: str, runs: int = 1, before: str = "") -> Measure:
     """The median time of a whole process. `before` makes its input, or fills numba's cache."""
     with tempfile.TemporaryDirectory() as folder:

@@ -1,6 +1,7 @@
 """`auto` always answers, and is held against theorems, CP-SAT and brute force."""
 
 import random
+import sys
 from itertools import combinations, permutations, product
 
 import networkx as nx
@@ -139,6 +140,13 @@ def test_a_graph_that_defeats_the_short_search_goes_on_to_cpsat():
 def test_clues_at_odds_are_named_even_where_a_search_found_that_out():
     result = kt.solve(kt.Problem(kt.Board(6), clues={4: "e6", 10: "c2", 20: "b3", 31: "d4"}))
     assert result.reason.startswith("clue 10 on (4,2) and clue 20 on (3,1) contradict")
+
+
+def test_where_ortools_cannot_be_loaded_the_searches_still_answer(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ortools.sat.python.cp_model", None)
+    at_odds = kt.Problem(kt.Board(6), clues={4: "e6", 10: "c2", 20: "b3", 31: "d4"})
+    assert kt.solve(at_odds).status == "impossible"
+    assert kt.solve(kt.Problem(kt.Board(6), clues={30: "a1", 20: "c3"})).status == "found"
 
 
 def test_no_time_is_unknown_and_says_so():

@@ -48,6 +48,8 @@ def local_workers():
 def dask_cluster():
     distributed = pytest.importorskip("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0}
+    options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    options["worker_dashboard_address"] = "127.0.0.1:0"
     with (
         distributed.LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
