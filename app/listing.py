@@ -71,7 +71,7 @@ def admit_every_tour(problem: Problem, largest: int) -> None:
             "only solve takes an objective: drop minimize and longest to list, count or sample"
         )
     if extent(problem) > largest:
-        raise ValueError(f"this takes boards of up to {largest:,} squares, not {extent(problem):,}")
+        raise ValueError(f"this job takes up to {largest:,} squares, not {extent(problem):,}")
 
 
 def plainly_none(network: Network, run: Run) -> str | None:

@@ -44,7 +44,12 @@ from .terminal import Exit, destination, progress_line, remark
 @click.option("--workers", type=int, metavar="N", help="Processes that share the runs [1].")
 @scheduler_option
 @click.option("--save", metavar="FILE", help="Add each row to a JSON Lines file; resume from it.")
-@click.option("--format", "chosen", type=click.Choice(list(FORMATS)), help="What to print [text].")
+@click.option(
+    "--format",
+    "chosen",
+    type=click.Choice(list(FORMATS)),
+    help="The form of the output [by the suffix of -o, or text].",
+)
 @click.option(
     "-o",
     "--output",
