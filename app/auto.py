@@ -51,12 +51,13 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
         yield by_name("construct")
         return
     network = build_network(problem, run, from_geometry=True)
-    yield "proof", lambda: network_proof(network, run) or clue_conflict(network, run)
+    if network.clues or problem.minimize or problem.symmetry:
+        yield "proof", lambda: network_proof(network, run) or clue_conflict(network, run)
+    else:
+        yield "join", lambda: join_cycles(network, run)  # which tries those proofs itself
     if problem.minimize or problem.symmetry:
         yield by_name("cpsat-hinted")
         return
-    if not network.clues:
-        yield "join", lambda: join_cycles(network, run)
     yield "proof", lambda: small_cut(network, range(network.size))
     yield "warnsdorff", lambda: _with_blame(short_search(network, run), network, run)
     if _suits_sweep(network):

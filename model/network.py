@@ -165,14 +165,14 @@ def _geometry_arrays(board: Board, run: Run) -> tuple[Ints, Ints]:
     top, left = np.abs(offsets).max(axis=0, initial=0).tolist()
     numbers = np.pad(square_mask(board), ((top, top), (left, left))).astype(np.int32)
     jumps, numbers = offsets @ (numbers.shape[1], 1), numbers.ravel()
-    cells = np.flatnonzero(numbers)
+    cells = np.flatnonzero(numbers).astype(np.int32)
     numbers[:] = NONE
     numbers[cells] = np.arange(board.size, dtype=np.int32)
     degrees = np.zeros(board.size, np.int8)
     neighbours, filled = np.empty(board.size * len(jumps), np.int32), 0
     for at in range(0, board.size, _BAND):
         run.check()
-        band = cells[at : at + _BAND]
+        band = cells[at : at + _BAND].astype(np.intp)
         targets = np.empty((len(band), len(jumps)), np.int32)
         for k, jump in enumerate(jumps):
             targets[:, k] = reached = numbers.take(band + jump)

@@ -19,6 +19,8 @@ BARE: Parameters = {
 }
 # The linear relaxation with all its cuts: for bounds, and for arguments that count.
 LINEAR: Parameters = {"linearization_level": 2, "cp_model_probing_level": 0, "symmetry_level": 0}
+# For turns the plain relaxation is nearly tight, and cuts only slow it down.
+UNCUT: Parameters = {**LINEAR, "cut_level": 0}
 # Presolve makes one variable of those that a symmetry ties.
 MERGED: Parameters = {**BARE, "cp_model_presolve": True}
 # Without this the seed has next to no effect.
@@ -30,6 +32,8 @@ def parameters_for(network: Network) -> Parameters:
     problem = network.problem
     if problem.uncrossed:
         return BARE
+    if problem.minimize == "turns":
+        return UNCUT
     if problem.minimize or problem.longest:
         return LINEAR
     return MERGED if problem.symmetry else BARE

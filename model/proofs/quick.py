@@ -31,9 +31,11 @@ def arithmetic_proof(problem: Problem) -> Outcome | None:
 
 def network_proof(network: Network, run: Run) -> Outcome | None:
     """What follows from the moves. If nothing does, the network is connected."""
-    if network.size == 1:
-        return None
-    return dead_end(network) or fixed_moves_clash(network) or _survey_proof(network, run)
+    return degree_proof(network) or survey_proof(network, run)
+
+
+def degree_proof(network: Network) -> Outcome | None:
+    return None if network.size == 1 else dead_end(network) or fixed_moves_clash(network)
 
 
 def _no_way_home(problem: Problem) -> Outcome | None:
@@ -60,7 +62,10 @@ def _too_narrow(problem: Problem) -> Outcome | None:
     return impossible(reason, "separated", [s[:: 1 if board.rows == 2 else -1] for s in part])
 
 
-def _survey_proof(network: Network, run: Run) -> Outcome | None:
+def survey_proof(network: Network, run: Run) -> Outcome | None:
+    """A separated part, unequal colours, or one node that cuts the rest apart."""
+    if network.size == 1:
+        return None
     problem, (reached, colours, pieces) = network.problem, survey(network, run)
     if not reached.all():
         smaller = reached if 2 * reached.sum() <= network.size else ~reached

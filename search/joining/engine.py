@@ -1,13 +1,14 @@
 """The `join` back end: cover the board with cycles, then merge them."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...model.kernels import drive
 from ...model.network import NONE, Ints, Network, build_network
 from ...model.problem import Problem
 from ...model.proofs.cuts import LARGEST_REGION, small_cut
 from ...model.proofs.degrees import shortage
-from ...model.proofs.quick import arithmetic_proof, network_proof
+from ...model.proofs.quick import arithmetic_proof, degree_proof, survey_proof
 from ...model.proofs.survey import survey
 from ...model.proofs.wording import impossible, listed, nodes_of
 from ...model.result import Outcome, Status
@@ -27,18 +28,31 @@ _MOST_EXAMINED = 4  # cycles that would not merge, searched for a cut
 def join(problem: Problem, run: Run) -> Outcome:
     if proof := arithmetic_proof(problem):
         return proof
-    network = build_network(problem, run, from_geometry=True)
-    return network_proof(network, run) or join_cycles(network, run)
+    return join_cycles(build_network(problem, run, from_geometry=True), run)
 
 
 def join_cycles(network: Network, run: Run) -> Outcome:
-    """Join a network that the quick proofs have passed. The work is bounded: it may give up."""
+    """Join a problem that `arithmetic_proof` has passed. The work is bounded: it may give up."""
     if network.size == 1:
         return Outcome(Status.FOUND, np.zeros(1, np.int32))
+    if proof := degree_proof(network):
+        return proof
+    board = network.problem.board
+    if board and sum(board.leaper) % 2:
+        # The colours are known, so a survey is needed only to explain a failure more simply.
+        rows, cols = network.squares.T
+        outcome = _joined(network, ((rows ^ cols) & 1).astype(np.int8), run)
+        return outcome if outcome.status is Status.FOUND else survey_proof(network, run) or outcome
+    if proof := survey_proof(network, run):
+        return proof
     colours = survey(network, run).colours
     if colours is None:
         reason = "join takes only graphs in which every move changes colour (bipartite ones)"
         return Outcome(Status.UNKNOWN, reason=reason)
+    return _joined(network, colours, run)
+
+
+def _joined(network: Network, colours: NDArray[np.int8], run: Run) -> Outcome:
     with run.phase("building"):
         cover = empty_cover(network, colours)
         search = new_search(len(cover.mates))
