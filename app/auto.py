@@ -82,8 +82,10 @@ def _with_blame(outcome: Outcome, network: Network, run: Run) -> Outcome:
 def _can_use_cpsat(problem: Problem, run: Run) -> bool:
     if objection("cpsat", problem):
         return False
+    from ..model.cpsat.solver import load_ortools
+
     try:
-        run.load("ortools.sat.python.cp_model")
+        load_ortools(run)
     except ImportError:  # as beside highspy; the searches can still answer
         return False
     return True

@@ -6,12 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.typing import NDArray
 
+from ..model.geometry import turned
 from ..model.kernels import PAUSED, compiled, drive
 from ..model.network import NONE, Ints, Network
 from ..model.proofs.survey import survey
 from ..model.run import Run
 from ..model.values import plural
-from .circuit import Circuit, circuit_of, node_images
+from .circuit import Circuit, circuit_of
 from .listing_kernel import (
     FAILED,
     LISTED,
@@ -103,14 +104,11 @@ def _openings(circuit: Circuit, guide: Ints | None, run: Run) -> Iterator[tuple[
 
 def _twins(circuit: Circuit) -> Ints:
     """Each edge's image in the turn that the problem demands, or NONE."""
-    network = circuit.network
-    board, symmetry = network.problem.board, network.problem.symmetry
-    if not (board and symmetry):
+    symmetry = circuit.network.problem.symmetry
+    if not symmetry:
         return np.arange(len(circuit.edges), dtype=np.int32)
-    rows, cols = network.squares.T
-    turned = (board.rows - 1 - rows, board.cols - 1 - cols)
-    squares = np.stack(turned if symmetry == "half" else (cols, turned[0]), axis=1)
-    return circuit.find(node_images(network, squares)[circuit.edges]).astype(np.int32)
+    images = [NONE if node is None else node for node in turned(circuit.network, symmetry)]
+    return circuit.find(np.array(images, np.int32)[circuit.edges]).astype(np.int32)
 
 
 def _edges(circuit: Circuit, twins: Ints, guide: Ints | None) -> Edges:

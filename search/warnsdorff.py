@@ -196,11 +196,9 @@ def _rule(network: Network, ties: str, backtracks: bool, most_placements: int) -
     return Rule(kind, rank, backtracks, most_placements)
 
 
-def fewest_onward_first(
-    network: Network, run: Run, ties: str = "centre", most_placements: int = ENDLESS
-) -> PathSearch:
+def fewest_onward_first(network: Network, run: Run, ties: str = "centre") -> PathSearch:
     """The complete search. Ties go farthest from the `centre`, by `order`, `random` or `pohl`."""
-    return FewestOnwardFirst(network, run, _rule(network, ties, True, most_placements))
+    return FewestOnwardFirst(network, run, _rule(network, ties, True, ENDLESS))
 
 
 def short_search(network: Network, run: Run) -> Outcome:

@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.board import KNIGHT
+from ...model.board import KNIGHT, hole_cells
 from ...model.grid import grid_text, step_grid
 from ...model.printable import printable
 from ...model.problem import Problem
@@ -127,7 +127,7 @@ def _node_numbers(problem: Problem, tour: Tour) -> Iterator[NDArray[np.int64]]:
         numbers = {node: number for number, node in enumerate(problem.graph)}
         yield np.array([numbers[node] for node in tour], np.int64)
         return
-    holes = np.array(sorted(row * board.cols + col for row, col in board.holes), np.int64)
+    holes = hole_cells(board)
     for piece in pieces(tour):
         cells = piece[:, 0].astype(np.int64) * board.cols + piece[:, 1]
         yield cells - np.searchsorted(holes, cells)

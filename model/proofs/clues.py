@@ -13,12 +13,12 @@ from ..values import plural
 from .wording import impossible, nodes_of
 
 
-def clue_conflict(network: Network, run: Run | None = None) -> Outcome | None:
+def clue_conflict(network: Network, run: Run) -> Outcome | None:
     """The proof, if some clue cannot be reached from the one before it.
 
     The start and the end count as clues, and a closed tour goes on from the last to the first.
     """
-    problem, run = network.problem, run or Run()
+    problem = network.problem
     if not problem.clues:
         return None
     pinned = list(pins(network).items())

@@ -10,7 +10,7 @@ from knightstour.model.run import Run
 
 
 def conflict(problem):
-    return clue_conflict(build_network(problem, Run()))
+    return clue_conflict(build_network(problem, Run()), Run())
 
 
 @settings(max_examples=80)
