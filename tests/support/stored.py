@@ -1,8 +1,11 @@
 """What the stored files hold, said in the public interface. Add to this; never change it."""
 
+import inspect
+
 import networkx as nx
 
 import knightstour as kt
+from knightstour.app.cli.main import COMMANDS, knightstour
 
 WEIGHTED = nx.Graph()
 WEIGHTED.add_weighted_edges_from(
@@ -58,4 +61,67 @@ def public_objects():
         "comparison": comparison,
         "summaries": comparison.summary(),
         "contradiction": kt.Contradiction(comparison),
+    }
+
+
+# From commit 467505c on.
+
+LATER_PROBLEMS = {
+    "torus": kt.Problem(kt.Board(3, 4, wrap="torus"), closed=True, start="a1"),
+    "mobius": kt.Problem(kt.Board(3, 4, holes=["b2"], wrap="mobius"), strictly_open=True),
+    "box": kt.Problem(kt.Box(2, 2, 3, leaper="wazir"), clues={3: (0, 1, 1)}),
+    "king": kt.Problem(kt.Board(2, 4, leaper="king"), closed=True, symmetry="mirror"),
+    "magic": kt.Problem(kt.Board(4, 4, leaper="emperor"), magic=True),
+    "crossings": kt.Problem(kt.Board(3, 4), minimize="crossings"),
+}
+LATER_COMPARED = {
+    "problems": list(LATER_PROBLEMS.values()),
+    "backends": ["auto", "cpsat[linearization_level=0]"],
+}
+CERTIFIED = {
+    "colours": ["5x5", "--closed"],
+    "dead-end": ["3x3"],
+    "clauses": ["3x8", "--closed"],
+    "clues": ["3x4", "--clue", "1=a1", "--clue", "6=d2"],
+    "wrapped": ["3x3", "--wrap", "cylinder", "--leaper", "dabbaba"],
+}
+EXPORTED = kt.Problem(kt.Board(3, 4), start="a3", required=[("a3", "c2")], forbidden=[("a3", "b1")])
+EXPORTS = ["cnf", "mzn", "lp", "mps", "pbtxt"]
+ON_DISK = kt.Problem(kt.Board(5, 8), closed=True)
+FOLDED = kt.Problem(kt.Board(6, 6), closed=True, symmetry="half")
+
+
+def later_objects():
+    return {
+        **LATER_PROBLEMS,
+        "box tour": kt.solve(LATER_PROBLEMS["box"]).tour,
+        "best": kt.solve(LATER_PROBLEMS["crossings"], backend="cpsat"),
+        "uniqueness": kt.unique(kt.Board(3, 4)),
+        "measures": kt.measure(kt.solve(kt.Board(3, 4), backend="dfs").tour),
+        "limit": kt.LimitReached("the time limit of 1 s was reached"),
+    }
+
+
+def interface():
+    """The public names with their homes, members and arguments, and the commands' options."""
+
+    def arguments(function):
+        parameters = inspect.signature(function).parameters.values()
+        return [[p.name, p.kind.name, repr(p.default)] for p in parameters]
+
+    def described(thing):
+        if not isinstance(thing, type):
+            return {"calls": {"": arguments(thing)}}
+        members = [n for n in [*vars(thing), *inspect.get_annotations(thing)] if n[0] != "_"]
+        methods = [n for n in ["__init__", *members] if inspect.isfunction(vars(thing).get(n))]
+        calls = {name: arguments(vars(thing)[name]) for name in methods}
+        return {"home": thing.__module__, "members": sorted(set(members)), "calls": calls}
+
+    def options(name):
+        parameters = knightstour.get_command(None, name).params
+        return sorted(flag for p in parameters for flag in p.opts + p.secondary_opts if "-" in flag)
+
+    return {
+        "names": {name: described(getattr(kt, name)) for name in kt.__all__},
+        "options": {name: options(name) for name in COMMANDS},
     }

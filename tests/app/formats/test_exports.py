@@ -1,31 +1,20 @@
 """Each export, solved by the outside program that it is for, and that answer verified."""
 
-import os
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import clingo
 import networkx as nx
 import pytest
 from hypothesis import given, settings
-from ortools.sat.python import cp_model
 from pysat.formula import CNF
 from pysat.solvers import Cadical195
 
 import knightstour as kt
 from brute_force import numbered_tours
 from contract import COMBINATIONS, best_value, drawn, solutions
+from outside_solvers import PROGRAMS, solve_outside
 from strategies import problems
 
-# Each writes its answer to answer.txt, or else prints it.
-PROGRAMS = {
-    "cnf": ["cadical", "-q", "tour.cnf"],
-    "mzn": ["minizinc", "tour.mzn"],
-    "lp": [sys.executable, "-m", "clingo", "tour.lp"],
-    "mps": ["cbc", "tour.mps", "solve", "solution", "answer.txt"],
-}
 FORMATS = [*PROGRAMS, "pbtxt"]
 # Only short cycles stand in the way of a tour.
 TOURLESS = kt.Problem(nx.petersen_graph(), closed=True)
@@ -34,24 +23,6 @@ TOURLESS = kt.Problem(nx.petersen_graph(), closed=True)
 @pytest.fixture(autouse=True)
 def _in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def solve_outside(format):
-    answer = Path("answer.txt")
-    answer.unlink(missing_ok=True)
-    if format == "pbtxt":
-        model, solver = cp_model.CpModel(), cp_model.CpSolver()
-        assert model.proto.parse_text_format(Path("tour.pbtxt").read_text())
-        solver.parameters.num_workers, solver.parameters.catch_sigint_signal = 1, False
-        solver.solve(model)
-        answer.write_text(str(solver.response_proto))
-        return
-    command = PROGRAMS[format]
-    if not shutil.which(command[0]):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{command[0]} is not installed")
-    printed = subprocess.run(command, capture_output=True, text=True, timeout=100).stdout
-    if not answer.exists():
-        answer.write_text(printed)
 
 
 def answered(problem, format):
