@@ -9,22 +9,21 @@ import numpy as np
 
 from ..model import cpsat
 from ..model.checker import CheckFailed
-from ..model.conclusion import conclude
-from ..model.cpsat.backends import path_of, tuned
+from ..model.cpsat.backends import equally_good, path_of
 from ..model.cpsat.deciding import find_tour
-from ..model.cpsat.optimising import equally_good
 from ..model.cpsat.solver import check_parameters
 from ..model.cpsat.statistics import statistics
 from ..model.cpsat.tour_model import TourModel, snapshot_of
+from ..model.gate import conclude
 from ..model.network import Ints
 from ..model.network.arrays import build_network, numbered_tour
-from ..model.problem import Problem, ProblemLike, as_problem, is_free_cycle, refuse_unhonoured
+from ..model.problem import Problem, ProblemLike, aim, as_problem, is_free_cycle, refuse_unhonoured
 from ..model.proofs.ladder import Ladder
 from ..model.result import Outcome, Result, Status
 from ..model.runtime.run import LimitReached, Progress, Run
 from ..model.tour import Tour
 from ..model.values import plural
-from .backends.table import PROOF, extent
+from .backends.table import PROOF, extent, named
 
 
 class NoTour(ValueError):
@@ -208,7 +207,7 @@ def _admit(problem: Problem) -> None:
 
 def _first_tour(problem: Problem, run: Run) -> Outcome:
     proof = Ladder(problem, run).climb()
-    return replace(proof, backend=PROOF) if proof else tuned(problem, run)
+    return replace(proof, backend=PROOF) if proof else named("cpsat").engine()(problem, run)
 
 
 def _solution(problem: Problem, run: Run, chance: random.Random) -> Ints:
@@ -224,7 +223,7 @@ def _solution(problem: Problem, run: Run, chance: random.Random) -> Ints:
 def _second_tour(problem: Problem, first: Ints, run: Run) -> Tour | None:
     """Another tour, checked, or None if CP-SAT proves that there is none."""
     network = build_network(problem, run)
-    look = equally_good if problem.minimize or problem.longest else find_tour
+    look = equally_good if aim(problem) else find_tour
     result = conclude(problem, look(network, run, first), "cpsat", run)
     return _other_tour(result, numbered_tour(problem, first))
 

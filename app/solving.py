@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..model.conclusion import conclude
+from ..model.checker import refuse_unchecked
+from ..model.gate import conclude
 from ..model.problem import Problem, ProblemLike, as_problem
 from ..model.result import Outcome, Result, Status
 from ..model.runtime.run import LimitReached, Progress, Run
@@ -70,6 +71,7 @@ def answer(problem: Problem, backend: str | UserFunction, run: Run) -> Result:
     with run.phase("loading"):
         check_settings(backend, run)
         engine = admit(backend, problem)
+    refuse_unchecked(problem)
     try:
         outcome = engine(problem, run)
     except LimitReached as limit:

@@ -2,19 +2,23 @@
 
 Whatever works on a problem lists the *terms* that it honours: a demand's name, or for a choice its
 name and value, as in `symmetry=half`. So a new row, or a new choice, is refused until it is listed.
+What it assumes of the graph, such as `TWO_WAY`, is a term too.
 """
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from numbers import Real
-from typing import Any
+from typing import Any, Literal, get_args
 
 from .board import Board, is_plane
 from .kinds import Choice, Clues, Flag, Kind, MoveList, OneSquare
 from .places import Place
 from .symmetries import named_symmetries
 from .values import quoted
+
+SymmetryName = Literal["half", "quarter", "mirror"]
+Minimized = Literal["turns", "crossings", "weight"]
 
 Made = Mapping[str, Any]  # the demands of one problem, by name
 Honours = frozenset[str]
@@ -34,9 +38,8 @@ class Demand:
     word: str  # of the option, and in a board file's first line
     help: str
     title: str  # in the name of a problem; see `Kind.title`
-    objection: Callable[[Place, Made], str | None] = lambda place, made: (
-        None
-    )  # if it has no meaning
+    # Why it has no meaning here, if it has none.
+    objection: Callable[[Place, Made], str | None] = lambda place, made: None
 
 
 _HEAVIEST: Any = 1e300  # so that a tour's weight is still a float
@@ -67,8 +70,12 @@ def _against_lines(place: Place, what: str) -> str | None:
 def _against_minimize(place: Place, made: Made) -> str | None:
     if "longest" in made:
         return "longest and minimize are two objectives: choose one"
-    if made["minimize"] != "weight":
+    if made["minimize"] in ("turns", "crossings"):
         return _against_lines(place, made["minimize"])
+    return _against_weight(place) if made["minimize"] == "weight" else None
+
+
+def _against_weight(place: Place) -> str | None:
     if isinstance(place, Board):
         return "minimize='weight' needs a networkx graph with weights on its edges"
     for a, b, weight in place.edges(data="weight", default=1):
@@ -115,7 +122,7 @@ _ROWS = [
     ),
     Demand(
         "minimize",
-        Choice("turns", "crossings", "weight"),
+        Choice(*get_args(Minimized)),
         About.AIM,
         word="minimize",
         help="Find the best tour.",
@@ -153,13 +160,14 @@ _ROWS = [
 ]
 DEMANDS = {demand.name: demand for demand in _ROWS}
 
+TWO_WAY = frozenset({"two-way moves"})  # every move can be made in either direction
+
 # Terms that are often honoured together.
 ENDS = frozenset({"start", "end", "closed"})
 ENDS_AND_MOVES = ENDS | {"required", "forbidden"}
 TURN_SYMMETRY = frozenset({"symmetry=half", "symmetry=quarter"})
 SYMMETRY = TURN_SYMMETRY | {"symmetry=mirror"}
 TURNS_OR_CROSSINGS = frozenset({"minimize=turns", "minimize=crossings"})
-OBJECTIVES = TURNS_OR_CROSSINGS | {"minimize=weight", "longest", "uncrossed"}
 
 
 def term(name: str, value: Any) -> str:

@@ -9,8 +9,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 from weakref import WeakSet, WeakValueDictionary
 
-from .board import Board, is_plane
-from .leaping import leaps, targets
+from .board import Board, is_plane, leaps, targets
 from .squares import Square
 from .values import quoted
 

@@ -2,9 +2,8 @@
 
 from typing import Any, TypeAlias
 
-from .board import Board, inside
+from .board import Board, inside, landing, leaps
 from .graph import Graph
-from .leaping import landing, leaps
 from .squares import Node, pair_name
 from .values import quoted
 

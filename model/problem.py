@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any, TypeAlias
 
 from .board import Board
-from .demands import DEMANDS, About, Honours, term
+from .demands import DEMANDS, TWO_WAY, About, Honours, Minimized, SymmetryName, term
 from .graph import Graph, board_graph, frozen_copy, new_graph
 from .places import Move, Place, name_in
 from .shown import Shown
@@ -50,8 +50,8 @@ class Problem(Shown):
     clues: Mapping[int, Node]
     required: tuple[Move, ...]
     forbidden: tuple[Move, ...]
-    symmetry: str | None
-    minimize: str | None
+    symmetry: SymmetryName | None
+    minimize: Minimized | None
     longest: bool
     uncrossed: bool
     strictly_open: bool
@@ -67,8 +67,8 @@ class Problem(Shown):
         clues: Mapping[int, Node] | None = None,
         required: Iterable[Move] = (),
         forbidden: Iterable[Move] = (),
-        symmetry: str | None = None,
-        minimize: str | None = None,
+        symmetry: SymmetryName | None = None,
+        minimize: Minimized | None = None,
         longest: bool = False,
         uncrossed: bool = False,
         strictly_open: bool = False,
@@ -149,9 +149,32 @@ def demands(problem: Problem) -> dict[str, Any]:
     return made
 
 
+def graph_traits(problem: Problem) -> Honours:
+    """The terms that describe its moves. An engine takes only the kinds of graph that it lists."""
+    return TWO_WAY
+
+
+def may_leave_out(problem: Problem) -> bool:
+    """Whether a tour need not visit every square."""
+    return problem.longest
+
+
+def tour_length(problem: Problem) -> int | None:
+    """The number of squares that a tour visits, if the problem fixes that."""
+    return None if may_leave_out(problem) else problem.size
+
+
+def aim(problem: Problem) -> str | None:
+    """The term of the problem's objective, which says what is best."""
+    if problem.minimize:
+        return term("minimize", problem.minimize)
+    return "longest" if problem.longest else None
+
+
 def unhonoured(honoured: Honours, problem: Problem) -> list[str]:
-    """The names of the problem's demands that are not among these terms."""
-    return [name for name, value in demands(problem).items() if term(name, value) not in honoured]
+    """The names of the problem's demands, and its graph's traits, that these terms lack."""
+    names = [name for name, value in demands(problem).items() if term(name, value) not in honoured]
+    return names + sorted(graph_traits(problem) - honoured)
 
 
 def honours(honoured: Honours, problem: Problem) -> bool:
@@ -210,8 +233,8 @@ def _refuse_clashing_squares(problem: Problem) -> None:
     pins = [(f"clue {step}", step, node) for step, node in problem.clues.items()]
     if problem.start is not None:
         pins.append(("the start", 1, problem.start))
-    if problem.end is not None and not problem.longest:
-        pins.append(("the end", problem.size, problem.end))
+    if problem.end is not None and (length := tour_length(problem)):
+        pins.append(("the end", length, problem.end))
     on_node: dict[Node, tuple[str, int]] = {}
     at_step: dict[int, tuple[str, Node]] = {}
     for role, step, node in pins:

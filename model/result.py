@@ -1,6 +1,6 @@
 """What an engine claims, and what the library answers once the claim is checked."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 from .shown import Shown
 from .squares import Node
 from .tour import Tour, Trail
+
+LARGEST_REFUTED = 40_000  # squares
+MOST_LITERALS = 12_000_000  # in the clauses that a proof starts from
 
 
 class Status(StrEnum):
@@ -110,3 +113,20 @@ class Result(Shown):
 
     def __str__(self) -> str:
         return f"{self.status}: {self.reason}" if self.tour is None else str(self.tour)
+
+
+@dataclass(frozen=True)
+class Refutation:
+    """A certificate's proof by clauses, of which the checker takes nothing on trust.
+
+    - `cuts`: sets of squares, each of which some move of a tour must leave.
+    - `steps`: the steps whose squares have variables, so that clues can be stated.
+    - `proof`: the lines of a DRAT proof.
+    """
+
+    cuts: Sequence[Sequence[Node]]
+    steps: Sequence[int]
+    proof: Sequence[str]
+
+
+Evidence = Witness | Refutation

@@ -35,3 +35,11 @@ def as_list(value: Any, what: str) -> list[Any]:
     if not isinstance(value, list):
         raise ValueError(f"{what} must be a list, not {quoted(value)}")
     return value
+
+
+def printable(name: object) -> str:
+    """A user's name for something, with nothing in it that a terminal or XML would act on."""
+    text = str(name)
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

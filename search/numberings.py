@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.network import Ints
-from ..model.network.arrays import Network
-from ..model.network.moves import pins
+from ..model.network.arrays import Network, pins
 
 
 def _shifts(network: Network, paths: Ints) -> Iterator[Ints]:

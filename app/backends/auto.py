@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ...model.network.arrays import Network
-from ...model.problem import Problem
+from ...model.problem import Problem, aim, may_leave_out
 from ...model.proofs.ladder import Ladder, Rung
 from ...model.result import Outcome, Status
 from ...model.runtime.run import LimitReached, Run
-from ...search import backtracking, joining, sweep
+from ...search import backtracking, joining, magic, sweep
 from ...search.backtracking.warnsdorff import fewest_onward_first, short_search
 from ...search.joining.engine import join_cycles
 from .table import PROOF, named, objection
@@ -17,11 +17,14 @@ Attempt = tuple[str, Callable[[], Outcome | None]]
 
 _FEW_SQUARES = 64  # up to here the complete engines meet clues at once, and can also refute them
 _LARGE = 10_000  # squares, from which `join` must be compiled, and planning a sweep takes seconds
+_LARGEST_BRAIDED = 4_000_000  # squares
 _NARROW = 6  # squares across a large board, for which a sweep is still worth trying
 
 
 def auto(problem: Problem, run: Run) -> Outcome:
     """The first answer that any attempt gives. They share the run, and so its time limit."""
+    if aim(problem):
+        return _best_tour(problem, run)
     outcome = Outcome(Status.UNKNOWN, reason="no engine could decide this problem")
     for name, attempt in _attempts(problem, run):
         try:
@@ -35,6 +38,25 @@ def auto(problem: Problem, run: Run) -> Outcome:
             if not run.remaining():
                 return replace(outcome, reason=run.out_of_time())
     return outcome
+
+
+def specialists_reach(problem: Problem) -> bool:
+    """Whether a stage that serves one demand takes a problem that is too large for CP-SAT."""
+    from ...search.magic.classical import suits_braids
+    from ...search.optimising import rim
+
+    return rim.suits(problem) or (suits_braids(problem) and problem.size <= _LARGEST_BRAIDED)
+
+
+def _best_tour(problem: Problem, run: Run) -> Outcome:
+    with run.phase("loading"):
+        from ...search.optimising.driver import optimise
+        from .optimisers import stages
+        from .shortcuts import quick_tour
+
+    if may_leave_out(problem):
+        return optimise(problem, quick_tour(problem, run), stages, run)
+    return optimise(problem, auto(problem.replace(minimize=None), run), stages, run)
 
 
 def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
@@ -62,11 +84,12 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
         yield "join", lambda: join_cycles(ladder)
     yield PROOF, ladder.climb
     if not network.suits(backtracking.HONOURS):
-        from .specialists import specialists  # loads the optimisers
+        if network.suits(magic.HONOURS) and problem.magic:
+            from ...search.magic.engine import magic_tour  # only magic needs it
 
-        yield from specialists(network, run)
-        if not objection("cpsat-hinted", problem):
-            yield by_name("cpsat-hinted")
+            yield "magic", lambda: magic_tour(network, run)
+        if not objection("cpsat", problem):
+            yield by_name("cpsat")
         return
     if network.clues and network.size > _FEW_SQUARES:
         yield "fit", lambda: shortcuts.fitted(network, run)

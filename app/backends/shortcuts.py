@@ -9,19 +9,19 @@ from itertools import islice
 
 import numpy as np
 
-from ...model.board import Board, Box, altered, leg_pairs
-from ...model.leaping import targets
+from ...model.board import Board, Box, altered, leg_pairs, targets
 from ...model.network import NONE
-from ...model.network.arrays import Network, numbered_tour
+from ...model.network.arrays import Network, build_network, numbered_tour
 from ...model.pieces import KNIGHT
 from ...model.places import is_move
-from ...model.problem import Problem
+from ...model.problem import Problem, demanded_nodes, honours, may_leave_out
 from ...model.proofs.ladder import Ladder
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
 from ...model.squares import Node
 from ...model.tour import Tour, Trail
-from ...search import fitting, joining
+from ...search import backtracking, fitting, joining
+from ...search.backtracking.warnsdorff import short_search
 from ...search.joining.engine import join, join_cycles
 from .table import named, objection
 
@@ -39,6 +39,33 @@ def quick_outcome(problem: Problem, run: Run) -> Outcome:
         if ladder.network.suits(fitting.HONOURS):
             return ladder.climb() or fitted(ladder.network, run)
     return Outcome(Status.UNKNOWN, reason="no engine could decide this problem")
+
+
+def quick_tour(problem: Problem, run: Run) -> Outcome | None:
+    """A tour for an optimiser or a solver to start from, whatever its value.
+
+    Where squares may be left out, it is a full tour all the same, or else one without the last
+    corner, as a closed tour of an odd board must be.
+    """
+    board = problem.board
+    if problem.uncrossed or (may_leave_out(problem) and problem.clues):
+        return None
+    full = problem.replace(minimize=None, longest=False)
+    if not honours(backtracking.HONOURS, full):
+        return None
+    problems = [full]
+    if may_leave_out(problem) and board and board.size > 1:
+        last = max(board)  # without it, the other squares keep their numbers
+        if last not in demanded_nodes(problem):
+            problems.append(full.replace(board=altered(board, more_holes=[last])))
+    return _first_found(_searched(each, run) for each in problems)
+
+
+def _searched(problem: Problem, run: Run) -> Outcome:
+    outcome = quick_outcome(problem, run)
+    if outcome.status is Status.UNKNOWN:
+        return replace(short_search(build_network(problem, run), run), backend="warnsdorff")
+    return outcome
 
 
 def fitted(network: Network, run: Run) -> Outcome:

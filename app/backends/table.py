@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from ...model import cpsat
-from ...model.demands import ENDS_AND_MOVES, Honours
+from ...model.demands import ENDS_AND_MOVES, TWO_WAY, Honours
 from ...model.problem import Problem, unhonoured
 from ...model.result import Outcome
 from ...model.runtime.run import Run
@@ -17,7 +17,7 @@ from ...search import backtracking, joining, tiling
 
 Engine = Callable[[Problem, Run], Outcome]
 
-_SPECIALISTS_REACH = "knightstour.app.backends.specialists:reach"
+_SPECIALISTS_REACH = "knightstour.app.backends.auto:specialists_reach"
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,9 @@ def _cpsat(module: str, function: str, **more: Any) -> Backend:
 
 
 def _encoded(module: str, function: str, largest: int, **more: Any) -> Backend:
-    return Backend(f"model.{module}", function, ENDS_AND_MOVES, largest, is_solver=True, **more)
+    return Backend(
+        f"model.{module}", function, TWO_WAY | ENDS_AND_MOVES, largest, is_solver=True, **more
+    )
 
 
 def _backtracking(module: str, function: str, **more: Any) -> Backend:
@@ -79,9 +81,9 @@ BACKENDS = {
     DEFAULT: Backend(
         "app.backends.auto", "auto", cpsat.HONOURS, 10**9, _within_reach, decides_uniqueness=True
     ),
-    "cpsat": _cpsat("model.cpsat.backends", "tuned", decides_uniqueness=True),
+    "cpsat": _cpsat("app.backends.cpsat", "cpsat", decides_uniqueness=True),
     "cpsat-textbook": _cpsat("model.cpsat.backends", "textbook"),
-    "cpsat-hinted": _cpsat("app.backends.hinted", "hinted"),
+    "cpsat-hinted": _cpsat("app.backends.cpsat", "hinted"),
     "cpsat-steps": _encoded("cpsat.taught", "by_steps", 2_500),
     "cpsat-mtz": _encoded("cpsat.taught", "by_order", cpsat.LARGEST),
     "sat": _encoded("encodings.sat", "sat", 250_000, extra=("pysat", "sat")),

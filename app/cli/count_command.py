@@ -9,10 +9,10 @@ from pathlib import Path
 import click
 from platformdirs import user_cache_path
 
-from ...model.printable import printable
 from ...model.problem import Problem, is_free_cycle
 from ...model.runtime.run import Run
 from ...model.squares import Node
+from ...model.values import printable
 from ..counting.count import Counting
 from ..executor import open_executor
 from .options import (

@@ -6,6 +6,7 @@ from functools import partial
 
 import click
 
+from ...model.objectives import objective_of
 from ...model.problem import Problem, node_name, possible_starts
 from ...model.result import Result, Status
 from ...model.runtime.run import Run
@@ -150,7 +151,7 @@ def summary(problem: Problem, result: Result) -> str:
         return f"{result.status}: {result.reason}{how}"
     if result.objective is None:
         return f"found by {effort}; checked"
-    value = f"{'moves' if problem.longest else problem.minimize} {result.objective:,.12g}"
+    value = f"{objective_of(problem).unit} {result.objective:,.12g}"
     if result.reason:  # a user's function claims more than the checker can confirm
         return f"found by {effort}; checked; {value}; {result.reason}"
     if result.optimal:

@@ -9,9 +9,9 @@ from enum import IntEnum
 from time import monotonic
 from typing import Any, BinaryIO
 
-from ...model.printable import printable
 from ...model.result import Status
 from ...model.runtime.run import Progress, Tally
+from ...model.values import printable
 from ..files import atomic_file
 
 

@@ -6,9 +6,8 @@ from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from typing import Any
 
-from ...model.printable import printable
 from ...model.runtime.run import MOST_WORKERS, LimitReached, Progress, Run
-from ...model.values import whole_number
+from ...model.values import printable, whole_number
 from ..backends.users import UserFunction
 from ..executor import open_executor
 from ..files import FilePath

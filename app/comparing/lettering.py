@@ -2,7 +2,7 @@
 
 import textwrap
 
-from ...model.printable import printable
+from ...model.values import printable
 
 SMALL = 8  # points: the smallest lettering
 NARROW = 3.9  # inches: shown across a phone, the smallest lettering is then 10 pixels high

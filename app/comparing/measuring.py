@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ...model.graph import board_graph
 from ...model.network.arrays import LARGEST_FROM_GRAPH, build_network
-from ...model.problem import Problem
+from ...model.problem import Problem, aim
 from ...model.result import Result
 from ...model.runtime.run import Progress, Run
 from ..backends.table import objection
@@ -74,7 +74,7 @@ class Rules:
             backend=backend.name,
             status=status,
             seconds=round(on_the_clock, 7),
-            aim="longest" if problem.longest else problem.minimize,
+            aim=term.removeprefix("minimize=") if (term := aim(problem)) else None,
             source=backend.source,
             squares=problem.size,
             rows=problem.board.rows if problem.board else None,

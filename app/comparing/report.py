@@ -6,8 +6,7 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-from ...model.printable import printable
-from ...model.values import plural
+from ...model.values import plural, printable
 from .contradictions import contradictions
 from .plots import picture, plot
 from .rows import PHASES, Row, grouped

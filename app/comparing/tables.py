@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ...model.printable import printable
-from ...model.values import plural
+from ...model.values import plural, printable
 from .problem_sets import unused_name
 from .rows import (
     FOUND,

@@ -12,9 +12,8 @@ import numpy as np
 from ...model.checker import Terms, verify
 from ...model.encodings.digraph import numbered_moves
 from ...model.network import NONE, Ints
-from ...model.network.arrays import build_network, numbered_tour
+from ...model.network.arrays import build_network, numbered_tour, pins
 from ...model.network.circuit import numbered
-from ...model.network.moves import pins
 from ...model.problem import Problem, node_name
 from ...model.runtime.run import Run
 from .carried import labelled_problem, opens_an_export

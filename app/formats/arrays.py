@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.board import MOST_SIDES, Board, is_plane
+from ...model.board import MOST_SIDES, Board, is_plane, leaps
 from ...model.checker import Terms
 from ...model.checker.geometry import are_leaps
-from ...model.leaping import leaps
 from ...model.squares import pair_name
 from ...model.tour import PIECE, Tour, Trail
 from ..files import FilePath

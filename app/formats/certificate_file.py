@@ -7,10 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ...model.evidence import Evidence, Refutation
 from ...model.places import locate
 from ...model.problem import Problem
-from ...model.result import Witness
+from ...model.result import Evidence, Refutation, Witness
 from ...model.squares import Node
 from ...model.values import as_list, quoted, whole_number
 from ..files import FilePath

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...model.checker.certificate import evidence_fault, premise_fault, premises, refuse_uncovered
-from ...model.evidence import Evidence, Refutation
 from ...model.problem import Problem, demand_titles, demands, node_name
-from ...model.result import Witness
+from ...model.result import Evidence, Refutation, Witness
 from ...model.runtime.run import Run
 from ...model.values import plural, quoted
 from ..files import FilePath, atomic_file

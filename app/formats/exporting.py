@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from typing import BinaryIO, NamedTuple
 
 from ...model import cpsat
-from ...model.demands import ENDS_AND_MOVES, Honours
+from ...model.demands import ENDS_AND_MOVES, TWO_WAY, Honours
 from ...model.network.arrays import build_network
 from ...model.problem import Problem, unhonoured
 from ...model.runtime.run import Run
@@ -20,7 +20,7 @@ MOST_MOVES = 40_000
 class Export(NamedTuple):
     writer: str  # `module:name` in `model.encodings`, imported on first use
     comment: str  # what begins one
-    honours: Honours = ENDS_AND_MOVES
+    honours: Honours = TWO_WAY | ENDS_AND_MOVES
     prints_label: bool = False  # with each answer
 
 

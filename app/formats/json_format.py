@@ -12,7 +12,7 @@ import numpy as np
 from ...model.board import Box, board_of
 from ...model.demands import DEMANDS
 from ...model.pieces import KNIGHT
-from ...model.problem import Problem, demands
+from ...model.problem import Problem, aim, demands
 from ...model.result import Result
 from ...model.squares import Node
 from ...model.tour import Tour
@@ -147,7 +147,7 @@ def answer_data(problem: Problem, answer: Result | Tour) -> Data:
         return data | {"tour": None}
     data |= {"status": answer.status.value, "reason": answer.reason, "tour": None}
     data |= {"backend": answer.backend, "seconds": answer.seconds, "nodes": int(answer.nodes)}
-    if problem.minimize or problem.longest:
+    if aim(problem):
         for name in ("objective", "bound", "optimal"):
             data[name] = None if (value := getattr(answer, name)) is None else plain(value)
     if witness := answer.witness:

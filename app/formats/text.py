@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from ...model.printable import printable
-from ...model.values import quoted
+from ...model.values import printable, quoted
 from ..files import FilePath
 
 VERSION = 1  # of our board files and our JSON

@@ -12,9 +12,8 @@ import numpy as np
 
 from ...model.board import size_name
 from ...model.checker import Terms
-from ...model.printable import printable
 from ...model.problem import Problem, ProblemLike, as_problem, node_name
-from ...model.values import plural, quoted
+from ...model.values import plural, printable, quoted
 from ..files import FilePath
 from .answers import solver_answers
 from .arrays import array_reading

@@ -12,6 +12,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model.demands import TWO_WAY
 from ...model.graph import LARGEST_GRAPH
 from ...model.network.arrays import build_network
 from ...model.network.circuit import possible_ends
@@ -43,7 +44,7 @@ _HCP_KEYS = (
 def check_hcp(problem: Problem, format: str = "hcp") -> None:
     """Refuse a problem that a bare graph cannot state."""
     stated = {"closed", "forbidden", "start"} | (set() if problem.closed else {"end"})
-    if lost := unhonoured(frozenset(stated), problem):
+    if lost := unhonoured(TWO_WAY | set(stated), problem):
         raise ValueError(f"an .{format} file cannot state {' or '.join(lost)}: use JSON")
     if problem.size > LARGEST_GRAPH:
         raise ValueError(f"an .hcp file is written for up to {LARGEST_GRAPH:,} squares")

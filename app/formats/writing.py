@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from ...model.board import Box, hole_cells, is_plane, strides
 from ...model.display.grid import grid_text, step_grid
 from ...model.pieces import KNIGHT
-from ...model.printable import printable
-from ...model.problem import Problem
+from ...model.problem import Problem, may_leave_out
 from ...model.result import Result
 from ...model.tour import Squares, Tour, pieces
-from ...model.values import quoted
+from ...model.values import printable, quoted
 from .columns import file_names, lines, signs
 from .header import header_line
 from .json_format import answer_data
@@ -126,7 +125,9 @@ def _between(separator: str, squares: Squares) -> list[Any]:
 
 def _board_line(problem: Problem) -> str:
     assert problem.board
-    return header_line(Problem(problem.board, longest=problem.longest), with_board=True) + "\n"
+    return (
+        header_line(Problem(problem.board, longest=may_leave_out(problem)), with_board=True) + "\n"
+    )
 
 
 def _chess(tour: Tour, rows: int) -> Iterator[str]:

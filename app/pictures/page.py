@@ -10,8 +10,8 @@ from ...model.board import Board, Box
 from ...model.display.scene import Scene, Texts
 from ...model.display.subject import Subject
 from ...model.display.svg import svg_text
-from ...model.printable import printable
 from ...model.squares import Node, chess_name, pair_name
+from ...model.values import printable
 
 _LEGIBLE = 10  # pixels: the height of the smallest text, when the picture is enlarged
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ..demands import ENDS_AND_MOVES, SYMMETRY
+from ..demands import ENDS_AND_MOVES, SYMMETRY, TWO_WAY
 from ..problem import Problem, honours, shared_graph
 from ..runtime.kernels import PAUSED, drive
 from ..runtime.run import Run
@@ -21,7 +21,8 @@ Flags = NDArray[np.bool_]
 
 SOUND, FAULTY = 1, 2
 LARGEST_TABLE = 1024  # nodes; longer tours are checked one by one
-_TESTED = ENDS_AND_MOVES | SYMMETRY | {"clues", "strictly_open"}  # others are left to `verify`
+# Other demands are left to `verify`.
+_TESTED = TWO_WAY | ENDS_AND_MOVES | SYMMETRY | {"clues", "strictly_open"}
 
 
 def number_steps(

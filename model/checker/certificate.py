@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..demands import ENDS_AND_MOVES
-from ..evidence import LARGEST_REFUTED, MOST_LITERALS, Evidence, Refutation
+from ..demands import ENDS_AND_MOVES, TWO_WAY
 from ..problem import Problem, unhonoured
+from ..result import LARGEST_REFUTED, MOST_LITERALS, Evidence, Refutation
 from ..runtime.run import Run
 from ..values import quoted
 from .clashes import CLASHES
@@ -13,7 +13,7 @@ from .clauses import Clause, Formula
 from .drat import proof_fault
 from .witness import _Facts, confirms
 
-HONOURS = ENDS_AND_MOVES | {"clues"}
+HONOURS = TWO_WAY | ENDS_AND_MOVES | {"clues"}
 LARGEST = 1_000_000  # squares; confirming a witness may take a walk over all of them
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..demands import term
+from ..demands import TWO_WAY, term
 from ..places import Move
 from ..problem import Problem, demands, refuse_unhonoured
 from ..squares import Node
@@ -14,6 +14,7 @@ from ..tour import Tour
 from ..values import plural
 from .geometry import is_leap
 from .measures import crossings, moves_made
+from .objectives import MEASURES
 from .symmetries import is_symmetric
 from .verdict import Fault, Terms
 
@@ -30,11 +31,17 @@ class Candidate(NamedTuple):
 
 def unmet_demand(candidate: Candidate) -> Fault | None:
     """The first demand that it misses, worded to follow "this is a tour, but"."""
-    refuse_unhonoured(frozenset(_RULES), candidate.problem, "the checker")
+    refuse_unchecked(candidate.problem)
     for name, value in demands(candidate.problem).items():
-        if fault := _RULES[term(name, value)](candidate, value):
+        rule = _RULES.get(term(name, value))  # any tour meets an objective
+        if rule and (fault := rule(candidate, value)):
             return fault
     return None
+
+
+def refuse_unchecked(problem: Problem) -> None:
+    """Refuse a demand that has no rule here, or an objective that has no measure."""
+    refuse_unhonoured(TWO_WAY | {*_RULES, *MEASURES}, problem, "the checker")
 
 
 def _start(candidate: Candidate, start: Node) -> Fault | None:
@@ -118,10 +125,6 @@ def _uncrossed(candidate: Candidate, _: bool) -> Fault | None:
     return Fault(f"it has {plural(crossed, 'crossing')}") if crossed else None
 
 
-def _objective(candidate: Candidate, _: Any) -> None:
-    """Any tour meets an objective. `measures.objective` gives its value."""
-
-
 _RULES: dict[str, Callable[[Candidate, Any], Fault | None]] = {
     "start": _start,
     "end": _end,
@@ -132,10 +135,6 @@ _RULES: dict[str, Callable[[Candidate, Any], Fault | None]] = {
     "symmetry=half": _symmetry,
     "symmetry=quarter": _symmetry,
     "symmetry=mirror": _symmetry,
-    "minimize=turns": _objective,
-    "minimize=crossings": _objective,
-    "minimize=weight": _objective,
-    "longest": _objective,
     "uncrossed": _uncrossed,
     "strictly_open": _strictly_open,
     "magic": _magic,

@@ -1,4 +1,4 @@
-"""What can be said of a sound tour: its moves, turns, crossings and weight."""
+"""What can be said of a sound tour: its moves, turns and crossings."""
 
 import math
 from collections.abc import Sequence
@@ -9,28 +9,11 @@ from numpy.typing import NDArray
 
 from ..board import Board
 from ..places import Move
-from ..problem import Problem
 from ..tour import Squares, Tour
 from .geometry import cell_numbers
 
 Longs = NDArray[np.int64]
 Walks = NDArray[np.integer]  # (walks, steps, coordinates)
-
-
-def objective(problem: Problem, tour: Tour) -> float | None:
-    """The value of the problem's objective. The closing move counts if the problem is closed."""
-    if problem.longest:
-        return len(tour) - 1 + problem.closed
-    if problem.minimize == "turns":
-        return turns(tour.squares, problem.closed)
-    if problem.minimize == "crossings":
-        return crossings(tour.squares, problem.closed)
-    if problem.minimize == "weight":
-        nodes = [*tour, tour[0]] if problem.closed else list(tour)
-        weights = [problem.graph.edges[move].get("weight", 1) for move in pairwise(nodes)]
-        whole = all(isinstance(weight, int) for weight in weights)
-        return sum(weights) if whole else math.fsum(weights)
-    return None
 
 
 def turns(squares: Squares, closed: bool) -> int:

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from functools import partial
 
 from ..board import Board, Box
-from ..graph import graph_is_built
-from ..problem import Problem, ProblemLike, as_problem, node_name, shared_graph
+from ..graph import LARGEST_GRAPH, graph_is_built
+from ..problem import Problem, ProblemLike, aim, as_problem, may_leave_out, node_name, shared_graph
 from ..squares import Node, Square, chess_name, is_chess_name, pair_name
 from ..tour import Tour, place_of, trail_of
 from ..values import quoted
 from .demands import Candidate, unmet_demand
 from .geometry import is_leap
-from .measures import objective
+from .objectives import MEASURES
 from .verdict import Terms, Verdict
 from .walk import Watch, board_fault, full_tour_end, graph_fault
 
@@ -65,11 +65,11 @@ def check_tour(problem: Problem, tour: Tour, terms: Terms, watch: Watch | None =
     if not len(tour):
         return Verdict(False, "the tour has no squares")
     board = problem.board
-    last = full_tour_end(board, tour, watch) if board and trail_of(tour) else None
+    last = full_tour_end(board, tour, watch) if board and _is_long(tour) else None
     if last is None:
-        fault = board_fault(board, tour.squares, terms, problem.longest) if board else None
+        fault = board_fault(board, tour.squares, terms, may_leave_out(problem)) if board else None
         if fault is None and has_graph(problem):
-            fault = graph_fault(shared_graph(problem), list(tour), terms, problem.longest)
+            fault = graph_fault(shared_graph(problem), list(tour), terms, may_leave_out(problem))
         if fault:
             return Verdict(False, fault.text, squares=fault.squares, step=fault.step)
         last = tour[-1]
@@ -79,7 +79,14 @@ def check_tour(problem: Problem, tour: Tour, terms: Terms, watch: Watch | None =
     if fault := unmet_demand(Candidate(problem, tour, last, closed, terms)):
         text = f"this is a tour, but {fault.text}"
         return Verdict(False, text, True, closed, fault.squares, fault.step)
-    return Verdict(True, None, True, closed, objective=objective(problem, tour))
+    term = aim(problem)
+    value = MEASURES[term].value(problem, tour) if term else None
+    return Verdict(True, None, True, closed, objective=value)
+
+
+def _is_long(tour: Tour) -> bool:
+    """Whether it is worth reading in pieces, with no sorting."""
+    return trail_of(tour) is not None or len(tour) > LARGEST_GRAPH
 
 
 def has_graph(problem: Problem) -> bool:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
-from ..problem import Problem
+from ..problem import Problem, may_leave_out
 from ..result import Witness
 from ..squares import Node
 from .geometry import is_chequered, moves_from
@@ -69,7 +69,7 @@ class _Facts:
 def confirms(problem: Problem, witness: Witness) -> bool:
     """Whether the witness proves that the problem has no tour."""
     facts, squares = _Facts(problem), set(witness.squares)
-    if problem.longest or problem.size < 2 or witness.kind not in _ARGUMENTS:
+    if may_leave_out(problem) or problem.size < 2 or witness.kind not in _ARGUMENTS:
         return False
     return all(map(facts.has, squares)) and _ARGUMENTS[witness.kind](facts, squares)
 

@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..network import NONE, Ints
-from ..network.arrays import Network
+from ..network.arrays import Network, Pair, edge
 from ..network.circuit import as_cycle, directed_arcs, numbered, pinned_arcs
-from ..network.moves import Pair, edge, watched
 from ..network.survey import colouring
-from ..problem import node_name
-from ..runtime.run import Run
+from ..problem import may_leave_out, node_name
+from ..runtime.run import Run, watched
 from .solver import Values, load_ortools
 
 if TYPE_CHECKING:
@@ -30,14 +29,14 @@ def node_names(network: Network) -> list[str]:
 class CircuitModel:
     """The `CpModel` of a walk that visits no node twice, with the problem's ends and given moves.
 
-    An open tour passes through the hub. A node that a longest walk leaves out has a loop.
+    An open tour passes through the hub. A node that is left out has a loop.
     """
 
     def __init__(self, network: Network, run: Run) -> None:
         self.network, self.run, self.hub = network, run, network.hub
         self.cp_model = load_ortools(run)
         self.cp: Any = self.cp_model.CpModel()
-        loops = [(v, v) for v in range(network.size) if network.problem.longest]
+        loops = [(v, v) for v in range(network.size) if may_leave_out(network.problem)]
         self.names = names = [*node_names(network), "hub"]
         self.arcs: dict[Pair, IntVar] = {
             (tail, head): self.cp.new_bool_var(f"arc {names[tail]} {names[head]}")
@@ -66,7 +65,7 @@ class CircuitModel:
         circuit.tails.extend(self._ends[:, 0].tolist())
         circuit.heads.extend(self._ends[:, 1].tolist())
         circuit.literals.extend(list(range(len(self.arcs))))
-        if network.closed and network.problem.longest:
+        if network.closed and may_leave_out(network.problem):
             self.cp.add(self.total(map(self.visits, range(network.size))) >= 3)
 
     def total(self, terms: Iterable[Any]) -> Any:
@@ -125,7 +124,7 @@ class CircuitModel:
             return [self.arc(self.hub, v) for v in nodes]
         if network.start == NONE and network.end != NONE:
             return [self.false if v == network.end else self.arc(network.end, v) for v in nodes]
-        if network.start != NONE or (network.free_cycle and not network.problem.longest):
+        if network.start != NONE or (network.free_cycle and not may_leave_out(network.problem)):
             return [~self.false if v == max(network.start, 0) else self.false for v in nodes]
         begins = [self.cp.new_bool_var(f"begins {self.names[v]}") for v in nodes]
         self.cp.add_exactly_one(begins)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Generic, TypeVar
 
 from ..network.arrays import Network, build_network, node_number
+from ..problem import may_leave_out
 from ..proofs.clues import clue_conflict, clue_name
 from ..result import Outcome, Status
 from ..runtime.run import LimitReached, Run
@@ -24,13 +25,13 @@ _MOST_DOUBTS = 8
 def blame_clues(network: Network, run: Run, impossible: Outcome) -> Outcome:
     """The same proof, with a reason that names as few clues as there was time to find."""
     problem = network.problem
-    aimless = problem if problem.longest else problem.replace(minimize=None)
+    aimless = problem.replace(minimize=None)
 
     def status_with(steps: list[int]) -> Status:
         fewer = build_network(aimless.replace(clues={s: problem.clues[s] for s in steps}), run)
         formulation = Formulation(fewer, run)
         formulation.drop_objective()
-        chosen = BARE if problem.longest else parameters_for(fewer) if steps else LINEAR
+        chosen = BARE if may_leave_out(problem) else parameters_for(fewer) if steps else LINEAR
         parameters = {**chosen, "max_deterministic_time": _CLUE_EFFORT}
         return formulation.solve(run, parameters, tunable=False).status
 

@@ -13,9 +13,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..network import Ints
-from ..network.moves import watched
 from ..result import Status
-from ..runtime.run import LimitReached, Run
+from ..runtime.run import LimitReached, Run, watched
 from ..values import plural
 from .formulation import Formulation
 from .solver import Answer, Values, run_solver

@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from ..demands import ENDS, TURN_SYMMETRY
+from ..demands import ENDS, TURN_SYMMETRY, TWO_WAY
 from ..network import NONE, Ints
 from ..network.arrays import Network, build_network
-from ..network.moves import watched
 from ..network.symmetries import turned
 from ..problem import Problem
-from ..runtime.run import Run
+from ..runtime.run import Run, watched
 
-_FOLDED = ENDS | TURN_SYMMETRY
+_FOLDED = TWO_WAY | ENDS | TURN_SYMMETRY
 
 
 class Folded:

@@ -7,8 +7,8 @@ from dataclasses import replace
 from ..network import Ints
 from ..network.arrays import Network
 from ..network.circuit import needs_steps
-from ..network.standing import standing
-from ..problem import refuse_unhonoured
+from ..objectives import value_and_bound
+from ..problem import aim, refuse_unhonoured
 from ..result import Outcome, Status
 from ..runtime.run import Run
 from . import HONOURS
@@ -19,7 +19,7 @@ from .shapes import forbid_crossings, keep_ends_apart, make_magic, make_symmetri
 from .solver import Answer, run_solver
 from .statistics import statistics
 from .steps import Steps
-from .sums import Objective
+from .sums import ScaledObjective
 
 OnTour = Callable[[Outcome], None]
 
@@ -46,8 +46,8 @@ class Formulation:
                 keep_ends_apart(self.circuit)
             if problem.uncrossed:
                 forbid_crossings(self.circuit)
-            self.objective: Objective | None = None
-            if problem.minimize or problem.longest:
+            self.objective: ScaledObjective | None = None
+            if aim(problem):
                 self.objective = add_objective(self.circuit)
         self.answer = Answer()  # the latest
         self.branches = 0  # over all runs
@@ -81,7 +81,7 @@ class Formulation:
         def hear(news: Answer) -> None:
             self.answer = replace(self.answer, bound=news.bound) if news.values is None else news
             if self.objective:
-                run.report(standing(self.value(), self.objective.bound(news.bound)))
+                run.report(value_and_bound(self.value(), self.objective.bound(news.bound)))
             if on_tour and news.values is not None:
                 on_tour(self._outcome(run))
 

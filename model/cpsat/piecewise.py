@@ -10,18 +10,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..demands import ENDS_AND_MOVES
+from ..demands import ENDS_AND_MOVES, TWO_WAY
 from ..network import Ints
-from ..network.arrays import Network, build_network
+from ..network.arrays import Network, build_network, edge, pins
 from ..network.circuit import cycles_in, directed_arcs, numbered, pinned_arcs
-from ..network.moves import edge, pins, watched
 from ..problem import Problem
-from ..runtime.run import Run
+from ..runtime.run import Run, watched
 from .circuit import CircuitModel
 from .solver import load_ortools, run_solver
 from .tuning import BARE
 
-PIECEWISE_HONOURS = ENDS_AND_MOVES | {"clues"}  # clues only where they merely fix arcs
+PIECEWISE_HONOURS = TWO_WAY | ENDS_AND_MOVES | {"clues"}  # clues only where they merely fix arcs
 FIRST_WINDOW, LAST_WINDOW = 150, 1500  # nodes; a window grows each time that it fails
 _WINDOW_PARAMETERS = {**BARE, "max_number_of_conflicts": 1000}
 _COVER_EFFORT = (

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..network import NONE
-from ..network.arrays import node_number
+from ..network.arrays import Pair, node_number
 from ..network.lines import crossing_moves
-from ..network.moves import Pair, watched
 from ..network.symmetries import demanded_symmetries, lowest_alike
-from ..runtime.run import Run
+from ..runtime.run import Run, watched
 from .circuit import CircuitModel
 
 

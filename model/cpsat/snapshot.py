@@ -3,14 +3,15 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from ..conclusion import conclude
+from ..gate import conclude
+from ..problem import may_leave_out
 from ..result import Outcome, Result, Status
 from ..runtime.run import LimitReached, Run
 from .conflicts import blame_rules
 from .formulation import Formulation, OnTour
 from .solver import Values
 from .statistics import statistics
-from .sums import Objective
+from .sums import ScaledObjective
 from .tuning import modellers_attempts
 
 
@@ -25,7 +26,7 @@ class Snapshot:
     def __post_init__(self) -> None:
         self.problem = self.formulation.circuit.network.problem
         if not self.has_problems_objective:
-            self.formulation.objective = Objective.of(self.formulation.cp)
+            self.formulation.objective = ScaledObjective.of(self.formulation.cp)
 
     def solve(self, run: Run, on_tour: Callable[[Result], object] | None = None) -> Result:
         """The answer; for `impossible`, with the conflict."""
@@ -53,7 +54,7 @@ class Snapshot:
 
     def _is_numbered_by_us(self) -> bool:
         """Whether constraints on steps met a numbering that the modeller may not expect."""
-        is_cycle = self.formulation.circuit.network.free_cycle and not self.problem.longest
+        is_cycle = self.formulation.circuit.network.free_cycle and not may_leave_out(self.problem)
         return is_cycle and self.formulation.steps is not None
 
     def _search(self, run: Run, on_tour: OnTour | None = None) -> Outcome:

@@ -6,7 +6,9 @@ from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ..network.moves import pins, watched
+from ..network.arrays import pins
+from ..problem import may_leave_out
+from ..runtime.run import watched
 from .circuit import CircuitModel
 
 if TYPE_CHECKING:
@@ -38,7 +40,7 @@ class Steps:
 
     @cached_property
     def variables(self) -> list[IntVar]:
-        """For each node its step from 1, or 0 if a longest walk leaves it out."""
+        """For each node its step from 1, or 0 if it is left out."""
         return self.counted or [self._step_of(node) for node in range(self.network.size)]
 
     @cached_property
@@ -83,7 +85,7 @@ class Steps:
         """For each step, the nodes that a walk between the clues could stand on; None if many."""
         network, size = self.network, self.network.size
         given = {1: 0} if network.free_cycle else pins(network)
-        if network.problem.longest or (not given and size**2 > MOST_PLACES):
+        if may_leave_out(network.problem) or (not given and size**2 > MOST_PLACES):
             return None
         free = set(range(size)).difference(given.values())
         candidates = {step: {node} for step, node in given.items()}
@@ -125,7 +127,7 @@ class Steps:
 
     def _count_steps(self) -> None:
         cp, circuit, network, begins = self.cp, self.circuit, self.network, self.circuit.begins
-        least = 0 if network.problem.longest else 1
+        least = 0 if may_leave_out(network.problem) else 1
         names = self.names[: network.size]
         steps = self.counted = [
             cp.new_int_var(least, network.size, f"step {name}") for name in names

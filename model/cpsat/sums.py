@@ -18,7 +18,7 @@ def value_of(terms: Terms, offset: float, values: Values) -> float:
     return sum(parts) if all(isinstance(part, int) for part in parts) else math.fsum(parts)
 
 
-class Objective:
+class ScaledObjective:
     """`offset + sum(terms)`, to be made small, or large if `sense` is -1.
 
     CP-SAT minimises `sum(whole)`, which is `sense * scale * sum(terms)` to within `slack`. Left to
@@ -29,10 +29,10 @@ class Objective:
         self.terms, self.offset, self.sense = terms, offset, sense
         self.whole = {index: sense * factor for index, factor in terms.items()}
         self.scale, self.slack = Fraction(1), 0
-        self.least = -math.inf  # a bound that is known beforehand
+        self.first_bound = -sense * math.inf  # one that is known beforehand
 
     @classmethod
-    def of(cls, cp: Any) -> "Objective | None":
+    def of(cls, cp: Any) -> "ScaledObjective | None":
         """The objective that is set on a model. One with fractions is set again, scaled."""
         if cp.proto.has_floating_point_objective():
             given = cp.proto.floating_point_objective
@@ -47,7 +47,7 @@ class Objective:
         terms = dict(zip(given.vars, (sense * factor for factor in given.coeffs), strict=True))
         return cls(terms, sense * int(given.offset), sense)
 
-    def set_on(self, cp: Any) -> "Objective":
+    def set_on(self, cp: Any) -> "ScaledObjective":
         """Scale the coefficients: exactly if they fit, and else to 15 digits of their sum."""
         exact = {index: Fraction(str(factor + 0)) for index, factor in self.terms.items()}
         reach = {index: max(1, *map(abs, cp.proto.variables[index].domain)) for index in exact}
@@ -84,7 +84,8 @@ class Objective:
             return None
         offset = Fraction(self.offset)
         whole = round((Fraction(reported) - offset) * self.scale) - self.sense * self.slack
-        return max(self.least, _plain(offset + whole / self.scale))
+        tighter = max if self.sense > 0 else min
+        return tighter(self.first_bound, _plain(offset + whole / self.scale))
 
     def demand_as_good(self, cp: Any, best: Values) -> None:
         """Put in the objective's place the constraint that it is no worse than in `best`."""

@@ -4,12 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..network.arrays import Network, build_network
-from ..network.moves import pins, watched
+from ..network.arrays import Network, build_network, pins
 from ..network.survey import colouring
 from ..problem import Problem
 from ..result import Outcome
-from ..runtime.run import Run
+from ..runtime.run import Run, watched
 from .circuit import CircuitModel, node_names
 from .formulation import outcome_of
 from .solver import Values, check_parameters, load_ortools, run_solver

@@ -6,6 +6,7 @@ from itertools import count
 
 from ..network.arrays import Network
 from ..network.circuit import needs_steps
+from ..problem import aim
 from ..runtime.run import LARGEST_SEED, Run
 from .formulation import Formulation
 from .parameters import Parameters, wants_one_search
@@ -36,7 +37,7 @@ def parameters_for(network: Network) -> Parameters:
         return BARE
     if problem.minimize == "turns":
         return UNCUT
-    if problem.minimize or problem.longest:
+    if aim(problem):
         return LINEAR
     return MERGED if problem.symmetry else BARE
 

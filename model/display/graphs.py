@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..graph import Graph
-from ..printable import printable
 from ..squares import Node
+from ..values import printable
 from .backdrops import LABEL, MARGIN, RULE, Backdrop
 from .scene import Discs, Lines, Points, Shape, Texts
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from ..board import Board, Box, leg_pairs, shape_name
 from ..demands import ENDS_AND_MOVES
 from ..pieces import piece_name
-from ..printable import printable
-from ..problem import Problem, demand_titles
+from ..problem import Problem, demand_titles, tour_length
 from ..squares import Node, pair_name
 from ..tour import Tour
+from ..values import printable
 from .backdrops import LONGEST_LINED, MARGIN, Backdrop, board_backdrop, is_lined
 from .captions import LINE
 from .graphs import graph_backdrop
@@ -120,7 +120,7 @@ def _demands(problem: Problem, backdrop: Backdrop) -> list[Shape]:
     for node, colour in ((problem.start, START), (problem.end, END)):
         if node is not None:
             shapes.append(Discs(place([node]), 0.38 * unit, "#ffffff", colour, unit / 16))
-    given = {1: problem.start, **({} if problem.longest else {problem.size: problem.end})}
+    given = {1: problem.start, **({last: problem.end} if (last := tour_length(problem)) else {})}
     pins = {step: node for step, node in given.items() if node is not None} | dict(problem.clues)
     size = unit * min(0.42, 1 / len(str(problem.size)))
     return [*shapes, Texts(place(list(pins.values())), list(map(str, pins)), size, INK)]

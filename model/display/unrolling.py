@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..board import WRAPS, Board, leg_pairs, strides
-from ..leaping import leaps, wrapped
+from ..board import WRAPS, Board, leaps, leg_pairs, strides, wrapped
 from ..squares import Square
 
 _WIDEST_RIM = 8

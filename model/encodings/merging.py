@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..network import Ints
+from ..network.arrays import edge
 from ..network.circuit import Circuit, cycles_in
-from ..network.moves import edge
 from ..runtime.run import Run
 from .two_factors import cycle_numbers
 

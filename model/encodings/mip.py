@@ -17,10 +17,9 @@ from numpy.typing import NDArray
 from ..network import Ints
 from ..network.arrays import build_network
 from ..network.circuit import circuit_of, cycles_in
-from ..network.moves import watched
 from ..problem import Problem
 from ..result import Outcome
-from ..runtime.run import LimitReached, Progress, Run
+from ..runtime.run import LimitReached, Progress, Run, watched
 from ..values import plural, quoted
 from .two_factors import cuts, quotas, tour_of
 from .waiting import outcome_of, tell, waited

@@ -6,24 +6,25 @@ a two-factor. While the best one that beats the tour in hand has several cycles,
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from ..demands import ENDS_AND_MOVES
+from ..demands import ENDS_AND_MOVES, TWO_WAY
 from ..network import Ints
 from ..network.arrays import Network
 from ..network.circuit import circuit_of, cycles_in
 from ..network.lines import straight_pairs
-from ..network.moves import watched
-from ..network.standing import Standing
 from ..network.symmetries import symmetries_of
-from ..runtime.run import Run
+from ..result import Outcome, Status
+from ..runtime.run import Run, watched
 from .two_factors import tour_of
 from .waiting import waited
 
-PAIRS_HONOURS = ENDS_AND_MOVES | {"minimize=turns"}
+HONOURS = TWO_WAY | ENDS_AND_MOVES | {"minimize=turns"}
 
 _NOISE = 1e-4  # by which SCIP's bound may overshoot
 _LAST_WORD = 0.2  # seconds before the deadline at which SCIP stops, so that its bound is heard
@@ -36,32 +37,29 @@ branching/pscost/priority = 100000
 """  # presolving, cuts and strong branching each cost more here than they save
 
 
-def settle_turns(network: Network, best: Standing, run: Run) -> None:
-    """Raise the bound and better the tour, until they meet or a limit raises."""
-    if best.optimal:
-        return
+def fewer_turns(network: Network, best: Outcome, run: Run) -> Iterator[Outcome]:
+    """The prover for the driver: higher bounds and better tours, until they meet."""
     with run.phase("building"):
         model = _PairModel(network, run)
-    solver = model.solver
-    while not best.optimal and run.remaining() > 2 * _LAST_WORD:
-        best.engine = "pairs"
-        model.turns.SetUb(best.value - 1)
+    solver, turns = model.solver, best.objective
+    assert turns is not None
+    while run.remaining() > 2 * _LAST_WORD:
+        model.turns.SetUb(turns - 1)
         if math.isfinite(run.remaining()):
             solver.SetTimeLimit(int(1000 * min(run.remaining() - _LAST_WORD, 1e9)))
         status = waited(run, solver.Solve, solver.InterruptSolve)
-        best.nodes += solver.nodes()
-        if status == solver.INFEASIBLE:
-            best.raise_bound(best.value)
-            return
+        news = Outcome(Status.UNKNOWN, nodes=solver.nodes())
         if status not in (solver.OPTIMAL, solver.FEASIBLE):
+            yield replace(news, bound=turns if status == solver.INFEASIBLE else None)
             return
-        objective = solver.Objective()
-        turns, bound, cycles = round(objective.Value()), objective.BestBound(), model.cycles()
-        best.raise_bound(math.ceil(bound - _NOISE))
+        objective, cycles = solver.Objective(), model.cycles()
+        news = replace(news, bound=math.ceil(objective.BestBound() - _NOISE))
         if len(cycles) == 1:
-            best.offer(tour_of(model.circuit, cycles[0]), turns, best.engine)
+            turns, tour = round(objective.Value()), tour_of(model.circuit, cycles[0])
+            news = replace(news, status=Status.FOUND, path=tour, objective=turns)
         else:
             model.cut_off(cycles)
+        yield news
 
 
 class _PairModel:

@@ -14,10 +14,9 @@ import numpy as np
 from ..network import Ints
 from ..network.arrays import build_network
 from ..network.circuit import Circuit, circuit_of, cycles_in
-from ..network.moves import watched
 from ..problem import Problem
 from ..result import Outcome
-from ..runtime.run import Run
+from ..runtime.run import Run, watched
 from ..values import plural
 from .cadical import Cadical
 from .clauses import Clause, at_least, degree_clauses, exactly

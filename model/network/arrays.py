@@ -6,17 +6,18 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ..board import Board, is_plane
+from ..board import Board, is_plane, leaps, strides, targets
 from ..demands import Honours
 from ..graph import Graph
-from ..leaping import leaps, targets
 from ..places import Move
-from ..problem import Problem, honours, is_free_cycle, shared_graph
+from ..problem import Problem, honours, is_free_cycle, shared_graph, tour_length
 from ..runtime.run import Run
 from ..squares import Node
-from ..tour import Squares, Tour
+from ..tour import Squares, Tour, Trail
 from . import NONE, Ints
 from .geometry import board_moves, firsts, numbered_squares, square_number
+
+Pair = tuple[int, int]
 
 LARGEST_FROM_GRAPH = 10_000  # beyond this, building a board's networkx graph would cost the most
 
@@ -103,7 +104,7 @@ def build_network(problem: Problem, run: Run, *, from_geometry: bool = False) ->
             first, neighbours = _without(first, neighbours, _numbered(problem, problem.forbidden))
         clues = {step: node_number(problem, node) for step, node in problem.clues.items()}
         start = clues.pop(1, NONE)
-        end = NONE if problem.longest else clues.pop(problem.size, NONE)
+        end = clues.pop(tour_length(problem) or NONE, NONE)
         return Network(
             problem,
             first,
@@ -128,6 +129,16 @@ def numbered_tour(problem: Problem, numbers: NDArray[np.integer]) -> Tour:
         nodes = list(problem.graph)
         return Tour(problem.graph, [nodes[number] for number in numbers.tolist()])
     return Tour(board, numbered_squares(board, numbers))
+
+
+def node_path(problem: Problem, path: Ints | Trail) -> Ints:
+    """An outcome's path as node numbers. Only a board with no holes has trails."""
+    if not isinstance(path, Trail):
+        return path
+    assert problem.board
+    jumps = (path.offsets @ strides(problem.board)).astype(np.int32)
+    nodes = np.append(np.int32(node_number(problem, path.origin)), jumps.take(path.moves))
+    return np.cumsum(nodes, out=nodes)
 
 
 def _numbered(problem: Problem, moves: tuple[Move, ...]) -> Ints:
@@ -163,3 +174,14 @@ def _without(first: Ints, neighbours: Ints, moves: Ints) -> tuple[Ints, Ints]:
         kept[span] &= neighbours[span] != head
         degrees[tail] -= 1
     return firsts(degrees), neighbours[kept]
+
+
+def edge(a: int, b: int) -> Pair:
+    """A move in either direction: its lower node first."""
+    return (a, b) if a < b else (b, a)
+
+
+def pins(network: Network) -> dict[int, int]:
+    """The node of each step that is given, in order. The end's step may not be known."""
+    given = (1, network.start), *network.clues.items(), (tour_length(network.problem), network.end)
+    return {step: node for step, node in given if step and node != NONE}

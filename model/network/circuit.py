@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..demands import DEMANDS, ENDS, About
-from ..problem import unhonoured
+from ..problem import demands, tour_length
 from . import NONE, Ints
-from .arrays import Network
-from .moves import Pair, pins
+from .arrays import Network, Pair, pins
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,12 +141,12 @@ def pinned_arcs(network: Network) -> list[Pair]:
 
 def needs_steps(network: Network) -> bool:
     """Whether a circuit with the pinned arcs might still miss a demand on steps, like a clue."""
-    others = unhonoured(ENDS | {"clues"}, network.problem)
+    others = demands(network.problem).keys() - ENDS - {"clues"}
     if any(DEMANDS[name].about is About.STEPS for name in others):
         return True
     given = pins(network)
     heads = {step for step in given if step - 1 not in given}  # of the runs of consecutive steps
-    if network.problem.longest:
+    if tour_length(network.problem) is None:
         return bool(heads - {1})
     if network.closed:
         return len(heads) - (1 in given and network.size in given) > 1

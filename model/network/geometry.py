@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..board import Board, hole_cells, is_plane, leg_pairs, square_mask, strides
-from ..leaping import leaps, wrapped
+from ..board import Board, hole_cells, is_plane, leaps, leg_pairs, square_mask, strides, wrapped
 from ..pieces import KNIGHT
 from ..problem import Problem
 from ..runtime.run import Run

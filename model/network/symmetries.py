@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from ..board import Board, far_corner, strides
-from ..demands import OBJECTIVES, SYMMETRY
+from ..demands import SYMMETRY, TURNS_OR_CROSSINGS, TWO_WAY
 from ..problem import Problem, honours
 from ..squares import Square
 from ..symmetries import Symmetry, board_symmetries, named_symmetries
 from . import NONE, Ints
 from .arrays import Network
 
-_ALIKE_FROM_EVERY_SIDE = SYMMETRY | OBJECTIVES | {"closed", "strictly_open"}
+_SHAPES = {"closed", "strictly_open", "longest", "uncrossed"}
+_ALIKE_FROM_EVERY_SIDE = TWO_WAY | SYMMETRY | TURNS_OR_CROSSINGS | _SHAPES
 _MAPPED = frozenset({"start", "end", "clues", "required", "forbidden"})
 
 

@@ -12,11 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..runtime.run import Run
+from ..runtime.run import Run, watched
 from . import NONE, Ints, Longs
-from .arrays import Network
+from .arrays import Network, Pair
 from .lines import straight_pairs
-from .moves import Pair, watched
 
 _DEPTHS = (10, 4, 0)  # beyond which squares count as equally deep; each is tried in turn
 _MOST_CHOICES = 20_000  # a larger program would take seconds

@@ -4,13 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..network.arrays import Network
+from ..network.arrays import Network, pins
 from ..network.geometry import knights_rectangle
-from ..network.moves import pins, watched
 from ..network.survey import colouring
-from ..problem import node_name
+from ..problem import node_name, tour_length
 from ..result import Outcome
-from ..runtime.run import Run
+from ..runtime.run import Run, watched
 from ..values import plural
 from .wording import impossible, nodes_of
 
@@ -25,7 +24,7 @@ def clue_conflict(network: Network, run: Run) -> Outcome | None:
         return None
     pinned = list(pins(network).items())
     legs = [(here, there, there[0] - here[0]) for here, there in pairwise(pinned)]
-    if network.closed and not problem.longest and len(pinned) > 1:
+    if network.closed and tour_length(problem) and len(pinned) > 1:
         legs.append((pinned[-1], pinned[0], network.size + pinned[0][0] - pinned[-1][0]))
     two_colours = colouring(network, run) is not None
     for here, there, moves in watched(legs, run):

@@ -6,9 +6,8 @@ docs/certificates.md gives the numbering of the variables, which is part of the 
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 
-from ..network.arrays import Network
+from ..network.arrays import Network, Pair, edge, pins
 from ..network.circuit import fixed_moves
-from ..network.moves import Pair, edge, pins
 from .degrees import path_ends
 
 Clause = list[int]

@@ -2,8 +2,9 @@
 
 from enum import IntEnum
 
+from ..demands import TWO_WAY
 from ..network.arrays import Network, build_network
-from ..problem import Problem
+from ..problem import Problem, graph_traits, may_leave_out
 from ..result import Outcome
 from ..runtime.run import Run
 from .clues import clue_conflict, clue_off_colour, clue_off_rows
@@ -29,7 +30,8 @@ class Ladder:
     def __init__(self, problem: Problem, run: Run, network: Network | None = None) -> None:
         self.problem, self.run, self._network = problem, run, network
         # The proofs are about full tours. Any other demand only rules more of those out.
-        self._untried = [] if problem.longest else list(Rung)
+        applies = not may_leave_out(problem) and graph_traits(problem) <= TWO_WAY
+        self._untried = list(Rung) if applies else []
         self._proof: Outcome | None = None
 
     @property

@@ -10,11 +10,10 @@ from importlib.util import find_spec
 from itertools import chain, takewhile
 from typing import Any
 
-from ..evidence import LARGEST_REFUTED, MOST_LITERALS, Refutation
-from ..network.arrays import Network
+from ..network.arrays import Network, pins
 from ..network.circuit import cycles_in
-from ..network.moves import pins, watched
-from ..runtime.run import LimitReached, Run
+from ..result import LARGEST_REFUTED, MOST_LITERALS, Refutation
+from ..runtime.run import LimitReached, Run, watched
 from ..values import plural
 from .formula import Clause, Encoding
 from .wording import nodes_of

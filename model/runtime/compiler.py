@@ -11,7 +11,7 @@ import numba
 from numba.core import caching, event, serialize
 from numba.extending import register_jitable
 
-from .ingredients import checksum, helpers
+from .cache_key import checksum, helpers
 from .run import Run
 
 # Kernels allocate nothing, so reference counting (`_nrt`) would only slow their calls down.

@@ -4,17 +4,18 @@ import importlib
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from numbers import Real
 from time import monotonic, perf_counter
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from ..values import quoted, whole_number
 
 Progress = Callable[[str], None]
+Item = TypeVar("Item")
 
 LARGEST_SEED = 2**31 - 1  # CP-SAT's seed is a 32-bit integer
 MOST_WORKERS = 1024
@@ -104,6 +105,15 @@ class Run:
         if monotonic() >= self.deadline:
             raise LimitReached(self.out_of_time())
 
+    @contextmanager
+    def ending_sooner(self, seconds: float) -> Iterator[None]:
+        """Within the block, the deadline keeps so many seconds back for what must follow."""
+        self.deadline -= seconds
+        try:
+            yield
+        finally:
+            self.deadline += seconds
+
     def out_of_time(self) -> str:
         return f"the time limit of {self.time_limit:g} s was reached"
 
@@ -145,3 +155,10 @@ class Run:
     def seconds(self) -> float:
         """Seconds so far, loading and compiling left out."""
         return sum(time for phase, time in self.timings().items() if phase not in _OFF_THE_CLOCK)
+
+
+def watched(items: Iterable[Item], run: Run) -> Iterator[Item]:
+    """The items, or LimitReached as soon as the time is up."""
+    for item in items:
+        run.check()
+        yield item

@@ -1,5 +1,5 @@
 """The searches that grow one path, square by square."""
 
-from ...model.demands import ENDS_AND_MOVES
+from ...model.demands import ENDS_AND_MOVES, TWO_WAY
 
-HONOURS = ENDS_AND_MOVES | {"clues"}
+HONOURS = TWO_WAY | ENDS_AND_MOVES | {"clues"}

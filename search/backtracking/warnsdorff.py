@@ -11,8 +11,8 @@ from ...model.network import NONE, Ints, Longs
 from ...model.network.arrays import Network, build_network
 from ...model.problem import Problem
 from ...model.result import Outcome
-from ...model.runtime.chance import dice, roll
 from ...model.runtime.kernels import PAUSED, drive
+from ...model.runtime.random_numbers import dice, roll
 from ...model.runtime.run import LimitReached, Run
 from ...model.values import plural
 from .paths import EXHAUSTED, FOUND, Demands, PathSearch, demands_of, is_complete, may_place

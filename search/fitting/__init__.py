@@ -6,6 +6,6 @@ bring the pins into order, and then pass squares from leg to leg until each has 
 `kernel`).
 """
 
-from ...model.demands import ENDS_AND_MOVES
+from ...model.demands import ENDS_AND_MOVES, TWO_WAY
 
-HONOURS = ENDS_AND_MOVES | {"clues"}
+HONOURS = TWO_WAY | ENDS_AND_MOVES | {"clues"}

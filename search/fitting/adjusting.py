@@ -5,11 +5,10 @@ from itertools import pairwise
 import numpy as np
 
 from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network
-from ...model.network.moves import edge, pins
+from ...model.network.arrays import Network, edge, pins
 from ...model.network.survey import colouring
-from ...model.runtime.chance import dice
 from ...model.runtime.kernels import drive
+from ...model.runtime.random_numbers import dice
 from ...model.runtime.run import Run
 from ...model.values import plural
 from .exchanges import MOST_CUTS, Exchange, Line

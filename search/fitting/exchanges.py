@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...model.network import NONE, Ints, Longs
-from ...model.runtime.chance import roll
+from ...model.runtime.random_numbers import roll
 
 MOST_CUTS = 6
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ...model.network import Ints, Longs
-from ...model.runtime.chance import roll
 from ...model.runtime.kernels import PAUSED
+from ...model.runtime.random_numbers import roll
 from .exchanges import Exchange, Line, is_hub, random_exchange, random_neighbour, rearrange
 from .legs import Legs, Pins, breakpoints, error, is_breakpoint, is_overgrown, shift, weighted_error
 

@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network
-from ...model.network.moves import pins
-from ...model.runtime.chance import dice, roll
+from ...model.network.arrays import Network, pins
 from ...model.runtime.kernels import PAUSED, drive
+from ...model.runtime.random_numbers import dice, roll
 from ...model.runtime.run import Run
 
 Route = list[int]  # from one pin to the next; the hub stands for a free end

@@ -1,5 +1,5 @@
 """Cycle joining."""
 
-from ...model.demands import ENDS_AND_MOVES
+from ...model.demands import ENDS_AND_MOVES, TWO_WAY
 
-HONOURS = ENDS_AND_MOVES
+HONOURS = TWO_WAY | ENDS_AND_MOVES

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.network import NONE, Ints
-from ...model.runtime.chance import dice
+from ...model.runtime.random_numbers import dice
 from .cover import Cover, other_mate
 
 CYCLES, LONGEST, FEWEST, IDLE_ROUNDS, IDLE_SHAKING, CHANGES = range(6)

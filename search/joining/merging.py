@@ -1,7 +1,7 @@
 """Merges the cycles of a full cover into one."""
 
-from ...model.runtime.chance import roll
 from ...model.runtime.kernels import PAUSED
+from ...model.runtime.random_numbers import roll
 from .augmenting import WORK, Search, augment
 from .cover import Cover, are_mates, link, unlink
 from .cycles import (

@@ -9,8 +9,8 @@ import numpy as np
 
 from ...model.board import WRAPS, Board
 from ...model.network import Longs
-from ...model.runtime.chance import dice, roll
 from ...model.runtime.kernels import PAUSED, drive
+from ...model.runtime.random_numbers import dice, roll
 from ...model.runtime.run import Run
 from .augmenting import Search
 from .cover import Cover, are_mates, is_short, link, unlink

@@ -1,5 +1,5 @@
 """Lists tours by deciding one move at a time, and then all that this forces."""
 
-from ...model.demands import ENDS_AND_MOVES, SYMMETRY
+from ...model.demands import ENDS_AND_MOVES, SYMMETRY, TWO_WAY
 
-HONOURS = ENDS_AND_MOVES | SYMMETRY | {"clues", "strictly_open"}
+HONOURS = TWO_WAY | ENDS_AND_MOVES | SYMMETRY | {"clues", "strictly_open"}

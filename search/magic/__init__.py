@@ -9,7 +9,7 @@
 - `engine` chooses among them, to find one tour or to list them all.
 """
 
-from ...model.demands import ENDS_AND_MOVES, SYMMETRY
+from ...model.demands import ENDS_AND_MOVES, SYMMETRY, TWO_WAY
 
-HONOURS = ENDS_AND_MOVES | SYMMETRY | {"clues", "strictly_open", "magic"}
+HONOURS = TWO_WAY | ENDS_AND_MOVES | SYMMETRY | {"clues", "strictly_open", "magic"}
 LARGEST = 2_500  # squares for backtracking, which keeps a table of every square at every step

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.network import NONE, Ints
-from ...model.network.arrays import Network
-from ...model.network.moves import pins
+from ...model.network.arrays import Network, pins
 from ...model.network.symmetries import turned
 from ...model.runtime.kernels import drive
 from ...model.runtime.run import Run

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from itertools import product
 
 from ...model.board import Board
+from ...model.demands import TWO_WAY
 from ...model.network import Ints
-from ...model.network.arrays import Network, build_network
+from ...model.network.arrays import Network, build_network, pins
 from ...model.network.geometry import knights_rectangle
-from ...model.network.moves import pins
 from ...model.problem import Problem, honours
 from ...model.runtime.run import Run
 from . import LARGEST
@@ -21,7 +21,9 @@ from .grids import grid_of, images, path_of
 from .sifting import meets_demands
 
 _LEAST_SIDE = 8
-_KEPT_BY_BRAIDS = frozenset({"magic", "start", "end", "closed", "strictly_open", "forbidden"})
+_KEPT_BY_BRAIDS = TWO_WAY | frozenset(
+    {"magic", "start", "end", "closed", "strictly_open", "forbidden"}
+)
 
 
 def suits_braids(problem: Problem) -> bool:

@@ -3,8 +3,7 @@
 import numpy as np
 
 from ...model.network import Ints
-from ...model.network.arrays import Network, node_number
-from ...model.network.moves import pins
+from ...model.network.arrays import Network, node_number, pins
 from ...model.network.symmetries import demanded_symmetries
 
 

@@ -18,7 +18,8 @@ A `plan` sweeps one graph: the problem's own, or for symmetric tours that graph 
 walking back through the tables (`tracing`): to draw them (`drawing`), or to find one (`finding`).
 """
 
-from ...model.demands import ENDS_AND_MOVES, SYMMETRY
+from ...model.demands import ENDS_AND_MOVES, SYMMETRY, TWO_WAY
 
-HONOURS = ENDS_AND_MOVES  # by one sweep of the whole board; a state does not know a square's step
+# By one sweep of the whole board; a state does not know a square's step.
+HONOURS = TWO_WAY | ENDS_AND_MOVES
 COUNTS = HONOURS | SYMMETRY | {"strictly_open"}  # by a sum of sweeps

@@ -1,10 +1,10 @@
 """Tours of full rectangles, spliced together from small tiles."""
 
-from ...model.demands import ENDS
+from ...model.demands import ENDS, TWO_WAY
 from ...model.network.geometry import knights_rectangle
 from ...model.problem import Problem
 
-HONOURS = ENDS
+HONOURS = TWO_WAY | ENDS
 
 
 def needs(problem: Problem) -> str | None:

@@ -5,8 +5,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.board import Board
-from ...model.leaping import leaps
+from ...model.board import Board, leaps
 from ...model.squares import Square
 
 Moves = NDArray[np.uint8]  # indices into LEAPS

@@ -14,7 +14,7 @@ from knightstour.app import certifying
 from knightstour.app.certifying import check_certifiable, write_certificate
 from knightstour.app.formats.certificates import checked_certificate
 from knightstour.model.checker import CheckFailed
-from knightstour.model.evidence import Refutation
+from knightstour.model.result import Refutation
 from knightstour.model.runtime.run import Run
 from strategies import problems
 

@@ -12,7 +12,7 @@ import pytest
 from numba.core import caching
 
 from knightstour.model.runtime import kernels
-from knightstour.model.runtime.ingredients import checksum
+from knightstour.model.runtime.cache_key import checksum
 from knightstour.model.runtime.run import Run
 
 CONSTANTS = """

@@ -1,22 +1,24 @@
+from functools import partial
+
 import pytest
 from hypothesis import given, settings
 
 import knightstour as kt
 from best_tours import DEMANDING, best_tours, value
-from knightstour.model.cpsat.backends import tuned
-from knightstour.model.network.arrays import build_network, numbered_tour
+from knightstour.model.cpsat.backends import any_tour
+from knightstour.model.gate import conclude
+from knightstour.model.network.arrays import numbered_tour
 from knightstour.model.runtime.run import Run
-from knightstour.search import annealing
+from knightstour.search.optimising import annealing
+from knightstour.search.optimising.driver import optimise
 
 
 def anneal(problem, coolings, **options):
-    run = Run(**options)
-    first = tuned(problem.replace(minimize=None), Run()).path
-    tour = numbered_tour(
-        problem, annealing.annealed(build_network(problem, run), first, run, coolings)
-    )
-    assert kt.verify(problem, tour)
-    return list(numbered_tour(problem, first)), list(tour)
+    """The tour before and after. The gate holds the value that annealing claims to its own."""
+    run, first = Run(**options), any_tour(problem.replace(minimize=None), Run())
+    stages = [partial(annealing.search, coolings=coolings)]
+    result = conclude(problem, optimise(problem, first, lambda *_: stages, run), "annealing", run)
+    return list(numbered_tour(problem, first.path)), list(result.tour)
 
 
 @settings(max_examples=25)

@@ -11,7 +11,7 @@ import brute_force
 import knightstour as kt
 from knightstour.app.backends.shortcuts import quick_outcome
 from knightstour.app.solving import answer
-from knightstour.model.conclusion import conclude
+from knightstour.model.gate import conclude
 from knightstour.model.runtime.run import Run
 from knightstour.search.fitting import engine
 from strategies import problems

@@ -5,13 +5,13 @@ import pytest
 
 import knightstour as kt
 from best_tours import value
-from knightstour.app.backends.hinted import full_tour
+from knightstour.app.backends.shortcuts import quick_tour
 from knightstour.model.network.arrays import build_network, numbered_tour
-from knightstour.model.network.standing import Standing
 from knightstour.model.runtime.run import Run
-from knightstour.search.rim import engine
-from knightstour.search.rim.band import Shape
-from knightstour.search.rim.folds import folded
+from knightstour.search.optimising.incumbent import Incumbent
+from knightstour.search.optimising.rim import engine
+from knightstour.search.optimising.rim.band import Shape
+from knightstour.search.optimising.rim.folds import folded
 
 slow = pytest.mark.slow
 
@@ -25,9 +25,9 @@ FEWEST_TURNS = {
 def searched(problem, **options):
     """The value of an ordinary tour, and that of the best one from the rim."""
     run = Run(**options)
-    first = full_tour(problem.replace(minimize=None), run).path
-    plain = kt.verify(problem, numbered_tour(problem, first)).objective
-    best = Standing(first, plain, "join", run)
+    best = Incumbent(problem, run)
+    best.take(quick_tour(problem, run))
+    plain = best.value
     engine.search_rim(build_network(problem, run), best, run, endless=False)
     tour = numbered_tour(problem, best.tour)
     assert kt.verify(problem, tour)

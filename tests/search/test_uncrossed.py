@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import product
 from random import Random
 
@@ -7,19 +8,21 @@ from hypothesis import strategies as st
 
 import knightstour as kt
 from best_tours import DEMANDING, best_tours
-from knightstour.model.conclusion import conclude
+from knightstour.model.gate import conclude
 from knightstour.model.network.arrays import build_network
 from knightstour.model.network.lines import crossing_moves
 from knightstour.model.result import Outcome, Status
 from knightstour.model.runtime.run import Run
+from knightstour.search.optimising.driver import optimise
+from knightstour.search.optimising.incumbent import Incumbent
+from knightstour.search.optimising.uncrossed import border_bound, engine
+from knightstour.search.optimising.uncrossed.backtracking import Backtracking
+from knightstour.search.optimising.uncrossed.beam import Beam
+from knightstour.search.optimising.uncrossed.best import Best
+from knightstour.search.optimising.uncrossed.layout import Layout
+from knightstour.search.optimising.uncrossed.relaxation import relax
+from knightstour.search.optimising.uncrossed.strips import Allowance
 from knightstour.search.sweep.memory import Memory
-from knightstour.search.uncrossed import engine, rim, uncrossed
-from knightstour.search.uncrossed.backtracking import Backtracking
-from knightstour.search.uncrossed.beam import Beam
-from knightstour.search.uncrossed.best import Best
-from knightstour.search.uncrossed.layout import Layout
-from knightstour.search.uncrossed.relaxation import relax
-from knightstour.search.uncrossed.strips import Allowance
 
 # The moves of the longest path and cycle: OEIS A003192 and A157416
 PUBLISHED = {
@@ -31,6 +34,10 @@ PUBLISHED = {
 }  # fmt: skip
 UNPROVED = {(12, 13): (103, 96), (14, 14): (135, 126)}
 LEAPERS = [(1, 2), (1, 2), (1, 2), (1, 3), (2, 3), (1, 1), (0, 1), [(1, 2), (0, 2)]]
+
+
+def uncrossed(problem, run, prove=True):
+    return optimise(problem, None, lambda *_: [partial(engine.search, prove=prove)], run)
 
 
 def longest(problem, prove=True, **options):
@@ -72,13 +79,13 @@ def swept(problem, cuts, widths, compiled=None):
     borders = sorted({0, *(cut for cut in cuts if cut < layout.width), layout.width})
     relaxation, found = relax(layout, borders, Allowance(10**9), run), []
     for width in widths:
-        best = Best(network, run)
+        best = Best(network, Incumbent(problem, run), run)
         Beam(layout, relaxation, run, width).sweep(best, Memory())
         if best.moves:
-            path = network.orient(best.path) if problem.closed else best.path
+            path = best.incumbent.tour
             result = conclude(problem, Outcome(Status.FOUND, path), "uncrossed", run)
             assert result.objective == best.moves
-        found.append((best.moves, best.bound))
+        found.append((best.moves, best.incumbent.bound))
     return found
 
 
@@ -141,7 +148,7 @@ def test_reaches_the_published_lengths(sides, closed):
 @pytest.mark.parametrize("closed", [False, True])
 @pytest.mark.parametrize("sides", [(5, 13), (6, 6)], ids=str)
 def test_the_rim_gives_a_true_bound_below_the_area(sides, closed):
-    bound = rim.rim_bound(build_network(rectangle(*sides, closed), Run()), Run())
+    bound = border_bound.rim_bound(build_network(rectangle(*sides, closed), Run()), Run())
     assert PUBLISHED[sides][closed] <= bound < sides[0] * sides[1] - 5
 
 
@@ -149,7 +156,7 @@ def test_the_rim_gives_a_true_bound_below_the_area(sides, closed):
 @pytest.mark.parametrize("seed", range(60))
 def test_the_rim_gives_a_true_bound_for_other_pieces(seed):
     problem = random_problem(Random(seed), [4, 5, 6], 36)
-    assert rim.rim_bound(build_network(problem, Run()), Run()) >= backtracked(problem)
+    assert border_bound.rim_bound(build_network(problem, Run()), Run()) >= backtracked(problem)
 
 
 @pytest.mark.slow

@@ -156,6 +156,6 @@ def test_no_time_is_unknown_and_says_so():
 
 
 def test_what_a_specialist_leaves_is_unknown_beyond_the_reach_of_cpsat(monkeypatch):
-    monkeypatch.setattr("knightstour.app.backends.specialists.magic_tour", lambda *_: None)
-    monkeypatch.setattr("knightstour.app.backends.hinted.hinted", lambda *_: pytest.fail("ran"))
+    monkeypatch.setattr("knightstour.search.magic.engine.magic_tour", lambda *_: None)
+    monkeypatch.setattr("knightstour.app.backends.cpsat.cpsat", lambda *_: pytest.fail("ran"))
     assert kt.solve(kt.Problem(kt.Board(204), magic=True)).status == "unknown"

@@ -2,7 +2,7 @@ import pytest
 
 import knightstour as kt
 from best_tours import turns
-from knightstour.app.backends import hinted
+from knightstour.app.backends import cpsat
 
 
 def solve(side, **demands):
@@ -29,7 +29,7 @@ def test_the_longest_cycle_of_an_odd_board():
 
 
 def test_an_annealed_tour_is_handed_to_cpsat(monkeypatch):
-    monkeypatch.setattr(hinted, "_FIRST_LOOK", 0)
+    monkeypatch.setattr(cpsat, "_FIRST_LOOK", 0)
     result = solve(6, closed=True, minimize="turns")
     best = min(turns(list(tour), True) for tour in kt.tours(kt.Problem(kt.Board(6), closed=True)))
     assert (result.objective, result.optimal) == (best, True)

@@ -11,7 +11,7 @@ import knightstour as kt
 from knightstour.model.checker import CheckFailed, verifying
 from knightstour.model.checker.measures import crossings, turns
 from knightstour.model.checker.symmetries import is_symmetric
-from knightstour.model.conclusion import conclude
+from knightstour.model.gate import conclude
 from knightstour.model.result import Outcome, Status
 from knightstour.model.runtime.run import Run
 from knightstour.model.tour import Trail, trail_of

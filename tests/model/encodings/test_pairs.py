@@ -9,16 +9,17 @@ from ortools.sat.python import cp_model
 
 import knightstour as kt
 from best_tours import DEMANDING, best_tours, turns
-from knightstour.model.cpsat.backends import tuned
-from knightstour.model.encodings.pairs import settle_turns
-from knightstour.model.network.arrays import build_network, numbered_tour
-from knightstour.model.network.bounds import first_bound
-from knightstour.model.network.standing import Standing
+from knightstour.model.cpsat.backends import any_tour
+from knightstour.model.encodings.pairs import fewer_turns
+from knightstour.model.gate import conclude
+from knightstour.model.network.arrays import build_network
+from knightstour.model.objectives import objective_of
 from knightstour.model.runtime.run import Run
+from knightstour.search.optimising.driver import optimise, proving
 
 
 def bound(problem):
-    return first_bound(build_network(problem, Run()), Run())
+    return objective_of(problem).first_bound(build_network(problem, Run()), Run())
 
 
 @settings(max_examples=40)
@@ -50,12 +51,11 @@ def test_the_first_bound_on_turns_is_close(side, proved):
 )
 def test_scip_proves_what_a_listing_finds(problem):
     fewest = min(turns(list(tour), problem.closed) for tour in kt.tours(problem))
-    first, run = tuned(problem, Run()).path, Run()
-    best = Standing(first, problem.size + 1, "cpsat", run)
-    settle_turns(build_network(problem.replace(minimize="turns"), run), best, run)
-    tour = numbered_tour(problem, best.tour)
-    assert kt.verify(problem, tour)
-    assert best.bound == best.value == turns(list(tour), problem.closed) == fewest
+    first, run = any_tour(problem, Run()), Run()
+    problem = problem.replace(minimize="turns")
+    outcome = optimise(problem, first, lambda *_: [proving(fewer_turns, "pairs")], run)
+    result = conclude(problem, outcome, "pairs", run)
+    assert result.bound == result.objective == turns(list(result.tour), problem.closed) == fewest
 
 
 def has_tour_within(side, most_turns):

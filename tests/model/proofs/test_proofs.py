@@ -7,7 +7,7 @@ from hypothesis import given, settings
 import brute_force
 import knightstour as kt
 from knightstour.model.checker import CheckFailed, confirms
-from knightstour.model.conclusion import conclude
+from knightstour.model.gate import conclude
 from knightstour.model.network.arrays import build_network
 from knightstour.model.network.survey import survey
 from knightstour.model.proofs.wording import impossible

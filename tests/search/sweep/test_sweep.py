@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 import brute_force
 import knightstour as kt
 from knightstour.app.counting.listing import tour_batches
-from knightstour.model.conclusion import conclude
+from knightstour.model.gate import conclude
 from knightstour.model.network import NONE
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.network.circuit import circuit_of

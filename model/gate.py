@@ -1,0 +1,85 @@
+"""The one gate from an engine's claim to a result: nothing passes unchecked."""
+
+import math
+from functools import partial
+
+from .checker import CheckFailed, Terms, check_tour, confirms
+from .checker.objectives import MEASURES
+from .network.arrays import numbered_tour
+from .problem import Problem, aim, node_name
+from .result import Outcome, Result, Status
+from .runtime.run import LimitReached, Run
+from .tour import Tour, Trail
+
+
+def conclude(problem: Problem, outcome: Outcome, backend: str, run: Run) -> Result:
+    """Cross-check the outcome's tour, objective and witness. A failed check raises."""
+    backend = outcome.backend or backend
+    tour = objective = None
+    with run.phase("checking"):
+        if outcome.status is Status.FOUND:
+            try:
+                tour, objective = _checked(problem, outcome, backend, run)
+            except LimitReached as limit:
+                outcome = Outcome(
+                    Status.UNKNOWN, reason=f"{limit} while the tour was being checked"
+                )
+        elif outcome.witness and not confirms(problem, outcome.witness):
+            raise CheckFailed(f"{backend} gave a false witness for: {outcome.reason}")
+    return Result(
+        outcome.status,
+        tour,
+        outcome.reason,
+        backend,
+        run.seconds(),
+        outcome.nodes,
+        objective,
+        outcome.bound,
+        outcome.optimal,
+        outcome.witness,
+        outcome.statistics,
+        outcome.conflict,
+    )
+
+
+def _checked(
+    problem: Problem, outcome: Outcome, backend: str, run: Run
+) -> tuple[Tour, float | None]:
+    def watch(steps: int) -> None:
+        run.check()
+        run.report(f"checking: {steps / problem.size:.0%}")
+
+    tour = _tour(problem, outcome, backend)
+    # A best tour took long to find, and its search has left time for this.
+    timely = watch if isinstance(outcome.path, Trail) and not aim(problem) else None
+    verdict = check_tour(problem, tour, Terms(partial(node_name, problem)), timely)
+    if not verdict:
+        raise CheckFailed(f"{backend} returned a wrong tour: {verdict.fault}")
+    if fault := _false_claim(problem, outcome, verdict.objective):
+        raise CheckFailed(f"{backend} claimed {fault}")
+    return tour, verdict.objective
+
+
+def _false_claim(problem: Problem, outcome: Outcome, value: float | None) -> str | None:
+    """What is wrong with the outcome's value, bound and proof, given the checker's `value`."""
+    claimed, bound = outcome.objective, outcome.bound
+    if value is None:
+        is_silent = claimed is None and bound is None and not outcome.optimal
+        return None if is_silent else "a value that the checker cannot work out"
+    if claimed is not None and not math.isclose(claimed, value, abs_tol=1e-9):
+        return f"the value {claimed} for a tour of {value}"
+    if bound is None:
+        return "a best tour, but gave no bound" if outcome.optimal else None
+    if math.isclose(bound, value, abs_tol=1e-9):
+        return None
+    is_beaten = value > bound if MEASURES[str(aim(problem))].more_is_better else value < bound
+    return f"the bound {bound} for a tour of {value}" if is_beaten or outcome.optimal else None
+
+
+def _tour(problem: Problem, outcome: Outcome, backend: str) -> Tour:
+    path = outcome.path
+    if isinstance(path, Trail) and problem.board:
+        return Tour(problem.board, path)
+    if path is None or isinstance(path, Trail) or ((path < 0) | (path >= problem.size)).any():
+        raise CheckFailed(f"{backend} returned something that is no walk over the problem's nodes")
+    return numbered_tour(problem, path)

@@ -1,0 +1,167 @@
+"""The table of objectives: what each one costs, and a bound on it that takes no search.
+
+CP-SAT, annealing and the driver of the optimisers all work from a row. The checker has a table of
+its own, so that a wrong cost here cannot vouch for itself.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from .network import Ints
+from .network.arrays import Network, Pair, build_network, edge
+from .network.geometry import flat_board
+from .network.lines import count_crossings, count_turns, crossing_moves, straight_pairs
+from .network.survey import colouring
+from .network.turn_bound import fewest_turns
+from .pieces import KNIGHT
+from .problem import Problem, aim, tour_length
+from .runtime.run import LimitReached, Run, watched
+
+MINIMISE, MAXIMISE = 1, -1
+
+
+@dataclass(frozen=True)
+class Costs:
+    """A tour's value is the constant, with the cost of each of its moves and pairs of moves."""
+
+    constant: int = 0
+    each_move: int = 0
+    of_move: Mapping[Pair, float] = field(default_factory=dict)  # on top of `each_move`
+    each_pair: int = 0
+    pairs: Sequence[tuple[Pair, Pair]] = ()  # those that cost `each_pair` if both moves are made
+
+    def partners(self) -> dict[Pair, list[Pair]]:
+        """For each move, those with which it makes a pair."""
+        partners = defaultdict(list)
+        for one, other in self.pairs:
+            partners[one].append(other)
+            partners[other].append(one)
+        return partners
+
+    def of_walk(self, path: Ints, closed: bool) -> float:
+        nodes = path.tolist()
+        made = {edge(a, b) for a, b in pairwise(nodes + nodes[:1] if closed else nodes)}
+        pairs = sum(one in made and other in made for one, other in self.pairs)
+        uniform = self.constant + self.each_move * len(made) + self.each_pair * pairs
+        return _exact_sum([uniform, *(self.of_move.get(move, 0) for move in made)])
+
+
+@dataclass(frozen=True)
+class Objective:
+    unit: str  # what its value counts
+    sense: int
+    costs: Callable[[Network, Run], Costs]
+    first_bound: Callable[[Network, Run], float]  # no tour is better than this
+    # The sum of a tour's costs, for boards so large that they cannot be listed.
+    counted: Callable[[Problem, Ints, Run], int] | None = None
+
+    def value(self, problem: Problem, path: Ints, run: Run) -> float:
+        if self.counted:
+            return self.counted(problem, path, run)
+        costs = self.costs(build_network(problem, run, from_geometry=True), run)
+        return costs.of_walk(path, problem.closed)
+
+
+def _turn_costs(network: Network, run: Run) -> Costs:
+    """Each move ends in a turn, unless it is the last or the next goes straight on."""
+    straight = [
+        (edge(node, a), edge(node, b))
+        for node in watched(range(network.size), run)
+        for a, b in straight_pairs(network, node)
+    ]
+    has_last_move = not network.closed and network.size > 1
+    return Costs(constant=-has_last_move, each_move=1, each_pair=-1, pairs=straight)
+
+
+def _turn_bound(network: Network, run: Run) -> int:
+    with suppress(LimitReached):
+        return fewest_turns(network, run)
+    return 0
+
+
+def _crossing_costs(network: Network, run: Run) -> Costs:
+    crossing = watched(crossing_moves(network, run).items(), run)
+    pairs = [(move, other) for move, others in crossing for other in others if move < other]
+    return Costs(each_pair=1, pairs=pairs)
+
+
+def _crossing_bound(network: Network, run: Run) -> int:
+    """By areas, as in Mamano's MinCrossingsKnightsTour (bounds-2026), where it gives 4n - 2.
+
+    A knight's move is the long diagonal of a parallelogram of area 1 with its corners on squares'
+    centres. Two of these overlap only if their moves cross, and then by half at most. All must fit
+    into the rectangle of the centres.
+    """
+    board = flat_board(network.problem)
+    if board is None or board.leaper != KNIGHT:
+        return 0
+    return max(0, 2 * (_fewest_moves(network) - (board.rows - 1) * (board.cols - 1)))
+
+
+def _weight_costs(network: Network, run: Run) -> Costs:
+    graph = network.problem.graph
+    nodes, (tails, heads) = list(graph), network.arcs()
+    moves = watched(zip(tails.tolist(), heads.tolist(), strict=True), run)
+    weights = {(a, b): graph.edges[nodes[a], nodes[b]].get("weight", 1) for a, b in moves if a < b}
+    return Costs(of_move=weights)
+
+
+def _weight_bound(network: Network, run: Run) -> float:
+    """That of as many of the lightest moves as a tour makes."""
+    weights = sorted(weight for *_, weight in network.problem.graph.edges(data="weight", default=1))
+    return _exact_sum(weights[: _fewest_moves(network)])
+
+
+def _length_costs(network: Network, run: Run) -> Costs:
+    return Costs(each_move=1)
+
+
+def _length_bound(network: Network, run: Run) -> int:
+    """Where every move changes colour, the scarcer colour has at least every other square."""
+    squares = network.size
+    with suppress(LimitReached):
+        if (colours := colouring(network, run)) is not None:
+            scarcer = int(np.bincount(colours, minlength=2).min())
+            squares = min(squares, 2 * scarcer + (not network.closed))
+    return squares - (not network.closed)
+
+
+# By their terms. A problem whose term has no row here is refused by every back end.
+OBJECTIVES = {
+    "minimize=turns": Objective("turns", MINIMISE, _turn_costs, _turn_bound, count_turns),
+    "minimize=crossings": Objective(
+        "crossings", MINIMISE, _crossing_costs, _crossing_bound, count_crossings
+    ),
+    "minimize=weight": Objective("weight", MINIMISE, _weight_costs, _weight_bound),
+    "longest": Objective("moves", MAXIMISE, _length_costs, _length_bound),
+}
+
+
+def objective_of(problem: Problem) -> Objective:
+    if (term := aim(problem)) not in OBJECTIVES:
+        raise ValueError(f"the table of objectives cannot honour {term}: it has no cost or bound")
+    return OBJECTIVES[term]
+
+
+def value_and_bound(value: float | None, bound: float | None) -> str:
+    """
+    >>> value_and_bound(71, 60), value_and_bound(None, 56.5)
+    ('best 71, bound 60', 'no tour yet, bound 56.5')
+    """
+    best = "no tour yet" if value is None else f"best {value:,.12g}"
+    return best if bound is None else f"{best}, bound {bound:,.12g}"
+
+
+def _fewest_moves(network: Network) -> int:
+    return (tour_length(network.problem) or 1) - (not network.closed)
+
+
+def _exact_sum(numbers: Iterable[float]) -> float:
+    numbers = list(numbers)
+    return sum(numbers) if all(isinstance(each, int) for each in numbers) else math.fsum(numbers)

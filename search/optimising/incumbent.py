@@ -1,0 +1,86 @@
+"""The incumbent: the best tour so far, with the bound that no tour can beat."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...model.network import Ints
+from ...model.network.arrays import node_path
+from ...model.objectives import objective_of, value_and_bound
+from ...model.problem import Problem
+from ...model.result import Outcome, Status
+from ...model.runtime.run import Run
+
+
+@dataclass
+class Incumbent:
+    """Each stage of a search offers it tours and bounds. Each change is reported at once."""
+
+    problem: Problem
+    run: Run
+    tour: Ints | None = None
+    engine: str | None = None  # the one to name in the result
+    nodes: int = 0
+    statistics: Mapping[str, Any] = field(default_factory=dict)
+    failure: Outcome | None = None  # while there is no tour: the latest word on why
+
+    def __post_init__(self) -> None:
+        self.objective = objective_of(self.problem)
+        self.value: float = self.objective.sense * math.inf
+        self.bound: float = -self.objective.sense * math.inf
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the tour is proved to be the best, or it is proved that there is none."""
+        if self.tour is None:
+            return self.failure is not None and self.failure.status is Status.IMPOSSIBLE
+        return not self._is_better(self.bound, self.value)
+
+    def offer(self, tour: Ints, value: float, engine: str | None) -> None:
+        if self._is_better(value, self.value):
+            self.tour, self.value, self.engine = tour, value, engine
+            self.run.report(str(self))
+
+    def tighten(self, bound: float) -> None:
+        """Note that no tour at all is better than this, the one in hand included."""
+        if self._is_better(self.bound, bound):
+            self.bound = bound
+            self.run.report(str(self))
+
+    def take(self, outcome: Outcome) -> None:
+        """Whatever is new in an engine's claim."""
+        self.nodes += outcome.nodes
+        self.statistics = outcome.statistics or self.statistics
+        if outcome.path is None:
+            self.failure = outcome
+        else:
+            tour, value = node_path(self.problem, outcome.path), outcome.objective
+            if value is None:
+                # With no limit, since a tour without its value would be lost.
+                value = self.objective.value(self.problem, tour, Run())
+            self.offer(tour, value, outcome.backend or self.engine)
+        if outcome.bound is not None:
+            self.tighten(outcome.bound)
+
+    def outcome(self) -> Outcome:
+        failure = self.failure or Outcome(Status.UNKNOWN, reason="no engine found a tour")
+        found = self.tour is not None
+        return Outcome(
+            Status.FOUND if found else failure.status,
+            self.tour,
+            None if found else failure.reason,
+            None if found else failure.witness,
+            self.nodes,
+            objective=self.value if found else None,
+            bound=self.bound if found and math.isfinite(self.bound) else None,
+            optimal=self.is_settled if found else None,
+            backend=self.engine,
+            statistics=self.statistics,
+        )
+
+    def _is_better(self, value: float, other: float) -> bool:
+        return self.objective.sense * value < self.objective.sense * other
+
+    def __str__(self) -> str:
+        return value_and_bound(*(x if math.isfinite(x) else None for x in (self.value, self.bound)))

@@ -1,0 +1,18 @@
+"""The longest path or cycle that never crosses itself.
+
+`backtracking` gives a first walk, and settles tiny boards. The rest is a sweep over the squares
+(`layout`), which works on two levels:
+
+- The board is cut lengthwise into strips. Each is narrow enough for a decision diagram of all that
+  a walk can do in it (`strips`), and together they bound what any partial walk can still gain
+  (`relaxation`).
+- A beam search over the whole width keeps the partial walks with the best bounds (`beam`, `steps`,
+  `trace`). A narrow beam finds long walks, and one wide enough to drop nothing is the proof.
+
+Both keep their states alike (`states`). `engine` widens the strips and the beam in turn, and `rim`
+gives a bound at once on a board of any size.
+"""
+
+from .engine import HONOURS, search
+
+__all__ = ["HONOURS", "search"]
