@@ -20,9 +20,9 @@ from ..network.circuit import circuit_of, cycles_in
 from ..network.lines import straight_pairs
 from ..network.symmetries import symmetries_of
 from ..result import Outcome, Status
+from ..runtime.interruptible import interruptible
 from ..runtime.run import Run, watched
 from .two_factors import tour_of
-from .waiting import waited
 
 HONOURS = TWO_WAY | ENDS_AND_MOVES | {"minimize=turns"}
 
@@ -47,7 +47,7 @@ def fewer_turns(network: Network, best: Outcome, run: Run) -> Iterator[Outcome]:
         model.turns.SetUb(turns - 1)
         if math.isfinite(run.remaining()):
             solver.SetTimeLimit(int(1000 * min(run.remaining() - _LAST_WORD, 1e9)))
-        status = waited(run, solver.Solve, solver.InterruptSolve)
+        status = interruptible(run, solver.Solve, solver.InterruptSolve)
         news = Outcome(Status.UNKNOWN, nodes=solver.nodes())
         if status not in (solver.OPTIMAL, solver.FEASIBLE):
             yield replace(news, bound=turns if status == solver.INFEASIBLE else None)
