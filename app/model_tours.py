@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..model.checker.batch import BatchChecker
-from ..model.cpsat.enumerating import Enumeration
+from ..model.cpsat.enumeration import Enumeration
 from ..model.cpsat.tour_model import TourModel, snapshot_of
 from ..model.network import Ints
 from ..model.problem import aim

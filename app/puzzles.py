@@ -9,10 +9,8 @@ import numpy as np
 
 from ..model import cpsat
 from ..model.checker import CheckFailed
-from ..model.cpsat.backends import equally_good, path_of
-from ..model.cpsat.deciding import find_tour
-from ..model.cpsat.solver import check_parameters
-from ..model.cpsat.statistics import statistics
+from ..model.cpsat.backends import equally_good, find_tour, path_of
+from ..model.cpsat.solver import check_parameters, statistics
 from ..model.cpsat.tour_model import TourModel, snapshot_of
 from ..model.gate import conclude
 from ..model.network import Ints

@@ -10,14 +10,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, combinations, product
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .pieces import KNIGHT, Legs, parse_leaper
+from .pieces import KNIGHT, Leaper, Legs, parse_leaper
 from .shown import Shown, as_grid
-from .squares import Square, bare_name, parse_coordinates, parse_square
+from .squares import Square, SquareLike, bare_name, parse_coordinates, parse_square
 from .values import quoted, whole_number
 
 LONGEST_SIDE = 10**9  # coordinates, and a leap beyond them, fit 32 bits
@@ -33,6 +33,7 @@ class Seams(NamedTuple):
     twisted: bool  # crossing the columns' seam turns row `r` into `rows - 1 - r`
 
 
+Wrap = Literal["cylinder", "torus", "mobius", "klein"]
 WRAPS = {
     "cylinder": Seams(rows_wrap=False, twisted=False),
     "torus": Seams(rows_wrap=True, twisted=False),
@@ -74,7 +75,7 @@ class Board(Shown):
     cols: int
     holes: frozenset[Square]
     leaper: tuple[Any, ...]
-    wrap: str | None = None
+    wrap: Wrap | None = None
     _layers: tuple[int, ...] = ()  # the sides of a box before its rows
 
     def __init__(
@@ -82,9 +83,9 @@ class Board(Shown):
         rows: int,
         cols: int | None = None,
         *,
-        holes: Iterable[Any] = (),
-        leaper: Any = KNIGHT,
-        wrap: str | None = None,
+        holes: Iterable[SquareLike] = (),
+        leaper: Leaper = KNIGHT,
+        wrap: Wrap | None = None,
     ) -> None:
         rows = whole_number(rows, "a board's rows", 1, LONGEST_SIDE)
         cols = whole_number(rows if cols is None else cols, "a board's columns", 1, LONGEST_SIDE)
@@ -146,7 +147,9 @@ class Box(Board):
         63
     """
 
-    def __init__(self, *sides: int, holes: Iterable[Any] = (), leaper: Any = KNIGHT) -> None:
+    def __init__(
+        self, *sides: int, holes: Iterable[SquareLike] = (), leaper: Leaper = KNIGHT
+    ) -> None:
         whole_number(len(sides), "the number of a box's sides", 3, MOST_SIDES)
         *layers, rows, cols = (whole_number(side, "a box's side", 1) for side in sides)
         whole_number(math.prod(layers) * rows * cols, "a box's volume", 1, LONGEST_SIDE)
@@ -154,7 +157,7 @@ class Box(Board):
         super().__init__(rows, cols, holes=holes, leaper=leaper)
 
 
-def board_of(sides: Sequence[int], *, wrap: str | None = None, **more: Any) -> Board:
+def board_of(sides: Sequence[int], *, wrap: Any = None, **more: Any) -> Board:
     """A `Board` or a `Box`, by the number of sides."""
     if len(sides) < 3:
         return Board(*sides, wrap=wrap, **more)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,15 +12,17 @@ from .board import MOST_SIDES, Board, board_of, is_plane
 from .checker.geometry import are_moves, cell_numbers, offsets
 from .checker.measures import Longs, Walks, crossings_of_each, moves_of, turns_of_each
 from .checker.symmetries import SYMMETRIES, are_symmetric
+from .demands import SymmetryName
 from .tour import Tour
 from .values import plural, quoted
 
 Measure = Callable[[Walks, bool], NDArray[Any]]  # of walks that all close, or that all do not
+Figure = TypeVar("Figure", int, Longs)  # of one tour, or of each in a batch
 
 _PIECE = 1 << 15  # steps at a time: larger scratch arrays leave the cache, and cost page faults
 
 
-class Measures:
+class Measures(Generic[Figure]):
     """What `verify` reports of a tour, as `measure` returns it.
 
     Each figure is worked out when it is first read. For a batch, each is an array with an entry
@@ -39,22 +41,22 @@ class Measures:
         self._closed = are_moves(board, walks[:, -1], walks[:, 0]) & (walks.shape[1] >= 3)
 
     @property
-    def closed(self) -> Any:
+    def closed(self) -> bool | NDArray[np.bool_]:
         """Whether the last square attacks the first."""
-        return self._shown(self._closed)
+        return self._closed if self._is_batch else bool(self._closed[0])
 
     @cached_property
-    def turns(self) -> Any:
+    def turns(self) -> Figure | None:
         """The squares at which the tour does not go straight on."""
         return None if self._board.wrap else self._shown(self._each(turns_of_each))
 
     @cached_property
-    def crossings(self) -> Any:
+    def crossings(self) -> Figure | None:
         """The pairs of moves that cross."""
         return self._shown(self._each(crossings_of_each)) if is_plane(self._board) else None
 
     @cached_property
-    def angles(self) -> dict[int, Any] | None:
+    def angles(self) -> dict[int, Figure] | None:
         """For each angle between a square's two moves, in whole degrees, how often it is made."""
         if self._board.wrap:
             return None
@@ -65,20 +67,20 @@ class Measures:
         return {int(angles[kind]): self._shown(tallies[:, kind]) for kind in made}
 
     @cached_property
-    def symmetry(self) -> Any:
+    def symmetry(self) -> SymmetryName | NDArray[np.object_] | None:
         """The first of `"quarter"`, `"half"` and `"mirror"` that keeps the moves, or None."""
         names = np.full(len(self._walks), None, object)
         for name in reversed(SYMMETRIES):
             names[self._each(partial(_are_symmetric, self._board, name))] = name
-        return self._shown(names)
+        return names if self._is_batch else names[0]
 
     @cached_property
-    def row_sum(self) -> Any:
+    def row_sum(self) -> Figure | None:
         """The sum of the steps, from 1, that all rows share, or None; in a batch, 0 for none."""
         return self._line_sum(along=-1)
 
     @cached_property
-    def column_sum(self) -> Any:
+    def column_sum(self) -> Figure | None:
         """The same for the columns."""
         return self._line_sum(along=-2)
 
@@ -88,14 +90,14 @@ class Measures:
         names = "closed", "turns", "crossings", "angles", "symmetry", "row_sum", "column_sum"
         return f"Measures({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
 
-    def _line_sum(self, along: int) -> Any:
+    def _line_sum(self, along: int) -> Figure | None:
         count, length, _ = self._walks.shape
         grids = np.zeros((count, math.prod(self._board.sides)), np.int32)
         cells = cell_numbers(self._board, self._walks)
         np.put_along_axis(grids, cells, np.arange(1, length + 1), axis=1)
         sums = grids.reshape(count, *self._board.sides).sum(axis=along, dtype=np.int64)
         sums = sums.reshape(count, math.prod(sums.shape[1:]))
-        shared = self._shown(np.where((sums == sums[:, :1]).all(axis=1), sums[:, 0], 0))
+        shared: Figure = self._shown(np.where((sums == sums[:, :1]).all(axis=1), sums[:, 0], 0))
         return shared if self._is_batch else shared or None
 
     def _each(self, measure: Measure) -> NDArray[Any]:
@@ -110,7 +112,11 @@ class Measures:
         return values if self._is_batch else values.item()
 
 
-def measure(tour: Tour | NDArray[np.integer], board: Board | None = None) -> Measures:
+@overload
+def measure(tour: Tour, board: Board | None = None) -> Measures[int]: ...
+@overload
+def measure(tour: NDArray[np.integer], board: Board | None = None) -> Measures[Longs]: ...
+def measure(tour: Tour | NDArray[np.integer], board: Board | None = None) -> Measures[Any]:
     """The turns, crossings, angles, symmetry and line sums of a tour, or of a batch of them.
 
     Args:

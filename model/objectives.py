@@ -6,8 +6,7 @@ its own, so that a wrong cost here cannot vouch for itself.
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -21,7 +20,7 @@ from .network.survey import colouring
 from .network.turn_bound import fewest_turns
 from .pieces import KNIGHT
 from .problem import Problem, aim, tour_length
-from .runtime.run import LimitReached, Run, watched
+from .runtime.run import Run, watched
 
 MINIMISE, MAXIMISE = 1, -1
 
@@ -49,7 +48,7 @@ class Costs:
         made = {edge(a, b) for a, b in pairwise(nodes + nodes[:1] if closed else nodes)}
         pairs = sum(one in made and other in made for one, other in self.pairs)
         uniform = self.constant + self.each_move * len(made) + self.each_pair * pairs
-        return _exact_sum([uniform, *(self.of_move.get(move, 0) for move in made)])
+        return exact_sum([uniform, *(self.of_move.get(move, 0) for move in made)])
 
 
 @dataclass(frozen=True)
@@ -58,6 +57,7 @@ class Objective:
     sense: int
     costs: Callable[[Network, Run], Costs]
     first_bound: Callable[[Network, Run], float]  # no tour is better than this
+    least: float = -math.inf  # the bound of a run that is too short even for that
     # The sum of a tour's costs, for boards so large that they cannot be listed.
     counted: Callable[[Problem, Ints, Run], int] | None = None
 
@@ -77,12 +77,6 @@ def _turn_costs(network: Network, run: Run) -> Costs:
     ]
     has_last_move = not network.closed and network.size > 1
     return Costs(constant=-has_last_move, each_move=1, each_pair=-1, pairs=straight)
-
-
-def _turn_bound(network: Network, run: Run) -> int:
-    with suppress(LimitReached):
-        return fewest_turns(network, run)
-    return 0
 
 
 def _crossing_costs(network: Network, run: Run) -> Costs:
@@ -115,7 +109,7 @@ def _weight_costs(network: Network, run: Run) -> Costs:
 def _weight_bound(network: Network, run: Run) -> float:
     """That of as many of the lightest moves as a tour makes."""
     weights = sorted(weight for *_, weight in network.problem.graph.edges(data="weight", default=1))
-    return _exact_sum(weights[: _fewest_moves(network)])
+    return exact_sum(weights[: _fewest_moves(network)])
 
 
 def _length_costs(network: Network, run: Run) -> Costs:
@@ -125,18 +119,17 @@ def _length_costs(network: Network, run: Run) -> Costs:
 def _length_bound(network: Network, run: Run) -> int:
     """Where every move changes colour, the scarcer colour has at least every other square."""
     squares = network.size
-    with suppress(LimitReached):
-        if (colours := colouring(network, run)) is not None:
-            scarcer = int(np.bincount(colours, minlength=2).min())
-            squares = min(squares, 2 * scarcer + (not network.closed))
+    if (colours := colouring(network, run)) is not None:
+        scarcer = int(np.bincount(colours, minlength=2).min())
+        squares = min(squares, 2 * scarcer + (not network.closed))
     return squares - (not network.closed)
 
 
 # By their terms. A problem whose term has no row here is refused by every back end.
 OBJECTIVES = {
-    "minimize=turns": Objective("turns", MINIMISE, _turn_costs, _turn_bound, count_turns),
+    "minimize=turns": Objective("turns", MINIMISE, _turn_costs, fewest_turns, 0, count_turns),
     "minimize=crossings": Objective(
-        "crossings", MINIMISE, _crossing_costs, _crossing_bound, count_crossings
+        "crossings", MINIMISE, _crossing_costs, _crossing_bound, 0, count_crossings
     ),
     "minimize=weight": Objective("weight", MINIMISE, _weight_costs, _weight_bound),
     "longest": Objective("moves", MAXIMISE, _length_costs, _length_bound),
@@ -162,6 +155,5 @@ def _fewest_moves(network: Network) -> int:
     return (tour_length(network.problem) or 1) - (not network.closed)
 
 
-def _exact_sum(numbers: Iterable[float]) -> float:
-    numbers = list(numbers)
+def exact_sum(numbers: Sequence[float]) -> float:
     return sum(numbers) if all(isinstance(each, int) for each in numbers) else math.fsum(numbers)

@@ -1,11 +1,13 @@
 """Pieces that leap, by their legs or by their usual names."""
 
 import re
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from .values import quoted, whole_number
 
 Legs = tuple[int, int]  # the shorter first
+Leaper = str | Sequence[int] | Collection[str | Sequence[int]]  # as users give a piece
 
 KNIGHT = (1, 2)
 LONGEST_LEG = 10**9

@@ -2,12 +2,14 @@
 
 import operator
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from .values import quoted
 
 Square = tuple[int, ...]  # (row, col), or in a box (layer, row, col)
+SquareLike = str | Sequence[int]  # as users give one: coordinates, or a chess name
 Node = Any  # a Square on a board; anything hashable in a user's graph
 
 _CHESS_NAME = re.compile(r"([a-z]{1,6})([0-9]{1,12})")

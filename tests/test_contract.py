@@ -4,9 +4,11 @@ import inspect
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import knightstour as kt
+from best_tours import value
 from contract import (
     COMBINATIONS,
     MEANINGS,
@@ -21,7 +23,10 @@ from contract import (
 from knightstour.app.backends.table import BACKENDS, STAGES, objection
 from knightstour.app.counting.listing import LISTING_BACKENDS
 from knightstour.model.demands import DEMANDS
-from knightstour.model.problem import demands
+from knightstour.model.network.arrays import build_network, node_number
+from knightstour.model.objectives import objective_of
+from knightstour.model.problem import aim, demands
+from knightstour.model.runtime.run import Run
 
 INCOMPLETE = ("greedy", "join")
 SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 8))]
@@ -50,9 +55,21 @@ def check_solve(problem, truth):
             assert backend.startswith(INCOMPLETE), backend
         elif result.status == "found":
             assert tuple(result.tour) in truth, backend
-            assert result.objective == best_value(problem), backend
+            assert result.objective == result.bound == best_value(problem), backend
         else:
             assert not truth, backend
+
+
+def check_objective(problem, truth):
+    """The row's costs give each tour its true value, and no tour beats its first bound."""
+    objective, run = objective_of(problem), Run()
+    network = build_network(problem, run)
+    costs, bound = objective.costs(network, run), objective.first_bound(network, run)
+    assert objective.sense * bound <= objective.sense * best_value(problem)
+    for walk in truth[:: len(truth) // 10 + 1]:
+        path = np.array([node_number(problem, node) for node in walk], np.int32)
+        values = costs.of_walk(path, problem.closed), objective.value(problem, path, run)
+        assert values == (value(problem, walk),) * 2
 
 
 def check_count_list_and_sample(problem, truth):
@@ -104,6 +121,8 @@ def test_every_verb_is_right_or_refuses(combination, seed, tmp_path):
         check_verify(problem, truth)
         check_files(problem, truth, tmp_path)
         check_solve(problem, truth)
+        if truth and aim(problem):
+            check_objective(problem, truth)
         check_count_list_and_sample(problem, truth)
         check_puzzle(problem, truth)
 

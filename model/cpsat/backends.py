@@ -9,17 +9,21 @@ import numpy as np
 from ..checker import CheckFailed
 from ..network import Ints
 from ..network.arrays import Network, build_network
+from ..network.circuit import needs_steps
 from ..problem import Problem
+from ..proofs.colours import chequered_clash
 from ..result import Outcome, Status
-from ..runtime.run import Run
+from ..runtime.run import LARGEST_SEED, Run
 from .conflicts import blame_clues
-from .deciding import find_tour
+from .folding import Folded, can_fold
 from .formulation import Formulation
-from .parameters import FIX_TO_HINT
-from .shapes import drop_mirrored_starts
-from .solver import check_parameters
-from .statistics import statistics
-from .tuning import BARE, parameters_for
+from .parameters import BARE, attempts, parameters_for
+from .side_constraints import drop_mirrored_starts
+from .solver import FIX_TO_HINT, check_parameters, statistics
+from .two_factor_repair import REPAIR_HONOURS, TwoFactorRepair
+
+LARGEST_IN_ONE_PIECE = 400
+_FOLDED_TRIES = 12  # about every other one unfolds into a single cycle
 
 
 def any_tour(problem: Problem, run: Run) -> Outcome:
@@ -38,17 +42,6 @@ def textbook(problem: Problem, run: Run) -> Outcome:
     """One model with `add_circuit` on every arc, and CP-SAT's default parameters."""
     check_parameters(run)
     return Formulation(build_network(problem, run), run, coloured=False).solve(run, {})
-
-
-def _with_blame(outcome: Outcome, network: Network, run: Run) -> Outcome:
-    if outcome.status is Status.IMPOSSIBLE and network.problem.clues:
-        outcome = blame_clues(network, run, outcome)
-    return replace(outcome, statistics=statistics(run))
-
-
-def path_of(outcome: Outcome) -> Ints:
-    assert isinstance(outcome.path, np.ndarray)
-    return outcome.path
 
 
 def better_tours(
@@ -84,3 +77,53 @@ def _started_from(tour: Ints, network: Network, run: Run) -> Formulation:
     if outcome.status is not Status.FOUND:
         raise CheckFailed("CP-SAT's model rejects a tour that it was given to start from")
     return formulation
+
+
+def find_tour(network: Network, run: Run, other_than: Ints | None = None) -> Outcome:
+    """A tour, or a proof that there is none; with `other_than`, none but that one."""
+    branches = 0
+    for repair, path in _repaired_tours(network, run, 0 if other_than is None else 1):
+        branches += repair.branches
+        if path is not None and (other_than is None or not _same(network, path, other_than)):
+            return Outcome(Status.FOUND, path, nodes=branches, statistics=statistics(run))
+    formulation = Formulation(network, run)
+    if other_than is not None:
+        formulation.circuit.exclude(other_than)
+    outcome = formulation.decide(run, attempts(network, run))
+    return replace(outcome, nodes=branches + outcome.nodes)
+
+
+def _repaired_tours(
+    network: Network, run: Run, round_: int
+) -> Iterator[tuple[TwoFactorRepair, Ints | None]]:
+    problem = network.problem
+    if network.size <= LARGEST_IN_ONE_PIECE or needs_steps(network) or chequered_clash(problem):
+        return
+    seeds = [(run.seed + round_ * _FOLDED_TRIES + k) % LARGEST_SEED for k in range(_FOLDED_TRIES)]
+    if network.suits(REPAIR_HONOURS):
+        repair = TwoFactorRepair(network, run, seeds[0])
+        yield repair, repair.path()
+    elif can_fold(network):
+        with run.phase("building"):
+            folded = Folded(network, run)
+        for seed in seeds:
+            repair = TwoFactorRepair(folded.network, run, seed)
+            if (cycle := repair.path()) is None:
+                return
+            yield repair, folded.unfolded(cycle)
+
+
+def _same(network: Network, path: Ints, other: Ints) -> bool:
+    backwards = network.free_cycle and (path[1:] == other[:0:-1]).all()
+    return bool(backwards or (path == other).all())
+
+
+def _with_blame(outcome: Outcome, network: Network, run: Run) -> Outcome:
+    if outcome.status is Status.IMPOSSIBLE and network.problem.clues:
+        outcome = blame_clues(network, run, outcome)
+    return replace(outcome, statistics=statistics(run))
+
+
+def path_of(outcome: Outcome) -> Ints:
+    assert isinstance(outcome.path, np.ndarray)
+    return outcome.path

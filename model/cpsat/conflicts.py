@@ -12,8 +12,8 @@ from ..result import Outcome, Status
 from ..runtime.run import LimitReached, Run
 from ..values import quoted
 from .formulation import ITS_WORD, Formulation
-from .statistics import statistics
-from .tuning import BARE, LINEAR, modellers_attempts, parameters_for
+from .parameters import BARE, LINEAR, modellers_attempts, parameters_for
+from .solver import statistics
 
 Suspect = TypeVar("Suspect")
 

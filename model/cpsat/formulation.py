@@ -13,13 +13,10 @@ from ..result import Outcome, Status
 from ..runtime.run import Run
 from . import HONOURS
 from .circuit import CircuitModel
-from .objectives import add_objective
-from .parameters import Parameters
-from .shapes import forbid_crossings, keep_ends_apart, make_magic, make_symmetric
-from .solver import Answer, run_solver
-from .statistics import statistics
+from .objective import ScaledObjective, add_objective
+from .side_constraints import forbid_crossings, keep_ends_apart, make_magic, make_symmetric
+from .solver import Answer, Parameters, run_solver, statistics
 from .steps import Steps
-from .sums import ScaledObjective
 
 OnTour = Callable[[Outcome], None]
 

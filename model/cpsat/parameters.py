@@ -1,62 +1,80 @@
-"""CP-SAT's parameters by name: ours, and on top of them the user's."""
+"""CP-SAT's parameters, by the question. docs/modelling.md and records.md give the reasons."""
 
-from collections.abc import Mapping
-from difflib import get_close_matches
-from typing import Any
+import random
+from collections.abc import Iterator
+from itertools import count
 
-from ..runtime.run import Run
-from ..values import quoted
+from ..network.arrays import Network
+from ..network.circuit import needs_steps
+from ..problem import aim
+from ..runtime.run import LARGEST_SEED, Run
+from .formulation import Formulation
+from .solver import Parameters, wants_one_search
 
-Parameters = Mapping[str, Any]
-
-# These say when a search is over. To search again after one of them would defeat it.
-_ENDINGS = frozenset(
-    {
-        "enumerate_all_solutions",
-        "max_deterministic_time",
-        "max_memory_in_mb",
-        "max_number_of_conflicts",
-        "max_time_in_seconds",
-        "stop_after_presolve",
-        "stop_after_root_propagation",
-    }
-)
-FIX_TO_HINT = "fix_variables_to_their_hinted_value"
-
-
-def wants_one_search(run: Run) -> bool:
-    """Whether the user's parameters rule out short searches in turn."""
-    return any(run.parameters[name] is not False for name in _ENDINGS.intersection(run.parameters))
-
-
-def configure(settings: Any, run: Run, parameters: Parameters) -> None:
-    """Fill in a solver's `parameters`."""
-    if not parameters.get("num_search_workers"):  # its old name; CP-SAT refuses the two together
-        settings.num_workers = run.workers or 1
-    settings.random_seed = run.seed
-    settings.absolute_gap_limit = 0  # the default would call any tour the best if costs are small
-    if run.log:
-        settings.log_search_progress, settings.log_to_stdout = True, False
-    for name, value in parameters.items():
-        _set(settings, name, value)
-    settings.catch_sigint_signal = False  # it would swallow Ctrl-C, now and afterwards
+# Clause learning and nothing else: on a circuit, the rest costs more than it finds.
+BARE: Parameters = {
+    "linearization_level": 0,
+    "cp_model_presolve": False,
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+    "use_sat_inprocessing": False,
+    "max_alldiff_domain_size": 1,  # keep all-different whole, so that it reasons on bounds
+}
+# The linear relaxation with all its cuts: for bounds, and for arguments that count.
+LINEAR: Parameters = {"linearization_level": 2, "cp_model_probing_level": 0, "symmetry_level": 0}
+# For turns the plain relaxation is nearly tight, and cuts only slow it down.
+UNCUT: Parameters = {**LINEAR, "cut_level": 0}
+# Presolve makes one variable of those that a symmetry ties.
+MERGED: Parameters = {**BARE, "cp_model_presolve": True}
+# Without this the seed has next to no effect.
+SHUFFLED: Parameters = {"preferred_variable_order": "IN_RANDOM_ORDER"}
 
 
-def _set(settings: Any, name: str, value: Any) -> None:
-    members = vars(type(settings))
-    if not isinstance(members.get(name), property):
-        known = [each for each, member in members.items() if isinstance(member, property)]
-        near = "".join(f": did you mean {each}?" for each in get_close_matches(str(name), known, 1))
-        raise ValueError(f"CP-SAT has no parameter {quoted(name)}{near}")
-    try:
-        present = getattr(settings, name)
-        if isinstance(value, list | tuple):
-            present.extend(value)
-        elif isinstance(value, str) and not isinstance(present, str):  # an enum's member
-            setattr(settings, name, getattr(type(present), value))
-        else:
-            setattr(settings, name, value)
-    except (AttributeError, TypeError):
-        raise ValueError(
-            f"CP-SAT has no parameter {quoted(name)} that takes {quoted(value)}"
-        ) from None
+def parameters_for(network: Network) -> Parameters:
+    """The best single choice."""
+    problem = network.problem
+    if problem.uncrossed:
+        return BARE
+    if problem.minimize == "turns":
+        return UNCUT
+    if aim(problem):
+        return LINEAR
+    return MERGED if problem.symmetry else BARE
+
+
+def attempts(network: Network, run: Run) -> Iterator[Parameters]:
+    """Parameters to try in turn, until one says whether there is a tour.
+
+    A run of clause learning is mostly very short and now and then endless, so short runs in fresh
+    orders beat a long one. Between them the LP looks for a counting argument.
+    """
+    chosen = parameters_for(network)
+    if needs_steps(network) or wants_one_search(run):
+        yield {**chosen, **SHUFFLED}
+        return
+    seeds = random.Random(run.seed)
+    for doubled in count():
+        effort = (0.1 + network.size / 2000) * 2**doubled
+        yield {
+            **chosen,
+            **SHUFFLED,
+            "random_seed": seeds.randrange(LARGEST_SEED),
+            "max_deterministic_time": effort,
+        }
+        yield {**LINEAR, "max_deterministic_time": effort / 2}
+
+
+def modellers_attempts(formulation: Formulation, run: Run) -> list[Parameters]:
+    """For a model with constraints that we do not know, which may need presolve and the LP.
+
+    Those two spend seconds on the literals of the steps, where clause learning mostly answers at
+    once. So it has a first look, for about as long as they would take to get started.
+    """
+    if formulation.circuit.network.problem.uncrossed:
+        return [BARE]
+    if formulation.objective:
+        return [{"linearization_level": 2}]
+    if wants_one_search(run):
+        return [{}]
+    effort = 0.1 + len(formulation.cp.proto.variables) / 2500
+    return [{**BARE, **SHUFFLED, "max_deterministic_time": effort}, {}]

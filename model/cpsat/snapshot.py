@@ -9,10 +9,9 @@ from ..result import Outcome, Result, Status
 from ..runtime.run import LimitReached, Run
 from .conflicts import blame_rules
 from .formulation import Formulation, OnTour
-from .solver import Values
-from .statistics import statistics
-from .sums import ScaledObjective
-from .tuning import modellers_attempts
+from .objective import ScaledObjective
+from .parameters import modellers_attempts
+from .solver import Values, statistics
 
 
 @dataclass

@@ -1,27 +1,57 @@
-"""Runs CP-SAT so that the time limit, Ctrl-C and callbacks behave as Python users expect."""
+"""Runs CP-SAT so that the time limit, Ctrl-C and callbacks behave as Python users expect.
+
+Our parameters and the user's go in, and the figures of all of a job's searches come out.
+"""
 
 from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..runtime.run import Run
-from .parameters import FIX_TO_HINT, Parameters, configure
-from .statistics import record
+from ..values import quoted
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, CpSolver
 
+Parameters = Mapping[str, Any]
 Values = NDArray[np.int64]  # a solution: the value of each variable, by its index
 
 _POLL = 0.05  # seconds between looks at the clock
+
+# These say when a search is over. To search again after one of them would defeat it.
+_ENDINGS = frozenset(
+    {
+        "enumerate_all_solutions",
+        "max_deterministic_time",
+        "max_memory_in_mb",
+        "max_number_of_conflicts",
+        "max_time_in_seconds",
+        "stop_after_presolve",
+        "stop_after_root_propagation",
+    }
+)
+FIX_TO_HINT = "fix_variables_to_their_hinted_value"
+_COUNTS = (
+    "branches",
+    "conflicts",
+    "restarts",
+    "binary_propagations",
+    "integer_propagations",
+    "lp_iterations",
+)
+_TIMES = ("deterministic_time", "wall_time")
+
+_totals: WeakKeyDictionary[Run, dict[str, float]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +84,7 @@ def load_ortools(run: Run) -> Any:
 def check_parameters(run: Run) -> None:
     """Refuse bad parameters at once, even if the job should end with no search."""
     if run.parameters:
-        configure(load_ortools(run).CpSolver().parameters, run, run.parameters)
+        _configure(load_ortools(run).CpSolver().parameters, run, run.parameters)
     if run.parameters.get(FIX_TO_HINT):
         raise ValueError(f"{FIX_TO_HINT} would spoil the proofs: it is for TourModel.solve alone")
 
@@ -74,7 +104,7 @@ def run_solver(
     """
     cp_model = load_ortools(run)
     solver = cp_model.CpSolver()
-    configure(solver.parameters, run, {**parameters, **run.parameters} if tunable else parameters)
+    _configure(solver.parameters, run, {**parameters, **run.parameters} if tunable else parameters)
     run.check()
 
     search = _Search(cp_model, solver, cp, listening=listener is not None, logging=bool(run.log))
@@ -85,7 +115,7 @@ def run_solver(
         interrupt = pressed
     finally:
         search.stop()
-        record(run, cp.proto, solver.response_proto)
+        _record(run, cp.proto, solver.response_proto)
     answer = search.answer(interrupted=interrupt is not None)
     if interrupt and (answer.values is None or not cp.has_objective()):
         raise interrupt
@@ -164,3 +194,61 @@ class _Search:
         return self._solution(
             response, settled=response.status == status.OPTIMAL and closed, **more
         )
+
+
+def wants_one_search(run: Run) -> bool:
+    """Whether the user's parameters rule out short searches in turn."""
+    return any(run.parameters[name] is not False for name in _ENDINGS.intersection(run.parameters))
+
+
+def _configure(settings: Any, run: Run, parameters: Parameters) -> None:
+    """Fill in a solver's `parameters`."""
+    if not parameters.get("num_search_workers"):  # its old name; CP-SAT refuses the two together
+        settings.num_workers = run.workers or 1
+    settings.random_seed = run.seed
+    settings.absolute_gap_limit = 0  # the default would call any tour the best if costs are small
+    if run.log:
+        settings.log_search_progress, settings.log_to_stdout = True, False
+    for name, value in parameters.items():
+        _set(settings, name, value)
+    settings.catch_sigint_signal = False  # it would swallow Ctrl-C, now and afterwards
+
+
+def _set(settings: Any, name: str, value: Any) -> None:
+    members = vars(type(settings))
+    if not isinstance(members.get(name), property):
+        known = [each for each, member in members.items() if isinstance(member, property)]
+        near = "".join(f": did you mean {each}?" for each in get_close_matches(str(name), known, 1))
+        raise ValueError(f"CP-SAT has no parameter {quoted(name)}{near}")
+    try:
+        present = getattr(settings, name)
+        if isinstance(value, list | tuple):
+            present.extend(value)
+        elif isinstance(value, str) and not isinstance(present, str):  # an enum's member
+            setattr(settings, name, getattr(type(present), value))
+        else:
+            setattr(settings, name, value)
+    except (AttributeError, TypeError):
+        raise ValueError(
+            f"CP-SAT has no parameter {quoted(name)} that takes {quoted(value)}"
+        ) from None
+
+
+def _record(run: Run, model: Any, response: Any) -> None:
+    """Add one search, given the protos of its model and its response."""
+    totals = _totals.setdefault(run, {})
+    sizes = {"variables": len(model.variables), "constraints": len(model.constraints)}
+    for name, size in sizes.items():
+        totals[name] = max(totals.get(name, 0), size)
+    efforts = {
+        "searches": 1,
+        **{name: getattr(response, f"num_{name}") for name in _COUNTS},
+        **{name: getattr(response, name) for name in _TIMES},
+    }
+    for name, effort in efforts.items():
+        totals[name] = totals.get(name, 0) + effort
+
+
+def statistics(run: Run) -> dict[str, float]:
+    """The size of the largest model so far, and the sum of each effort; empty before any search."""
+    return dict(_totals.get(run, {}))

@@ -18,10 +18,10 @@ from ..tour import Tour
 from ..values import quoted, whole_number
 from . import LARGEST
 from .formulation import Formulation
+from .objective import value_of
 from .snapshot import Snapshot
 from .solver import Values
 from .steps import Steps
-from .sums import value_of
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, IntVar, LinearExprT
@@ -254,7 +254,7 @@ class TourModel:
         )
         return snapshot_of(self).solve(run, on_tour)
 
-    def value(self, expression: LinearExprT) -> Any:
+    def value(self, expression: LinearExprT) -> float:
         """The value of a variable, literal or sum in the latest tour.
 
         Args:

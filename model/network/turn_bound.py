@@ -23,12 +23,12 @@ _UNIT = 2**32  # one turn, in the exact sum
 _HUB = (NONE, NONE)  # the transfer that a square pays for being an end
 
 
-class Choice(NamedTuple):
+class MovePair(NamedTuple):
     turn: bool
     moves: tuple[Pair, Pair]  # each from the class of the square to that of its neighbour
 
 
-Kind = tuple[int, list[Choice]]  # how many squares are alike, and what each of them can do
+AlikeSquares = tuple[int, list[MovePair]]  # their number, and what each of them can do
 
 
 def fewest_turns(network: Network, run: Run) -> int:
@@ -81,21 +81,21 @@ def _compact(numbers: Longs) -> Longs:
     return np.unique(numbers).searchsorted(numbers)
 
 
-def _choices(network: Network, node: int, classes: Longs) -> list[Choice]:
+def _choices(network: Network, node: int, classes: Longs) -> list[MovePair]:
     moves = {to: (int(classes[node]), int(classes[to])) for to in network.moves_of(node).tolist()}
     straight = set(map(frozenset, straight_pairs(network, node)))
     passing = [
-        Choice({a, b} not in straight, (moves[a], moves[b])) for a, b in combinations(moves, 2)
+        MovePair({a, b} not in straight, (moves[a], moves[b])) for a, b in combinations(moves, 2)
     ]
     if network.closed:
         return passing
-    ending = [Choice(False, (move, _HUB)) for move in moves.values()]
+    ending = [MovePair(False, (move, _HUB)) for move in moves.values()]
     if node in (network.start, network.end):
         return ending
     return passing + ending * (NONE in (network.start, network.end))
 
 
-def _paid(choice: Choice, transfers: dict[Pair, Any]) -> Any:
+def _paid(choice: MovePair, transfers: dict[Pair, Any]) -> Any:
     """Transfers are listed from the lower class to the higher. Within a class there are none."""
     return sum(
         transfers.get(move, 0) if move[0] <= move[1] else -transfers.get(move[::-1], 0)
@@ -103,7 +103,7 @@ def _paid(choice: Choice, transfers: dict[Pair, Any]) -> Any:
     )
 
 
-def _good_transfers(kinds: list[Kind], ends: int, run: Run) -> dict[Pair, int]:
+def _good_transfers(kinds: list[AlikeSquares], ends: int, run: Run) -> dict[Pair, int]:
     """Empty if GLOP finds no optimum in time."""
     solver = run.load("ortools.linear_solver.pywraplp").Solver.CreateSolver("GLOP")
     free = -solver.infinity(), solver.infinity(), ""
@@ -122,7 +122,7 @@ def _good_transfers(kinds: list[Kind], ends: int, run: Run) -> dict[Pair, int]:
     return {move: round(_UNIT * transfer.solution_value()) for move, transfer in transfers.items()}
 
 
-def _exact_bound(kinds: list[Kind], ends: int, transfers: dict[Pair, int]) -> int:
+def _exact_bound(kinds: list[AlikeSquares], ends: int, transfers: dict[Pair, int]) -> int:
     total: int = -ends * transfers.get(_HUB, 0)
     for count, choices in kinds:
         total += count * min(_UNIT * choice.turn + _paid(choice, transfers) for choice in choices)

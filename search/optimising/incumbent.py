@@ -28,7 +28,7 @@ class Incumbent:
     def __post_init__(self) -> None:
         self.objective = objective_of(self.problem)
         self.value: float = self.objective.sense * math.inf
-        self.bound: float = -self.objective.sense * math.inf
+        self.bound: float = self.objective.least if self.objective.sense > 0 else math.inf
 
     @property
     def is_settled(self) -> bool:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import knightstour as kt
 from best_tours import DEMANDING, best_tours, clued_problems
 from brute_force import has_open_tour, has_tour, schwenk
-from knightstour.model.cpsat import deciding, steps
+from knightstour.model.cpsat import backends, steps
 from strategies import problems
 
 EACH = pytest.mark.parametrize("backend", ["cpsat", "cpsat-textbook", "cpsat-hinted"])
@@ -38,9 +38,9 @@ def test_counted_steps_agree_with_brute_force(problem):
 
 @settings(max_examples=35)
 @given(problem=problems() | clued_problems() | DEMANDING["half"] | DEMANDING["quarter"])
-def test_piecewise_tours_agree_with_brute_force(problem):
+def test_repaired_tours_agree_with_brute_force(problem):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(deciding, "LARGEST_IN_ONE_PIECE", 0)
+        patch.setattr(backends, "LARGEST_IN_ONE_PIECE", 0)
         result = kt.solve(problem, backend="cpsat")
     assert result.status == ("found" if best_tours(problem)[1] else "impossible")
 

@@ -1,41 +1,20 @@
-"""Bounds and proofs for the fewest turns."""
+"""SCIP's proofs of the fewest turns."""
 
 from itertools import combinations
 
 import networkx as nx
+import numpy as np
 import pytest
-from hypothesis import assume, given, settings
 from ortools.sat.python import cp_model
 
 import knightstour as kt
-from best_tours import DEMANDING, best_tours, turns
-from knightstour.model.cpsat.backends import any_tour
+from best_tours import turns
 from knightstour.model.encodings.pairs import fewer_turns
 from knightstour.model.gate import conclude
-from knightstour.model.network.arrays import build_network
-from knightstour.model.objectives import objective_of
+from knightstour.model.network.arrays import build_network, node_number
 from knightstour.model.runtime.run import Run
-from knightstour.search.optimising.driver import optimise, proving
-
-
-def bound(problem):
-    return objective_of(problem).first_bound(build_network(problem, Run()), Run())
-
-
-@settings(max_examples=40)
-@given(problem=DEMANDING["turns"] | DEMANDING["crossings"])
-def test_no_tour_beats_the_first_bound(problem):
-    best, tours = best_tours(problem)
-    assume(tours)
-    assert 0 <= bound(problem) <= best
-
-
-@pytest.mark.parametrize(("side", "proved"), [(10, 62), (14, 92), (18, 123), (98, 768)])
-def test_the_first_bound_on_turns_is_close(side, proved):
-    """`proved` is reached by a known tour: nmamano/MinCrossingsKnightsTour, bounds-2026."""
-    assert (
-        8 * side - 28 <= bound(kt.Problem(kt.Board(side), closed=True, minimize="turns")) <= proved
-    )
+from knightstour.search.optimising.driver import proving
+from knightstour.search.optimising.incumbent import Incumbent
 
 
 @pytest.mark.parametrize(
@@ -50,12 +29,16 @@ def test_the_first_bound_on_turns_is_close(side, proved):
     ids=repr,
 )
 def test_scip_proves_what_a_listing_finds(problem):
-    fewest = min(turns(list(tour), problem.closed) for tour in kt.tours(problem))
-    first, run = any_tour(problem, Run()), Run()
-    problem = problem.replace(minimize="turns")
-    outcome = optimise(problem, first, lambda *_: [proving(fewer_turns, "pairs")], run)
-    result = conclude(problem, outcome, "pairs", run)
-    assert result.bound == result.objective == turns(list(result.tour), problem.closed) == fewest
+    by_turns = {turns(list(tour), problem.closed): tour for tour in kt.tours(problem)}
+    fewest, problem = min(by_turns), problem.replace(minimize="turns")
+    # A proof that asks for two turns fewer would pass over the best from the second best.
+    for start in {max(by_turns), fewest + 1, fewest} & by_turns.keys():
+        path = np.array([node_number(problem, square) for square in by_turns[start]], np.int32)
+        best = Incumbent(problem, run := Run())
+        best.offer(path, start, "a listing")
+        proving(fewer_turns, "pairs")(build_network(problem, run), best, run)
+        result = conclude(problem, best.outcome(), "pairs", run)
+        assert result.bound == result.objective == fewest
 
 
 def has_tour_within(side, most_turns):

@@ -1,4 +1,4 @@
-"""A large tour from many small models: first two moves for every node, then one cycle of them.
+"""A large tour from many small models: a two-factor, and then its repair into one cycle.
 
 One circuit over thousands of nodes fails late, and far from the choice that doomed it. Without the
 demand for a single cycle the model is easy, and cycles that meet can be merged where they meet.
@@ -17,18 +17,17 @@ from ..network.circuit import cycles_in, directed_arcs, numbered, pinned_arcs
 from ..problem import Problem
 from ..runtime.run import Run, watched
 from .circuit import CircuitModel
+from .parameters import BARE
 from .solver import load_ortools, run_solver
-from .tuning import BARE
 
-PIECEWISE_HONOURS = TWO_WAY | ENDS_AND_MOVES | {"clues"}  # clues only where they merely fix arcs
+REPAIR_HONOURS = TWO_WAY | ENDS_AND_MOVES | {"clues"}  # clues only where they merely fix arcs
 FIRST_WINDOW, LAST_WINDOW = 150, 1500  # nodes; a window grows each time that it fails
 _WINDOW_PARAMETERS = {**BARE, "max_number_of_conflicts": 1000}
-_COVER_EFFORT = (
-    1e-3  # deterministic seconds a node; local search cannot tell that there is no cover
-)
+# Deterministic seconds a node; local search cannot tell that there is no two-factor.
+_TWO_FACTOR_EFFORT = 1e-3
 
 
-class Piecewise:
+class TwoFactorRepair:
     """Looks for a tour with given ends and moves. It may give up, and never proves anything."""
 
     def __init__(self, network: Network, run: Run, seed: int) -> None:
@@ -38,7 +37,7 @@ class Piecewise:
         self.kept = {edge(*move) for move in (*network.required.tolist(), *pinned_arcs(network))}
 
     def path(self) -> Ints | None:
-        cycles, size = self._cover(), FIRST_WINDOW
+        cycles, size = self._two_factor(), FIRST_WINDOW
         while len(cycles) > 1 and size <= LAST_WINDOW:
             fewer = self._merged(cycles, self._window(min(cycles, key=len), size))
             size = FIRST_WINDOW if len(fewer) < len(cycles) else size * 5 // 4
@@ -50,8 +49,8 @@ class Piecewise:
         fits = all(path[step - 1] == node for step, node in pins(self.network).items())
         return path if fits else numbered(self.network, cycles[0][::-1])
 
-    def _cover(self) -> list[Ints]:
-        """Cycles that between them visit every node once; none if CP-SAT finds no such cover."""
+    def _two_factor(self) -> list[Ints]:
+        """Cycles that between them visit every node once; an empty list if CP-SAT finds none."""
         network, cp_model = self.network, load_ortools(self.run)
         with self.run.phase("building"):
             moves = list(dict.fromkeys(edge(*arc) for arc in directed_arcs(network).tolist()))
@@ -65,7 +64,7 @@ class Piecewise:
                     around[node].append(used)
             for literals in watched(around, self.run):
                 cp.add(cp_model.LinearExpr.sum(literals) == 2)
-        effort = {"max_deterministic_time": network.size * _COVER_EFFORT}
+        effort = {"max_deterministic_time": network.size * _TWO_FACTOR_EFFORT}
         answer = run_solver(
             cp, self.run, {**BARE, "use_ls_only": True, "random_seed": self.seed, **effort}
         )

@@ -1,4 +1,4 @@
-"""The two formulations that courses teach beside the circuit, as back ends to compare it with."""
+"""The position and MTZ formulations, which courses teach: back ends to hold against the circuit."""
 
 from typing import Any
 
@@ -11,21 +11,21 @@ from ..result import Outcome
 from ..runtime.run import Run, watched
 from .circuit import CircuitModel, node_names
 from .formulation import outcome_of
+from .parameters import BARE
 from .solver import Values, check_parameters, load_ortools, run_solver
-from .tuning import BARE
 
 
-def by_steps(problem: Problem, run: Run) -> Outcome:
+def by_position(problem: Problem, run: Run) -> Outcome:
     """A square for each step, all different, and each a move from the one before."""
-    return _solved(StepModel, problem, run)
+    return _solved(PositionModel, problem, run)
 
 
-def by_order(problem: Problem, run: Run) -> Outcome:
+def by_mtz(problem: Problem, run: Run) -> Outcome:
     """Arcs, and the order variables of Miller, Tucker and Zemlin against short cycles."""
-    return _solved(OrderModel, problem, run)
+    return _solved(MTZModel, problem, run)
 
 
-def _solved(kind: "type[StepModel | OrderModel]", problem: Problem, run: Run) -> Outcome:
+def _solved(kind: "type[PositionModel | MTZModel]", problem: Problem, run: Run) -> Outcome:
     check_parameters(run)
     network = build_network(problem, run)
     with run.phase("building"):
@@ -34,7 +34,7 @@ def _solved(kind: "type[StepModel | OrderModel]", problem: Problem, run: Run) ->
     return outcome_of(answer, None if answer.values is None else model.path(answer.values), run)
 
 
-class StepModel:
+class PositionModel:
     """The direct encoding: a literal for each square at each step, and no arcs.
 
     All-different is then one square a step and one step a square. A move is a clause each way, that
@@ -96,7 +96,7 @@ class StepModel:
         return values[: size * size].reshape(size, size).argmax(axis=1).astype(np.int32)
 
 
-class OrderModel(CircuitModel):
+class MTZModel(CircuitModel):
     """One arc into each node and one out, and an order that rises until the root comes again."""
 
     def __init__(self, network: Network, run: Run) -> None:

@@ -1,4 +1,4 @@
-"""Demands on how a tour looks: symmetric, strictly open, magic, or without crossings."""
+"""Side constraints on the circuit: symmetric, strictly open, magic, or without crossings."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

@@ -17,8 +17,8 @@ from ..result import Status
 from ..runtime.run import LimitReached, Run, watched
 from ..values import plural
 from .formulation import Formulation
+from .parameters import BARE, modellers_attempts
 from .solver import Answer, Values, run_solver
-from .tuning import BARE, modellers_attempts
 
 _EVERY_SOLUTION = {**BARE, "enumerate_all_solutions": True}
 _REPEATS = 64  # solutions with no new tour that a round puts up with, beyond one for each tour
