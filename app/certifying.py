@@ -4,13 +4,13 @@ import json
 
 from ..model.checker import CheckFailed
 from ..model.checker.certificate import evidence_fault, refuse_uncovered
-from ..model.checker.clashes import CLASHES
+from ..model.checker.witness import CLASHES
+from ..model.encodings.refutation import refute
 from ..model.network.arrays import build_network
 from ..model.problem import Problem
-from ..model.proofs.connections import survey_proof
+from ..model.proofs.cuts import survey_proof
 from ..model.proofs.degrees import dead_end
 from ..model.proofs.ladder import Ladder
-from ..model.proofs.refutation import refute
 from ..model.result import Evidence, Outcome, Result, Status, Witness
 from ..model.runtime.run import LimitReached, Run
 from ..search.joining.engine import join_cycles

@@ -18,18 +18,18 @@ MOST_MOVES = 40_000
 
 
 class Export(NamedTuple):
-    writer: str  # `module:name` in `model.encodings`, imported on first use
+    writer: str  # in `model.encodings.exports`, which is imported on first use
     comment: str  # what begins one
     honours: Honours = TWO_WAY | ENDS_AND_MOVES
     prints_label: bool = False  # with each answer
 
 
 EXPORTS = {
-    "cnf": Export("cnf:cnf_text", "c"),
-    "mzn": Export("files:minizinc_text", "%", prints_label=True),
-    "lp": Export("files:asp_text", "%", prints_label=True),
-    "mps": Export("files:mps_text", "*"),
-    "pbtxt": Export("files:cpsat_text", "#", cpsat.HONOURS),
+    "cnf": Export("cnf_text", "c"),
+    "mzn": Export("minizinc_text", "%", prints_label=True),
+    "lp": Export("asp_text", "%", prints_label=True),
+    "mps": Export("mps_text", "*"),
+    "pbtxt": Export("cpsat_text", "#", cpsat.HONOURS),
 }
 
 
@@ -45,7 +45,7 @@ def write_export(stream: BinaryIO, problem: Problem, format: str) -> None:
     export, run = EXPORTS[format], Run()
     _check(problem, format, run)
     label = label_of(problem)
-    writer = resolve_name(f"knightstour.model.encodings.{export.writer}")
+    writer = resolve_name(f"knightstour.model.encodings.exports:{export.writer}")
     model = writer(problem, run, label) if export.prints_label else writer(problem, run)
     texts = chain(opening_comment(label, export.comment), _legend(problem, export.comment), model)
     stream.writelines(text.encode() for text in texts)

@@ -1,20 +1,27 @@
-"""Does this evidence prove that the problem has no tour? No solver is asked."""
+"""Does this evidence prove that the problem has no tour? No solver is asked.
 
-from collections.abc import Iterator
-from itertools import pairwise
+The clauses that a proof refutes are rebuilt here, from the problem alone. Every tour must satisfy
+every clause: all soundness rests on that. docs/certificates.md gives the numbering of the
+variables, which is part of the file format.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import combinations, count, pairwise
 
 from ..demands import ENDS_AND_MOVES, TWO_WAY
 from ..problem import Problem, unhonoured
 from ..result import LARGEST_REFUTED, MOST_LITERALS, Evidence, Refutation
 from ..runtime.run import Run
+from ..squares import Node
 from ..values import quoted
-from .clashes import CLASHES
-from .clauses import Clause, Formula
 from .drat import proof_fault
-from .witness import _Facts, confirms
+from .witness import CLASHES, Facts, confirms
 
 HONOURS = TWO_WAY | ENDS_AND_MOVES | {"clues"}
 LARGEST = 1_000_000  # squares; confirming a witness may take a walk over all of them
+_MOST_SPELT_OUT = 8  # literals; a longer sum gets a counter
+
+Clause = Sequence[int]
 
 
 def refuse_uncovered(problem: Problem) -> None:
@@ -42,7 +49,7 @@ def premise_fault(problem: Problem, refutation: Refutation) -> str | None:
     """Why a tour might not satisfy the premises. It leaves any set of some squares but not all."""
     if problem.size == 1 and not problem.closed:
         return "a lone square is a tour"
-    has = _Facts(problem).has
+    has = Facts(problem).has
     for number, cut in enumerate(refutation.cuts, 1):
         if not all(map(has, cut)):
             return f"cut {number:,} is false: it holds a square that the problem lacks"
@@ -59,8 +66,112 @@ def premises(problem: Problem, refutation: Refutation) -> Iterator[Clause]:
     if problem.size > LARGEST_REFUTED:
         raise ValueError(f"a proof covers up to {LARGEST_REFUTED:,} squares, not {problem.size:,}")
     literals, cuts = 0, [dict.fromkeys(cut) for cut in refutation.cuts]
-    for clause in Formula(problem, refutation.steps).clauses(cuts):
+    for clause in _Formula(problem, refutation.steps).clauses(cuts):
         literals += len(clause)
         if literals > MOST_LITERALS:
             raise ValueError(f"a proof starts from up to {MOST_LITERALS:,} literals: this has more")
         yield clause
+
+
+class _Formula:
+    """Variables for the moves, for the ends of a path, and for the squares of some steps.
+
+    A lone square is both ends of its tour, which these clauses cannot say: never ask them about it.
+    """
+
+    def __init__(self, problem: Problem, steps: Sequence[int]) -> None:
+        self.problem, self.facts, self.steps = problem, Facts(problem), steps
+        self.nodes: list[Node] = list(problem.board or problem.graph)
+        self.fresh = count(1)
+        rank = {node: number for number, node in enumerate(self.nodes)}
+        self.moves: dict[Node, dict[Node, int]] = {node: {} for node in self.nodes}
+        for node in self.nodes:
+            for target in sorted(set(self.facts.moves(node)), key=rank.__getitem__):
+                if rank[target] > rank[node]:
+                    self.moves[node][target] = self.moves[target][node] = next(self.fresh)
+        self.is_end = {} if problem.closed else {node: next(self.fresh) for node in self.nodes}
+
+    def clauses(self, cuts: Sequence[Collection[Node]]) -> Iterator[Clause]:
+        """All clauses, once. Each cut must hold some of the nodes, and not all."""
+        yield from self._two_moves_each()
+        yield from self._demands()
+        yield from self._numbering()
+        for cut in cuts:
+            yield [move for node in cut for to, move in self.moves[node].items() if to not in cut]
+
+    def _two_moves_each(self) -> Iterator[Clause]:
+        """Being an end takes the place of a move."""
+        for node in self.nodes:
+            end = [self.is_end[node]] if self.is_end else []
+            yield from self._sum([*self.moves[node].values(), *end], 2)
+        if self.is_end:
+            yield from self._sum([*self.is_end.values()], 2)
+
+    def _demands(self) -> Iterator[Clause]:
+        for end in self.facts.ends:
+            yield [self.is_end[end]]
+        for a, b in self.facts.required:  # with the move from a cycle's end to its start
+            yield [self.moves[a][b]] if b in self.moves[a] else []
+
+    def _numbering(self) -> Iterator[Clause]:
+        size, pins = self.problem.size, self.facts.pins
+        at: dict[int, dict[Node, int]] = {}
+        for step in self.steps:
+            at[step] = {node: next(self.fresh) for node in self.nodes}
+            yield from self._sum([*at[step].values()], 1)
+            if step in pins:
+                yield [at[step][pins[step]]]
+        for node in self.nodes if at else ():
+            yield from self._sum([at[step][node] for step in at], 1, or_fewer=len(at) < size)
+        for step in at:
+            if self.problem.closed:
+                beside = [(step - 2) % size + 1, step % size + 1]
+            else:
+                beside = [other for other in (step - 1, step + 1) if 1 <= other <= size]
+            for node in self.nodes:
+                yield from self._passing(node, step, beside, at)
+
+    def _passing(
+        self, node: Node, step: int, beside: list[int], at: dict[int, dict[Node, int]]
+    ) -> Iterator[Clause]:
+        """What follows if the node has this step, for the steps before and after it."""
+        elsewhere, moves = -at[step][node], self.moves[node]
+        for other in beside:
+            if other in at:
+                yield [elsewhere, *(at[other][target] for target in moves)]
+        if beside and beside[-1] in at and (self.problem.closed or beside[-1] > step):
+            for target, move in moves.items():
+                yield [elsewhere, -at[beside[-1]][target], move]
+        if all(other in at for other in beside):
+            for target, move in moves.items():
+                yield [elsewhere, -move, *(at[other][target] for other in beside)]
+        if self.is_end:
+            yield [elsewhere, self.is_end[node] if len(beside) < 2 else -self.is_end[node]]
+
+    def _sum(self, literals: list[int], total: int, or_fewer: bool = False) -> Iterator[Clause]:
+        """So many of the literals are true."""
+        if len(literals) > _MOST_SPELT_OUT:
+            yield from self._counter(literals, total, or_fewer)
+            return
+        yield from combinations([-literal for literal in literals], total + 1)
+        if not or_fewer:
+            yield from combinations(literals, max(0, len(literals) - total + 1))
+
+    def _counter(self, literals: list[int], total: int, or_fewer: bool) -> Iterator[Clause]:
+        """Sinz's sequential counter. `before[j]`: more than j of the earlier literals are true."""
+        before = [next(self.fresh) for _ in range(total)]
+        yield from ([-more] for more in before)
+        for literal in literals:
+            after = [next(self.fresh) for _ in range(total)]
+            for j in range(total):
+                yield [-before[j], after[j]]
+                yield [-after[j], before[j], literal]
+                if j == 0:
+                    yield [-literal, after[j]]
+                else:
+                    yield [-literal, -before[j - 1], after[j]]
+                    yield [-after[j], before[j - 1]]
+            yield [-literal, -before[-1]]
+            before = after
+        if not or_fewer:
+            yield [before[-1]]

@@ -7,14 +7,24 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
+from itertools import pairwise
 
 from ..problem import Problem, may_leave_out
 from ..result import Witness
+from ..runtime.run import Run
 from ..squares import Node
 from .geometry import is_chequered, moves_from
 
 
-class _Facts:
+def confirms(problem: Problem, witness: Witness) -> bool:
+    """Whether the witness proves that the problem has no tour."""
+    facts, squares = Facts(problem), set(witness.squares)
+    if may_leave_out(problem) or problem.size < 2 or witness.kind not in _ARGUMENTS:
+        return False
+    return all(map(facts.has, squares)) and _ARGUMENTS[witness.kind](facts, squares)
+
+
+class Facts:
     """The moves, ends and colours of a problem, worked out afresh."""
 
     def __init__(self, problem: Problem) -> None:
@@ -44,6 +54,13 @@ class _Facts:
         return 2 - self.spoken_for[node]
 
     @cached_property
+    def pins(self) -> dict[int, Node]:
+        """The square of each step that is given, in order. The start and the end count as clues."""
+        problem = self.problem
+        given = [(1, problem.start), (problem.size, problem.end), *problem.clues.items()]
+        return dict(sorted((pin for pin in given if pin[1] is not None), key=lambda pin: pin[0]))
+
+    @cached_property
     def colouring(self) -> tuple[Callable[[Node], int], int] | None:
         """A colour, +1 or -1, that every move changes, and its sum over all nodes."""
         board = self.problem.board
@@ -66,15 +83,7 @@ class _Facts:
         return (colours.__getitem__, sum(colours.values())) if whole else None
 
 
-def confirms(problem: Problem, witness: Witness) -> bool:
-    """Whether the witness proves that the problem has no tour."""
-    facts, squares = _Facts(problem), set(witness.squares)
-    if may_leave_out(problem) or problem.size < 2 or witness.kind not in _ARGUMENTS:
-        return False
-    return all(map(facts.has, squares)) and _ARGUMENTS[witness.kind](facts, squares)
-
-
-def _colours(facts: _Facts, _: set[Node]) -> bool:
+def _colours(facts: Facts, _: set[Node]) -> bool:
     """Colours alternate, so a path's ends make up twice the surplus, and a cycle has none."""
     if facts.colouring is None:
         return False
@@ -82,20 +91,20 @@ def _colours(facts: _Facts, _: set[Node]) -> bool:
     return abs(2 * surplus - sum(map(colour, facts.ends))) > facts.free_ends
 
 
-def _dead_end(facts: _Facts, squares: set[Node]) -> bool:
+def _dead_end(facts: Facts, squares: set[Node]) -> bool:
     """Only an end can do with one move, and nothing with none."""
     moves = {square: len(facts.moves(square)) for square in squares}
     need_an_end = [square for square in squares if moves[square] == 1 and square not in facts.ends]
     return 0 in moves.values() or len(need_an_end) > facts.free_ends
 
 
-def _separated(facts: _Facts, squares: set[Node]) -> bool:
+def _separated(facts: Facts, squares: set[Node]) -> bool:
     """No move leaves these squares, and there are others."""
     sealed = all(squares.issuperset(facts.moves(square)) for square in squares)
     return sealed and 0 < len(squares) < facts.problem.size
 
 
-def _shortage(facts: _Facts, squares: set[Node]) -> bool:
+def _shortage(facts: Facts, squares: set[Node]) -> bool:
     """These squares, with no move between them, want more moves than their neighbours can give."""
     offers = Counter(
         target
@@ -116,7 +125,7 @@ def _shortage(facts: _Facts, squares: set[Node]) -> bool:
     return sum(map(facts.wants, squares)) - free_ends > supply
 
 
-def _cut(facts: _Facts, squares: set[Node]) -> bool:
+def _cut(facts: Facts, squares: set[Node]) -> bool:
     """Taking k squares out of a cycle leaves k pieces at most; out of a path's middle, k + 1."""
     allowed = len(squares) + (not facts.problem.closed) - len(squares.intersection(facts.ends))
     beside = {target for square in squares for target in facts.moves(square)}
@@ -133,7 +142,7 @@ def _cut(facts: _Facts, squares: set[Node]) -> bool:
     return False
 
 
-def _piece(facts: _Facts, origin: Node, removed: set[Node], largest: int) -> set[Node] | None:
+def _piece(facts: Facts, origin: Node, removed: set[Node], largest: int) -> set[Node] | None:
     """The piece that holds `origin`, or None if it has more than `largest` nodes."""
     piece, waiting = {origin}, [origin]
     while waiting and len(piece) <= largest:
@@ -143,6 +152,59 @@ def _piece(facts: _Facts, origin: Node, removed: set[Node], largest: int) -> set
     return None if waiting else piece
 
 
+def _required_moves_clash(problem: Problem, run: Run) -> bool:
+    """A required move does not exist, or they crowd a square, or finish the tour too soon."""
+    facts = Facts(problem)
+    if any(b not in facts.moves(a) for a, b in facts.required):
+        return True
+    if any(facts.wants(node) < 0 for node, _ in facts.required):
+        return True
+    # They make chains. For each tip: the other tip, and the number of squares.
+    chains: dict[Node, tuple[Node, int]] = {}
+    for a, b in set(map(frozenset, facts.required)):
+        run.check()
+        (one, length), (other, more) = chains.pop(a, (a, 1)), chains.pop(b, (b, 1))
+        if one == b:
+            return length < problem.size or not problem.closed
+        chains[one], chains[other] = (other, length + more), (one, length + more)
+    if len(facts.ends) < 2 or facts.ends[0] not in chains:
+        return False
+    tip, length = chains[facts.ends[0]]
+    return bool(tip == facts.ends[1]) and length < problem.size
+
+
+def _clues_at_odds(problem: Problem, run: Run) -> bool:
+    """Some clue has the wrong colour, or no walk of the right length leads on to the next."""
+    if not problem.clues:
+        return False
+    facts = Facts(problem)
+    pins = [*facts.pins.items()]
+    if facts.colouring:
+        colour, surplus = facts.colouring
+        # Colours alternate, so all odd steps have one colour: the commoner, if there is one.
+        odd_steps = {colour(node) if step % 2 else -colour(node) for step, node in pins}
+        if len(odd_steps) > 1 or surplus * odd_steps.pop() < 0:
+            return True
+    if problem.closed:
+        pins.append((pins[0][0] + problem.size, pins[0][1]))
+    return not all(
+        _may_walk(facts, here, there, later - step, run)
+        for (step, here), (later, there) in pairwise(pins)
+    )
+
+
+def _may_walk(facts: Facts, origin: Node, goal: Node, moves: int, run: Run) -> bool:
+    """Whether some walk has this many moves, or fewer by an even number."""
+    ring, reached = {origin}, [{origin}, set()]  # by an even number of moves, and by an odd one
+    for made in range(1, moves + 1):
+        if not ring or goal in reached[moves % 2]:
+            break
+        run.check()
+        ring = {target for node in ring for target in facts.moves(node)} - reached[made % 2]
+        reached[made % 2] |= ring
+    return goal in reached[moves % 2]
+
+
 _ARGUMENTS = {
     "colours": _colours,
     "dead-end": _dead_end,
@@ -150,3 +212,5 @@ _ARGUMENTS = {
     "shortage": _shortage,
     "cut": _cut,
 }
+# Demands that contradict each other: two more kinds of witness, which need no squares.
+CLASHES = {"required": _required_moves_clash, "clues": _clues_at_odds}

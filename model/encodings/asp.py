@@ -13,12 +13,17 @@ from ..network.arrays import build_network
 from ..network.circuit import numbered
 from ..problem import Problem
 from ..result import Outcome
+from ..runtime.interruptible import interruptible
 from ..runtime.run import LimitReached, Run
 from ..values import quoted
+from . import outcome_of, tell
 from .digraph import Digraph, digraph_of
-from .waiting import outcome_of, tell, waited
 
 _MOST_THREADS = 64  # clingo's own limit
+
+
+def asp(problem: Problem, run: Run) -> Outcome:
+    return outcome_of(_Search(problem, run), "clingo", "choices")
 
 
 def program(digraph: Digraph) -> Iterator[str]:
@@ -33,19 +38,14 @@ def program(digraph: Digraph) -> Iterator[str]:
         yield f"demand({number}).{''.join(meeting)}\n"
 
 
-def asp(problem: Problem, run: Run) -> Outcome:
-    search = _Search(problem, run)
-    return outcome_of(search.tour, "clingo", lambda: search.statistics, "choices")
-
-
 class _Search:
     def __init__(self, problem: Problem, run: Run) -> None:
         self.run, self.control = run, _control(run)
-        self.statistics: dict[str, Any] = {}
+        self.statistics: dict[str, int] = {}
         self.network = build_network(problem, run)
         with run.phase("building"):
             text = "".join(program(digraph_of(self.network, run)))
-            waited(run, lambda: self._ground(text), lambda: None)
+            interruptible(run, lambda: self._ground(text), lambda: None)
 
     def _ground(self, text: str) -> None:
         self.control.add(text)
@@ -60,7 +60,7 @@ class _Search:
             return False
 
         solving = partial(self.control.solve, on_model=keep_and_stop)
-        result = waited(self.run, solving, self.control.interrupt)
+        result = interruptible(self.run, solving, self.control.interrupt)
         self._take_statistics()
         if result.unsatisfiable:
             return None

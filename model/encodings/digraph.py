@@ -47,7 +47,8 @@ class Digraph:
 
 
 def digraph_of(network: Network, run: Run) -> Digraph:
-    arcs, hub = sorted_arcs(directed_arcs(network)), network.hub
+    arcs, hub = directed_arcs(network), network.hub
+    arcs = arcs[np.argsort(_keys(arcs))]
     ends = ends_by_colour(network, run)
 
     def spokes(nodes: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -65,10 +66,6 @@ def digraph_of(network: Network, run: Run) -> Digraph:
     elif ends and ends[0][1] == 1:  # one end on each colour
         demanded.append(np.flatnonzero(spokes(ends[0][0])).tolist())
     return Digraph(network, arcs, demanded)
-
-
-def sorted_arcs(arcs: Ints) -> Ints:
-    return arcs[np.argsort(_keys(arcs))]
 
 
 def find_arcs(arcs: Ints, wanted: NDArray[np.integer]) -> NDArray[np.intp]:

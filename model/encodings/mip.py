@@ -19,10 +19,11 @@ from ..network.arrays import build_network
 from ..network.circuit import circuit_of, cycles_in
 from ..problem import Problem
 from ..result import Outcome
+from ..runtime.interruptible import interruptible
 from ..runtime.run import LimitReached, Progress, Run, watched
 from ..values import plural, quoted
+from . import outcome_of, tell
 from .two_factors import cuts, quotas, tour_of
-from .waiting import outcome_of, tell, waited
 
 _STDOUT, _STDERR = 1, 2
 _SETTINGS = {
@@ -33,8 +34,7 @@ _SETTINGS = {
 
 
 def mip(problem: Problem, run: Run) -> Outcome:
-    search = _Search(problem, run)
-    return outcome_of(search.tour, "SCIP", lambda: search.statistics, "nodes")
+    return outcome_of(_Search(problem, run), "SCIP", "nodes")
 
 
 class _Search:
@@ -86,7 +86,7 @@ class _Search:
         """Which edges a solution takes, or None if there is none."""
         solver, log = self.solver, self.run.log
         with _diverted(_STDOUT, log) if log else nullcontext():
-            status = waited(self.run, solver.Solve, solver.InterruptSolve)
+            status = interruptible(self.run, solver.Solve, solver.InterruptSolve)
         self.statistics["rounds"] += 1
         self.statistics["nodes"] += solver.nodes()
         self.statistics["iterations"] += solver.iterations()

@@ -6,33 +6,64 @@ mostly undirected edges, which spare the solver the two directions of every cycl
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import count
-from typing import Any
+from numbers import Integral
 
 import numpy as np
 
 from ..network import Ints
-from ..network.arrays import build_network
+from ..network.arrays import build_network, edge
 from ..network.circuit import Circuit, circuit_of, cycles_in
 from ..problem import Problem
 from ..result import Outcome
-from ..runtime.run import Run, watched
-from ..values import plural
+from ..runtime.run import Run
+from ..values import plural, quoted
+from . import outcome_of, tell
 from .cadical import Cadical
 from .clauses import Clause, at_least, degree_clauses, exactly
 from .digraph import digraph_of
-from .merging import Merger
 from .two_factors import cuts, cycle_numbers, grouped, quotas, tour_of
-from .waiting import outcome_of, tell
 
 _NEARLY_CUBIC = 0.9  # the share of nodes with three moves
 _NARROW_CUT = 24  # edges; to say that two of them are taken costs the square of this
+_CONFLICTS = 2_000  # between looks at the clock
+_MANY = 2_000_000_000
+
+# python-sat passes over an unknown option in silence, so we know them, with their ranges.
+_SWITCHES = """block compact condition cover decompose elim forcephase inprocessing lucky minimize
+    phase probe reduce rephase restart reverse score shuffle shufflerandom stabilize stabilizeonly
+    subsume ternary transred vivify walk"""
+_INTERVALS = "elimint probeint rephaseint restartint stabilizeint subsumeint"
+_OPTIONS = {
+    **dict.fromkeys(_SWITCHES.split(), (0, 1)),
+    **dict.fromkeys(_INTERVALS.split(), (1, _MANY)),
+    "chrono": (0, 2),
+    "reduceint": (10, 1_000_000),
+    "shrink": (0, 3),
+    "target": (0, 2),
+}
 
 
 def sat(problem: Problem, run: Run) -> Outcome:
-    with Cadical(run) as solver:
-        search = _Search(problem, solver, run)
-        return outcome_of(search.tour, "CaDiCaL", search.statistics, "conflicts")
+    options = {"seed": run.seed % _MANY, **_checked_options(run)}
+    with Cadical(run, _CONFLICTS) as cadical:
+        cadical.solver.configure(options)
+        return outcome_of(_Search(problem, cadical, run), "CaDiCaL", "conflicts")
+
+
+def _checked_options(run: Run) -> dict[str, int]:
+    for name, value in run.parameters.items():
+        if name not in _OPTIONS:
+            known = ", ".join(sorted(_OPTIONS))
+            raise ValueError(f"sat has no parameter {quoted(name)}: choose from {known}")
+        least, most = _OPTIONS[name]
+        if not (isinstance(value, Integral) and least <= int(value) <= most):
+            raise ValueError(
+                f"the parameter {name} takes a whole number from {least} to {most:,}, "
+                f"not {quoted(value)}"
+            )
+    return {name: int(value) for name, value in run.parameters.items()}
 
 
 class _Edges:
@@ -81,12 +112,12 @@ class _Search:
             # Cubic graphs leave little to merge, and there arcs need far fewer rounds.
             is_cubic = np.mean(network.degrees == 3) >= _NEARLY_CUBIC
             self.encoding = (_Arcs if is_cubic else _Edges)(self.circuit, run)
-            solver.add(watched(self.encoding.degrees(), run))
-            self.merger = Merger(self.circuit, run)
+            solver.add(self.encoding.degrees())
+            self.merger = _Merger(self.circuit, run)
 
     def tour(self) -> Ints | None:
         pairs = self.encoding.pairs
-        while (values := self.solver.solve()) is not None:
+        while (values := self.solver.solve(partial(tell, self.run))) is not None:
             self.rounds += 1
             found = cycles_in(pairs[values[: len(pairs)]].tolist())
             cycles = self.merger.merged(found) if len(found) > 1 else found
@@ -99,6 +130,62 @@ class _Search:
             self.cuts += len(cycles) if len(cycles) > 2 else 1
         return None
 
-    def statistics(self) -> dict[str, Any]:
+    @property
+    def statistics(self) -> dict[str, int]:
         own = {"rounds": self.rounds, "cuts": self.cuts, "merges": self.merges}
         return self.solver.statistics() | own
+
+
+class _Merger:
+    """Where a-b and c-d lie on two cycles, and a-c and b-d are moves, the latter make them one."""
+
+    def __init__(self, circuit: Circuit, run: Run) -> None:
+        self.edges, self.run = circuit.edges, run
+        self.moves = set(map(tuple, circuit.edges.tolist()))
+        self.required = set(map(tuple, circuit.edges[circuit.required].tolist()))
+
+    def merged(self, cycles: list[Ints]) -> list[Ints]:
+        """The cycles after every exchange that there is. Each is a union of the given ones."""
+        owners = cycle_numbers(cycles)
+        ends = owners[self.edges]
+        between = self.edges[ends[:, 0] != ends[:, 1]].tolist()
+        owner, parent = owners.tolist(), list(range(len(cycles)))
+        mates = _mates(cycles)
+
+        def root(node: int) -> int:
+            number: int = owner[node]
+            while parent[number] != number:
+                parent[number] = parent[parent[number]]
+                number = parent[number]
+            return number
+
+        left, before = len(cycles), 0
+        while 1 < left != before:
+            self.run.check()
+            before = left
+            for a, c in between:
+                if root(a) != root(c) and self._exchange(mates, a, c):
+                    parent[root(a)] = root(c)
+                    left -= 1
+        if left == len(cycles):
+            return cycles
+        return cycles_in([(a, b) for a, pair in enumerate(mates) for b in pair if a < b])
+
+    def _exchange(self, mates: list[list[int]], a: int, c: int) -> bool:
+        for b in mates[a]:
+            for d in mates[c]:
+                if edge(b, d) in self.moves and self.required.isdisjoint([edge(a, b), edge(c, d)]):
+                    for node, old, new in (a, b, c), (b, a, d), (c, d, a), (d, c, b):
+                        mates[node][mates[node].index(old)] = new
+                    return True
+        return False
+
+
+def _mates(cycles: list[Ints]) -> list[list[int]]:
+    """For each node, the two that stand beside it on its cycle."""
+    nodes, lengths = np.concatenate(cycles), np.array([len(cycle) for cycle in cycles])
+    following = np.roll(nodes, -1)
+    following[lengths.cumsum() - 1] = nodes[lengths.cumsum() - lengths]
+    mates = np.empty((len(nodes), 2), np.int32)
+    mates[nodes, 0], mates[following, 1] = following, nodes
+    return list(mates.tolist())

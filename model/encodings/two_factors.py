@@ -1,7 +1,6 @@
 """A two-factor gives each node of the circuit two moves. It is a tour if it is a single cycle."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +10,6 @@ from ..network.arrays import Network
 from ..network.circuit import Circuit
 from ..network.survey import colouring
 from ..runtime.run import Run
-
-
-class Quota(NamedTuple):
-    """Exactly `wanted` of these edges, or arcs, are taken."""
-
-    members: list[int]
-    wanted: int
 
 
 def grouped(keys: NDArray[np.integer], values: NDArray[np.integer], size: int) -> list[list[int]]:
@@ -46,19 +38,19 @@ def ends_by_colour(network: Network, run: Run) -> list[tuple[NDArray[np.bool_], 
     return [] if network.closed else [(colours == 0, 1 + surplus), (colours == 1, 1 - surplus)]
 
 
-def quotas(circuit: Circuit, run: Run) -> Iterator[Quota]:
-    """Two edges at each node, each required edge, and the count of the colours."""
+def quotas(circuit: Circuit, run: Run) -> Iterator[tuple[list[int], int]]:
+    """Edges, and how many of them are taken: the required ones, by colour, and two at a node."""
     numbers = np.arange(len(circuit.edges))
     at_nodes = grouped(circuit.edges.ravel(), numbers.repeat(2), circuit.size)
-    yield from (Quota([edge], 1) for edge in numbers[circuit.required].tolist())
+    yield from (([edge], 1) for edge in numbers[circuit.required].tolist())
     ends = ends_by_colour(circuit.network, run)
     if ends is None:
-        yield Quota([], 1)
+        yield [], 1
     elif ends:  # the hub's two edges, colour by colour
         spokes = np.array(at_nodes.pop(), np.intp)
         for nodes, wanted in ends:
-            yield Quota(spokes[nodes[circuit.edges[spokes, 0]]].tolist(), wanted)
-    yield from (Quota(edges, 2) for edges in at_nodes)
+            yield spokes[nodes[circuit.edges[spokes, 0]]].tolist(), wanted
+    yield from ((edges, 2) for edges in at_nodes)
 
 
 def cuts(circuit: Circuit, cycles: list[Ints]) -> list[list[int]]:

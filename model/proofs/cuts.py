@@ -1,38 +1,42 @@
-"""The cut argument: a tour that loses k squares falls into k pieces at most, or k + 1 if open."""
+"""The cut argument: a tour that loses k squares falls into k pieces at most, or k + 1 if open.
+
+With k = 0, it is that the moves must connect all squares.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
+import numpy as np
+
 from ..network import NONE
-from ..network.arrays import Network
+from ..network.arrays import Network, node_number
 from ..network.geometry import knights_rectangle
+from ..network.survey import survey
 from ..problem import Problem
 from ..result import Outcome
+from ..runtime.run import Run
 from ..squares import Node
 from ..values import plural
+from .colours import colour_clash
+from .degrees import path_ends
 from .wording import LARGEST_WITNESS, given_ends, impossible, listed, nodes_of
 
 LARGEST_REGION = 48
 _MOST_SETS = 4_000  # keeps the search for a small cut to a few hundredths of a second
 
 
-def most_pieces(problem: Problem, removed: int, ends_removed: int) -> int:
-    return removed + (not problem.closed) - ends_removed
-
-
-def cut_proof(problem: Problem, nodes: Sequence[Node], pieces: int) -> Outcome | None:
-    """The proof, if these nodes leave so many pieces that there is one."""
-    roles = [role for role, end in given_ends(problem).items() if end in nodes]
-    allowed = most_pieces(problem, len(nodes), len(roles))
-    if pieces <= allowed:
+def too_narrow(problem: Problem) -> Outcome | None:
+    board = knights_rectangle(problem)
+    if not board or min(board.rows, board.cols) > 2:
         return None
-    lost = plural(len(nodes), "square") + (f", with its {' and '.join(roles)}," if roles else "")
-    reason = (
-        f"without {listed(problem, nodes)}, the rest falls into {pieces:,} pieces or more with no "
-        f"move between them; a{' closed' * problem.closed} tour that loses {lost} falls into "
-        f"{allowed:,} at most"
-    )
-    return impossible(reason, "cut", nodes)
+    length = max(board.rows, board.cols)
+    if board.size == length or length == 2:
+        return impossible("(0,0) has no move at all", "dead-end", [(0, 0)])
+    reason = "on a board two squares wide every move goes two along, so (0,0) never reaches (1,1)"
+    if length > LARGEST_WITNESS:
+        return impossible(reason)
+    part = [(along // 2 % 2, along) for along in range(0, length, 2)]
+    return impossible(reason, "separated", [s[:: 1 if board.rows == 2 else -1] for s in part])
 
 
 def four_row_cut(problem: Problem) -> Outcome | None:
@@ -59,6 +63,31 @@ def four_row_cut(problem: Problem) -> Outcome | None:
     return impossible(reason, "cut", [square[:: -1 if across else 1] for square in squares])
 
 
+def survey_proof(network: Network, run: Run) -> Outcome | None:
+    """What one pass over the moves shows: a separated part, unequal colours, or a cut node."""
+    problem, board = network.problem, knights_rectangle(network.problem)
+    if board and min(board.sides) >= 5 and not problem.forbidden:
+        return None  # no square cuts such a board, and its colours follow from its measurements
+    reached, colours, pieces = survey(network, run)
+    if not reached.all():
+        smaller = reached if 2 * reached.sum() <= network.size else ~reached
+        part = nodes_of(network, np.flatnonzero(smaller))
+        others = plural(network.size - len(part), "square")
+        reason = f"no move leads from {listed(problem, part)} to the other {others}"
+        return impossible(reason, "separated", part)
+    if colours is not None:
+        odd = int(np.count_nonzero(colours))
+        counts = network.size - odd, odd
+        if clash := colour_clash(problem, counts, lambda v: int(colours[node_number(problem, v)])):
+            return clash
+    for node in [*path_ends(network), int(pieces.argmax())]:
+        if pieces[node] > 1 and (
+            cut := _cut_proof(problem, nodes_of(network, [node]), pieces[node])
+        ):
+            return cut
+    return None
+
+
 def small_cut(network: Network, region: Sequence[int]) -> Outcome | None:
     """Try the smallest sets within a few nodes. All that lies outside counts as one piece."""
     if len(region) > LARGEST_REGION:
@@ -73,8 +102,8 @@ def small_cut(network: Network, region: Sequence[int]) -> Outcome | None:
         removed = sum(bit[node] for node in nodes)
         pieces = _count_pieces(around, everything - removed)
         ends_removed = 0 if network.closed else (removed & ends).bit_count()
-        if pieces > most_pieces(network.problem, len(nodes), ends_removed):
-            return cut_proof(network.problem, nodes_of(network, nodes), pieces)
+        if pieces > _most_pieces(network.problem, len(nodes), ends_removed):
+            return _cut_proof(network.problem, nodes_of(network, nodes), pieces)
     return None
 
 
@@ -95,3 +124,22 @@ def _count_pieces(around: dict[int, int], left: int) -> int:
             left &= ~node
             waiting = (waiting | around[node]) & left
     return pieces
+
+
+def _cut_proof(problem: Problem, nodes: Sequence[Node], pieces: int) -> Outcome | None:
+    """The proof, if these nodes leave so many pieces that there is one."""
+    roles = [role for role, end in given_ends(problem).items() if end in nodes]
+    allowed = _most_pieces(problem, len(nodes), len(roles))
+    if pieces <= allowed:
+        return None
+    lost = plural(len(nodes), "square") + (f", with its {' and '.join(roles)}," if roles else "")
+    reason = (
+        f"without {listed(problem, nodes)}, the rest falls into {pieces:,} pieces or more with no "
+        f"move between them; a{' closed' * problem.closed} tour that loses {lost} falls into "
+        f"{allowed:,} at most"
+    )
+    return impossible(reason, "cut", nodes)
+
+
+def _most_pieces(problem: Problem, removed: int, ends_removed: int) -> int:
+    return removed + (not problem.closed) - ends_removed

@@ -1,4 +1,4 @@
-"""Arguments from the two moves that each square needs: too few on offer, or too many required."""
+"""Arguments from the two moves that each square needs, and from the moves at a tour's ends."""
 
 from collections import defaultdict
 
@@ -7,13 +7,21 @@ import numpy as np
 from ..network import NONE, Ints
 from ..network.arrays import Network
 from ..network.circuit import fixed_moves
+from ..places import is_move
+from ..problem import Problem
 from ..result import Outcome
 from ..values import plural
-from .wording import impossible, listed, nodes_of
+from .wording import given_ends, impossible, listed, nodes_of
 
 
 def path_ends(network: Network) -> list[int]:
     return [end for end in (network.start, network.end) if end != NONE and not network.closed]
+
+
+def too_few(problem: Problem) -> Outcome | None:
+    if problem.closed and problem.size < 3:
+        return impossible(f"a closed tour needs three squares or more, not {problem.size}")
+    return None
 
 
 def dead_end(network: Network) -> Outcome | None:
@@ -86,3 +94,22 @@ def shortage(network: Network, needy: Ints, free_ends: int) -> Outcome | None:
         f"the squares that they reach can take only {supply:,}"
     )
     return impossible(reason, "shortage", nodes)
+
+
+def no_way_home(problem: Problem) -> Outcome | None:
+    start, end = (given_ends(problem, closed_too=True).get(role) for role in ("start", "end"))
+    if not problem.closed or start is None or end is None:
+        return None
+    barred = {(start, end), (end, start)} & set(problem.forbidden)
+    if is_move(problem.board or problem.graph, end, start) and not barred:
+        return None
+    both = listed(problem, [end, start])
+    return impossible(f"a closed tour moves from its end to its start, but no move joins {both}")
+
+
+def ends_adjacent(problem: Problem) -> Outcome | None:
+    ends = list(given_ends(problem).values())
+    if problem.strictly_open and len(ends) == 2 and is_move(problem.board or problem.graph, *ends):
+        both = listed(problem, ends)
+        return impossible(f"a strictly open tour's ends are no move apart, but {both} are")
+    return None

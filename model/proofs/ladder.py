@@ -8,12 +8,9 @@ from ..problem import Problem, graph_traits, may_leave_out
 from ..result import Outcome
 from ..runtime.run import Run
 from .clues import clue_conflict, clue_off_colour, clue_off_rows
-from .colours import chequered_clash
-from .connections import survey_proof
-from .cuts import four_row_cut, small_cut
-from .degrees import dead_end, fixed_moves_clash
-from .magic import magic_clash
-from .measurements import ends_adjacent, no_way_home, too_few, too_narrow
+from .colours import chequered_clash, magic_clash
+from .cuts import four_row_cut, small_cut, survey_proof, too_narrow
+from .degrees import dead_end, ends_adjacent, fixed_moves_clash, no_way_home, too_few
 from .symmetry import fixed_points_clash, symmetry_clash
 
 

@@ -11,8 +11,8 @@ from pysat.solvers import Minisat22
 import knightstour as kt
 from brute_force import has_tour, neighbours, numbered_tours
 from knightstour.model.checker.certificate import evidence_fault, premise_fault, premises
+from knightstour.model.encodings.refutation import Encoding
 from knightstour.model.network.arrays import build_network
-from knightstour.model.proofs.formula import Encoding
 from knightstour.model.result import Refutation
 from knightstour.model.runtime.run import Run
 from strategies import problems

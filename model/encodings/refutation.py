@@ -1,0 +1,197 @@
+"""Refutes a problem with CaDiCaL: cuts for the short cycles of each model, and then a DRAT proof.
+
+The proof comes from a second run, because DRAT has no way to add a premise half-way.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
+from itertools import chain, combinations, compress, takewhile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..network.arrays import Network, Pair, edge, pins
+from ..network.circuit import cycles_in, fixed_moves
+from ..proofs.degrees import path_ends
+from ..proofs.wording import nodes_of
+from ..result import LARGEST_REFUTED, MOST_LITERALS, Refutation
+from ..runtime.run import LimitReached, Run, watched
+from ..values import plural
+from .cadical import Cadical
+from .clauses import Clause, at_least
+
+_CONFLICTS = 1_000  # between looks at the clock
+_LONGEST_DIRECT_SUM = 8
+
+
+def refute(network: Network, run: Run) -> Refutation | None:
+    """The refutation, or None if there is a tour after all."""
+    if network.size > LARGEST_REFUTED:
+        raise LimitReached(
+            f"there is no witness, and a proof covers up to {LARGEST_REFUTED:,} squares"
+        )
+    if find_spec("pysat") is None:
+        raise ImportError("this certificate needs an extra: in a clone, pip install '.[sat]'")
+    cuts: list[list[int]] = []
+    for steps in _widening_steps(network):
+        encoding = Encoding(network, steps)
+        clauses = _within_limit(encoding.clauses(), run)
+        if _cut_until_refuted(encoding, clauses, cuts, run):
+            with Cadical(run, _CONFLICTS, with_proof=True) as cadical:
+                cadical.add([*clauses, *map(encoding.leaving, cuts)])
+                _solve(cadical, "writing the proof")
+                lemmas = [*_useful(cadical.solver.get_proof())]
+            return Refutation([nodes_of(network, cut) for cut in cuts], steps, [*lemmas, "0"])
+    return None
+
+
+def _useful(proof: list[str]) -> Iterator[str]:
+    """The lines before the empty clause, less deletions of premises: they would be most of it."""
+    lemmas = set()
+    for line in takewhile(lambda line: line != "0", proof):
+        clause = frozenset(line.removeprefix("d").split())
+        if not line.startswith("d"):
+            lemmas.add(clause)
+        if clause in lemmas:
+            yield line
+
+
+def _widening_steps(network: Network) -> Iterator[list[int]]:
+    """No steps, then ever more round the clues, then all: each costs a variable for each node."""
+    yield []
+    size, reach, steps = network.size, 2, set[int]()
+    while network.clues and len(steps) < size:
+        near = (range(step - reach, step + reach + 1) for step in pins(network))
+        steps = {(step - 1) % size + 1 for step in chain(*near)}
+        if 2 * len(steps) > size:
+            steps = set(range(1, size + 1))
+        yield sorted(steps)
+        reach *= 3
+
+
+def _within_limit(clauses: Iterator[Clause], run: Run) -> list[Clause]:
+    kept, literals = [], 0
+    for clause in watched(clauses, run):
+        kept.append(clause)
+        literals += len(clause)
+        if literals > MOST_LITERALS:
+            raise LimitReached(f"a proof would start from more than {MOST_LITERALS:,} literals")
+    return kept
+
+
+def _cut_until_refuted(
+    encoding: Encoding, clauses: list[Clause], cuts: list[list[int]], run: Run
+) -> bool:
+    """Add to the cuts until no model is left, or until one is a single cycle or path."""
+    network = encoding.network
+    with Cadical(run, _CONFLICTS) as cadical:
+        cadical.add([*clauses, *map(encoding.leaving, cuts)])
+        while (model := _solve(cadical, f"refuting: {plural(len(cuts), 'cut')}")) is not None:
+            moves = [*compress(encoding.edges, model)]
+            moves += [(v, network.hub) for v, end in enumerate(encoding.ends) if model[end - 1]]
+            cycles = cycles_in(moves)
+            if len(cycles) == 1:
+                return False
+            # No move leaves the longest if none leaves the others, but its cut is long and weak.
+            for cycle in sorted(cycles, key=len)[:-1]:
+                cuts.append(sorted(cycle[cycle != network.hub].tolist()))
+                cadical.add([encoding.leaving(cuts[-1])])
+    return True
+
+
+def _solve(cadical: Cadical, doing: str) -> NDArray[np.bool_] | None:
+    cadical.run.report(doing)
+    return cadical.solve(lambda conflicts: cadical.run.report(f"{doing}, {conflicts}"))
+
+
+class Encoding:
+    """A network as clauses. The checker has its own copy, so that neither can vouch for itself.
+
+    Variables 1, 2, ... are the `edges`. Any model gives each node two of them, an end one.
+    docs/certificates.md gives the numbering of the rest, which is part of the file format.
+    """
+
+    def __init__(self, network: Network, steps: list[int]) -> None:
+        self.network, self.steps = network, steps
+        self.targets = [sorted(network.moves_of(node).tolist()) for node in range(network.size)]
+        self.edges: list[Pair] = [
+            (node, to) for node, targets in enumerate(self.targets) for to in targets if node < to
+        ]
+        self.variables = 0
+        self.made = dict(zip(self.edges, self._new(len(self.edges)), strict=True))
+        self.ends = self._new(0 if network.closed else network.size)
+
+    def _new(self, number: int) -> list[int]:
+        self.variables += number
+        return list(range(self.variables - number + 1, self.variables + 1))
+
+    def _moves(self, node: int) -> list[int]:
+        return [self.made[edge(node, to)] for to in self.targets[node]]
+
+    def leaving(self, nodes: Iterable[int]) -> Clause:
+        """The clause of a cut: some move leaves these nodes."""
+        inside = set(nodes)
+        return [self.made[edge(a, b)] for a in inside for b in self.targets[a] if b not in inside]
+
+    def clauses(self) -> Iterator[Clause]:
+        """All but the cuts. Call it once: it makes variables as it goes."""
+        network = self.network
+        for node in range(network.size):
+            yield from self._between(2, 2, self._moves(node) + self.ends[node : node + 1])
+        if not network.closed:
+            yield from self._between(2, 2, self.ends)
+        yield from ([self.ends[node]] for node in path_ends(network))
+        yield from ([self.made[move]] if move in self.made else [] for move in fixed_moves(network))
+        if self.steps:
+            yield from self._step_clauses()
+
+    def _step_clauses(self) -> Iterator[Clause]:
+        size, given = self.network.size, pins(self.network)
+        stands: dict[int, list[int]] = {}  # for a step, the variable of each node
+        for step in self.steps:
+            stands[step] = self._new(size)
+            yield from self._between(1, 1, stands[step])
+            if step in given:
+                yield [stands[step][given[step]]]
+        for column in zip(*stands.values(), strict=True):
+            yield from self._between(int(len(stands) == size), 1, list(column))
+        for step in self.steps:
+            yield from self._links(step, stands)
+
+    def _links(self, step: int, stands: dict[int, list[int]]) -> Iterator[Clause]:
+        """Ties a step to the one before, to the one after, and to the moves between them."""
+        size, closed = self.network.size, self.network.closed
+        before = step - 1 if step > 1 else size if closed else None
+        after = step + 1 if step < size else 1 if closed else None
+        sides = [side for side in (before, after) if side is not None]
+        known = [stands[side] for side in sides if side in stands]
+        for node, here in enumerate(stands[step]):
+            targets = self.targets[node]
+            yield from ([-here, *(side[to] for to in targets)] for side in known)
+            for to, move in zip(targets, self._moves(node), strict=True):
+                if after in stands:
+                    yield [-here, -stands[after][to], move]
+                if len(known) == len(sides):
+                    yield [-here, -move, *(side[to] for side in known)]
+            if not closed:
+                yield [-here, self.ends[node] if step in (1, size) else -self.ends[node]]
+
+    def _between(self, least: int, most: int, literals: list[int]) -> Iterator[Clause]:
+        """Bounds the number of true literals. `least` is 0, or the same as `most`."""
+        if len(literals) <= _LONGEST_DIRECT_SUM:
+            yield from combinations([-literal for literal in literals], most + 1)
+            yield from at_least(least, literals)
+            return
+        tally = self._new(most)  # in unary: the number of true literals so far
+        yield from ([-digit] for digit in tally)
+        for literal in literals:
+            old, tally = tally, self._new(most)
+            yield from ([-literal, tally[0]], [-literal, -old[-1]])
+            for was, now in zip(old, tally, strict=True):
+                yield from ([-was, now], [was, literal, -now])
+            for lower, now in zip(old, tally[1:], strict=False):
+                yield from ([-lower, -literal, now], [lower, -now])
+        if least:
+            yield [tally[-1]]
