@@ -45,7 +45,7 @@ def test_what_is_no_conflict():
 @pytest.mark.parametrize(
     ("board", "proof"),
     [
-        (kt.Board(3, 7), lambda network: clue_off_colour(network, Run())),
+        (kt.Board(3, leaper="wazir"), lambda network: clue_off_colour(network, Run())),
         (kt.Board(4, 5), clue_off_rows),
         (kt.Board(5, 4), clue_off_rows),
     ],

@@ -71,6 +71,7 @@ def test_an_engines_bare_word_says_so(backend):
     assert "no witness" in result.reason
 
 
+@pytest.mark.slow
 @settings(max_examples=250)
 @given(problem=problems())
 def test_no_witness_is_confirmed_where_there_is_a_tour(problem):
