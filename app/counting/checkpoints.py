@@ -17,7 +17,7 @@ import numpy as np
 
 from ...model.runtime.run import Progress
 from ...search.sweep.disk import AnyTable, Disk, FiledTable
-from ...search.sweep.groups import Table
+from ...search.sweep.kernels import StateTable
 from ...search.sweep.tables import table_bytes
 from ..files import FilePath, atomic_file
 
@@ -40,7 +40,7 @@ class Checkpoint:
         self.path, self.count, self.say = None if path is None else Path(path), count, say
         self.disk = Disk(self.path.parent, self.path.name) if self.path else Disk()
         self.sums: dict[int, int] = {}
-        self.predates_folds = False  # the file is from a release that listed symmetric tours
+        self.predates_quotients = False  # the file is from a release that listed symmetric tours
         self._sweep: tuple[str, int, AnyTable] | None = None  # the plan's name, the step, its table
         self._terms = [0, 0, 0]  # the job in hand, how many of its sweeps are done, and their sum
         self._records: Path | None = None  # the file that the saved checkpoint names
@@ -116,7 +116,7 @@ class Checkpoint:
             plan, turn, table = self._sweep
             about["sweep"] = {"plan": plan, "step": turn, "limbs": table.limbs}
             arrays = {"start": table.start, "size": table.size}
-            if isinstance(table, Table):
+            if isinstance(table, StateTable):
                 arrays["records"] = table.records
             else:
                 file = table.file
@@ -152,14 +152,14 @@ class Checkpoint:
             return
         self.sums = {int(job): int(total, 16) for job, total in about["sums"].items()}
         self._terms = [int(number, 16) for number in about.get("terms", ["0"] * 3)]
-        self.predates_folds = "terms" not in about
+        self.predates_quotients = "terms" not in about
         if self.sums:
             self.say(f"resuming with {len(self.sums):,} of the sums done, from {path}")
 
     def _table(self, archive: zipfile.ZipFile, sweep: dict[str, Any]) -> AnyTable:
         start, size = _array(archive, "start"), _array(archive, "size")
         if "file" not in sweep:
-            return Table(start, size, _array(archive, "records"), sweep["limbs"])
+            return StateTable(start, size, _array(archive, "records"), sweep["limbs"])
         file = self.disk.old_file(*sweep["file"])
         self._records = file.path
         return FiledTable(start, size, file, sweep["limbs"])

@@ -18,9 +18,9 @@ import numpy as np
 from ...model.network import Ints
 from ...model.runtime.run import LimitReached, Run
 from ...model.values import plural
-from ...search.sweep import shares
+from ...search.sweep import shards
 from ...search.sweep.disk import AnyTable, Disk, FiledTable
-from ...search.sweep.groups import Table
+from ...search.sweep.kernels import StateTable
 from ...search.sweep.patterns import Layer
 from ...search.sweep.plan import Plan
 from ...search.sweep.tables import Span, records_read, spans
@@ -35,7 +35,7 @@ _POLL_SECONDS = 0.2  # between questions to the scheduler
 _PATIENCE = 30.0  # seconds with no worker left, for a nanny or a batch system to start another
 
 
-class Shares(NamedTuple):
+class Shards(NamedTuple):
     """A table that lies on the workers."""
 
     size: Ints
@@ -79,7 +79,7 @@ class Cluster:
             raise LimitReached("the workers were lost: none has come back")
         return [address for address in sorted(workers) for _ in range(workers[address])]
 
-    def advance(self, plan: Plan, turn: int, table: AnyTable | Shares) -> AnyTable | Shares:
+    def advance(self, plan: Plan, turn: int, table: AnyTable | Shards) -> AnyTable | Shards:
         layer = plan.layer(turn)
         read = records_read(layer, table.size)
         if read[-1] < _SMALLEST_STEP:
@@ -94,11 +94,11 @@ class Cluster:
         plan.tally(turn, new.size, f" on {plural(len(set(threads)), 'worker')}")
         return new
 
-    def fetched(self, table: AnyTable | Shares) -> AnyTable:
+    def fetched(self, table: AnyTable | Shards) -> AnyTable:
         """The table in this process's memory."""
-        return shares.joined([*self._blocks(table)]) if isinstance(table, Shares) else table
+        return shards.joined([*self._blocks(table)]) if isinstance(table, Shards) else table
 
-    def filed(self, table: Shares, disk: Disk, size: int) -> FiledTable:
+    def filed(self, table: Shards, disk: Disk, size: int) -> FiledTable:
         """The table, of `size` bytes, on this machine's disk."""
         file = disk.new_file(size)
         start = np.concatenate(
@@ -109,45 +109,45 @@ class Cluster:
     def _built(
         self,
         layer: Layer,
-        old: AnyTable | Shares,
+        old: AnyTable | Shards,
         targets: list[Span],
         threads: list[str],
         limbs: int,
-    ) -> Shares | None:
+    ) -> Shards | None:
         """None if the counts need more limbs."""
-        words = shares.group_words(layer.sources, old.size, old.limbs)
+        words = shards.group_words(layer.sources, old.size, old.limbs)
         blocks, outlines, running = [], [], set[Any]()
         for span, worker in zip(targets, cycle(threads)):
             running = self._wait(running, 2 * len(threads) - 1)  # extracts must not pile up
-            part, used = shares.narrowed(layer, span)
-            build = partial(shares.build_block, part, limbs, self.run.workers or 1)
+            part, used = shards.narrowed(layer, span)
+            build = partial(shards.build_block, part, limbs, self.run.workers or 1)
             extracts = self._extracts(old, used, words, worker)
             blocks.append(self._submit(build, *extracts, worker=worker))
-            outlines.append(self._submit(shares.outline, blocks[-1], worker=worker))
+            outlines.append(self._submit(shards.outline, blocks[-1], worker=worker))
             running.add(outlines[-1])
             del extracts
         self._wait(running)
         sizes, needed = zip(*map(self._result, outlines), strict=True)
         return (
-            None if max(needed) > limbs else Shares(np.concatenate(sizes), limbs, targets, blocks)
+            None if max(needed) > limbs else Shards(np.concatenate(sizes), limbs, targets, blocks)
         )
 
-    def _extracts(self, old: AnyTable | Shares, used: Ints, words: Any, worker: str) -> list[Any]:
-        if isinstance(old, Shares):
+    def _extracts(self, old: AnyTable | Shards, used: Ints, words: Any, worker: str) -> list[Any]:
+        if isinstance(old, Shards):
             return [
-                self._submit(partial(shares.extract, request), old.blocks[block])
-                for block, request in shares.requests(used, words, old.spans)
+                self._submit(partial(shards.extract, request), old.blocks[block])
+                for block, request in shards.requests(used, words, old.spans)
             ]
-        extract = shares.extract(shares.Request(used, words[used]), old)
+        extract = shards.extract(shards.Request(used, words[used]), old)
         if old.size.sum() < 2 * _SMALLEST_STEP:  # the scheduler keeps it, so no loss can touch it
-            return [self._submit(partial(Table, *extract), worker=worker)]
+            return [self._submit(partial(StateTable, *extract), worker=worker)]
         return list(self.client.scatter([extract], hash=False))
 
     def _submit(self, task: Any, *inputs: Any, worker: str | None = None) -> Any:
         where = {"workers": worker, "allow_other_workers": True} if worker else {}
         return self.client.submit(task, *inputs, pure=False, **where)
 
-    def _blocks(self, table: Shares) -> Iterator[Table]:
+    def _blocks(self, table: Shards) -> Iterator[StateTable]:
         return map(self._result, table.blocks)
 
     def _result(self, future: Any) -> Any:

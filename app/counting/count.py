@@ -1,10 +1,12 @@
-"""`count`: the exact number of tours, in all or from each square."""
+"""`count`: the exact number of tours, as independent jobs that run here or on an executor."""
 
 import hashlib
 import re
 from collections.abc import Sequence
-from concurrent.futures import Executor
+from concurrent.futures import FIRST_COMPLETED, Executor, wait
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +14,7 @@ from typing import TYPE_CHECKING
 from ...model.checker import CheckFailed
 from ...model.demands import DEMANDS, ENDS_AND_MOVES
 from ...model.network.arrays import build_network
+from ...model.network.quotient import NoQuotient
 from ...model.network.symmetries import lowest_alike
 from ...model.problem import (
     Problem,
@@ -21,16 +24,23 @@ from ...model.problem import (
     is_free_cycle,
     possible_starts,
 )
+from ...model.proofs.ladder import Ladder, Rung
 from ...model.runtime.run import LimitReached, Progress, Run
 from ...model.squares import Node
 from ...model.values import quoted, whole_number
-from ...search.strictness import forbidden_moves
+from ...search import sweep
+from ...search.filters import class_symmetries, forbidden_moves
+from ...search.sweep.burnside import terms_of
+from ...search.sweep.disk import AnyTable, DiskFull
 from ...search.sweep.memory import Memory
+from ...search.sweep.plan import Plan
+from ...search.sweep.shards import group_words
+from ...search.sweep.tables import Resources, final_count
+from ..executor import cores, losing_workers
 from ..files import FilePath
 from .checkpoints import Checkpoint, count_in
-from .cluster import cluster_of
-from .jobs import Job, JobRunner, multiple, run_on
-from .listing import admit_every_tour, is_tour_model
+from .cluster import Cluster, Shards, cluster_of, worker_limit
+from .listing import Listing, admit_every_tour, is_tour_model
 
 if TYPE_CHECKING:
     from ...model.cpsat.tour_model import TourModel
@@ -41,6 +51,7 @@ MOST_PARTS = 100_000
 
 _SAID = ENDS_AND_MOVES | {"clues", "symmetry"}  # in every count's name; others are added when set
 _MEMORY = re.compile(r"\s*([0-9]{1,12}(?:\.[0-9]*)?)\s*([kmgt])(i?)b?\s*", re.IGNORECASE)
+_POLL_SECONDS = 0.2
 
 
 def count(
@@ -133,13 +144,13 @@ class Counting:
             parts = 1
         name = self._name(problems, parts)
         saved = Checkpoint(self._path(name), name, self.say)
-        if parts > 1 and saved.predates_folds and any(each.symmetry for each in problems):
+        if parts > 1 and saved.predates_quotients and any(each.symmetry for each in problems):
             saved.sums.clear()  # such a count was a listing then, with all its tours in one part
         shares = enumerate(product(problems, range(parts)))
         jobs = [Job(at, problem, part, parts, self.distinct) for at, (problem, part) in shares]
         try:
             if self.executor and not (cluster and parts == 1):
-                run_on(self.executor, jobs, self.run, memory_limit, saved)
+                _run_on(self.executor, jobs, self.run, memory_limit, saved)
             else:
                 JobRunner(self.run, Memory(memory_limit), saved, cluster).count_all(jobs)
         except (LimitReached, KeyboardInterrupt):
@@ -174,7 +185,7 @@ class Counting:
         return [nodes[alike] for alike in lowest_alike(network).tolist()]
 
     def _classes(self, problem: Problem, total: int) -> int:
-        classes, rest = divmod(total, multiple(problem, self.run))
+        classes, rest = divmod(total, _symmetry_count(problem, self.run))
         if rest:
             raise CheckFailed("the counts of symmetric tours give no whole number of classes")
         return classes
@@ -216,3 +227,129 @@ class Counting:
             for array in (network.first, network.neighbours, *([network.squares] if shape else [])):
                 digest.update(array.astype("<i4").tobytes())
         return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Job:
+    """One of the `parts` of a problem's tours. Each tour is in exactly one.
+
+    With `distinct`, the parts add up to the classes times `_symmetry_count(problem)`.
+    """
+
+    number: int  # of its sum in a checkpoint
+    problem: Problem
+    part: int = 0
+    parts: int = 1
+    distinct: bool = False
+
+
+@dataclass(frozen=True)
+class JobRunner:
+    """Takes jobs in this process, or with a `cluster` leads their sweeps from here."""
+
+    run: Run
+    memory: Memory
+    saved: Checkpoint
+    cluster: Cluster | None = None
+
+    def count_all(self, jobs: list[Job]) -> None:
+        progress = self.run.progress
+        for number, job in enumerate(jobs):
+            self.run.check()
+            if progress and len(jobs) > 1:
+                lead = f"sum {number + 1:,} of {len(jobs):,}"
+                self.run.progress = partial(_report, progress, lead)
+            if job.number not in self.saved.sums:
+                with losing_workers():
+                    self.saved.finished(job.number, self.count(job))
+
+    def count(self, job: Job) -> int:
+        run, saved, ladder = self.run, self.saved, Ladder(job.problem, self.run)
+        if ladder.climb(Rung.SURVEY):
+            return 0
+        terms = None
+        if ladder.network.suits(sweep.COUNTS):
+            with suppress(NoQuotient):
+                terms = terms_of(ladder.network, job.distinct, run)
+        if terms is None:  # a listing is not split: its first part is all of it
+            listed = (
+                0 if job.part else sum(map(len, Listing(job.problem, "auto", run, job.distinct)))
+            )
+            return listed * (_symmetry_count(job.problem, run) if job.distinct else 1)
+        done, total = saved.terms_done(job.number)
+        for number, (weight, quotient) in enumerate(terms[done:], done):
+            plan = Plan(quotient, Resources(run, self.memory, cores(run.workers), saved.disk))
+            plan.label = f"sweep {number + 1} of {len(terms)}: " if len(terms) > 1 else ""
+            plan.lay_out()
+            if job.parts > 1:
+                plan.keep_part(job.part, job.parts)
+            total += weight * self._cycles(plan, f"{job.number}:{plan.fingerprint()}")
+            saved.term_finished(job.number, number + 1, total)
+            del plan
+        return total
+
+    def _cycles(self, plan: Plan, name: str) -> int:
+        done, table = self.saved.resume(name) or (0, plan.first_table())
+        if self.cluster is None:
+            for turn in range(done, len(plan.steps)):
+                table = plan.advance(turn, table)
+                self.saved.reached(name, turn + 1, table)
+            return final_count(table)
+        shared: AnyTable | Shards = table
+        del table
+        for turn in range(done, len(plan.steps)):
+            shared = self.cluster.advance(plan, turn, shared)
+            if isinstance(shared, Shards):
+                self._save_if_due(plan, name, turn, shared)
+            else:
+                self.saved.reached(name, turn + 1, shared)
+        return final_count(self.cluster.fetched(shared))
+
+    def _save_if_due(self, plan: Plan, name: str, turn: int, table: Shards) -> None:
+        size = 8 * int(group_words(plan.layer(turn).targets, table.size, table.limbs).sum())
+        if self.cluster and self.saved.is_due(size):
+            try:
+                self.saved.reached(name, turn + 1, self.cluster.filed(table, self.saved.disk, size))
+            except DiskFull:
+                self.saved.give_up("the disk is too full")
+
+
+def _symmetry_count(problem: Problem, run: Run) -> int:
+    """The number of different symmetries that keep the problem."""
+    return len(class_symmetries(build_network(problem, run, from_geometry=True)))
+
+
+def _run_on(
+    executor: Executor, jobs: list[Job], run: Run, memory_limit: int | None, saved: Checkpoint
+) -> None:
+    """The limits hold for each job. The time limit holds for the wait as well."""
+    settings, cluster = (run.workers or 1, run.remaining(), memory_limit), cluster_of(executor, run)
+    pending = {}
+    try:
+        with losing_workers():
+            for job in jobs:
+                run.check()
+                if job.number not in saved.sums:
+                    pending[executor.submit(_count_alone, job, *settings)] = job.number
+            while pending:
+                run.check()
+                run.report(f"{len(jobs) - len(pending):,} of {len(jobs):,} sums done")
+                done = wait(pending, _POLL_SECONDS, FIRST_COMPLETED).done
+                # A lost job must not cost the sums that came with it.
+                for future in sorted(done, key=lambda f: f.cancelled() or bool(f.exception())):
+                    saved.finished(pending.pop(future), future.result())
+                if cluster and not done:
+                    cluster.threads()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def _report(progress: Progress, lead: str, text: str) -> None:
+    progress(f"{lead}: {text}")
+
+
+def _count_alone(job: Job, workers: int, time_limit: float, memory_limit: int | None) -> int:
+    run = Run(workers=workers, time_limit=time_limit)
+    memory = Memory(memory_limit, worker_limit())
+    return JobRunner(run, memory, Checkpoint(None, "", run.report)).count(job)

@@ -18,8 +18,8 @@ from ...model.runtime.run import Progress, Run
 from ...model.tour import Tour
 from ...model.values import quoted
 from ...search import backtracking, listing, magic
-from ...search.classes import class_symmetries, first_of_their_classes
-from ...search.listing.batches import path_batches
+from ...search.filters import class_symmetries, first_of_their_classes
+from ...search.listing.propagation import path_batches
 from ...search.magic.engine import magic_batches
 from ..backends.table import BACKENDS, DEFAULT, extent, objection
 from ..solving import answer

@@ -9,6 +9,7 @@ import numpy as np
 from ...model.checker.batch import BatchChecker
 from ...model.network import Ints
 from ...model.network.arrays import Network, build_network
+from ...model.network.quotient import NoQuotient
 from ...model.problem import Problem, ProblemLike, as_problem
 from ...model.proofs.ladder import Ladder, Rung
 from ...model.runtime.run import Progress, Run
@@ -16,14 +17,12 @@ from ...model.tour import Tour
 from ...model.values import whole_number
 from ...search import sweep
 from ...search.sweep.disk import Disk
-from ...search.sweep.drawing import Draw, Urn
-from ...search.sweep.folding import Unfoldable
 from ...search.sweep.memory import Memory
+from ...search.sweep.sampler import Draw, Sampler
 from ...search.sweep.tables import Resources
 from ..executor import cores
 from .checkpoints import Checkpoint
-from .count import LARGEST, memory_bytes
-from .jobs import Job, JobRunner
+from .count import LARGEST, Job, JobRunner, memory_bytes
 from .listing import Listing, admit_every_tour, is_tour_model
 
 MOST_STEPS = 50_000_000  # of all the tours of one sample
@@ -83,7 +82,7 @@ def sampled_paths(
     if not number or Ladder(problem, run, network).climb(Rung.SURVEY):
         paths = np.empty((0, problem.size), np.int32)
     elif network.suits(sweep.COUNTS):
-        with suppress(Unfoldable):
+        with suppress(NoQuotient):
             resources = Resources(run, Memory(limit), cores(run.workers), Disk())
             paths = _from_sweep(network, number, chance, resources)
     if paths is None:
@@ -98,14 +97,14 @@ def _ranks(chance: random.Random, number: int, total: int) -> list[int]:
 
 def _from_sweep(network: Network, number: int, chance: random.Random, resources: Resources) -> Ints:
     """Where draws can be rejected, more are made than are needed: each round sweeps anew."""
-    urn, most = Urn(network, resources), MOST_STEPS // network.size
-    draws = 2 * number + _SPARE_DRAWS if urn.rejects else number
-    paths = urn.draw(partial(_ranks, chance, min(draws, most)))
-    if not len(paths) and not (urn.rejects and _count(network.problem, resources)):
+    sampler, most = Sampler(network, resources), MOST_STEPS // network.size
+    draws = 2 * number + _SPARE_DRAWS if sampler.rejects else number
+    paths = sampler.draw(partial(_ranks, chance, min(draws, most)))
+    if not len(paths) and not (sampler.rejects and _count(network.problem, resources)):
         return paths
     while len(paths) < number:
         draws *= 4
-        paths = np.concatenate([paths, urn.draw(partial(_ranks, chance, min(draws, most)))])
+        paths = np.concatenate([paths, sampler.draw(partial(_ranks, chance, min(draws, most)))])
     return paths[:number]
 
 

@@ -10,13 +10,12 @@ from measuring import Contender, Measure, process
 import knightstour as kt
 from knightstour.app.executor import cores
 from knightstour.model.network.arrays import build_network
-from knightstour.search.sweep.choosing import annealed, best_order, candidates
+from knightstour.search.sweep.burnside import terms_of
 from knightstour.search.sweep.disk import AnyTable, Disk
 from knightstour.search.sweep.memory import Memory
-from knightstour.search.sweep.order import cost
+from knightstour.search.sweep.order import annealed, best_order, candidates, cost
 from knightstour.search.sweep.plan import Plan
 from knightstour.search.sweep.tables import Resources, final_count
-from knightstour.search.sweep.terms import terms_of
 
 
 def _warm_up() -> None:
@@ -40,13 +39,14 @@ def swept(problem: kt.Problem, other_order: bool = False) -> Measure:
     """A count with its states. The other order is annealed from another seed."""
     _warm_up()
     began, run, total, plans = perf_counter(), kt.Run(), 0, []
-    for weight, fold in terms_of(build_network(problem, run), False, run):
-        order = usual = best_order(fold, run)
+    for weight, quotient in terms_of(build_network(problem, run), False, run):
+        order = usual = best_order(quotient, run)
         if other_order:
-            order = annealed(fold, min(candidates(fold, run), key=partial(cost, fold)), run, seed=1)
+            first = min(candidates(quotient, run), key=partial(cost, quotient))
+            order = annealed(quotient, first, run, seed=1)
             if (order.nodes == usual.nodes).all():
                 raise RuntimeError("the two orders are the same")
-        plan = Plan(fold, Resources(run, Memory(), cores(None), Disk()), order)
+        plan = Plan(quotient, Resources(run, Memory(), cores(None), Disk()), order)
         plan.lay_out()
         table: AnyTable = plan.first_table()
         for turn in range(len(plan.steps)):

@@ -1,20 +1,57 @@
-"""Backtracking with running sums, on any board and for any piece."""
+"""Backtracking for any board and piece: it numbers squares while each line can reach its sum."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.network import NONE, Ints
+from ...model.network import NONE, Ints, Longs
 from ...model.network.arrays import Network, pins
 from ...model.network.symmetries import turned
-from ...model.runtime.kernels import drive
+from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
-from ..backtracking.paths import FOUND
-from .kernel import GAVE_UP, TRIES_LEFT, Rules, State, number_squares
-from .sifting import meets_demands
+from ..backtracking.paths import EXHAUSTED, FOUND
+from ..filters import line_numbers, line_sums, meets_other_demands
 
 _ENDLESS = 2**62
+GAVE_UP = max(FOUND, EXHAUSTED) + 1
+STEP, TRIES_LEFT = range(2)
+
+
+class Rules(NamedTuple):
+    """Steps count from 1. Node `v` has the moves `neighbours[first[v]:first[v + 1]]`.
+
+    A quarte is the steps 4k + 1 to 4k + 4. It is regular if it takes one square from each row and
+    column of a quad, which is a 4x4 block of the board, or if it lies in the two lines that a side
+    of 4k + 2 leaves over.
+    """
+
+    first: Ints  # the hub, which is the last node, stands at step 0 and leads to the start
+    neighbours: Ints
+    lines: Ints  # (nodes, axes): the lines through each node
+    allowed: NDArray[np.bool_]  # (steps, nodes)
+    pinned: NDArray[np.bool_]  # for each node, whether its step is given, and in the sums already
+    partners: Ints  # (nodes, 2): where its required moves lead, or NONE
+    twin: Ints  # for each node, the one that must be half the tour away, or NONE
+    quad: Ints  # for each node, or NONE in the lines left over
+    regular: bool  # whether every quarte must be
+    once_a_quarte: NDArray[np.bool_]  # for each line, whether no quarte may meet it twice
+    gap: int  # the least difference of two steps in one line
+
+
+class State(NamedTuple):
+    """`path[1:step + 1]` is a legal walk, and the arrays for nodes and lines take account of it."""
+
+    path: Ints
+    cursor: Ints  # for each step, the next of its node's moves to try
+    end: Ints  # for each step, the node that by then can only be the last, or NONE
+    visited: NDArray[np.bool_]
+    exits: Ints  # for each node, its unvisited neighbours
+    lacking: Ints  # for each line, the sum that its blank squares must bring
+    blanks: Ints  # for each line, how many those are
+    blank_total: Ints  # for each line, the sum of their node numbers, which names the last of them
+    counters: Longs
 
 
 class MagicSearch:
@@ -59,7 +96,7 @@ class MagicSearch:
             code = drive(number_squares, rules, state, run=self.run, work=before, describe=describe)
             self.tries, self.gave_up = tries(), code == GAVE_UP
             path = (state.path[:0:-1] if self.backwards else state.path[1:]).copy()
-            if code == FOUND and meets_demands(self.network, path):
+            if code == FOUND and meets_other_demands(self.network, path):
                 yield path
 
     def _allowed_by_pins(self) -> NDArray[np.bool_]:
@@ -146,23 +183,128 @@ def _twins(network: Network) -> Ints:
     return np.full(network.size, NONE, np.int32)
 
 
-def _lines_along_axes(network: Network) -> list[int]:
-    assert network.problem.board
-    sides = network.problem.board.sides
-    return [int(np.prod(sides)) // side for side in sides]
+def number_squares(rules: Rules, state: State, budget: int) -> int:
+    """Extend and retract the walk until it is a magic tour not seen before."""
+    path, cursor, counters = state.path, state.cursor, state.counters
+    step, last, code = counters[STEP], len(path) - 1, PAUSED
+    tries_left = counters[TRIES_LEFT]
+    for _ in range(budget):
+        if tries_left == 0:
+            code = GAVE_UP
+            break
+        tries_left -= 1
+        if cursor[step] == rules.first[path[step] + 1]:
+            if step == 0:
+                code = EXHAUSTED
+                break
+            leave(rules, state, step)
+            step -= 1
+            continue
+        node = rules.neighbours[cursor[step]]
+        cursor[step] += 1
+        if not state.visited[node] and enter(rules, state, step + 1, node):
+            step += 1
+            if step == last:
+                code = FOUND
+                break
+    counters[STEP], counters[TRIES_LEFT] = step, tries_left
+    return code
 
 
-def line_numbers(network: Network) -> Ints:
-    """For each node and axis, the line along that axis. One of nothing but holes counts too."""
-    assert network.problem.board
-    sides, numbers = network.problem.board.sides, []
-    for axis, before in enumerate(np.cumsum([0, *_lines_along_axes(network)[:-1]])):
-        across = np.delete(network.squares, axis, axis=1)
-        numbers.append(before + np.ravel_multi_index(across.T, np.delete(sides, axis)))
-    return np.stack(numbers, axis=1).astype(np.int32)
+def enter(rules: Rules, state: State, step: int, node: int) -> bool:
+    """Put the step on this unvisited node, unless that rules out a magic tour."""
+    state.path[step] = node
+    if not rules.allowed[step, node] or (rules.regular and is_irregular(rules, state, step)):
+        return False
+    if not (keeps_symmetry(rules, state, step) and keeps_required_moves(rules, state, step)):
+        return False
+    if not strands_no_node(rules, state, step):
+        return False
+    add_to_lines(rules, state, step, 1)
+    if not sums_in_reach(rules, state, step):
+        add_to_lines(rules, state, step, -1)
+        return False
+    state.visited[node], state.cursor[step] = True, rules.first[node]
+    for move in range(rules.first[node], rules.first[node + 1]):
+        state.exits[rules.neighbours[move]] -= 1
+    return True
 
 
-def line_sums(network: Network) -> Ints:
-    """What each line must sum to. Where that is rounded down, no numbering will fit."""
-    counts, total = np.array(_lines_along_axes(network)), network.size * (network.size + 1) // 2
-    return np.repeat(total // counts, counts).astype(np.int32)
+def leave(rules: Rules, state: State, step: int) -> None:
+    node = state.path[step]
+    add_to_lines(rules, state, step, -1)
+    state.visited[node] = False
+    for move in range(rules.first[node], rules.first[node + 1]):
+        state.exits[rules.neighbours[move]] += 1
+
+
+def add_to_lines(rules: Rules, state: State, step: int, sign: int) -> None:
+    node = state.path[step]
+    if not rules.pinned[node]:
+        for axis in range(rules.lines.shape[1]):
+            line = rules.lines[node, axis]
+            state.lacking[line] -= sign * step
+            state.blanks[line] -= sign
+            state.blank_total[line] -= sign * node
+
+
+def is_irregular(rules: Rules, state: State, step: int) -> bool:
+    """Whether the move to this step leaves its quarte's quad, or returns to one of its lines."""
+    node, lines, earlier = state.path[step], rules.lines, (step - 1) % 4
+    if earlier and rules.quad[node] != rules.quad[state.path[step - 1]]:
+        return True
+    if rules.quad[node] == NONE:
+        return False
+    for back in range(2, earlier + 1):
+        other = state.path[step - back]
+        if lines[node, 0] == lines[other, 0] or lines[node, 1] == lines[other, 1]:
+            return True
+    return False
+
+
+def keeps_symmetry(rules: Rules, state: State, step: int) -> bool:
+    twin, half = rules.twin[state.path[step]], len(rules.twin) // 2
+    if twin == NONE:
+        return True
+    return bool(state.path[step - half] == twin) if step > half else not state.visited[twin]
+
+
+def keeps_required_moves(rules: Rules, state: State, step: int) -> bool:
+    """Of the node just left. The start is let off, since a closed tour returns to it."""
+    if step > 2:
+        for k in range(2):
+            partner = rules.partners[state.path[step - 1], k]
+            if partner != NONE and partner != state.path[step - 2] and partner != state.path[step]:
+                return False
+    return True
+
+
+def strands_no_node(rules: Rules, state: State, step: int) -> bool:
+    """A neighbour that the move passes by with one exit must be the end, and only one can be."""
+    before, node, last = state.path[step - 1], state.path[step], len(state.path) - 1
+    end = state.end[step - 1]
+    for move in range(rules.first[before], rules.first[before + 1]):
+        other = rules.neighbours[move]
+        if state.exits[other] < 2 and other != node and not state.visited[other]:
+            if state.exits[other] == 0 or (end != NONE and end != other):
+                return False
+            if not rules.allowed[last, other]:
+                return False
+            end = other
+    state.end[step] = end
+    return end != node or step == last
+
+
+def sums_in_reach(rules: Rules, state: State, step: int) -> bool:
+    """Whether the later steps could give each line what it lacks."""
+    last = len(state.path) - 1
+    for line in range(len(state.lacking)):
+        lacking, blanks = state.lacking[line], state.blanks[line]
+        spread = rules.gap * blanks * (blanks - 1) // 2
+        if rules.once_a_quarte[line] and blanks > 2:  # they take steps from so many quartes
+            spread = max(spread, (2 * blanks - 3) * (blanks - 1))
+        if not blanks * (step + 1) + spread <= lacking <= blanks * last - spread:
+            return False
+        if blanks == 1 and not rules.allowed[lacking, state.blank_total[line]]:
+            return False
+    return True

@@ -2,28 +2,36 @@
 
 The *core* is a board of 8x8, 8x10 or 10x8. Strips of four lines then lead to every larger board
 that the theorems leave: even sides, and not both 4k + 2. This misses tours, and proves nothing.
+
+Cut the board into blocks of 2x2. A *braid* is four moves that lead from the squares of one block to
+those of the block beside it. Where one runs along the edge, its four strands can make a detour
+through every block of a new strip. If two strands run each way, what one gains in a line the other
+loses, and the tour often stays magic. Its first and last squares stay where they are.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
+
+import numpy as np
 
 from ...model.board import Board
 from ...model.demands import TWO_WAY
-from ...model.network import Ints
+from ...model.network import Ints, Longs
 from ...model.network.arrays import Network, build_network, pins
 from ...model.network.geometry import knights_rectangle
 from ...model.problem import Problem, honours
 from ...model.runtime.run import Run
+from ..filters import meets_other_demands
 from . import LARGEST
 from .backtracking import MagicSearch
-from .braids import STRIP, extended
-from .grids import grid_of, images, path_of
-from .sifting import meets_demands
+from .grids import grid_of, images, is_magic, path_of
 
 _LEAST_SIDE = 8
 _KEPT_BY_BRAIDS = TWO_WAY | frozenset(
     {"magic", "start", "end", "closed", "strictly_open", "forbidden"}
 )
+
+_STRIP = 4  # a strip's width is a multiple of this
 
 
 def suits_braids(problem: Problem) -> bool:
@@ -36,7 +44,7 @@ def classical_paths(network: Network, run: Run) -> Iterator[Ints]:
     """Some of the tours that meet the demands, perhaps none, and perhaps one twice."""
     if suits_braids(network.problem):
         paths = map(path_of, _extensions(network, run))
-        yield from (path for path in paths if meets_demands(network, path))
+        yield from (path for path in paths if meets_other_demands(network, path))
     if _core(network.problem) and network.size <= LARGEST:
         yield from MagicSearch(network, run).paths(regular=True)
 
@@ -45,7 +53,7 @@ def _core(problem: Problem) -> Board | None:
     board = knights_rectangle(problem)
     if board is None or min(board.sides) < _LEAST_SIDE:
         return None
-    over = [side % STRIP for side in board.sides]
+    over = [side % _STRIP for side in board.sides]
     return (
         Board(*(_LEAST_SIDE + lines for lines in over))
         if sorted(over) in ([0, 0], [0, 2])
@@ -77,5 +85,59 @@ def _offsets(side: int, core_side: int, held: list[int]) -> list[int]:
     """Where along a side the core holds these lines, and leaves whole strips beside it."""
     if not held:
         return [0]
-    every = range(0, side - core_side + 1, STRIP)
+    every = range(0, side - core_side + 1, _STRIP)
     return [at for at in every if at <= min(held) and max(held) < at + core_side]
+
+
+def extended(grid: Ints, margins: Sequence[int], run: Run) -> Iterator[Ints]:
+    """Magic tours with so many more lines to the right, below, to the left and above."""
+    if not any(margins):
+        yield grid
+    for side in np.flatnonzero(margins).tolist():
+        turned = np.rot90(grid, side)
+        detours = (_with_detour(turned, top, margins[side]) for top in _braids(turned, run))
+        if (wider := next(filter(is_magic, detours), None)) is not None:
+            rest = [0 if other == side else margin for other, margin in enumerate(margins)]
+            yield from extended(np.rot90(wider, -side), rest, run)
+
+
+def _braids(grid: Ints, run: Run) -> Iterator[int]:
+    """The top row of each braid in the last two columns."""
+    for top in range(0, len(grid) - 2, 2):
+        upper, lower = _strand_ends(grid, top)
+        if (abs(upper - lower) == 1).all():
+            run.check()
+            yield top
+
+
+def _strand_ends(grid: Ints, top: int) -> tuple[Ints, Ints]:
+    """Two blocks at the right edge, the lower one mirrored: like places are then a move apart."""
+    return grid[top : top + 2, -2:], grid[top + 2 : top + 4, :-3:-1]
+
+
+def _with_detour(grid: Ints, top: int, width: int) -> Ints:
+    """Each strand of the braid from row `top` downwards goes round the strip on its way."""
+    rows, cols = grid.shape
+    down, across = _round_trip(rows // 2, width // 2, top // 2).T
+    upper, lower = _strand_ends(grid, top)
+    departures = np.sort(np.minimum(upper, lower), axis=None)
+    wider = np.empty((rows, cols + width), np.int32)
+    wider[:, :cols] = grid + len(down) * departures.searchsorted(grid)
+    for row, col in product(range(2), repeat=2):
+        # A move to the next block across changes a strand's row in the block, and so for columns.
+        strand_rows = 2 * down + (row + across + 1) % 2
+        strand_cols = cols + 2 * across + (col + down - top // 2) % 2
+        onward = (lower[row, col] - upper[row, col]) * np.arange(1, len(down) + 1)
+        wider[strand_rows, strand_cols] = wider[top + row, cols - 2 + col] + onward
+    return wider
+
+
+def _round_trip(rows: int, cols: int, row: int) -> Longs:
+    """A rook's path through a rectangle of blocks, from `(row, 0)` to the block below that.
+
+    It goes up, along the top, and back through the columns, whose number is even, like a comb.
+    """
+    blocks = np.moveaxis(np.indices((rows, cols)), 0, -1)
+    teeth = [blocks[1:, col][:: 1 if col % 2 else -1] for col in reversed(range(cols))]
+    cycle = np.concatenate([blocks[0], *teeth])
+    return np.roll(cycle, row, axis=0)

@@ -9,12 +9,12 @@ from ...model.network.geometry import knights_rectangle
 from ...model.problem import Problem, refuse_unhonoured
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
+from ..filters import meets_other_demands
 from . import HONOURS, LARGEST
 from .backtracking import MagicSearch
 from .classical import classical_paths
 from .four_rows import MOST_COLUMNS, four_row_grids
 from .grids import path_of
-from .sifting import meets_demands
 
 _FEW_TRIES = 30_000_000  # about a second, after which another method has the better chance
 
@@ -72,5 +72,5 @@ def _four_row_paths(network: Network, run: Run) -> Iterator[Ints]:
     assert board
     for grid in four_row_grids(max(board.sides), run):
         path = path_of(grid if board.rows == 4 else grid.T)
-        if meets_demands(network, path):
+        if meets_other_demands(network, path):
             yield path

@@ -17,7 +17,7 @@ import numpy as np
 
 from ...model.network import Ints, Longs
 from ...model.runtime.run import LimitReached
-from .groups import Table
+from .kernels import StateTable
 from .memory import in_bytes
 
 _SPARE = 100 * 10**6  # bytes of the disk that are left to other programs
@@ -156,7 +156,7 @@ def _close(stream: IO[bytes]) -> None:
 
 
 class FiledTable(NamedTuple):
-    """A `Table` whose records lie on disk."""
+    """A `StateTable` whose records lie on disk."""
 
     start: Longs
     size: Ints
@@ -164,11 +164,11 @@ class FiledTable(NamedTuple):
     limbs: int
 
 
-AnyTable = Table | FiledTable
+AnyTable = StateTable | FiledTable
 
 
-def readable(table: AnyTable) -> Table:
+def readable(table: AnyTable) -> StateTable:
     """Hold it only briefly, so that what has been read from a file is let go."""
-    if isinstance(table, Table):
+    if isinstance(table, StateTable):
         return table
-    return Table(table.start, table.size, table.file.mapped(), table.limbs)
+    return StateTable(table.start, table.size, table.file.mapped(), table.limbs)

@@ -4,17 +4,17 @@ import numpy as np
 
 from ...model.network.arrays import build_network
 from ...model.network.circuit import circuit_of
+from ...model.network.quotient import trivial_quotient
 from ...model.problem import Problem, refuse_unhonoured
 from ...model.result import Outcome, Status
 from ...model.runtime.run import LimitReached, Run
 from ...model.values import plural
 from . import HONOURS
 from .disk import AnyTable
-from .folding import plain
 from .memory import Memory
 from .plan import Plan
 from .tables import Resources
-from .tracing import Tracer
+from .unranking import Unranker
 
 _MEMORY = 10**9
 _LARGEST_STEP = 16 * 10**6  # bytes; a knight's board with six rows takes about half of it
@@ -32,13 +32,15 @@ def sweep_for_tour(problem: Problem, run: Run) -> Outcome:
         refuse_unhonoured(HONOURS, problem, "a sweep")
     try:
         plan = Plan(
-            plain(circuit_of(network)), Resources(run, Memory(min(_MEMORY, Memory().limit)))
+            trivial_quotient(circuit_of(network)),
+            Resources(run, Memory(min(_MEMORY, Memory().limit))),
         )
         plan.lay_out(_LARGEST_STEP)
-        for beam in map(_Beam, [plan] * len(_BEAMS), _BEAMS):
-            tracer = Tracer(plan, plan.first_table(limbs=0), beam.advance)
-            if tracer.total:
-                path = plan.circuit.tours(tracer.cycles([0]))[0]
+        for width in _BEAMS:
+            beam = _Beam(plan, width)
+            unranker = Unranker(plan, beam.advance, limbs=0)
+            if unranker.total:
+                path = plan.circuit.tours(unranker.cycles([0]))[0]
                 return Outcome(Status.FOUND, path, nodes=plan.states)
             if not beam.dropped_any:
                 break

@@ -1,14 +1,24 @@
-"""The order of a sweep, where it can use a mirror, and an estimate of the states it makes."""
+"""The order of a sweep: the best of a few candidates, by an estimate of the states it makes."""
 
+import random
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...model.network import NONE, Ints
-from .folding import Fold
+from ...model.network.quotient import Quotient
+from ...model.network.symmetries import permutation
+from ...model.runtime.run import Run
+from ...model.symmetries import flip
 
 _PAIRING_GROWTH = 1.4  # states grow about as this power of the patterns
+_LARGEST_FOR_GREED = 400  # squares; on a larger board only straight sweeps are worth a try
+_SEEDS = 8
+_CHEAP, _HOPELESS = 22, 34  # costs: a sweep of a few seconds, and one that no order would save
+_TRIALS, _REACH, _HEAT = 6000, 12, 0.15  # of annealing; the reach is in places of the order
 
 
 class Order(NamedTuple):
@@ -21,38 +31,127 @@ class Order(NamedTuple):
         return np.argsort(self.nodes)
 
 
-def mirrored_edges(fold: Fold, order: Order) -> NDArray[np.intp]:
+def best_order(quotient: Quotient, run: Run) -> Order:
+    """Annealing pays on a large quotient that no mirror helps; on a whole board it did not."""
+    best = min(candidates(quotient, run), key=lambda order: cost(quotient, order))
+    if quotient.squares == quotient.circuit.network.size or (best.mirror != NONE).any():
+        return best
+    worth_it = _CHEAP < cost(quotient, best) < _HOPELESS
+    return annealed(quotient, best, run) if worth_it else best
+
+
+def annealed(quotient: Quotient, order: Order, run: Run, seed: int = 0) -> Order:
+    """Move one node at a time. The seed is not the user's, as a checkpoint needs the same order."""
+    chance, quotient = random.Random(seed), replace(quotient, odd=np.zeros_like(quotient.odd))
+    best = now = cost(quotient, order), order
+    for trial in range(_TRIALS):
+        run.check()
+        nodes, old = now[1].nodes.tolist(), chance.randrange(quotient.squares)
+        new = chance.randint(max(old - _REACH, 0), min(old + _REACH, quotient.squares - 1))
+        nodes.insert(new, nodes.pop(old))
+        tried = order._replace(nodes=np.array(nodes, np.int32))
+        tolerance = _HEAT * (1 - trial / _TRIALS) * chance.expovariate(1)
+        if (estimate := cost(quotient, tried)) < now[0] + tolerance:
+            now = estimate, tried
+            best = now if estimate < best[0] else best
+    return best[1]
+
+
+def candidates(quotient: Quotient, run: Run) -> Iterator[Order]:
+    squares = quotient.squares
+    hubs = np.arange(squares, quotient.size, dtype=np.int32)
+    if quotient.circuit.network.problem.board:
+        for nodes, mirror in _straight(quotient):
+            run.check()
+            yield Order(np.append(nodes, hubs), np.append(mirror, hubs))
+        if squares > _LARGEST_FOR_GREED:
+            return
+    no_mirror = np.full(quotient.size, NONE, np.int32)
+    yield Order(np.arange(quotient.size, dtype=np.int32), no_mirror)
+    network = quotient.circuit.network
+    firsts = np.unique(quotient.node_of[: network.size], return_index=True)[1]
+    around = [quotient.node_of[network.moves_of(node)].tolist() for node in firsts.tolist()]
+    for seed in np.argsort(network.degrees[firsts], kind="stable")[:_SEEDS].tolist():
+        yield Order(np.append(_greedy(around, seed, run), hubs), no_mirror)
+
+
+def _straight(quotient: Quotient) -> Iterator[tuple[Ints, Ints]]:
+    """Line by line, from each side of the board. Mirror images follow each other, or do not.
+
+    A box goes layer by layer. A node of a quotient comes with the first of its squares.
+    """
+    network = quotient.circuit.network
+    squares, axes = network.squares, range(network.squares.shape[1])
+    far = tuple(squares.min(axis=0) + squares.max(axis=0))  # rows of holes at the rim do not count
+    for axis in axes:
+        shortest, *between = sorted(set(axes) - {axis}, key=far.__getitem__)
+        along, across = squares[:, axis], squares[:, shortest]
+        mirror = _quotient_mirror(
+            quotient, permutation(network, flip(*(at == shortest for at in axes)), far)
+        )
+        outer_first = np.minimum(across, far[shortest] - across)
+        for lines in (along, -along):
+            for within in (outer_first, across):
+                nodes = quotient.node_of[np.lexsort((across, within, *squares.T[between], lines))]
+                yield nodes[np.sort(np.unique(nodes, return_index=True)[1])], mirror
+
+
+def _quotient_mirror(quotient: Quotient, mirror: Ints) -> Ints:
+    """The mirror of the quotient's nodes. All is NONE if it tears their squares apart."""
+    nodes = quotient.node_of[: len(mirror)]
+    images = np.where(mirror == NONE, NONE, nodes[mirror])
+    mirrored = np.empty(quotient.squares, np.int32)
+    mirrored[nodes] = images
+    return mirrored if (mirrored[nodes] == images).all() else np.full_like(mirrored, NONE)
+
+
+def _greedy(around: list[list[int]], seed: int, run: Run) -> Ints:
+    """Always take the frontier node that brings the fewest new nodes in, the oldest on a tie."""
+    unseen, frontier = set(range(len(around))) - {seed}, [seed]
+    nodes: list[int] = []
+    while frontier or unseen:
+        run.check()
+        frontier = frontier or [unseen.pop()]
+        node = min(frontier[:100], key=lambda node: len(unseen.intersection(around[node])))
+        frontier.remove(node)
+        frontier += [other for other in dict.fromkeys(around[node]) if other in unseen]
+        unseen.difference_update(around[node])
+        nodes.append(node)
+    return np.array(nodes, np.int32)
+
+
+def mirrored_edges(quotient: Quotient, order: Order) -> NDArray[np.intp]:
     """Each edge's image, which is as odd and as required, or NONE. Parallel edges pair off."""
 
     def keys(edges: Ints) -> NDArray[np.int64]:
         low, high = np.sort(edges, axis=1).astype(np.int64).T
-        return np.asarray((low * fold.size + high) * 4 + 2 * fold.odd + fold.required)
+        return np.asarray((low * quotient.size + high) * 4 + 2 * quotient.odd + quotient.required)
 
-    own, wanted = keys(fold.edges), keys(order.mirror[fold.edges])
+    own, wanted = keys(quotient.edges), keys(order.mirror[quotient.edges])
     by_key = np.argsort(own, kind="stable")
-    known = np.append(own[by_key], 4 * fold.size**2)
+    known = np.append(own[by_key], 4 * quotient.size**2)
     rank = np.argsort(by_key) - np.searchsorted(known, own)  # among those with the same key
     places = (np.searchsorted(known, wanted) + rank).clip(max=len(own))
     return np.where(known[places] == wanted, np.append(by_key, NONE)[places], NONE)
 
 
-def symmetric_after(fold: Fold, order: Order) -> NDArray[np.bool_]:
+def symmetric_after(quotient: Quotient, order: Order) -> NDArray[np.bool_]:
     """For each step, whether the mirror maps the nodes and edges that are left onto themselves."""
     turns, mirror = order.turns, order.mirror
     last_flaw = max(
-        turns[fold.edges[mirrored_edges(fold, order) == NONE]].min(axis=1).max(initial=0),
+        turns[quotient.edges[mirrored_edges(quotient, order) == NONE]].min(axis=1).max(initial=0),
         turns[mirror == NONE].max(initial=0),
     )
-    steps = np.arange(fold.size)
+    steps = np.arange(quotient.size)
     image_turns = np.where(mirror == NONE, 0, turns[mirror])[order.nodes]
     return np.asarray((np.maximum.accumulate(image_turns) <= steps) & (steps >= last_flaw))
 
 
-def cost(fold: Fold, order: Order) -> float:
+def cost(quotient: Quotient, order: Order) -> float:
     """The logarithm of the states of all steps, guessed from the degrees that nodes can have."""
-    fold = fold.with_late_seam(order.turns)
-    pairs = order.turns[fold.edges]
-    degrees = np.bincount(pairs.ravel(), minlength=fold.size)
+    quotient = quotient.with_late_seam(order.turns)
+    pairs = order.turns[quotient.edges]
+    degrees = np.bincount(pairs.ravel(), minlength=quotient.size)
     early, late = pairs.min(axis=1), pairs.max(axis=1)
     by_late = np.lexsort((early, late))
     early, late = early[by_late], late[by_late]
@@ -63,9 +162,9 @@ def cost(fold: Fold, order: Order) -> float:
         return np.asarray(_PAIRING_GROWTH * np.log(np.maximum(most - least + 1, 1)))
 
     gain = freedom(decided + 1) - freedom(decided)
-    gains = np.bincount(early, gain, fold.size) - np.bincount(late, gain, fold.size)
+    gains = np.bincount(early, gain, quotient.size) - np.bincount(late, gain, quotient.size)
     states = np.cumsum(gains, dtype=np.float64)
-    states[early[fold.odd[by_late]].min(initial=fold.size) :] += np.log(2)  # the parity
-    merged = symmetric_after(fold, order)
+    states[early[quotient.odd[by_late]].min(initial=quotient.size) :] += np.log(2)  # the parity
+    merged = symmetric_after(quotient, order)
     states = states - np.log(2) * (merged | np.roll(merged, 1))
     return round(float(np.logaddexp.reduce(states)), 6)  # rounding errors must not break ties

@@ -1,33 +1,40 @@
-"""A problem's sweep, laid out and ready to be taken step by step."""
+"""A sweep laid out: its layers, less the patterns that lead nowhere; on disk if they are many."""
 
 import hashlib
-from collections.abc import Iterator
+import os
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import IO
 
 import numpy as np
 
-from ...model.network import Ints
+from ...model.network import Ints, Longs
+from ...model.network.quotient import Mask, Quotient
 from ...model.runtime.run import LimitReached
 from ...model.values import plural
-from .choosing import best_order
-from .disk import AnyTable, FiledTable
-from .folding import Fold
-from .groups import Table
-from .layers import Shelf, Shelved, reachable_layers, strike_dead_ends
-from .memory import in_bytes
-from .order import Order
-from .patterns import Layer, with_links
-from .steps import steps_of
-from .tables import Resources, first_table, next_table
+from .disk import AnyTable, Disk, FiledTable
+from .kernels import StateTable
+from .memory import Memory, in_bytes
+from .order import Order, best_order
+from .patterns import Layer, SweepStep, Watch, leading_to, next_layer, steps_of, with_links
+from .tables import Resources, next_table
+
+_LAYER_SHARE = 0.15  # of the memory limit, for the layers that stay in memory
+
+Shelved = Callable[[], Layer]  # fetches a layer
 
 
 class Plan:
     """The order, steps and layers of a sweep. Table `t` holds the states before step `t`."""
 
-    def __init__(self, fold: Fold, resources: Resources, order: Order | None = None) -> None:
+    def __init__(
+        self, quotient: Quotient, resources: Resources, order: Order | None = None
+    ) -> None:
         self.resources, self.run, self.memory = resources, resources.run, resources.memory
-        self.order = order or best_order(fold, self.run)
-        self.fold, self.circuit = fold.with_late_seam(self.order.turns), fold.circuit
-        self.steps, self.options = steps_of(self.fold, self.order, self.run)
+        self.order = order or best_order(quotient, self.run)
+        self.quotient, self.circuit = quotient.with_late_seam(self.order.turns), quotient.circuit
+        self.steps, self.options = steps_of(self.quotient, self.order, self.run)
         self.label = ""  # begins each line of progress
         self._layers: list[Shelved] = []
         self.states = self.most_states = 0  # of all tables so far, and of the largest
@@ -47,8 +54,8 @@ class Plan:
                 raise LimitReached("the frontier is too wide for a sweep")
             self._watch(turn, size)
 
-        self._layers = reachable_layers(self.steps, self._shelf(), watch)
-        strike_dead_ends(self._layers, self._shelf(), watch)
+        self._layers = _reachable_layers(self.steps, self._shelf(), watch)
+        _strike_dead_ends(self._layers, self._shelf(), watch)
 
     def layer(self, turn: int) -> Layer:
         return self._layers[turn]()
@@ -62,10 +69,12 @@ class Plan:
         shares = layer.source.astype(np.int64) * parts // max(1, len(layer.sources))
         self._layers[turn] = self._shelf().put(with_links(layer, shares == part))
         del layer, shares
-        strike_dead_ends(self._layers, self._shelf(), self._watch)
+        _strike_dead_ends(self._layers, self._shelf(), self._watch)
 
-    def first_table(self, limbs: int = 1) -> Table:
-        return first_table(len(self.layer(0).sources), limbs)
+    def first_table(self, limbs: int = 1) -> StateTable:
+        """The one empty state, if its pattern has survived."""
+        size = np.ones(len(self.layer(0).sources), np.int32)
+        return StateTable(np.zeros(len(size), np.int64), size, np.array([0, 1], np.int64), limbs)
 
     def advance(self, turn: int, table: AnyTable) -> AnyTable:
         self.run.check()
@@ -85,8 +94,8 @@ class Plan:
     def _each(self) -> Iterator[Layer]:
         return map(self.layer, range(len(self.steps)))
 
-    def _shelf(self) -> Shelf:
-        return Shelf(self.memory, self.resources.disk)
+    def _shelf(self) -> "_Shelf":
+        return _Shelf(self.memory, self.resources.disk)
 
     def _watch(self, turn: int, size: int) -> None:
         self.run.check()
@@ -98,3 +107,67 @@ class Plan:
         if self.run.progress:
             used = in_bytes(self.memory.used())
             self.run.report(f"{self.label}step {turn + 1:,} of {len(self.steps):,}: {text}, {used}")
+
+
+class _Shelf:
+    """Keeps layers in memory up to a share of the limit, and the rest in a file."""
+
+    def __init__(self, memory: Memory, disk: Disk | None) -> None:
+        self._room, self._disk = _LAYER_SHARE * memory.limit, disk
+        self._stream: IO[bytes] | None = None
+
+    def put(self, layer: Layer) -> Shelved:
+        size = sum(array.nbytes for array in layer[2:])  # its sources are another's targets
+        if self._disk is None or size <= self._room:
+            self._room -= size
+            return lambda: layer
+        self._disk.need(size + layer.sources.nbytes)
+        if self._stream is None:
+            self._stream = self._disk.nameless()
+            weakref.finalize(self, self._stream.close)
+        with self._disk.writing():
+            at = self._stream.seek(0, os.SEEK_END)
+            for array in layer[1:]:
+                np.save(self._stream, array)
+            self._stream.flush()
+        return partial(self._fetch, layer.step, at)
+
+    def _fetch(self, step: SweepStep, at: int) -> Layer:
+        assert self._stream
+        self._stream.seek(at)
+        return Layer(step, *(np.load(self._stream) for _ in Layer._fields[1:]))
+
+
+def _reachable_layers(steps: Sequence[SweepStep], shelf: _Shelf, watch: Watch) -> list[Shelved]:
+    """Layers of all the patterns that can arise. Equal layers, as on a long board, are shared."""
+    layers: list[Shelved] = []
+    known: dict[tuple[SweepStep, bytes], tuple[Shelved, bytes]] = {}
+    name = b""
+    for turn, step in enumerate(steps):
+        watch(turn, 0)
+        if (step, name) not in known:
+            patterns = layers[-1]().targets if layers else np.zeros((1, 1), np.int64)
+            layer = next_layer(step, patterns, turn, watch)
+            known[step, name] = shelf.put(layer), hashlib.sha256(layer.targets.tobytes()).digest()
+            del layer
+        shelved, name = known[step, name]
+        layers.append(shelved)
+    return layers
+
+
+def _strike_dead_ends(layers: list[Shelved], shelf: _Shelf, watch: Watch) -> None:
+    """Keep only the patterns from which every later node can still get its two moves."""
+    names = [id(layer) for layer in layers]  # taken while all are alive, so they are distinct
+    known: dict[tuple[int, bytes], tuple[Shelved, Mask]] = {}
+    targets: Longs = layers[-1]().targets
+    alive = np.ones(len(targets), np.bool_)
+    for turn in reversed(range(len(layers))):
+        key = names[turn], np.packbits(alive).tobytes()
+        watch(turn, 0)
+        if key not in known:
+            layer = layers[turn]()
+            watch(turn, 24 * len(layer.source))
+            layer, used = leading_to(layer, alive, targets)
+            known[key] = shelf.put(layer), used
+        layers[turn], alive = known[key]
+        targets = layers[turn]().sources

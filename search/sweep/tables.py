@@ -13,9 +13,17 @@ from ...model.network import Ints, Longs
 from ...model.runtime.kernels import drive
 from ...model.runtime.run import Run
 from .disk import AnyTable, Disk, FiledTable, readable
-from .groups import FILLED, LIMB_BITS, OVERFLOW, Table, build_groups
+from .kernels import (
+    FILLED,
+    LIMB_BITS,
+    OVERFLOW,
+    StateTable,
+    build_groups,
+    key_words,
+    links_of,
+    renaming_for,
+)
 from .memory import Memory
-from .pairings import key_words, links_of, renaming_for
 from .patterns import Codes, Layer
 
 BLOCK = 1 << 18  # records read by one task
@@ -35,19 +43,13 @@ class Resources(NamedTuple):
     disk: Disk | None = None  # with none, the memory limit ends the sweep
 
 
-def first_table(patterns: int, limbs: int) -> Table:
-    """The one empty state, if its pattern has survived."""
-    records = np.array([0, 1], np.int64)
-    return Table(np.zeros(patterns, np.int64), np.ones(patterns, np.int32), records, limbs)
-
-
 def table_bytes(table: AnyTable) -> int:
     """What it takes of the memory."""
-    records = table.records.nbytes if isinstance(table, Table) else 0
+    records = table.records.nbytes if isinstance(table, StateTable) else 0
     return table.start.nbytes + table.size.nbytes + records
 
 
-def counts_at(table: Table, places: Longs) -> Codes:
+def counts_at(table: StateTable, places: Longs) -> Codes:
     """The counts that begin at these places, as Python integers; 1 in a table without counts."""
     counts = np.full(len(places), 0 if table.limbs else 1, object)
     for limb in range(table.limbs):
@@ -156,13 +158,13 @@ class _Builder:
         ]
         return int(total * np.mean(yields))
 
-    def _in_memory(self, room: int) -> Table | None:
+    def _in_memory(self, room: int) -> StateTable | None:
         array = _RecordArray(room)
         try:
             self._build_all(array.append)
         except _Full:
             return None
-        return Table(self.start, self.size, array.records[: array.words], self.limbs)
+        return StateTable(self.start, self.size, array.records[: array.words], self.limbs)
 
     def _build_all(self, append: Callable[[Longs], int]) -> None:
         build = partial(self._build, append)
@@ -180,7 +182,7 @@ class _Builder:
         self.start[slice(*span)] = block.start + append(block.records)
         self.size[slice(*span)] = block.size
 
-    def _block(self, span: Span) -> Table:
+    def _block(self, span: Span) -> StateTable:
         low, high = span
         read = self.read[low : high + 1]
         cells = _CELLS_PER_RECORD * np.diff(read)
@@ -190,7 +192,7 @@ class _Builder:
         if room > BLOCK:
             self.memory.need(8 * room + 4 * index_size)
         start, size = np.zeros(high - low, np.int64), np.zeros(high - low, np.int32)
-        block = Table(start, size, np.empty(room, np.int64), self.limbs)
+        block = StateTable(start, size, np.empty(room, np.int64), self.limbs)
         index, cursor = np.zeros(index_size, np.int32), np.zeros(2, np.int64)
         tables = links_of(self.layer), readable(self.old), block
         arguments = *tables, low, cells, index, renaming_for(self.layer), cursor

@@ -5,7 +5,7 @@ import brute_force
 import knightstour as kt
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
-from knightstour.search.listing.batches import path_batches
+from knightstour.search.listing.propagation import path_batches
 from strategies import problems
 
 

@@ -126,7 +126,7 @@ def test_every_verb_agrees_with_brute_force_on_boards_with_many_symmetries(seed,
     ],
     ids=repr,
 )
-def test_samples_are_uniform_across_folds_and_rejections(problem):
+def test_samples_are_uniform_across_quotients_and_rejections(problem):
     every = list(kt.tours(problem))
     tally, freedom = Counter(kt.sample(problem, 10 * len(every), seed=1)), len(every) - 1
     assert tally.keys() <= set(every)

@@ -115,7 +115,7 @@ def test_the_shares_are_even(executor, monkeypatch):
 
     def weighing(self, *arguments):
         table, held = advance(self, *arguments), Counter()
-        if isinstance(table, leading.Shares):
+        if isinstance(table, leading.Shards):
             holders = self.client.who_has(table.blocks)
             for span, block in zip(table.spans, table.blocks, strict=True):
                 held.update(dict.fromkeys(holders[block.key], table.size[slice(*span)].sum()))

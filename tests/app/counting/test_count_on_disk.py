@@ -6,7 +6,7 @@ import tempfile
 import pytest
 
 import knightstour as kt
-from knightstour.search.sweep import disk, layers, memory, tables
+from knightstour.search.sweep import disk, memory, plan, tables
 from published_counts import CYCLES
 
 PROBLEM, TOTAL = kt.Problem(kt.Board(5, 8), closed=True), CYCLES[5][8]
@@ -18,7 +18,7 @@ def cramped(monkeypatch, tmp_path):
     monkeypatch.setattr(tables, "BLOCK", 1500)
     monkeypatch.setattr(tables, "_SAMPLES", 2)
     monkeypatch.setattr(tables._Builder, "_room", lambda _: 0)
-    monkeypatch.setattr(layers, "_SHARE", 0)
+    monkeypatch.setattr(plan, "_LAYER_SHARE", 0)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     return tmp_path
 

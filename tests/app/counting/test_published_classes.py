@@ -5,11 +5,11 @@ import pytest
 import knightstour as kt
 import published_counts as published
 from knightstour.model.network.arrays import build_network
+from knightstour.search.sweep.burnside import terms_of
 from knightstour.search.sweep.memory import Memory
 from knightstour.search.sweep.plan import Plan
 from knightstour.search.sweep.tables import Resources
-from knightstour.search.sweep.terms import terms_of
-from knightstour.search.sweep.tracing import Tracer
+from knightstour.search.sweep.unranking import Unranker
 
 
 def cases(table, quick, reach=10_000):
@@ -31,13 +31,13 @@ def cases(table, quick, reach=10_000):
 
 
 def half_turn_cycles(sides):
-    """Those that the turn slides along, and those that it reverses: the latter fold to paths."""
+    """Those that the turn slides along, and those that it reverses: the latter give paths."""
     run, totals = kt.Run(), [0, 0]
     network = build_network(kt.Problem(kt.Board(*sides), closed=True, symmetry="half"), run)
-    for _, fold in terms_of(network, False, run):
-        plan = Plan(fold, Resources(run, Memory()))
+    for _, quotient in terms_of(network, False, run):
+        plan = Plan(quotient, Resources(run, Memory()))
         plan.lay_out()
-        totals[fold.size > fold.squares] += Tracer(plan, plan.first_table(), plan.advance).total
+        totals[quotient.size > quotient.squares] += Unranker(plan).total
     return totals
 
 

@@ -10,35 +10,37 @@ from knightstour.model.gate import conclude
 from knightstour.model.network import NONE
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.network.circuit import circuit_of
+from knightstour.model.network.quotient import trivial_quotient
 from knightstour.model.runtime.run import Run
-from knightstour.search.sweep import choosing, order, plan, tables, tracing
+from knightstour.search.sweep import order, plan, tables, unranking
+from knightstour.search.sweep.burnside import terms_of
 from knightstour.search.sweep.finding import sweep_for_tour
-from knightstour.search.sweep.folding import plain
 from knightstour.search.sweep.memory import Memory
 from knightstour.search.sweep.plan import Plan
 from knightstour.search.sweep.tables import Resources
-from knightstour.search.sweep.terms import terms_of
-from knightstour.search.sweep.tracing import Tracer
+from knightstour.search.sweep.unranking import Unranker
 from published_counts import CYCLES, PATHS
 from strategies import problems
 
 
 def traced(problem, compiled=None, threads=1):
     run = Run(compiled=compiled)
-    made = Plan(plain(circuit_of(build_network(problem, run))), Resources(run, Memory(), threads))
+    made = Plan(
+        trivial_quotient(circuit_of(build_network(problem, run))), Resources(run, Memory(), threads)
+    )
     made.lay_out()
-    return made, Tracer(made, made.first_table(), made.advance)
+    return made, Unranker(made)
 
 
 def every_path(problem, compiled=None):
-    made, tracer = traced(problem, compiled)
-    return made.circuit.tours(tracer.cycles(range(tracer.total))) if tracer.total else []
+    made, unranker = traced(problem, compiled)
+    return made.circuit.tours(unranker.cycles(range(unranker.total))) if unranker.total else []
 
 
 @pytest.fixture
 def mirrored_orders(monkeypatch):
     """Small boards may prefer an order with no symmetry. Take the one that large boards take."""
-    monkeypatch.setattr(choosing, "_LARGEST_FOR_GREED", 0)
+    monkeypatch.setattr(order, "_LARGEST_FOR_GREED", 0)
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -100,7 +102,7 @@ def test_tables_that_cannot_be_kept_are_made_again(monkeypatch):
     kept = every_path(problem)
     assert len(kept) == 2 * PATHS[3][8]
     for share in (0, 2000 / Memory().limit):
-        monkeypatch.setattr(tracing, "_KEPT_SHARE", share)
+        monkeypatch.setattr(unranking, "_KEPT_SHARE", share)
         assert np.array_equal(every_path(problem), kept)
 
 
@@ -139,15 +141,15 @@ def test_finding_on_narrow_boards(problem, status):
     assert conclude(problem, sweep_for_tour(problem, Run()), "sweep", Run()).status == status
 
 
-def test_annealed_orders_of_a_fold_differ_and_agree(monkeypatch):
-    monkeypatch.setattr(choosing, "_TRIALS", 200)
+def test_annealed_orders_of_a_quotient_differ_and_agree(monkeypatch):
+    monkeypatch.setattr(order, "_TRIALS", 200)
     run, problem = Run(), kt.Problem(kt.Board(8, 8), closed=True, symmetry="half")
-    [(_, fold)] = terms_of(build_network(problem, run), False, run)
-    first = choosing.best_order(fold, run)
+    [(_, quotient)] = terms_of(build_network(problem, run), False, run)
+    first = order.best_order(quotient, run)
     first = first._replace(mirror=np.full_like(first.mirror, NONE))
-    orders = [choosing.annealed(fold, first, run, seed) for seed in (1, 2)]
+    orders = [order.annealed(quotient, first, run, seed) for seed in (1, 2)]
     assert orders[0].nodes.tolist() != orders[1].nodes.tolist()
     for each in orders:
-        made = Plan(fold, Resources(run, Memory()), each)
+        made = Plan(quotient, Resources(run, Memory()), each)
         made.lay_out()
-        assert Tracer(made, made.first_table(), made.advance).total == 2_432_932
+        assert Unranker(made).total == 2_432_932

@@ -1,38 +1,45 @@
 """The cycles that a group of symmetries keeps, as the cycles of a smaller graph.
 
-The *fold* has a node for each orbit of nodes, and an edge for each orbit of edges. A symmetry that
-keeps a cycle either turns it or reverses it:
+The *quotient* has a node for each orbit of nodes, and an edge for each orbit of edges. A symmetry
+that keeps a cycle either turns it or reverses it:
 
-- If the whole group turns it, it folds to a cycle. That unfolds to one cycle, not several, if going
+- If the whole group turns it, its image is a cycle. That lifts to one cycle, not several, if going
   once round it leads to the next copy: if it has an odd number of edges that cross the seam.
-- Otherwise it folds to a path. Each end is a node that a symmetry fixes, or an edge that one
+- Otherwise its image is a path. Each end is a node that a symmetry fixes, or an edge that one
   reverses. A further hub joins the two ends, whose two symmetries must generate the group.
 
 Both tests need only the *kind* of a symmetry, which is its class modulo the squares in the group.
 That holds where the group's order is a power of two (Burnside's basis theorem).
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.network import NONE, Ints
-from ...model.network.circuit import Circuit
-from .permutations import Group, generated, may_keep_a_cycle
+from ..demands import ENDS, TURN_SYMMETRY, TWO_WAY
+from ..problem import Problem
+from ..runtime.run import Run, watched
+from . import NONE, Ints
+from .arrays import Network, build_network
+from .circuit import Circuit, circuit_of
+from .symmetries import turned
+
+_TURNED = TWO_WAY | ENDS | TURN_SYMMETRY
 
 Mask = NDArray[np.bool_]
+Group = Ints  # (symmetries, nodes), sorted, so that the identity is the first
 
 
-class Unfoldable(Exception):
-    """The fold would have too few nodes for a cycle, or the group's order is no power of two."""
+class NoQuotient(Exception):
+    """It would have too few nodes for a cycle, or the group's order is no power of two."""
 
 
 @dataclass(frozen=True, eq=False)
-class Fold:
-    """The graph that a sweep takes. Two edges may join the same nodes.
+class Quotient:
+    """Two edges may join the same nodes. One is `required` if any edge of its orbit is.
 
     If any edge is `odd`, only the cycles with an odd number of such edges count.
     """
@@ -50,7 +57,7 @@ class Fold:
         """The number of nodes that are no hubs."""
         return int(self.node_of[: self.circuit.network.size].max()) + 1
 
-    def with_late_seam(self, turns: NDArray[np.intp]) -> "Fold":
+    def with_late_seam(self, turns: NDArray[np.intp]) -> "Quotient":
         """The same cycles, with the odd edges as late as can be, since a parity costs states."""
         if not self.odd.any():
             return self
@@ -59,7 +66,7 @@ class Fold:
         odd[by_turn] = _closing_odd_cycles(self.edges[by_turn], self.odd[by_turn])
         return replace(self, odd=odd)
 
-    def unfolded(self, edges: Ints) -> Ints:
+    def lifted(self, edges: Ints) -> Ints:
         """For each row of edges that make a cycle, the circuit's cycle from its origin."""
         size, origin, each = self.circuit.size, self.circuit.origin, np.arange(len(edges))
         members = self.members[edges]
@@ -74,25 +81,62 @@ class Fold:
             cycles[at] = both[cycles[at - 1], each] - cycles[at - 2]
         return cycles.T
 
+    def as_network(self, run: Run) -> Network:
+        """For a solver that knows neither parallel nor odd edges."""
+        graph = run.load("networkx").empty_graph(self.size)
+        graph.add_edges_from(watched(self.edges.tolist(), run))
+        return build_network(Problem(graph, closed=True), run)
 
-def plain(circuit: Circuit) -> Fold:
+    def lifted_tour(self, cycle: Ints) -> Ints | None:
+        """The tour over a `turn_quotient`'s cycle of nodes, unless its copies fail to link up."""
+        network, node_of = self.circuit.network, self.node_of
+        part, turn = [int(np.argmax(node_of == cycle[0]))], turned(network)
+        for node in cycle[1:].tolist():
+            moves = network.moves_of(part[-1])
+            part.append(moves[node_of[moves] == node][0])
+        copies = [np.array(part, np.int32)]
+        while len(copies) * self.size < network.size:
+            copies.append(turn[copies[-1]])
+        for order in copies, copies[:1] + copies[:0:-1]:
+            if order[1][0] in network.moves_of(part[-1]):
+                return network.orient(np.concatenate(order))
+        return None
+
+
+def trivial_quotient(circuit: Circuit) -> Quotient:
     """The circuit as it is."""
     nodes, edges = (np.arange(n, dtype=np.int32) for n in (circuit.size, len(circuit.edges)))
     even = np.zeros(len(edges), np.bool_)
-    return Fold(circuit, nodes, circuit.size, circuit.edges, circuit.required, even, edges[:, None])
+    return Quotient(
+        circuit, nodes, circuit.size, circuit.edges, circuit.required, even, edges[:, None]
+    )
 
 
-def folds(circuit: Circuit, group: Group) -> list[Fold]:
+def quotients(circuit: Circuit, group: Group) -> list[Quotient]:
     """Each cycle that the group keeps is a cycle of exactly one of these."""
     if len(group) == 1:
-        return [plain(circuit)]
+        return [trivial_quotient(circuit)]
     if not may_keep_a_cycle(group):
         return []
     orbits = _Orbits(circuit, group)
     if orbits.size < 3 or len(group).bit_count() > 1:
-        raise Unfoldable
-    whole = (fold for fold in orbits.folds() if _has_required_edges(fold))
-    return [fold for each in whole if (fold := _with_parity_decided(each))]
+        raise NoQuotient
+    whole = filter(_has_required_edges, orbits.quotients())
+    return [quotient for each in whole if (quotient := _with_parity_decided(each))]
+
+
+def has_turn_quotient(network: Network) -> bool:
+    """Whether the demanded turn moves every square, and no demand singles out a move."""
+    is_turned_cycle = network.closed and network.problem.symmetry and network.suits(_TURNED)
+    if not is_turned_cycle or NONE not in (network.start, network.end):
+        return False
+    image = turned(network)
+    return bool(((image != NONE) & (image != np.arange(network.size))).all())
+
+
+def turn_quotient(network: Network) -> Quotient:
+    """Of the cycles that the demanded turn slides along. It may reverse others."""
+    return _Orbits(circuit_of(network), generated([turned(network)], network.size)).cycles()
 
 
 class _Orbits:
@@ -110,33 +154,37 @@ class _Orbits:
         self.edges = np.sort(self.node_of[circuit.edges[self.named]], axis=1)
         self.is_plain = (self.members != NONE).all(axis=1) & (self.edges[:, 0] != self.edges[:, 1])
 
-    def folds(self) -> Iterator[Fold]:
+    def quotients(self) -> Iterator[Quotient]:
         kinds = int(self.kinds.max()) + 1
         if kinds == 2 and len(self.lowest) * len(self.group) == self.circuit.size:
-            yield self._cycles()
+            cycles = self.cycles()
+            if cycles.odd.any():
+                yield cycles
         if len(self.group) == 2:
-            yield self._paths(1, 1)
+            yield from self._paths(1, 1)
         if kinds == 4:
-            yield from (self._paths(*pair) for pair in combinations((1, 2, 3), 2))
+            for pair in combinations((1, 2, 3), 2):
+                yield from self._paths(*pair)
 
-    def _cycles(self) -> Fold:
+    def cycles(self) -> Quotient:
         side, kept = self.kinds[self.group.argmin(axis=0)], self.is_plain
         odd = side[self.low] != side[self.high]
         edges, required, members = self.edges[kept], self.required[kept], self.members[kept]
-        fold = Fold(self.circuit, self.node_of, self.size, edges, required, odd[kept], members)
-        return fold if fold.odd.any() else _without_edges(fold)
+        return Quotient(self.circuit, self.node_of, self.size, edges, required, odd[kept], members)
 
-    def _paths(self, one: int, other: int) -> Fold:
-        """The paths whose ends have symmetries of these two kinds."""
+    def _paths(self, one: int, other: int) -> Iterator[Quotient]:
+        """The paths whose ends have symmetries of these two kinds, if both kinds occur."""
         group, kept = self.group, self.is_plain
         fixing, fixed = np.nonzero(group[1:, self.lowest] == self.lowest)
         reverses = (group[:, self.low] == self.high) & (group[:, self.high] == self.low)
         reversing, reversed_ = np.nonzero(reverses & np.isin(self.kinds, (one, other))[:, None])
         ends = np.append(fixed, self.edges[reversed_, 0])
         kinds = self.kinds[np.append(fixing + 1, reversing)]
+        if set(kinds.tolist()) != {one, other}:
+            return
         no_members = np.full((len(fixed), len(group)), NONE, np.int32)
         spokes = np.stack([ends, np.full_like(ends, self.size)], axis=1).astype(np.int32)
-        fold = Fold(
+        yield Quotient(
             self.circuit,
             self.node_of,
             self.size + 1,
@@ -145,7 +193,6 @@ class _Orbits:
             np.append(np.zeros(kept.sum(), np.bool_), kinds != one),
             np.concatenate([self.members[kept], no_members, self.members[reversed_]]),
         )
-        return fold if set(kinds.tolist()) == {one, other} else _without_edges(fold)
 
 
 def _kinds(group: Group) -> NDArray[np.intp]:
@@ -156,26 +203,22 @@ def _kinds(group: Group) -> NDArray[np.intp]:
     return np.unique(lowest, return_inverse=True)[1]
 
 
-def _without_edges(fold: Fold) -> Fold:
-    return replace(fold, edges=fold.edges[:0], required=fold.required[:0], odd=fold.odd[:0])
-
-
-def _has_required_edges(fold: Fold) -> bool:
+def _has_required_edges(quotient: Quotient) -> bool:
     """Those that the problem demands, and the two that each node needs."""
-    degrees = np.bincount(fold.edges.ravel(), minlength=fold.size)
-    demanded = np.flatnonzero(fold.circuit.required)
-    return bool(degrees.min() >= 2 and np.isin(demanded, fold.members).all())
+    degrees = np.bincount(quotient.edges.ravel(), minlength=quotient.size)
+    demanded = np.flatnonzero(quotient.circuit.required)
+    return bool(degrees.min() >= 2 and np.isin(demanded, quotient.members).all())
 
 
-def _with_parity_decided(fold: Fold) -> Fold | None:
+def _with_parity_decided(quotient: Quotient) -> Quotient | None:
     """Colours often give every cycle the same parity. None if that is even."""
-    if not fold.odd.any():
-        return fold
-    if not _closing_odd_cycles(fold.edges, fold.odd).any():
+    if not quotient.odd.any():
+        return quotient
+    if not _closing_odd_cycles(quotient.edges, quotient.odd).any():
         return None
-    if not _closing_odd_cycles(fold.edges, ~fold.odd).any():  # as if every edge were odd
-        return replace(fold, odd=np.zeros_like(fold.odd)) if fold.size % 2 else None
-    return fold
+    if not _closing_odd_cycles(quotient.edges, ~quotient.odd).any():  # as if every edge were odd
+        return replace(quotient, odd=np.zeros_like(quotient.odd)) if quotient.size % 2 else None
+    return quotient
 
 
 def _closing_odd_cycles(edges: Ints, odd: Mask) -> Mask:
@@ -191,3 +234,27 @@ def _closing_odd_cycles(edges: Ints, odd: Mask) -> Mask:
             copies.union(2 * low, 2 * high + crosses)
             copies.union(2 * low + 1, 2 * high + 1 - crosses)
     return closing
+
+
+def generated(symmetries: Iterable[Ints], size: int) -> Group:
+    """The group of these permutations, on `size` nodes. Hubs stay where they are."""
+    nodes = np.arange(size, dtype=np.int32)
+    generators = [np.append(each, nodes[len(each) :]).astype(np.int32) for each in symmetries]
+    found, known = [nodes], {nodes.tobytes()}
+    for element in found:
+        for product in (element[generator] for generator in generators):
+            if product.tobytes() not in known:
+                known.add(product.tobytes())
+                found.append(product)
+    return np.array(sorted(found, key=lambda element: element.astype(">i4").tobytes()))
+
+
+def may_keep_a_cycle(group: Group) -> bool:
+    """Apart from the identity, only a reversal fixes nodes of a cycle: two at most, all its own."""
+    fixed = group[1:] == group[0]
+    fixing = group[1:][fixed.any(axis=1)]
+    return bool(
+        (np.take_along_axis(fixing, fixing, axis=1) == group[0]).all()
+        and fixed.sum(axis=1).max(initial=0) <= 2
+        and fixed.sum(axis=0).max() <= 1
+    )

@@ -1,7 +1,7 @@
 """A step as tasks for several machines. Each holds some blocks of a table, and builds its own.
 
-A block is a `Table` of a run of patterns. To build one, a machine is sent *extracts*: from each
-block of the step before, just the groups that its links read.
+A block is a `StateTable` of a run of patterns. To build one, a machine is sent *extracts*: from
+each block of the step before, just the groups that its links read.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,11 +16,9 @@ from ...model.network import Ints, Longs
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
 from .disk import AnyTable, readable
-from .groups import DONE, FILLED, NEXT, Table
+from .kernels import DONE, FILLED, NEXT, StateTable, key_words
 from .memory import Memory
-from .pairings import key_words
-from .patterns import SLOTS_IN_WORD, Layer
-from .steps import WIDEST
+from .patterns import SLOTS_IN_WORD, WIDEST, Layer
 from .tables import Resources, Span, next_table
 
 _ENDS = 4**SLOTS_IN_WORD // 3  # the low bit of each slot
@@ -58,23 +56,23 @@ def requests(used: Ints, words: Longs, blocks: Sequence[Span]) -> Iterator[tuple
             yield block, Request(used[low:high] - blocks[block][0], words[used[low:high]])
 
 
-def extract(request: Request, block: AnyTable) -> Table:
+def extract(request: Request, block: AnyTable) -> StateTable:
     table, words = readable(block), _own(request.words)
     start, records = np.cumsum(words) - words, np.empty(words.sum(), np.int64)
     arguments = _own(table.records), table.start[request.groups], words, records
     drive(copy_groups, *arguments, np.zeros(2, np.int64), run=Run(), work=len(records))
-    return Table(start, table.size[request.groups], records, table.limbs)
+    return StateTable(start, table.size[request.groups], records, table.limbs)
 
 
-def joined(blocks: Sequence[Table]) -> Table:
+def joined(blocks: Sequence[StateTable]) -> StateTable:
     offsets = np.cumsum([0, *(len(block.records) for block in blocks[:-1])])
     starts = [block.start + offset for block, offset in zip(blocks, offsets, strict=True)]
     size = np.concatenate([block.size for block in blocks])
     records = np.concatenate([block.records for block in blocks])
-    return Table(np.concatenate(starts), size, records, blocks[0].limbs)
+    return StateTable(np.concatenate(starts), size, records, blocks[0].limbs)
 
 
-def build_block(layer: Layer, limbs: int, threads: int, *extracts: Table) -> Table:
+def build_block(layer: Layer, limbs: int, threads: int, *extracts: StateTable) -> StateTable:
     """With `limbs` limbs, or one more if it needs that."""
     step, arrays = layer.step, [_own(array) for array in layer[1:]]
     layer = Layer(replace(step), *arrays)  # a copy of the step makes its arrays anew
@@ -82,7 +80,7 @@ def build_block(layer: Layer, limbs: int, threads: int, *extracts: Table) -> Tab
     return readable(next_table(layer, joined(extracts), resources, limbs))
 
 
-def outline(block: Table) -> tuple[Ints, int]:
+def outline(block: StateTable) -> tuple[Ints, int]:
     """All that must be known of a block to plan the next step."""
     return block.size, block.limbs
 

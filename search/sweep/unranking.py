@@ -1,4 +1,4 @@
-"""From the tables back to tours. Each cycle has a rank, from 0 up to the number of cycles."""
+"""Unranking: from a cycle's rank, back through the sweep's tables, to the cycle."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from ...model.network import NONE, Ints, Longs
 from ...model.runtime.kernels import drive
 from .disk import AnyTable, FiledTable, readable
-from .groups import FILLED, Table, find_origins
+from .kernels import FILLED, StateTable, find_origins, key_words, links_of, renaming_for
 from .order import mirrored_edges
-from .pairings import key_words, links_of, renaming_for
 from .plan import Plan
 from .tables import counts_at, final_count, table_bytes
 
@@ -19,12 +18,12 @@ Advance = Callable[[int, AnyTable], AnyTable]
 _KEPT_SHARE = 0.25  # of the memory and disk that are left, for tables that wait for the way back
 
 
-class Tracer:
+class Unranker:
     """Sweeps to the end, which gives the `total` of cycles, and can then walk back once."""
 
-    def __init__(self, plan: Plan, first: Table, advance: Advance) -> None:
-        self.plan, self.advance = plan, advance
-        self._tables = self._backwards(0, len(plan.steps), first)
+    def __init__(self, plan: Plan, advance: Advance | None = None, limbs: int = 1) -> None:
+        self.plan, self.advance = plan, advance or plan.advance
+        self._tables = self._backwards(0, len(plan.steps), plan.first_table(limbs))
         self.total = final_count(next(self._tables))
 
     def cycles(self, ranks: Sequence[int]) -> Ints:
@@ -49,7 +48,7 @@ class Tracer:
             patterns = layer.source[links[origin[firsts]]]
             key_places = places[origin[firsts], None] + np.arange(words)
             keys = table.records.take(key_places.ravel(), mode="clip")
-        return plan.fold.unfolded(self._edges(ways))
+        return plan.quotient.lifted(self._edges(ways))
 
     def _backwards(self, first: int, last: int, table: AnyTable) -> Iterator[AnyTable]:
         """Tables `last` down to `first`. Those that cannot all be kept are made again."""
@@ -73,7 +72,7 @@ class Tracer:
             yield from self._backwards(turn, last - 1, kept.pop()[1])
             last = turn
 
-    def _origins(self, turn: int, table: Table, patterns: Ints, keys: Longs) -> Longs:
+    def _origins(self, turn: int, table: StateTable, patterns: Ints, keys: Longs) -> Longs:
         layer, run = self.plan.layer(turn), self.plan.run
         links = int((layer.first[patterns + 1] - layer.first[patterns]).sum())
         rows = links * (layer.step.width + 1)  # a link may have joined any of the pieces
@@ -87,7 +86,9 @@ class Tracer:
     def _edges(self, ways: NDArray[np.uint16]) -> Ints:
         """`(walk, size)`: the edges of each walk, with the mirrorings undone."""
         plan, (size, walks) = self.plan, ways.shape
-        images = np.stack([np.arange(len(plan.fold.edges)), mirrored_edges(plan.fold, plan.order)])
+        images = np.stack(
+            [np.arange(len(plan.quotient.edges)), mirrored_edges(plan.quotient, plan.order)]
+        )
         edges, filled = np.empty((walks, size), np.int32), np.zeros(walks, np.intp)
         mirrored = np.zeros(walks, np.uint16)
         for turn, (step, options) in enumerate(zip(plan.steps, plan.options, strict=True)):

@@ -14,18 +14,29 @@ import numpy as np
 from ...model.network import NONE, Ints
 from ...model.network.arrays import Network
 from ...model.network.circuit import Circuit, circuit_of
+from ...model.network.quotient import (
+    Group,
+    Quotient,
+    generated,
+    may_keep_a_cycle,
+    quotients,
+    trivial_quotient,
+)
 from ...model.runtime.run import Run
-from ..classes import class_symmetries, possible_symmetries
-from ..strictness import attacks, forbidden_moves, strict_circuit
-from .folding import Fold, folds, plain
-from .permutations import Group, generated, may_keep_a_cycle
+from ..filters import (
+    attacks,
+    class_symmetries,
+    forbidden_moves,
+    possible_symmetries,
+    strict_circuit,
+)
 
 Weights = Counter[bytes]  # of the numbers of cycles that groups keep, by each group's bytes
 
 
 class Term(NamedTuple):
     weight: int
-    fold: Fold
+    quotient: Quotient
 
 
 def terms_of(network: Network, distinct: bool, run: Run) -> list[Term]:
@@ -33,15 +44,19 @@ def terms_of(network: Network, distinct: bool, run: Run) -> list[Term]:
     circuit = circuit_of(network)
     tours_a_cycle, terms = 1 if distinct else circuit.directions, []
     for weight, group in _groups(circuit, distinct, run):
-        terms += [Term(weight * tours_a_cycle, fold) for fold in folds_of(network, group)]
+        terms += [
+            Term(weight * tours_a_cycle, quotient) for quotient in quotients_of(network, group)
+        ]
         if len(group) == 1:
-            terms += [Term(-weight * tours_a_cycle * n, fold) for n, fold in _closing(network)]
+            terms += [
+                Term(-weight * tours_a_cycle * n, quotient) for n, quotient in _closing(network)
+            ]
     return terms
 
 
-def folds_of(network: Network, group: Group) -> list[Fold]:
+def quotients_of(network: Network, group: Group) -> list[Quotient]:
     """The tours that the group keeps. If it is trivial and no end is given, some may close."""
-    return folds(strict_circuit(network, group[-1] if len(group) > 1 else None), group)
+    return quotients(strict_circuit(network, group[-1] if len(group) > 1 else None), group)
 
 
 def _groups(circuit: Circuit, distinct: bool, run: Run) -> Iterator[tuple[int, Group]]:
@@ -82,11 +97,13 @@ def _closing(network: Network) -> Iterator[Term]:
     if not problem.strictly_open or (network.start, network.end) != (NONE, NONE):
         return
     if network.size == 2 and attacks(network, np.array([0]), np.array([1])).all():
-        yield Term(1, plain(circuit_of(network)))
+        yield Term(1, trivial_quotient(circuit_of(network)))
     if network.size <= 2:
         return
     closed = problem.replace(closed=True, strictly_open=False, symmetry=None)
     cycles = circuit_of(replace(network, problem=closed))
-    yield Term(network.size - int(cycles.required.sum()), plain(cycles))  # less any free move
+    yield Term(
+        network.size - int(cycles.required.sum()), trivial_quotient(cycles)
+    )  # less any free move
     for start, end in forbidden_moves(network).tolist():
-        yield Term(1, plain(circuit_of(replace(network, start=start, end=end))))
+        yield Term(1, trivial_quotient(circuit_of(replace(network, start=start, end=end))))

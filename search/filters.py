@@ -1,0 +1,232 @@
+"""Filters batches of tours: by the demands that an engine's search leaves open, and by class.
+
+A batch has a row of node numbers for each tour. Two tours are of one class if a turn or mirror
+that keeps the problem maps the moves of one onto those of the other. The move from the last square
+to the first counts if the problem is closed.
+"""
+
+from collections.abc import Callable, Iterator, Sequence, Set
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model.network import NONE, Ints
+from ..model.network.arrays import Network, node_number, pins
+from ..model.network.circuit import Circuit, circuit_of
+from ..model.network.symmetries import demanded_symmetries, symmetries_of
+from ..model.problem import demands
+
+NUMBERING = frozenset({"start", "end", "clues", "magic"})  # these tell a cycle's numberings apart
+
+Mask = NDArray[np.bool_]
+
+
+def meet_demands(network: Network, paths: Ints, terms: Set[str]) -> Mask:
+    """Which paths meet the problem's demands of these names.
+
+    Each visits every node by the piece's moves, which may include forbidden ones.
+    """
+    right = np.ones(len(paths), np.bool_)
+    for rule in {_RULES[name] for name in terms & demands(network.problem).keys()}:
+        right &= rule(network, paths)
+    return right
+
+
+def meets_other_demands(network: Network, magic_path: Ints) -> bool:
+    return bool(meet_demands(network, magic_path[None], _RULES.keys() - {"magic"})[0])
+
+
+def _keep_pins(network: Network, paths: Ints) -> Mask:
+    given = pins(network)
+    return np.asarray((paths[:, [step - 1 for step in given]] == list(given.values())).all(axis=1))
+
+
+def _close(network: Network, paths: Ints) -> Mask:
+    return attacks(network, paths[:, 0], paths[:, -1]) & (network.size > 2)
+
+
+def _stay_open(network: Network, paths: Ints) -> Mask:
+    return ~attacks(network, paths[:, 0], paths[:, -1])
+
+
+def _keep_moves(network: Network, paths: Ints) -> Mask:
+    moves = _Moves(network, paths)
+    required, forbidden = moves.include(network.required), moves.include(forbidden_moves(network))
+    return np.asarray(required.all(axis=1) & ~forbidden.any(axis=1))
+
+
+def _are_symmetric(network: Network, paths: Ints) -> Mask:
+    return ~are_kept_by_none(network, paths, possible_symmetries(network))
+
+
+def _are_magic(network: Network, paths: Ints) -> Mask:
+    """Line by line, since few tours pass the first."""
+    lines, steps, left = (
+        line_numbers(network),
+        np.arange(1, network.size + 1),
+        np.arange(len(paths)),
+    )
+    for line, total in enumerate(line_sums(network)):
+        if len(left):
+            left = left[(lines == line).any(axis=1)[paths[left]] @ steps == total]
+    return np.isin(np.arange(len(paths)), left)
+
+
+_RULES: dict[str, Callable[[Network, Ints], Mask]] = {
+    "start": _keep_pins,
+    "end": _keep_pins,
+    "clues": _keep_pins,
+    "closed": _close,
+    "strictly_open": _stay_open,
+    "required": _keep_moves,
+    "forbidden": _keep_moves,
+    "symmetry": _are_symmetric,
+    "magic": _are_magic,
+}
+
+
+def line_numbers(network: Network) -> Ints:
+    """For each node and axis, the line along that axis. One of nothing but holes counts too."""
+    assert network.problem.board
+    sides, numbers = network.problem.board.sides, []
+    for axis, before in enumerate(np.cumsum([0, *_lines_along_axes(network)[:-1]])):
+        across = np.delete(network.squares, axis, axis=1)
+        numbers.append(before + np.ravel_multi_index(across.T, np.delete(sides, axis)))
+    return np.stack(numbers, axis=1).astype(np.int32)
+
+
+def line_sums(network: Network) -> Ints:
+    """What each line must sum to. Where that is rounded down, no numbering will fit."""
+    counts, total = np.array(_lines_along_axes(network)), network.size * (network.size + 1) // 2
+    return np.repeat(total // counts, counts).astype(np.int32)
+
+
+def _lines_along_axes(network: Network) -> list[int]:
+    assert network.problem.board
+    sides = network.problem.board.sides
+    return [int(np.prod(sides)) // side for side in sides]
+
+
+def forbidden_moves(network: Network) -> Ints:
+    """`(k, 2)`, each once."""
+    problem = network.problem
+    moves = [sorted(node_number(problem, node) for node in move) for move in problem.forbidden]
+    return np.unique(np.array(moves, np.int32).reshape(-1, 2), axis=0)
+
+
+def attacks(network: Network, one: Ints, other: Ints) -> Mask:
+    """For pairs of nodes. A move that a tour must avoid is still an attack."""
+    degrees = network.degrees[one]
+    pair = np.repeat(np.arange(len(one)), degrees)  # once for each move of its first node
+    moves = np.arange(len(pair)) + (network.first[one] + degrees - np.cumsum(degrees))[pair]
+    low, high = forbidden_moves(network).T
+    found = np.isin(_pairs(one, other, network.size), _pairs(low, high, network.size))
+    found[pair[network.neighbours[moves] == other[pair]]] = True
+    return found
+
+
+def strict_circuit(network: Network, symmetry: Ints | None = None) -> Circuit:
+    """The circuit, less the ends that a strictly open tour is known not to have.
+
+    That is all of them if one end is given, or a `symmetry` that exchanges the two.
+    """
+    circuit = circuit_of(network)
+    given = [end for end in (network.start, network.end) if end != NONE]
+    if not network.problem.strictly_open or network.size == 1 or (symmetry is None and not given):
+        return circuit
+    kept = circuit.edges[:, 1] != network.hub
+    ends = circuit.edges[~kept, 0]
+    other_ends = np.full_like(ends, given[0]) if symmetry is None else symmetry[ends]
+    kept[~kept] = ~attacks(network, ends, other_ends)
+    if circuit.required[~kept].any():
+        kept[:] = False
+    return replace(circuit, edges=circuit.edges[kept], required=circuit.required[kept])
+
+
+def class_symmetries(network: Network) -> list[Ints]:
+    """Those that keep the problem, the identity first. Each of them keeps a tour magic."""
+    if network.problem.magic:
+        network = replace(network, problem=network.problem.replace(magic=False))
+    return symmetries_of(network)
+
+
+def possible_symmetries(network: Network) -> list[Ints]:
+    """One of them must keep a tour's moves. With no such demand, it is the identity."""
+    if not network.problem.symmetry:
+        return [np.arange(network.size, dtype=np.int32)]
+    return [symmetry for symmetry in demanded_symmetries(network) if NONE not in symmetry]
+
+
+def are_kept_by_none(network: Network, paths: Ints, symmetries: Sequence[Ints]) -> Mask:
+    if not symmetries:
+        return np.ones(len(paths), np.bool_)
+    moves = _Moves(network, paths)
+    return np.asarray(np.all([moves.against_image(each) != 0 for each in symmetries], axis=0))
+
+
+def first_of_their_classes(network: Network, paths: Ints, symmetries: Sequence[Ints]) -> Ints:
+    """The tours whose moves come before those of all their images, in their first numbering."""
+    first = np.ones(len(paths), np.bool_)
+    for other in _numberings(network, paths):
+        # Tours with the same moves are the same if they begin with the same two squares.
+        gaps = (other[:, :2] - paths[:, :2]).astype(np.int64)
+        earlier = gaps[:, 0] * network.size + gaps[:, -1] < 0
+        first[earlier] &= ~meet_demands(network, other[earlier], NUMBERING)
+    moves = _Moves(network, paths[first])
+    least = np.ones(first.sum(), np.bool_)
+    for symmetry in symmetries[1:]:
+        least &= moves.against_image(symmetry) <= 0
+    return paths[first][least]
+
+
+def _numberings(network: Network, paths: Ints) -> Iterator[Ints]:
+    """All the tours with the same moves that might be right. A free cycle has only one."""
+    yield from _shifts(network, paths)
+    if not network.free_cycle:
+        backwards = paths[:, ::-1]
+        if network.closed:  # a given step stays where it is
+            backwards = np.roll(backwards, 2 * min(pins(network), default=1) - 1, axis=1)
+        yield from _shifts(network, backwards)
+
+
+def _shifts(network: Network, paths: Ints) -> Iterator[Ints]:
+    """The paths; and begun from each other square, where no given step holds a numbered cycle."""
+    yield paths
+    if network.closed and not network.free_cycle and not pins(network):
+        yield from (np.roll(paths, shift, axis=1) for shift in range(1, network.size))
+
+
+class _Moves:
+    """For each tour and node the two neighbours. An end has itself for the missing one."""
+
+    def __init__(self, network: Network, paths: Ints) -> None:
+        before, after = np.roll(paths, 1, axis=1), np.roll(paths, -1, axis=1)
+        if not network.closed:
+            before[:, 0], after[:, -1] = paths[:, 0], paths[:, -1]
+        self.before, self.after = np.empty_like(paths), np.empty_like(paths)
+        np.put_along_axis(self.before, paths, before, axis=1)
+        np.put_along_axis(self.after, paths, after, axis=1)
+
+    def include(self, moves: Ints) -> Mask:
+        """For each tour and each of these moves."""
+        one, other = moves.T
+        return np.asarray((self.before[:, one] == other) | (self.after[:, one] == other))
+
+    def against_image(self, symmetry: Ints) -> NDArray[np.int64]:
+        """Negative, zero or positive, as words are compared. Most differ at an early node."""
+        (tours, size), inverse = self.before.shape, np.argsort(symmetry)
+        order, alike, low = np.zeros(tours, np.int64), np.arange(tours), 0
+        while low < size and len(alike):
+            high = min(size, 2 * low + 4)
+            nodes, low = np.arange(low, high), high
+            own, origins = np.ix_(alike, nodes), np.ix_(alike, inverse[nodes])
+            gaps = _pairs(self.before[own], self.after[own], size)
+            gaps -= _pairs(symmetry[self.before[origins]], symmetry[self.after[origins]], size)
+            order[alike] = gaps[np.arange(len(alike)), (gaps != 0).argmax(axis=1)]
+            alike = alike[order[alike] == 0]
+        return order
+
+
+def _pairs(one: Ints, other: Ints, size: int) -> NDArray[np.int64]:
+    return np.asarray(np.minimum(one, other).astype(np.int64) * size + np.maximum(one, other))
