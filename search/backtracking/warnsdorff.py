@@ -1,7 +1,7 @@
 """Warnsdorff's rule, fewest onward moves first: as a complete search, and as the greedy walk."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,9 @@ from ...model.runtime.run import LimitReached, Run
 from ...model.values import plural
 from .paths import EXHAUSTED, FOUND, Demands, PathSearch, demands_of, is_complete, may_place
 
-DEAD_END, TIRED = 3, 4
+Ties = Literal["centre", "order", "random", "pohl"]
+
+DEAD_END, OUT_OF_PLACEMENTS = 3, 4
 DEPTH, PLACED, NEXT_START, SHORTFALL = range(4)
 BY_RANK, AT_RANDOM, BY_POHL = range(3)
 ENDLESS = 2**62
@@ -31,7 +33,7 @@ class Rule(NamedTuple):
     most_placements: int
 
 
-class Walk(NamedTuple):
+class PartialTour(NamedTuple):
     first: Ints
     neighbours: Ints
     partners: Ints  # (n, 2): the other ends of each node's required moves, or NONE
@@ -44,7 +46,7 @@ class Walk(NamedTuple):
     dice: Longs
 
 
-def explore(walk: Walk, starts: Ints, demands: Demands, rule: Rule, budget: int) -> int:
+def explore(walk: PartialTour, starts: Ints, demands: Demands, rule: Rule, budget: int) -> int:
     """Extend and retract `path[:depth + 1]` until it is a tour not seen before.
 
     SHORTFALL is the sum of the links that unvisited nodes lack. Only a free last square may lack
@@ -73,7 +75,7 @@ def explore(walk: Walk, starts: Ints, demands: Demands, rule: Rule, budget: int)
                 retract(walk, demands.closed)
                 continue
             if counters[PLACED] == rule.most_placements:
-                return TIRED
+                return OUT_OF_PLACEMENTS
             counters[PLACED] += 1
             walk.tried[move] = True
             node = walk.neighbours[move]
@@ -85,7 +87,7 @@ def explore(walk: Walk, starts: Ints, demands: Demands, rule: Rule, budget: int)
     return PAUSED
 
 
-def best_move(walk: Walk, demands: Demands, rule: Rule, depth: int) -> int:
+def best_move(walk: PartialTour, demands: Demands, rule: Rule, depth: int) -> int:
     """The untried move from the head to the node with the fewest links, or NONE."""
     head, owed = walk.path[depth], NONE
     if len(demands.required) and (depth > 0 or not demands.closed):
@@ -106,7 +108,7 @@ def best_move(walk: Walk, demands: Demands, rule: Rule, depth: int) -> int:
     return best
 
 
-def tie_break(walk: Walk, rule: Rule, node: int) -> int:
+def tie_break(walk: PartialTour, rule: Rule, node: int) -> int:
     if rule.ties == BY_RANK:
         return int(rule.rank[node])
     if rule.ties == AT_RANDOM:
@@ -118,7 +120,7 @@ def tie_break(walk: Walk, rule: Rule, node: int) -> int:
     return total
 
 
-def extend(walk: Walk, node: int, closed: bool) -> None:
+def extend(walk: PartialTour, node: int, closed: bool) -> None:
     depth = walk.counters[DEPTH] + 1
     walk.counters[DEPTH], walk.path[depth], walk.depth_of[node] = depth, node, depth
     walk.counters[SHORTFALL] -= max(0, walk.needs[node] - walk.links[node])
@@ -128,7 +130,7 @@ def extend(walk: Walk, node: int, closed: bool) -> None:
         change_links(walk, walk.path[depth - 1], -1)
 
 
-def retract(walk: Walk, closed: bool) -> None:
+def retract(walk: PartialTour, closed: bool) -> None:
     depth = walk.counters[DEPTH]
     node = walk.path[depth]
     if depth > (1 if closed else 0):
@@ -137,7 +139,7 @@ def retract(walk: Walk, closed: bool) -> None:
     walk.counters[DEPTH], walk.depth_of[node] = depth - 1, NONE
 
 
-def change_links(walk: Walk, left: int, change: int) -> None:
+def change_links(walk: PartialTour, left: int, change: int) -> None:
     """Close the node that the head has `left` to its neighbours (-1), or open it again (+1)."""
     for move in range(walk.first[left], walk.first[left + 1]):
         node = walk.neighbours[move]
@@ -166,14 +168,14 @@ class FewestOnwardFirst(PathSearch):
             code = drive(explore, *arrays, run=self.run, work=work, describe=self.describe)
             if code == EXHAUSTED:
                 return
-            if code == TIRED:
+            if code == OUT_OF_PLACEMENTS:
                 raise LimitReached(f"the search was stopped after {self.describe()}")
             if code == DEAD_END:
                 visited = plural(self.placements + 1, "square")
                 raise LimitReached(f"the greedy walk came to a dead end after {visited}")
             yield self.as_demanded(walk.path)
 
-    def _walk(self, demands: Demands) -> Walk:
+    def _walk(self, demands: Demands) -> PartialTour:
         network = self.network
         path, depth_of = np.full((2, network.size), NONE, np.int32)
         needs = np.full(network.size, 2, np.int32)
@@ -186,10 +188,12 @@ class FewestOnwardFirst(PathSearch):
         tried = np.zeros(len(network.neighbours), np.bool_)
         moves, links = (network.first, network.neighbours), network.degrees.copy()
         luck = dice(self.run.seed)
-        return Walk(*moves, partners, path, depth_of, tried, links, needs, self.counters, luck)
+        return PartialTour(
+            *moves, partners, path, depth_of, tried, links, needs, self.counters, luck
+        )
 
 
-def _rule(network: Network, ties: str, backtracks: bool, most_placements: int) -> Rule:
+def _rule(network: Network, ties: Ties, backtracks: bool, most_placements: int) -> Rule:
     rank, board = np.zeros(network.size, np.int64), network.problem.board
     if board and ties == "centre":
         from_centre = 2 * network.squares.astype(np.int64) - far_corner(board)
@@ -198,7 +202,7 @@ def _rule(network: Network, ties: str, backtracks: bool, most_placements: int) -
     return Rule(kind, rank, backtracks, most_placements)
 
 
-def fewest_onward_first(network: Network, run: Run, ties: str = "centre") -> PathSearch:
+def fewest_onward_first(network: Network, run: Run, ties: Ties = "centre") -> PathSearch:
     """The complete search. Ties go farthest from the `centre`, by `order`, `random` or `pohl`."""
     return FewestOnwardFirst(network, run, _rule(network, ties, True, ENDLESS))
 
@@ -209,11 +213,11 @@ def short_search(network: Network, run: Run) -> Outcome:
     return FewestOnwardFirst(network, run, rule).first_outcome()
 
 
-def warnsdorff(problem: Problem, run: Run, ties: str = "centre") -> Outcome:
+def warnsdorff(problem: Problem, run: Run, ties: Ties = "centre") -> Outcome:
     return fewest_onward_first(build_network(problem, run), run, ties).first_outcome()
 
 
-def greedy(problem: Problem, run: Run, ties: str = "centre") -> Outcome:
+def greedy(problem: Problem, run: Run, ties: Ties = "centre") -> Outcome:
     """One walk, from the start or else from the first square that may be one."""
     network = build_network(problem, run)
     return FewestOnwardFirst(network, run, _rule(network, ties, False, ENDLESS)).first_outcome()

@@ -1,4 +1,4 @@
-"""The `join` back end: cover the board with cycles, then merge them."""
+"""The `join` back end: find a 2-factor, then merge its cycles."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,15 +16,29 @@ from ...model.result import Outcome, Status
 from ...model.runtime.kernels import drive
 from ...model.runtime.run import Run
 from ...model.values import plural
-from .augmenting import Search, new_search
-from .cover import Cover, empty_cover, end_colours
-from .cycles import CHANGES, CYCLES, FEWEST, Cycles, new_cycles
-from .filling import fill
-from .merging import JOINED, merge_all
-from .sealing import sealed_nodes
+from .cycle_merging import (
+    CHANGES,
+    CYCLES,
+    FEWEST,
+    JOINED,
+    Cycles,
+    cut_off_nodes,
+    merge_all,
+    new_cycles,
+)
+from .two_factor import (
+    AlternatingTree,
+    TwoFactor,
+    end_colours,
+    fixed_links,
+    match_bipartite,
+    match_general,
+    new_tree,
+)
 
 _FIRST_PATIENCE = 6  # fruitless rounds, before asking whether the cycles can merge at all
 _MOST_EXAMINED = 4  # cycles that would not merge, searched for a cut
+_NO_WITNESS = "this is the word of an exhausted search for such a cover, with no witness"
 
 
 def join(problem: Problem, run: Run) -> Outcome:
@@ -45,36 +59,33 @@ def join_cycles(ladder: Ladder) -> Outcome:
 
 def _joined(network: Network, colours: NDArray[np.int8] | None, run: Run) -> Outcome:
     with run.phase("building"):
-        cover = empty_cover(network, colours)
-        search = new_search(len(cover.mates))
+        factor = fixed_links(network, colours)
+        tree = new_tree(len(factor.mates))
     if colours is None:
-        from .wandering import fill_without_colours  # the plain knight starts sooner without it
-
-        if not fill_without_colours(cover, search, network.problem.board, run):
+        if not match_general(factor, tree, network.problem.board, run):
             return Outcome(Status.UNKNOWN, reason="join found no way to give each square two moves")
-    elif unserved := fill(cover, search, run):
-        return _no_cover(network, cover, unserved)
-    return _merged(network, cover, search, run, is_bipartite=colours is not None)
+    elif violators := match_bipartite(factor, tree, run):
+        return _no_two_factor(network, factor, violators)
+    return _merged(network, factor, tree, run, is_bipartite=colours is not None)
 
 
 def _merged(
-    network: Network, cover: Cover, search: Search, run: Run, is_bipartite: bool
+    network: Network, factor: TwoFactor, tree: AlternatingTree, run: Run, is_bipartite: bool
 ) -> Outcome:
-    cycles = new_cycles(len(cover.mates), run.seed)
+    cycles = new_cycles(len(factor.mates), run.seed)
     counters = cycles.counters
 
     def describe() -> str:
         return f"merging {plural(int(counters[CYCLES]), 'cycle')}"
 
     for patience in (_FIRST_PATIENCE, _patience(network.size)):
-        arguments, work = (cover, search, cycles, patience), 20 * network.size
+        arguments, work = (factor, tree, cycles, patience), 20 * network.size
         if drive(merge_all, *arguments, run=run, work=work, describe=describe) == JOINED:
-            return Outcome(
-                Status.FOUND, _as_path(network, cycles.order), nodes=int(counters[CHANGES])
-            )
+            path = _as_path(network, cycles.order)
+            return Outcome(Status.FOUND, path, nodes=int(counters[CHANGES]))
         may_prove = is_bipartite and patience == _FIRST_PATIENCE
-        if may_prove and len(sealed := sealed_nodes(cover, cycles, run)):
-            return _cut_nearby(network, cycles) or _sealed_off(network, sealed)
+        if may_prove and len(cut_off := cut_off_nodes(factor, cycles, run)):
+            return _cut_nearby(network, cycles) or _disconnected(network, cut_off)
     reason = f"join covered the board with {counters[FEWEST]} cycles that it could not merge"
     gave_up = Outcome(Status.UNKNOWN, reason=reason, nodes=int(counters[CHANGES]))
     return _cut_nearby(network, cycles) or gave_up
@@ -93,27 +104,24 @@ def _as_path(network: Network, cycle: Ints) -> Ints:
     return path if cycle[1] < network.size else path[::-1]
 
 
-def _no_cover(network: Network, cover: Cover, unserved: list[Ints]) -> Outcome:
-    wanted = end_colours(network, cover.colours[: network.size])
+def _no_two_factor(network: Network, factor: TwoFactor, violators: list[Ints]) -> Outcome:
+    wanted = end_colours(network, factor.colours[: network.size])
     ends = () if network.closed else zip((network.start, network.end), wanted, strict=True)
     free = [colour for end, colour in ends if end == NONE]
-    for nodes in sorted(unserved, key=len):
-        free_ends = free.count(int(cover.colours[nodes[0]]))
+    for nodes in sorted(violators, key=len):
+        free_ends = free.count(int(factor.colours[nodes[0]]))
         if proof := shortage(network, nodes[nodes < network.size], free_ends):
             return proof
-    return impossible(
-        "not every square can get its two moves (one for an end); "
-        "this is the word of an exhausted search for such a cover, with no witness"
-    )
+    return impossible(f"not every square can get its two moves (one for an end); {_NO_WITNESS}")
 
 
-def _sealed_off(network: Network, sealed: Ints) -> Outcome:
-    if 2 * len(sealed) > network.size and len(sealed) < network.size:
-        sealed = np.setdiff1d(np.arange(network.size, dtype=np.int32), sealed)
-    part = listed(network.problem, nodes_of(network, sealed))
+def _disconnected(network: Network, cut_off: Ints) -> Outcome:
+    if 2 * len(cut_off) > network.size and len(cut_off) < network.size:
+        cut_off = np.setdiff1d(np.arange(network.size, dtype=np.int32), cut_off)
+    part = listed(network.problem, nodes_of(network, cut_off))
     return impossible(
         f"however each square is given its two moves, {part} are linked only among themselves; "
-        "this is the word of an exhausted search for such a cover, with no witness"
+        f"{_NO_WITNESS}"
     )
 
 

@@ -23,7 +23,7 @@ _HEAD, _TAIL = range(2)
 _TIGHT = 4  # a leg is tight if it is at most so many times as long as its shortest way
 
 
-class _Flood(NamedTuple):
+class _Queue(NamedTuple):
     is_taken: NDArray[np.bool_]
     depth: Ints  # or NONE
     parent: Ints
@@ -32,7 +32,9 @@ class _Flood(NamedTuple):
     dice: Longs
 
 
-def flood(first: Ints, neighbours: Ints, state: _Flood, goal: int, moves: int, budget: int) -> int:
+def breadth_first(
+    first: Ints, neighbours: Ints, state: _Queue, goal: int, moves: int, budget: int
+) -> int:
     """Search breadth first round the taken nodes. Of equally near parents, any may be kept."""
     is_taken, depth, parent, queue, counters, luck = state
     for _ in range(budget):
@@ -59,7 +61,7 @@ def guessed_routes(network: Network, run: Run, rng: Random, share: float) -> lis
     for corner in np.flatnonzero(network.degrees == 2):  # a route that brushed one would strand it
         is_taken[network.moves_of(int(corner))] = True
     depth, parent, queue = np.full((3, network.size), NONE, np.int32)
-    state = _Flood(is_taken, depth, parent, queue, np.zeros(2, np.int64), dice(rng.getrandbits(32)))
+    state = _Queue(is_taken, depth, parent, queue, np.zeros(2, np.int64), dice(rng.getrandbits(32)))
     routes = []
     for moves, origin, goal in sorted(_legs(network)):
         is_short = moves <= _TIGHT * network.size**0.5  # no longer leg is tight on a square board
@@ -99,13 +101,13 @@ def _to_free_end(
 
 
 def _shortest(
-    network: Network, state: _Flood, origin: int, goal: int, moves: int, run: Run
+    network: Network, state: _Queue, origin: int, goal: int, moves: int, run: Run
 ) -> Route:
     """A shortest way, if there is one and the leg is tight."""
     state.depth[state.queue[: state.counters[_TAIL]]] = NONE
     state.depth[origin], state.queue[0], state.counters[:] = 0, origin, (0, 1)
     work = min(network.size, moves**2)
-    drive(flood, network.first, network.neighbours, state, goal, moves, run=run, work=work)
+    drive(breadth_first, network.first, network.neighbours, state, goal, moves, run=run, work=work)
     if moves > _TIGHT * state.depth[goal]:
         return []
     route = [goal]
