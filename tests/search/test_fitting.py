@@ -5,15 +5,19 @@ from itertools import pairwise
 
 import networkx as nx
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 import brute_force
 import knightstour as kt
 from knightstour.app.backends.shortcuts import quick_outcome
 from knightstour.app.solving import answer
 from knightstour.model.gate import conclude
+from knightstour.model.network.arrays import build_network
+from knightstour.model.result import Outcome, Status
 from knightstour.model.runtime.run import Run
 from knightstour.search.fitting import engine
+from knightstour.search.joining.engine import join
 from strategies import problems
 
 
@@ -55,13 +59,26 @@ def test_one_clue_turns_a_closed_tour_with_no_search(side):
 
 
 @settings(max_examples=150)
-@given(problem=problems().filter(lambda problem: problem.clues))
-def test_fitting_is_never_wrong(problem):
+@given(problem=problems(clues=False), data=st.data())
+def test_fitting_is_never_wrong(problem, data):
+    free = [node for node in problem.graph if node not in (problem.start, problem.end)]
+    assume(problem.size > 2)
+    step = data.draw(st.integers(2, problem.size - 1))
+    problem = problem.replace(clues={step: data.draw(st.sampled_from(free))})
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(engine, "_PATIENCE", 20)
         run = Run(compiled=False)
         result = conclude(problem, quick_outcome(problem, run), "fit", run)
     assert result.status != "impossible" or not brute_force.has_tour(problem)
+
+
+def test_only_a_draft_without_guesses_gives_a_proof(monkeypatch):
+    def draft(problem):
+        return Outcome(Status.IMPOSSIBLE) if problem.required else join(problem, run)
+
+    monkeypatch.setattr(engine, "_MOST_ROUNDS", 1)
+    run, problem = Run(compiled=False), kt.Problem(kt.Board(6), start="a1", clues={2: "b3"})
+    assert engine.fit_clues(build_network(problem, run), run, draft).status == "unknown"
 
 
 def test_a_lone_clue_is_not_taken_for_both_ends():

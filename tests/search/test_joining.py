@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 
 import networkx as nx
 import pytest
@@ -9,6 +10,7 @@ import brute_force
 import knightstour as kt
 from knightstour.app.solving import answer
 from knightstour.model.runtime.run import Run
+from knightstour.search.joining import engine, two_factor
 from strategies import boards, graphs, problems
 
 
@@ -28,7 +30,7 @@ two_coloured_graphs = st.builds(
 )
 
 
-@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.slow)])
 @settings(max_examples=250)
 @given(problem=problems(boards() | graphs() | two_coloured_graphs, clues=False))
 def test_join_is_never_wrong(compiled, problem):
@@ -36,6 +38,32 @@ def test_join_is_never_wrong(compiled, problem):
     may_give_up = result.status == "unknown" and not nx.is_bipartite(problem.graph)
     if result.status != "found" and not may_give_up:  # the others are too small to give up on
         assert not brute_force.has_tour(problem)
+
+
+def round_a_tour(seed):
+    """A sparse bipartite graph that is built round a tour, with demands that this tour meets."""
+    rng, closed = random.Random(seed), seed % 2 == 0
+    size = 2 * rng.randint(4, 9) + (not closed and rng.random() < 0.5)
+    tour = rng.sample(range(size), size)
+    moves = list(pairwise(tour + tour[:closed]))
+    graph = nx.empty_graph(size)
+    graph.add_edges_from(moves)
+    graph.add_edges_from((rng.choice(tour[::2]), rng.choice(tour[1::2])) for _ in range(size // 2))
+    ends = {name: tour[at] for name, at in (("start", 0), ("end", -1)) if rng.random() < 0.4}
+    return kt.Problem(graph, closed=closed, required=rng.sample(moves, seed % 3), **ends)
+
+
+def test_no_2_factor_of_a_graph_with_a_tour_gives_a_proof(monkeypatch):
+    """Merging is turned off, so that the proofs are tried on cycles that could be merged."""
+    monkeypatch.setattr(engine, "_FIRST_PATIENCE", -1)
+    monkeypatch.setattr(engine, "_patience", lambda size: -1)
+    results = [answer(round_a_tour(seed), "join", Run(compiled=False)) for seed in range(200)]
+    assert {result.status for result in results} == {"found", "unknown"}
+
+
+def test_a_failed_matching_proves_nothing_where_there_are_odd_cycles(monkeypatch):
+    monkeypatch.setattr(two_factor, "_MOST_FAILURES", 0)
+    assert kt.solve(kt.Problem(nx.complete_graph(5)), backend="join").status == "unknown"
 
 
 def test_proofs_on_narrow_boards_with_holes_agree_with_cpsat():

@@ -1,5 +1,8 @@
+from itertools import product
+
+import networkx as nx
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 import brute_force
 import knightstour as kt
@@ -7,7 +10,7 @@ from knightstour.app.solving import answer
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
 from knightstour.search.backtracking.dfs import fewest_moves_first, in_move_order
-from knightstour.search.backtracking.warnsdorff import fewest_onward_first
+from knightstour.search.backtracking.warnsdorff import fewest_onward_first, short_search
 from strategies import problems
 
 SEARCHES = {
@@ -19,15 +22,27 @@ SEARCHES = {
 }
 
 
-@pytest.mark.parametrize("compiled", [False, True])
-@pytest.mark.parametrize("name", SEARCHES)
+@settings(max_examples=120)
 @given(problem=problems())
-def test_each_search_yields_every_tour_once(name, compiled, problem):
-    run = Run(compiled=compiled)
-    paths = SEARCHES[name](build_network(problem, run), run).paths()
-    tours = [tuple(numbered_tour(problem, path)) for path in paths]
-    assert len(tours) == len(set(tours)) == brute_force.count(problem)
-    assert set(tours) <= set(brute_force.numbered_tours(problem))
+def test_each_search_yields_every_tour_once(problem):
+    count, expected = brute_force.count(problem), set(brute_force.numbered_tours(problem))
+    network = build_network(problem, Run())
+    for name, compiled in product(SEARCHES, (False, True)):
+        paths = SEARCHES[name](network, Run(compiled=compiled)).paths()
+        tours = [tuple(numbered_tour(problem, path)) for path in paths]
+        assert len(tours) == len(set(tours)) == count, (name, compiled)
+        assert set(tours) <= expected, (name, compiled)
+
+
+@pytest.mark.parametrize("name", SEARCHES)
+def test_a_required_move_may_be_the_one_that_closes_the_tour(name):
+    problem = kt.Problem(nx.cycle_graph(3), closed=True, start=0, end=2, required=[(0, 2)])
+    assert SEARCHES[name](build_network(problem, Run()), Run()).first_outcome().status == "found"
+
+
+def test_a_search_that_is_cut_short_proves_nothing():
+    network = build_network(kt.Problem(kt.Board(7), closed=True), Run())
+    assert short_search(network, Run(compiled=False)).status == "unknown"
 
 
 def test_dfs_tries_the_moves_in_the_documented_order():

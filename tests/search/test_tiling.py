@@ -1,3 +1,4 @@
+import random
 import tracemalloc
 
 import pytest
@@ -7,7 +8,9 @@ from hypothesis import strategies as st
 import brute_force
 import knightstour as kt
 from knightstour.app.solving import answer
+from knightstour.model.result import Outcome, Status
 from knightstour.model.runtime.run import Run
+from knightstour.search.tiling import strips
 
 
 @settings(max_examples=250)
@@ -33,15 +36,20 @@ def test_any_shape_is_toured_from_any_feasible_square(rows, cols, turned, closed
         assert kt.verify(problem, list(result.tour))
 
 
-@settings(max_examples=250)
-@given(rows=st.integers(6, 90), cols=st.integers(6, 90), rng=st.randoms(use_true_random=True))
-def test_any_two_ends_of_the_right_colours_are_joined(rows, cols, rng):
-    board = kt.Board(rows, cols)
-    light, dark = ([square for square in board if sum(square) % 2 == k] for k in (0, 1))
-    ends = rng.sample(light, 2) if board.size % 2 else [rng.choice(light), rng.choice(dark)]
-    rng.shuffle(ends)
-    result = kt.solve(kt.Problem(board, start=ends[0], end=ends[1]), backend="construct")
-    assert [result.tour[0], result.tour[-1]] == ends
+@pytest.mark.parametrize("cases", [80, pytest.param(500, marks=pytest.mark.slow)])
+def test_any_two_ends_of_the_right_colours_are_joined(cases):
+    for rng in map(random.Random, range(cases)):
+        board = kt.Board(rng.randint(6, 60), rng.randint(6, 60))
+        light, dark = ([square for square in board if sum(square) % 2 == k] for k in (0, 1))
+        ends = rng.sample(light, 2) if board.size % 2 else [rng.choice(light), rng.choice(dark)]
+        rng.shuffle(ends)
+        result = kt.solve(kt.Problem(board, start=ends[0], end=ends[1]), backend="construct")
+        assert [result.tour[0], result.tour[-1]] == ends, board
+
+
+def test_a_tile_that_join_gives_up_on_is_searched(monkeypatch):
+    monkeypatch.setattr(strips, "join_cycles", lambda ladder: Outcome(Status.UNKNOWN))
+    assert kt.solve(kt.Board(5), backend="construct").status == "found"
 
 
 def test_a_closed_tour_may_be_given_both_ends():

@@ -76,8 +76,9 @@ def test_generalised_petersen_graphs_follow_alspachs_theorem(spokes):
     assert result.backend != "cpsat"
 
 
-def test_a_periodic_grid_with_odd_sides_is_joined():
-    result = kt.solve(kt.Problem(nx.grid_2d_graph(101, 101, periodic=True), closed=True))
+@pytest.mark.parametrize("side", [31, pytest.param(101, marks=pytest.mark.slow)])
+def test_a_periodic_grid_with_odd_sides_is_joined(side):
+    result = kt.solve(kt.Problem(nx.grid_2d_graph(side, side, periodic=True), closed=True))
     assert (result.status, result.backend) == ("found", "join")
 
 

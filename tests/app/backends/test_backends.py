@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import cache
 from itertools import product
 
 import networkx as nx
@@ -14,12 +15,14 @@ from knightstour.app.backends.table import BACKENDS, objection
 COMPLETE = [name for name in BACKENDS if not name.startswith("greedy") and name != "join"]
 OTHER_SOLVERS = [name for name in BACKENDS if BACKENDS[name].is_solver and name != "cpsat"]
 SMALL = [kt.Board(r, c) for r, c in product(range(1, 26), repeat=2) if r * c <= 25]
+SOME = [board for board in SMALL if min(board.sides) > 2 or board.size < 9]  # few long strips
 
 # The board of Rosetta Code's "Solve a Holy Knight's tour", as the columns open in each row.
 HOLY_ROWS = ["123", "134", "1234567", "01257", "02567", "0123456", "235", "345"]
 HOLY = kt.Board(8, holes=[(r, c) for r, c in kt.Board(8) if str(c) not in HOLY_ROWS[r]])
 
 
+@cache
 def feasible_starts(board, backend):
     statuses = {s: kt.solve(kt.Problem(board, start=s), backend=backend).status for s in board}
     assert "unknown" not in statuses.values()
@@ -27,15 +30,14 @@ def feasible_starts(board, backend):
 
 
 @pytest.mark.parametrize(
-    "backend",
+    ("backend", "boards"),
     [
-        pytest.param(name, marks=[pytest.mark.slow] if name in OTHER_SOLVERS else [])
-        for name in COMPLETE
-        if name != "dfs"
+        *((name, SOME) for name in COMPLETE if name not in ("dfs", *OTHER_SOLVERS)),
+        *(pytest.param(name, SMALL, marks=pytest.mark.slow) for name in COMPLETE if name != "dfs"),
     ],
 )
-def test_all_agree_with_plain_backtracking_on_which_starts_have_a_tour(backend):
-    for board in SMALL:
+def test_all_agree_with_plain_backtracking_on_which_starts_have_a_tour(backend, boards):
+    for board in boards:
         assert feasible_starts(board, backend) == feasible_starts(board, "dfs"), board
 
 
