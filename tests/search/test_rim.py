@@ -11,7 +11,7 @@ from knightstour.model.runtime.run import Run
 from knightstour.search.optimising.incumbent import Incumbent
 from knightstour.search.optimising.rim import engine
 from knightstour.search.optimising.rim.band import Shape
-from knightstour.search.optimising.rim.folds import folded
+from knightstour.search.optimising.rim.fields import BENT, mates_of
 
 slow = pytest.mark.slow
 
@@ -45,16 +45,16 @@ def searched(problem, **options):
         ((16, 13), {"closed": True, "start": (7, 6), "end": (8, 8)}),
     ],
 )
-def test_keeps_the_demands_and_prices_its_tours_rightly(objective, sides, demands, monkeypatch):
+def test_keeps_the_demands_and_values_its_tours_rightly(objective, sides, demands, monkeypatch):
     monkeypatch.setattr(engine, "_ROUNDS", 1)
     plain, best = searched(kt.Problem(kt.Board(*sides), minimize=objective, **demands))
     assert best < plain
 
 
 @pytest.mark.parametrize("side", range(90, 102, 2))
-def test_folded_lines_give_every_inner_square_two_knights_moves(side):
+def test_bent_lines_give_every_inner_square_two_knights_moves(side):
     inside = Shape(3, 5, bay=(5, 13)).inside(side, side)
-    mates = folded(inside).tolist()
+    mates = mates_of(BENT, inside).tolist()
     for square in np.flatnonzero(inside).tolist():
         assert len(set(mates[square])) == 2
         for mate in mates[square]:

@@ -41,8 +41,8 @@ class Shape(NamedTuple):
 class Band:
     """Its nodes are the squares that lack a mate, numbered clockwise from the top left corner.
 
-    A two-factor costs `fixed_cost`, and the `burden` of each move that it takes, and `price` for
-    each pair of partners among those.
+    A two-factor costs `fixed_cost`, the `linear_cost` of each move that it takes, and the
+    `pairwise_cost` for each pair of partners among those: moves that cross, or go straight on.
     """
 
     mates: Ints  # of every square and the hub, as far as they are fixed
@@ -51,8 +51,8 @@ class Band:
     far_end: Ints  # by node: where its line comes out again, or itself if it is on none
     moves: Ints  # (m, 2) nodes; each move runs clockwise, and they are in the order of their tails
     partners: Ints  # (k, 2) moves
-    burden: Ints
-    price: int
+    linear_cost: Ints  # by move: the cost of its pairs with fixed moves
+    pairwise_cost: int
     fixed_cost: int
 
 
@@ -83,21 +83,22 @@ def band_of(mates: Ints, sides: Square, shape: Shape, objective: str, run: Run) 
     leap, row, col = places(*squares[moves].T)
     number[leap, row, col] = np.arange(len(moves))
 
-    burden, partners, fixed_pairs = np.zeros(len(moves), np.int32), [], 0
+    fixed_partners, partners, fixed_pairs = np.zeros(len(moves), np.int32), [], 0
     for u, v, (down, right) in _partner_shifts(objective, run):
         own = np.flatnonzero(leap == u)
-        burden[own] += fixed[v, row[own] + down, col[own] + right]
+        fixed_partners[own] += fixed[v, row[own] + down, col[own] + right]
         partners.append(np.stack([own, number[v, row[own] + down, col[own] + right]], axis=1))
         fixed_pairs += int(np.count_nonzero(fixed[u] & np.roll(fixed[v], (-down, -right), (0, 1))))
     pairs = np.concatenate(partners).astype(np.int32)
-    price = 1 if objective == "crossings" else -1  # turns are the squares less the straight ones
+    # The turns are the squares, less those where the tour goes straight on.
+    pairwise_cost = 1 if objective == "crossings" else -1
     turnable = rows * cols - np.count_nonzero(mates[-1] != NONE)
     return Band(
         *(mates, squares, (mates[squares] == NONE).sum(axis=1, dtype=np.int32), far_end, moves),
         partners=pairs[pairs[:, 0] < pairs[:, 1]],
-        burden=price * burden,
-        price=price,
-        fixed_cost=int(price * fixed_pairs // 2 + (price < 0) * turnable),
+        linear_cost=pairwise_cost * fixed_partners,
+        pairwise_cost=pairwise_cost,
+        fixed_cost=int(pairwise_cost * fixed_pairs // 2 + (pairwise_cost < 0) * turnable),
     )
 
 
