@@ -11,7 +11,7 @@ from knightstour.model.runtime.run import Run
 from knightstour.search.optimising.incumbent import Incumbent
 from knightstour.search.optimising.rim import engine
 from knightstour.search.optimising.rim.band import Shape
-from knightstour.search.optimising.rim.fields import BENT, mates_of
+from knightstour.search.optimising.rim.fields import BENT, mates_of, woven_fields
 
 slow = pytest.mark.slow
 
@@ -47,6 +47,7 @@ def searched(problem, **options):
 )
 def test_keeps_the_demands_and_values_its_tours_rightly(objective, sides, demands, monkeypatch):
     monkeypatch.setattr(engine, "_ROUNDS", 1)
+    monkeypatch.setattr(engine, "woven_fields", lambda square: list(woven_fields(square))[::9])
     plain, best = searched(kt.Problem(kt.Board(*sides), minimize=objective, **demands))
     assert best < plain
 
@@ -63,7 +64,7 @@ def test_bent_lines_give_every_inner_square_two_knights_moves(side):
 
 
 def test_a_time_limit_keeps_the_best_tour_and_the_bound():
-    result = kt.solve(kt.Problem(kt.Board(32), closed=True, minimize="turns"), time_limit=2)
+    result = kt.solve(kt.Problem(kt.Board(32), closed=True, minimize="turns"), time_limit=0.5)
     assert result.status == "found"
     assert 0 <= result.bound <= FEWEST_TURNS[32]
     assert not result.optimal

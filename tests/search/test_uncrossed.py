@@ -1,3 +1,4 @@
+import math
 from functools import partial
 from itertools import product
 from random import Random
@@ -12,13 +13,13 @@ from knightstour.model.gate import conclude
 from knightstour.model.network.arrays import build_network
 from knightstour.model.network.lines import crossing_moves
 from knightstour.model.result import Outcome, Status
-from knightstour.model.runtime.run import Run
+from knightstour.model.runtime.run import LimitReached, Run
 from knightstour.search.optimising.driver import optimise
 from knightstour.search.optimising.incumbent import Incumbent
-from knightstour.search.optimising.uncrossed import border_bound, engine
+from knightstour.search.optimising.uncrossed import engine
 from knightstour.search.optimising.uncrossed.backtracking import Backtracking
 from knightstour.search.optimising.uncrossed.beam import Beam
-from knightstour.search.optimising.uncrossed.best import Best
+from knightstour.search.optimising.uncrossed.border_bound import border_bound
 from knightstour.search.optimising.uncrossed.layout import Layout
 from knightstour.search.optimising.uncrossed.relaxation import relax
 from knightstour.search.optimising.uncrossed.strips import Allowance
@@ -68,10 +69,10 @@ def backtracked(problem):
     network = build_network(problem, run)
     search = Backtracking(network, crossing_moves(network, run), run)
     search.exhaust()
-    return max(0, len(search.path) - (not problem.closed))
+    return search.moves
 
 
-def swept(problem, cuts, widths, compiled=None):
+def swept(problem, cuts, widths, compiled=None, penalty=0):
     """The checked moves and the bound after each beam, with no help from backtracking."""
     run = Run(compiled=compiled)
     network = build_network(problem, run)
@@ -79,13 +80,12 @@ def swept(problem, cuts, widths, compiled=None):
     borders = sorted({0, *(cut for cut in cuts if cut < layout.width), layout.width})
     relaxation, found = relax(layout, borders, Allowance(10**9), run), []
     for width in widths:
-        best = Best(network, Incumbent(problem, run), run)
-        Beam(layout, relaxation, run, width).sweep(best, Memory())
-        if best.moves:
-            path = best.incumbent.tour
-            result = conclude(problem, Outcome(Status.FOUND, path), "uncrossed", run)
-            assert result.objective == best.moves
-        found.append((best.moves, best.incumbent.bound))
+        best = Incumbent(problem, run)
+        Beam(layout, relaxation, run, width, penalty).sweep(best, Memory())
+        if best.tour is not None:
+            result = conclude(problem, Outcome(Status.FOUND, best.tour), "uncrossed", run)
+            assert result.objective == best.value
+        found.append((max(0, best.value), best.bound))
     return found
 
 
@@ -146,17 +146,32 @@ def test_reaches_the_published_lengths(sides, closed):
 
 
 @pytest.mark.parametrize("closed", [False, True])
-@pytest.mark.parametrize("sides", [(5, 13), (6, 6)], ids=str)
-def test_the_rim_gives_a_true_bound_below_the_area(sides, closed):
-    bound = border_bound.rim_bound(build_network(rectangle(*sides, closed), Run()), Run())
-    assert PUBLISHED[sides][closed] <= bound < sides[0] * sides[1] - 5
+def test_a_penalised_beam_gives_no_bound(closed):
+    problem = rectangle(6, 6, closed)
+    for moves, bound in swept(problem, [3], [1, 5, 50], penalty=8):
+        assert moves <= PUBLISHED[6, 6][closed]
+        assert bound == math.inf
+
+
+@pytest.mark.parametrize("closed", [False, True])
+@pytest.mark.parametrize("sides", [(2, 2), (2, 5), (4, 5)], ids=str)
+def test_the_border_bound_is_exact_for_a_piece_that_wastes_no_square(sides, closed):
+    problem = rectangle(*sides, closed, leaper=(0, 1))
+    assert border_bound(build_network(problem, Run()), Run()) == problem.size - (not closed)
+
+
+@pytest.mark.parametrize(("sides", "bounds"), [((5, 13), (57, 56)), ((6, 6), (29, 28))], ids=str)
+def test_the_border_bound_allows_a_path_more_for_its_ends(sides, bounds):
+    for closed in False, True:
+        bound = border_bound(build_network(rectangle(*sides, closed), Run()), Run())
+        assert PUBLISHED[sides][closed] <= bound == bounds[closed]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(60))
-def test_the_rim_gives_a_true_bound_for_other_pieces(seed):
+def test_the_border_gives_a_true_bound_for_other_pieces(seed):
     problem = random_problem(Random(seed), [4, 5, 6], 36)
-    assert border_bound.rim_bound(build_network(problem, Run()), Run()) >= backtracked(problem)
+    assert border_bound(build_network(problem, Run()), Run()) >= backtracked(problem)
 
 
 @pytest.mark.slow
@@ -170,6 +185,23 @@ def test_a_time_limit_keeps_the_best_so_far():
     result = longest(rectangle(14, 14, False), time_limit=0.3)
     assert (result.status, result.optimal) == ("found", False)
     assert result.objective <= UNPROVED[14, 14][False] <= result.bound
+
+
+@pytest.mark.parametrize("closed", [False, True])
+@pytest.mark.parametrize("start", [None, (0, 0), (20, 21)], ids=str)
+@pytest.mark.parametrize("leaper", [(1, 2), (2, 3)], ids=str)
+def test_a_large_board_has_a_walk_before_its_crossings_are_listed(
+    closed, start, leaper, monkeypatch
+):
+    def out_of_time(*_):
+        raise LimitReached("the time is up")
+
+    monkeypatch.setattr(engine, "_Search", out_of_time)
+    problem = rectangle(40, 40, closed, holes=[(1, 1), (21, 23), (22, 24)], leaper=leaper)
+    forbidden = [((20, 21), (20 - leaper[0], 21 - leaper[1]))]
+    result = longest(problem.replace(start=start, forbidden=forbidden))
+    assert (result.status, result.optimal) == ("found", False)
+    assert result.objective >= 4
 
 
 def test_ctrl_c_keeps_the_best_so_far():

@@ -6,11 +6,11 @@
 - The board is cut lengthwise into strips. Each is narrow enough for a decision diagram of all that
   a walk can do in it (`strips`), and together they bound what any partial walk can still gain
   (`relaxation`).
-- A beam search over the whole width keeps the partial walks with the best bounds (`beam`, `steps`,
-  `trace`). A narrow beam finds long walks, and one wide enough to drop nothing is the proof.
+- A beam search over the whole width keeps the partial walks with the best bounds (`beam`). A narrow
+  beam finds long walks, and one wide enough to drop nothing is the proof.
 
-Both keep their states alike (`states`). `engine` widens the strips and the beam in turn, and `rim`
-gives a bound at once on a board of any size.
+Both keep their states alike (`states`). `engine` widens the strips and the beam in turn, and
+`border_bound` gives a bound at once on a board of any size.
 """
 
 from .engine import HONOURS, search

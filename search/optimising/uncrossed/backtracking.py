@@ -23,7 +23,7 @@ _DEPTH, _PLACED, _NEXT_START, _BEST, _BLOCKED = range(5)
 _ENDLESS = 2**60
 
 
-class Moves(NamedTuple):
+class _Arcs(NamedTuple):
     first: Ints
     neighbours: Ints
     edge_of: Ints  # for each entry of `neighbours`, the number of the move in either direction
@@ -44,37 +44,35 @@ class Stack(NamedTuple):
     counters: NDArray[np.int64]
 
 
-def extend(moves: Moves, stack: Stack, slack: int, most_placements: int, budget: int) -> int:
+def _extend(arcs: _Arcs, stack: Stack, slack: int, most_placements: int, budget: int) -> int:
     """Extend and retract the uncrossed `path[:depth + 1]`; `best[:_BEST]` is the longest so far."""
     path, cursor, taken, crossed, fewest_blocked, _, counters = stack
     depth, placed, blocked = counters[_DEPTH], counters[_PLACED], counters[_BLOCKED]
     code = PAUSED
     for _step in range(budget):
-        if placed >= most_placements or (depth < 0 and counters[_NEXT_START] == len(moves.starts)):
+        if placed >= most_placements or (depth < 0 and counters[_NEXT_START] == len(arcs.starts)):
             code = _DONE
             break
         if depth < 0:
-            node = _next_start(moves, stack)
+            node = _next_start(arcs, stack)
         else:
-            move, stop = cursor[depth], moves.first[path[depth] + 1]
-            while move < stop and taken[moves.neighbours[move]] | (
-                crossed[moves.edge_of[move]] > 0
-            ):
+            move, stop = cursor[depth], arcs.first[path[depth] + 1]
+            while move < stop and taken[arcs.neighbours[move]] | (crossed[arcs.edge_of[move]] > 0):
                 move += 1
             if move == stop:
                 taken[path[depth]] = False
                 depth -= 1
                 if depth >= 0:
-                    blocked += _cross(moves, stack, cursor[depth] - 1, -1)
+                    blocked += _cross(arcs, stack, cursor[depth] - 1, -1)
                 continue
-            cursor[depth], node = move + 1, moves.neighbours[move]
-            blocked += _cross(moves, stack, move, 1)
+            cursor[depth], node = move + 1, arcs.neighbours[move]
+            blocked += _cross(arcs, stack, move, 1)
         depth, placed = depth + 1, placed + 1
         path[depth], taken[node] = node, True
         fewest_blocked[depth] = min(fewest_blocked[depth], blocked)
         within_slack = blocked <= fewest_blocked[depth] + slack
-        cursor[depth] = moves.first[node if within_slack else node + 1]
-        if depth >= counters[_BEST] and (not moves.closed or _closes(moves, stack, depth)):
+        cursor[depth] = arcs.first[node if within_slack else node + 1]
+        if depth >= counters[_BEST] and (not arcs.closed or _closes(arcs, stack, depth)):
             counters[_BEST] = depth + 1
             for k in range(depth + 1):
                 stack.best[k] = path[k]
@@ -82,45 +80,50 @@ def extend(moves: Moves, stack: Stack, slack: int, most_placements: int, budget:
     return code
 
 
-def _next_start(moves: Moves, stack: Stack) -> int:
+def _next_start(arcs: _Arcs, stack: Stack) -> int:
     """A cycle through an earlier start, or through a square like it, has been seen already."""
-    start = moves.starts[stack.counters[_NEXT_START]]
-    if moves.closed and stack.counters[_NEXT_START]:
+    start = arcs.starts[stack.counters[_NEXT_START]]
+    if arcs.closed and stack.counters[_NEXT_START]:
         for node in range(len(stack.taken)):
-            stack.taken[node] = moves.alike[node] < start
+            stack.taken[node] = arcs.alike[node] < start
     stack.counters[_NEXT_START] += 1
     return int(start)
 
 
-def _cross(moves: Moves, stack: Stack, move: int, change: int) -> int:
+def _cross(arcs: _Arcs, stack: Stack, move: int, change: int) -> int:
     """Make or unmake a move, and return the change in the number of blocked ones."""
-    number, blocked = moves.edge_of[move], 0
-    for k in range(moves.first_crossing[number], moves.first_crossing[number + 1]):
-        before = stack.crossed[moves.crossing[k]]
-        stack.crossed[moves.crossing[k]] = before + change
+    number, blocked = arcs.edge_of[move], 0
+    for k in range(arcs.first_crossing[number], arcs.first_crossing[number + 1]):
+        before = stack.crossed[arcs.crossing[k]]
+        stack.crossed[arcs.crossing[k]] = before + change
         blocked += (before == 0) - (before + change == 0)
     return blocked
 
 
-def _closes(moves: Moves, stack: Stack, depth: int) -> bool:
-    for move in range(moves.first[stack.path[0]], moves.first[stack.path[0] + 1]):
-        if moves.neighbours[move] == stack.path[depth]:
-            return bool(depth > 1 and stack.crossed[moves.edge_of[move]] == 0)
+def _closes(arcs: _Arcs, stack: Stack, depth: int) -> bool:
+    for move in range(arcs.first[stack.path[0]], arcs.first[stack.path[0] + 1]):
+        if arcs.neighbours[move] == stack.path[depth]:
+            return bool(depth > 1 and stack.crossed[arcs.edge_of[move]] == 0)
     return False
 
 
 class Backtracking:
     def __init__(self, network: Network, crossings: Crossings, run: Run) -> None:
         self.network, self.run = network, run
-        self._moves = _moves(network, crossings, run)
+        self._arcs = _arcs(network, crossings, run)
         self._best = np.zeros(network.size, np.int32)
         self._fewest_blocked = np.full(network.size, len(network.neighbours), np.int32)
         self._counters = np.zeros(5, np.int64)
 
     @property
-    def path(self) -> Ints:
+    def tour(self) -> Ints:
         """The longest walk so far, which may be empty."""
-        return self._best[: self._counters[_BEST]]
+        path = self._best[: self._counters[_BEST]].copy()
+        return self.network.orient(path) if self.network.closed and len(path) else path
+
+    @property
+    def moves(self) -> int:
+        return max(0, int(self._counters[_BEST]) - (not self.network.closed))
 
     @property
     def placements(self) -> int:
@@ -138,28 +141,27 @@ class Backtracking:
     def _round(self, slack: int, most_placements: int) -> None:
         path, cursor = np.zeros((2, self.network.size), np.int32)
         taken = np.zeros(self.network.size, np.bool_)
-        crossed = np.zeros(len(self._moves.first_crossing), np.int32)
+        crossed = np.zeros(len(self._arcs.first_crossing), np.int32)
         self._counters[[_DEPTH, _NEXT_START, _BLOCKED]] = -1, 0, 0
         stack = Stack(
             path, cursor, taken, crossed, self._fewest_blocked, self._best, self._counters
         )
-        arguments = self._moves, stack, slack, most_placements
-        drive(extend, *arguments, run=self.run, describe=self._describe)
+        arguments = self._arcs, stack, slack, most_placements
+        drive(_extend, *arguments, run=self.run, describe=self._describe)
 
     def _describe(self) -> str:
-        moves = max(0, len(self.path) - (not self.network.closed))
-        return f"best {moves}, after {plural(self.placements, 'placement')}"
+        return f"best {self.moves}, after {plural(self.placements, 'placement')}"
 
 
-def _moves(network: Network, crossings: Crossings, run: Run) -> Moves:
+def _arcs(network: Network, crossings: Crossings, run: Run) -> _Arcs:
     alike = lowest_alike(network)
     number = {move: k for k, move in enumerate(crossings)}
-    arcs = zip(*(ends.tolist() for ends in network.arcs()), strict=True)
+    pairs = zip(*(ends.tolist() for ends in network.arcs()), strict=True)
     crossing = (number[other] for others in watched(crossings.values(), run) for other in others)
-    return Moves(
+    return _Arcs(
         network.first,
         network.neighbours,
-        np.array([number[edge(*arc)] for arc in watched(arcs, run)], np.int32),
+        np.array([number[edge(*arc)] for arc in watched(pairs, run)], np.int32),
         np.cumsum([0, *map(len, crossings.values())], dtype=np.int32),
         np.fromiter(crossing, np.int32),
         np.unique(alike) if network.start == NONE else np.array([network.start], np.int32),

@@ -1,8 +1,8 @@
-"""A bound for a board of any size, from the squares that a walk must leave out along the rim.
+"""A bound for a board of any size, from the squares that a walk must leave out along the border.
 
 Count half a move for each square that it touches. Then a square is worth at most one, and a block
 of squares along a side at most what its diagram allows, which is less: a walk cannot turn round at
-the rim without wasting squares. One diagram serves for all the blocks round the board.
+the border without wasting squares. One diagram serves for all the blocks round the board.
 """
 
 from ....model.board import Board, leg_pairs
@@ -10,7 +10,7 @@ from ....model.network.arrays import Network, build_network
 from ....model.network.lines import crossing_moves
 from ....model.problem import Problem
 from ....model.runtime.run import Run
-from .layout import Layout
+from .layout import Layout, stride_of
 from .relaxation import UNIT, Part, last_values
 from .states import TooLarge
 from .strips import ROOT, Allowance, Strip
@@ -21,7 +21,7 @@ _MOST_BYTES = 400_000_000
 _LONGEST_LEG = 10
 
 
-def rim_bound(network: Network, run: Run) -> int:
+def border_bound(network: Network, run: Run) -> int:
     """The most moves that a walk can have. Holes and demands, which only forbid, are ignored."""
     board = network.problem.board
     assert board
@@ -39,7 +39,8 @@ def rim_bound(network: Network, run: Run) -> int:
         if not network.closed:
             one_end = max(worth[1] - worth[0], -UNIT // 2)  # in a block, or elsewhere
             total += max(2 * one_end, worth[2] - worth[0])
-        return total // UNIT
+        moves = total // UNIT
+        return moves - moves % stride_of(network, run)
     return network.size
 
 

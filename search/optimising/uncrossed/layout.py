@@ -8,13 +8,19 @@ import numpy as np
 
 from ....model.network import NONE, Ints
 from ....model.network.arrays import Network, Pair, edge
+from ....model.network.survey import colouring
 from ....model.runtime.run import Run, watched
 
 Crossings = dict[Pair, list[Pair]]
 
 
-class Choice(NamedTuple):
-    """What a square does at its step."""
+def stride_of(network: Network, run: Run) -> int:
+    """What divides the moves of every walk: where each move changes colour, cycles are even."""
+    return 2 if network.closed and colouring(network, run) is not None else 1
+
+
+class OnwardMoves(NamedTuple):
+    """One choice for a square at its step."""
 
     moves: tuple[int, ...]  # to later squares
     stops: bool = False  # whether a path ends on this square
@@ -36,7 +42,7 @@ class Layout:
         self.columns: list[int] = columns[self.nodes].tolist()
         self.size, self.width = network.size, max(self.columns) + 1
         step: list[int] = np.argsort(self.nodes).tolist()
-        self.closed = network.closed
+        self.network, self.closed, self.stride = network, network.closed, stride_of(network, run)
         self.start = NONE if network.start == NONE else step[network.start]
         self.ends = 0 if self.closed and self.start == NONE else 2
 
@@ -55,8 +61,8 @@ class Layout:
         """The moves to later squares."""
         return [move for move in self.moves_at[square] if self.moves[move][0] == square]
 
-    def path(self, made: list[int]) -> Ints:
-        """The nodes along the walk that makes these first choices; a path's start comes first."""
+    def tour(self, made: list[int]) -> Ints:
+        """The nodes along the walk that makes these first choices, from its start."""
         moves = [move for square, k in enumerate(made) for move in self.choices[square][k].moves]
         around: dict[int, list[int]] = defaultdict(list)
         for a, b in (self.moves[move] for move in moves):
@@ -65,14 +71,14 @@ class Layout:
         path = [min(around, key=lambda square: (len(around[square]), square != self.start))]
         while len(path) < len(around):
             path.append(next(square for square in around[path[-1]] if square not in path[-2:]))
-        return self.nodes[path]
+        return self.network.orient(self.nodes[path]) if self.closed else self.nodes[path]
 
-    def _choices(self, square: int) -> list[Choice]:
+    def _choices(self, square: int) -> list[OnwardMoves]:
         sets = [moves for count in range(3) for moves in combinations(self.onward(square), count)]
         if self.closed:
             return [
-                Choice(moves, ends=sum(self.start in self.moves[move] for move in moves))
+                OnwardMoves(moves, ends=sum(self.start in self.moves[move] for move in moves))
                 for moves in sets
             ]
-        stopping = [Choice(moves, stops=True, ends=1) for moves in sets if len(moves) < 2]
-        return stopping if square == self.start else [*map(Choice, sets), *stopping]
+        stopping = [OnwardMoves(moves, stops=True, ends=1) for moves in sets if len(moves) < 2]
+        return stopping if square == self.start else [*map(OnwardMoves, sets), *stopping]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ....model.network import NONE, Ints, Longs
 from ....model.runtime.kernels import PAUSED, drive
 from ....model.runtime.run import Run
-from .layout import Choice, Layout
+from .layout import Layout, OnwardMoves
 
 Bytes = NDArray[np.uint8]
 
@@ -51,7 +51,7 @@ class Slots:
     def of(self, square: int) -> int:
         return self._slots.get(square, LOOSE)
 
-    def targets(self, choices: Sequence[Choice]) -> Ints:
+    def targets(self, choices: Sequence[OnwardMoves]) -> Ints:
         """For each choice, the two slots to which it links its square, or 0 for no link."""
         targets = np.zeros((len(choices), 2), np.int32)
         for row, choice in zip(targets, choices, strict=True):
@@ -127,7 +127,7 @@ def add(table: RowSet) -> int:
     return int(row)
 
 
-def number_rows(rows: Ints, table: RowSet, numbers: Ints, budget: int) -> int:
+def _number_rows(rows: Ints, table: RowSet, numbers: Ints, budget: int) -> int:
     """`numbers[:NEXT]` are the rows' numbers in the table."""
     first = table.counters[NEXT]
     stop = min(first + budget, len(rows))
@@ -141,5 +141,5 @@ def number_rows(rows: Ints, table: RowSet, numbers: Ints, budget: int) -> int:
 def distinct(rows: Ints, run: Run) -> tuple[Ints, Ints]:
     """The distinct rows, and each row's number among them."""
     table, numbers = RowSet.empty(*rows.shape), np.full(len(rows), NONE, np.int32)
-    drive(number_rows, rows, table, numbers, run=run, work=rows.size)
+    drive(_number_rows, rows, table, numbers, run=run, work=rows.size)
     return table.filled(), numbers

@@ -13,7 +13,7 @@ import numpy as np
 from ....model.network import Ints
 from ....model.runtime.kernels import PAUSED, drive
 from ....model.runtime.run import Run
-from .layout import Choice, Layout
+from .layout import Layout, OnwardMoves
 from .states import (
     COUNT,
     CYCLE,
@@ -39,7 +39,7 @@ _BYTES_TO_BUILD, _BYTES_TO_KEEP = 6, 22  # for each child, with all that is made
 
 class Layer(NamedTuple):
     square: int
-    choices: list[Choice]  # as far as the strip sees them
+    choices: list[OnwardMoves]  # as far as the strip sees them
     children: Ints  # for each node and choice, a node of the next layer
 
 
@@ -66,7 +66,7 @@ class Allowance:
             raise TooLarge
 
 
-class Step(NamedTuple):
+class _ChoiceMasks(NamedTuple):
     """A square's choices. Sets of moves are bits, in the words of a state after its pairing."""
 
     here: int  # the square's slot
@@ -79,9 +79,9 @@ class Step(NamedTuple):
     passed: Ints  # the square's own moves
 
 
-def expand(step: Step, states: Ints, table: RowSet, children: Ints, budget: int) -> int:
+def _expand(masks: _ChoiceMasks, states: Ints, table: RowSet, children: Ints, budget: int) -> int:
     """`children[:NEXT]` are set. A state is a pairing, and the moves that it rules out."""
-    counters, choices = table.counters, len(step.targets)
+    counters, choices = table.counters, len(masks.targets)
     for _ in range(1 + budget // choices):
         state = counters[NEXT]
         if state == len(states):
@@ -89,40 +89,40 @@ def expand(step: Step, states: Ints, table: RowSet, children: Ints, budget: int)
         if counters[COUNT] + choices > len(table.rows):
             return FULL
         for choice in range(choices):
-            if _is_free(step, states, state, choice):
+            if _is_free(masks, states, state, choice):
                 load(table, states, state)
-                if _take(step, table, choice):
+                if _take(masks, table, choice):
                     children[state, choice] = add(table) + 1
         counters[NEXT] = state + 1
     return PAUSED
 
 
-def _is_free(step: Step, states: Ints, state: int, choice: int) -> bool:
+def _is_free(masks: _ChoiceMasks, states: Ints, state: int, choice: int) -> bool:
     clash = 0
-    for k in range(step.pairing_words, states.shape[1]):
-        clash |= states[state, k] & step.taken[choice, k]
+    for k in range(masks.pairing_words, states.shape[1]):
+        clash |= states[state, k] & masks.taken[choice, k]
     return clash == 0
 
 
-def _take(step: Step, table: RowSet, choice: int) -> bool:
+def _take(masks: _ChoiceMasks, table: RowSet, choice: int) -> bool:
     """Make the choice in the table's new row, if it is possible."""
     words, pairing = table.words, table.pairing
-    links = (step.targets[choice, 0] != 0) + (step.targets[choice, 1] != 0)
+    links = (masks.targets[choice, 0] != 0) + (masks.targets[choice, 1] != 0)
     if links and pairing[FINISHED]:
         return False
-    if step.here != LOOSE and (pairing[step.here] != 0) != (links == 1):
+    if masks.here != LOOSE and (pairing[masks.here] != 0) != (links == 1):
         return False
     for which in range(links):
-        target = step.targets[choice, which]
+        target = masks.targets[choice, which]
         if pairing[target]:
-            for k in range(step.pairing_words, len(words)):
-                words[k] |= step.filled[choice, which, k]
-        if link(pairing, step.here, target) == CYCLE:
-            if not step.closed or has_pieces(pairing, step.pairing_words):
+            for k in range(masks.pairing_words, len(words)):
+                words[k] |= masks.filled[choice, which, k]
+        if link(pairing, masks.here, target) == CYCLE:
+            if not masks.closed or has_pieces(pairing, masks.pairing_words):
                 return False
             pairing[FINISHED] = 1
-    for k in range(step.pairing_words, len(words)):
-        words[k] = (words[k] | step.crossed[choice, k]) & ~step.passed[k]
+    for k in range(masks.pairing_words, len(words)):
+        words[k] = (words[k] | masks.crossed[choice, k]) & ~masks.passed[k]
     return True
 
 
@@ -134,11 +134,11 @@ class Strip:
         self._bits = 1 + max(map(self._reach, moves), default=0)
         self._length = self._slots.words + -(-self._bits // 32)
 
-    def seen(self, square: int, choice: Choice) -> Choice:
+    def seen(self, square: int, choice: OnwardMoves) -> OnwardMoves:
         """As much of a choice as concerns the strip."""
         if square in self.squares:
             return choice
-        return Choice(tuple(move for move in choice.moves if move in self._rank))
+        return OnwardMoves(tuple(move for move in choice.moves if move in self._rank))
 
     def diagram(self, allowance: Allowance, run: Run) -> list[Layer]:
         """A layer for each square that concerns the strip, with no two nodes alike."""
@@ -146,7 +146,7 @@ class Strip:
         for square in sorted(self.squares | {self.layout.moves[move][0] for move in self._rank}):
             choices = list(dict.fromkeys(self.seen(square, c) for c in self.layout.choices[square]))
             allowance.build(len(states) * len(choices))
-            children, states = _expanded(self._step(square, choices), states, run)
+            children, states = _expanded(self._masks(square, choices), states, run)
             layers.append(Layer(square, choices, children))
         _reduce(layers, len(states), run)
         allowance.keep(sum(layer.children.size for layer in layers))
@@ -160,7 +160,7 @@ class Strip:
         near = layout.crossing[move] + (layout.moves_at[target] if target in self.squares else [])
         return max(self._rank.get(other, 0) for other in [move, *near]) - first
 
-    def _step(self, square: int, choices: list[Choice]) -> Step:
+    def _masks(self, square: int, choices: list[OnwardMoves]) -> _ChoiceMasks:
         layout = self.layout
 
         def bits(moves: Iterable[int]) -> Ints:
@@ -179,15 +179,17 @@ class Strip:
                     filled[k, which] = bits(layout.moves_at[target])
         slots, passed = self._slots, bits(layout.onward(square)).copy()
         here, targets = slots.of(square), slots.targets(choices)
-        return Step(here, layout.closed, slots.words, targets, taken, crossed, filled, passed)
+        return _ChoiceMasks(
+            here, layout.closed, slots.words, targets, taken, crossed, filled, passed
+        )
 
 
-def _expanded(step: Step, states: Ints, run: Run) -> tuple[Ints, Ints]:
-    children = np.zeros((len(states), len(step.targets)), np.int32)
-    capacity = 3 * len(states) + 100 * len(step.targets)
+def _expanded(masks: _ChoiceMasks, states: Ints, run: Run) -> tuple[Ints, Ints]:
+    children = np.zeros((len(states), len(masks.targets)), np.int32)
+    capacity = 3 * len(states) + 100 * len(masks.targets)
     while True:
         table = RowSet.empty(capacity, states.shape[1])
-        if drive(expand, step, states, table, children, run=run, work=children.size) == DONE:
+        if drive(_expand, masks, states, table, children, run=run, work=children.size) == DONE:
             return children, table.filled()
         capacity *= 2
 
