@@ -9,11 +9,19 @@ import click
 
 from ...model.problem import Problem
 from ...model.values import quoted
+from ..comparing.cases import problem_name, problems_in
 from ..comparing.comparison import Comparison, Contradiction
 from ..comparing.experiment import BACKENDS, TIME_LIMIT, compare
-from ..comparing.outputs import FORMATS, MOST_LISTED, format_for, written
-from ..comparing.plots import CURVES, MAPS, check_kind, picture_format
-from ..comparing.problem_sets import spelled_out, title
+from ..comparing.outputs import (
+    FORMATS,
+    MOST_LISTED,
+    PLOT_KINDS,
+    PlotKind,
+    format_for,
+    plot_format,
+    plot_kind,
+    written,
+)
 from ..executor import open_executor
 from ..files import check_path
 from ..parameters import parse_parameters
@@ -74,7 +82,7 @@ from .terminal import Exit, destination, progress_line, remark
     "plots",
     multiple=True,
     metavar="KIND=FILE",
-    help=f"Draw {', '.join(CURVES + MAPS)} as .png, .svg or .pdf. Repeatable.",
+    help=f"Draw {', '.join(PLOT_KINDS)} as .png, .svg or .pdf. Repeatable.",
 )
 @problem_options(aims=True)
 def command(
@@ -139,19 +147,19 @@ def command(
 
 
 def _problems(word: str, options: ProblemOptions) -> list[dict[str, Problem] | Problem]:
-    if (problems := spelled_out(word)) is not None:
+    if (problems := problems_in(word)) is not None:
         return [options.applied_to(problem) for problem in problems]
     problem = options.problem(word)
-    return [{title(problem, None if word == "-" else Path(word).name): problem}]
+    return [{problem_name(problem, None if word == "-" else Path(word).name): problem}]
 
 
-def _picture(text: str, varied_starts: bool) -> tuple[str, str]:
-    kind, _, path = text.partition("=")
+def _picture(text: str, varied_starts: bool) -> tuple[str, PlotKind]:
+    word, _, path = text.partition("=")
     if not path:
         raise ValueError(f"--plot takes KIND=FILE, as time=time.png, not {quoted(text)}")
-    check_kind(kind)
-    picture_format(path)
-    if kind in MAPS and not varied_starts:
+    kind = plot_kind(word)
+    plot_format(path)
+    if kind.endswith("-map") and not varied_starts:
         raise ValueError(f"{kind} colours the start squares, so it needs --all-starts")
     return path, kind
 

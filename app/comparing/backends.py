@@ -20,7 +20,10 @@ from ..backends.table import check_settings, named
 from ..backends.users import UserFunction, is_users, load, name_of
 from ..parameters import parse_parameters, split_at_commas
 from ..solving import answer
-from .problem_sets import unused_name
+from .rows import unused_name
+
+Backend = str | UserFunction
+Backends = Backend | Iterable[Backend] | Mapping[str, Backend]
 
 _UNPICKLABLE = (pickle.PicklingError, TypeError, ValueError, RuntimeError)
 _WITH_PARAMETERS = re.compile(r"([^\[]+)\[(.*)\]", re.DOTALL)  # cpsat[linearization_level=0]
@@ -56,7 +59,7 @@ class ComparedBackend:
         return self.function is not None or named(self.engine).is_solver
 
 
-def compared_backends(backends: Any, shared: Run) -> list[ComparedBackend]:
+def compared_backends(backends: Backends, shared: Run) -> list[ComparedBackend]:
     """Whatever `compare` takes as its back ends, each once and under a name of its own.
 
     The parameters of `shared` go to all that can have any, and those in brackets win over them.
@@ -70,7 +73,7 @@ def compared_backends(backends: Any, shared: Run) -> list[ComparedBackend]:
         pairs = [(name_of(backend), backend) for backend in listed]
     if not pairs:
         raise ValueError("a comparison needs at least one back end")
-    owners: dict[str, Any] = {}
+    owners: dict[str, Backend] = {}
     distinct = {unused_name(name, owners, backend): backend for name, backend in pairs}
     compared = [_compared(name, backend, shared.parameters) for name, backend in distinct.items()]
     if not any(backend.takes_settings for backend in compared):
@@ -92,7 +95,7 @@ def _compared(name: str, backend: Any, shared: Mapping[str, Any]) -> ComparedBac
     return ComparedBackend(name, backend, parameters)
 
 
-def _users(name: str, backend: Any, parameters: Mapping[str, Any]) -> ComparedBackend:
+def _users(name: str, backend: Backend, parameters: Mapping[str, Any]) -> ComparedBackend:
     search_path = tuple(str(Path(entry).resolve()) for entry in sys.path)
     function = None if isinstance(backend, str) else getattr(backend, "func", backend)
     try:
@@ -108,7 +111,7 @@ def _users(name: str, backend: Any, parameters: Mapping[str, Any]) -> ComparedBa
     return ComparedBackend(name, name_of(backend), parameters, sent, source)
 
 
-def _pickled(backend: Any, module: ModuleType | None) -> bytes:
+def _pickled(backend: Backend, module: ModuleType | None) -> bytes:
     """A function travels as it now is, with the globals that it uses, or failing that by name."""
     import cloudpickle
 

@@ -1,24 +1,49 @@
-"""Multiplies problems by seeds and starts, and draws what a seed decides."""
+"""The cases of a comparison: its named problems, times their seeds, starts and random holes."""
 
 import hashlib
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias, cast
 
 import numpy as np
 
-from ...model.board import Board, altered, is_plane, square_mask
-from ...model.problem import Problem, demanded_nodes, demands, possible_starts
+from ...model.board import (
+    Board,
+    altered,
+    board_of,
+    is_plane,
+    leg_pairs,
+    parse_sides,
+    size_name,
+    square_mask,
+)
+from ...model.demands import DEMANDS
+from ...model.kinds import Flag, OneSquare
+from ...model.pieces import KNIGHT, piece_name
+from ...model.problem import (
+    Problem,
+    ProblemLike,
+    as_problem,
+    demand_titles,
+    demanded_nodes,
+    demands,
+    possible_starts,
+)
 from ...model.runtime.run import LARGEST_SEED
 from ...model.squares import Node, Square
 from ...model.values import plural, quoted, whole_number
-from .problem_sets import unused_name
+from .rows import unused_name
 
+Problems: TypeAlias = "ProblemLike | str | Iterable[Problems] | Mapping[str, Problems]"
+
+MOST_SIZES = 10_000
 MOST_RUNS = 1_000_000
 LARGEST_HOLED = 25_000_000  # cells of a board on which holes are drawn
+
+_RANGE = re.compile(r"([^.:]+)\.\.([^.:]+)(?::([0-9]{1,9}))?")
 
 _HOLES, _START = 1, 2  # streams of random numbers, apart from those that a back end draws
 
@@ -65,20 +90,107 @@ class Variations:
         problem = plain = given.replace(start=None)
         holes: tuple[Square, ...] = ()
         count = _hole_count(self.random_holes, given) if self.random_holes else 0
-        mark = fingerprint(plain)
+        digest = fingerprint(plain)
         if count:
             name = f"{name}, {plural(count, 'random hole')}"
-        name = unused_name(name, owners, mark)
+        name = unused_name(name, owners, digest)
         for seed in self.seeds:
             if count and (board := given.board):
                 holes = _draw_holes(given, board, count, seed)
                 problem = plain.replace(board=altered(board, more_holes=holes))
-                mark = fingerprint(problem)
+                digest = fingerprint(problem)
             if self.all_starts:
                 starts = list(possible_starts(problem))
             else:
                 starts = [_draw_start(problem, seed) if self.random_starts else given.start]
-            yield from (Case(name, problem, mark, holes, start, seed) for start in starts)
+            yield from (Case(name, problem, digest, holes, start, seed) for start in starts)
+
+
+def named_problems(given: Problems) -> list[tuple[str, Problem]]:
+    """Whatever `compare` takes as its problems, as pairs of a name and a problem."""
+    if isinstance(given, Mapping):
+        return [(str(name), one) for name in given for _, one in named_problems(given[name])]
+    if isinstance(given, str):
+        if (problems := problems_in(given)) is None:
+            raise ValueError(
+                f"{quoted(given)} is neither a size, a range of sizes nor 'suite'; "
+                "read_problem reads a file"
+            )
+    elif isinstance(given, Iterable) and not isinstance(given, Board) and not hasattr(given, "adj"):
+        return [pair for part in given for pair in named_problems(part)]
+    else:
+        problems = [as_problem(cast("ProblemLike", given))]
+    return [(problem_name(problem), problem) for problem in problems]
+
+
+def problems_in(word: str) -> list[Problem] | None:
+    """The problems that `suite`, a size or a range of sizes stands for; None for any other word.
+
+    >>> [problem_name(problem) for problem in problems_in("3x4..3x8:2")]
+    ['3x4', '3x6', '3x8']
+    >>> [problem_name(problem) for problem in problems_in("3x3x3..4x4x4")]
+    ['3x3x3', '4x4x4']
+    """
+    if word == "suite":
+        return _suite()
+    span = _RANGE.fullmatch(word)
+    first, last = (parse_sides(span[end] if span else word) for end in (1, 2))
+    if not first or not last:
+        return None
+    gains = [end - begin for begin, end in zip(first, last, strict=False)]
+    step = int(span[3] or 1) if span else 1
+    if len(first) != len(last) or min(gains) < 0 or len(set(gains) - {0}) > 1 or not step:
+        raise ValueError(
+            f"{quoted(word)} is no range: the sides that grow must grow alike, "
+            "as in 3x4..3x12, 5..9 or 6..20:2"
+        )
+    growth = range(0, max(gains) + 1, step)
+    if len(growth) > MOST_SIZES:
+        raise ValueError(f"a range holds up to {MOST_SIZES:,} sizes, not {len(growth):,}")
+    ends = list(zip(first, last, strict=True))
+    return [Problem(board_of([min(begin + by, end) for begin, end in ends])) for by in growth]
+
+
+def _suite() -> list[Problem]:
+    centre = [(3, 3), (3, 4), (4, 3), (4, 4)]
+    easy = [
+        Problem(Board(5, 5), start=(0, 0)),
+        Problem(Board(8, 8), start=(0, 0)),
+        Problem(Board(6, 6), closed=True),
+        Problem(Board(3, 10), closed=True),
+        Problem(Board(8, 8, holes=centre), closed=True),
+    ]
+    hard = [
+        Problem(Board(8, 8), start=(3, 3), end=(3, 4)),
+        Problem(Board(6, 6), clues={1: (0, 0), 12: (3, 4), 25: (2, 2)}),
+        Problem(Board(4, 20), start=(0, 9)),
+        Problem(Board(10, 10, leaper=(1, 4)), closed=True),
+        Problem(Board(30, 30), closed=True),
+    ]
+    impossible = [
+        Problem(Board(4, 4)),
+        Problem(Board(3, 8), closed=True),
+        Problem(Board(4, 10), closed=True),  # the colours are equal, so counting them won't do
+        Problem(Board(7, 7), start=(0, 1)),
+        Problem(Board(9, 9), closed=True),
+    ]
+    return easy + hard + impossible
+
+
+def problem_name(problem: Problem, place: str | None = None) -> str:
+    """A short name, in which `place` may stand for the board. The start is left out."""
+    board = problem.board
+    words = [place or (size_name(board) if board else f"graph of {problem.size:,}")]
+    if board and board.wrap:
+        words.append(board.wrap)
+    if board and board.leaper != KNIGHT:
+        words.append(piece_name(leg_pairs(board), "-"))
+    titles = demand_titles(problem)
+    for kind in (Flag, OneSquare):
+        words += [titles.pop(name) for name in list(titles) if isinstance(DEMANDS[name].kind, kind)]
+    details = [plural(len(board.holes), "hole")] if board and board.holes and not place else []
+    details += titles.values()
+    return ", ".join([" ".join(words), *details])
 
 
 def seed_list(seeds: int | Iterable[int]) -> list[int]:
@@ -92,7 +204,7 @@ def seed_list(seeds: int | Iterable[int]) -> list[int]:
 
 def fingerprint(problem: Problem) -> str:
     """The same for the same problem in every process and release: saved rows are found by it."""
-    place: Any
+    place: tuple[object, ...]
     if board := problem.board:
         place = board.rows, board.cols, board.leaper, sorted(board.holes)
         if not is_plane(board):

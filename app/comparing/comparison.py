@@ -6,14 +6,10 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from ..files import FilePath, atomic_file
-from .contradictions import contradictions
-from .outputs import format_for, written
-from .plots import picture, picture_format, plot
-from .records import record
-from .report import html_table
-from .row_file import read_rows
+from .outputs import Format, PlotKind, format_for, plot, plot_bytes, plot_format, written
+from .row_file import read_rows, record
 from .rows import Row
-from .summaries import Summary, summaries
+from .summaries import Summary, contradictions, summaries
 from .tables import summary_table
 
 if TYPE_CHECKING:
@@ -75,7 +71,7 @@ class Comparison:
 
         return pd.DataFrame(map(record, self.rows))
 
-    def write(self, path: FilePath, *, format: str | None = None) -> None:
+    def write(self, path: FilePath, *, format: Format | None = None) -> None:
         """Write the rows, or a report of them.
 
         Args:
@@ -91,7 +87,7 @@ class Comparison:
         with atomic_file(path) as stream:
             stream.write(content)
 
-    def plot(self, kind: str, path: FilePath | None = None) -> Figure:
+    def plot(self, kind: PlotKind, path: FilePath | None = None) -> Figure:
         """Plot the runs.
 
         Args:
@@ -107,7 +103,7 @@ class Comparison:
         """
         figure = plot(self.rows, kind)
         if path is not None:
-            content = picture(figure, picture_format(path))
+            content = plot_bytes(figure, plot_format(path))
             with atomic_file(path) as stream:
                 stream.write(content)
         return figure
@@ -119,7 +115,7 @@ class Comparison:
         return str(summary_table(self.rows))
 
     def _repr_html_(self) -> str:
-        return html_table(summary_table(self.rows))
+        return summary_table(self.rows).html()
 
 
 class Contradiction(RuntimeError):

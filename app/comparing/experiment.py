@@ -4,33 +4,30 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
+from time import monotonic
 from typing import Any
 
-from ...model.runtime.run import MOST_WORKERS, LimitReached, Progress, Run
+from ...model.runtime.run import MOST_WORKERS, LimitReached, Progress, Run, Tally
 from ...model.values import printable, whole_number
-from ..backends.users import UserFunction
 from ..executor import open_executor
 from ..files import FilePath
 from ..json_values import json_value
-from .backends import compared_backends
-from .cases import Variations, seed_list
+from .backends import Backends, compared_backends
+from .cases import Problems, Variations, named_problems, seed_list
 from .comparison import Comparison, Contradiction
-from .measuring import Job, Measurement, Rules
-from .problem_sets import named_problems
-from .progress import RunCounter
+from .measurement import Job, Measurement, Terms
 from .row_file import journal
 from .rows import Row, problem_title
-from .running import Runner, spread
-
-Backend = str | UserFunction
+from .runner import Runner, distribute
 
 BACKENDS = ("dfs", "warnsdorff", "cpsat")
 TIME_LIMIT = 10.0
+_INTERVAL = 0.1  # seconds between reports of progress
 
 
 def compare(
-    problems: Any,
-    backends: Backend | Iterable[Backend] | Mapping[str, Backend] = BACKENDS,
+    problems: Problems,
+    backends: Backends = BACKENDS,
     *,
     seeds: int | Iterable[int] = 1,
     all_starts: bool = False,
@@ -82,35 +79,35 @@ def compare(
     if executor is not None and hasattr(executor, "get_executor"):  # a Dask client
         executor = executor.get_executor(pure=False)
     workers = workers if workers is not None or executor else 1
-    rules = _rules(time_limit, threads, workers, keeps_logs=shared.log is not None)
+    terms = _terms(time_limit, threads, workers, keeps_logs=shared.log is not None)
     compared = compared_backends(backends, shared)
     variations = Variations(seed_list(seeds), all_starts, random_starts, random_holes)
     cases = variations.cases(named_problems(problems), len(compared))
     if not cases:
         raise ValueError("a comparison needs at least one problem")
 
-    counter = RunCounter(progress)
+    counter = _RunCounter(progress)
     with ExitStack() as stack:
-        runner = stack.enter_context(closing(Runner(rules, counter.notice if progress else None)))
-        compared = [runner.admit(backend) for backend in compared]
+        runner = stack.enter_context(closing(Runner(terms, counter.notice if progress else None)))
+        compared = [runner.load(backend) for backend in compared]
         jobs = [Job(case, backend) for case in cases for backend in compared]
         saved, add = stack.enter_context(journal(save))
         rows = {row.key: row for row in saved}
-        left = [job for job in jobs if not _stands_for(rows.get(job.key), job, rules)]
+        left = [job for job in jobs if not _is_reusable(rows.get(job.key), job, terms)]
         counter.start(len(jobs), len(jobs) - len(left))
 
-        if executor is None and rules.workers != 1 and left:
+        if executor is None and terms.workers != 1 and left:
             executor = stack.enter_context(open_executor(workers=workers))
         finished: Iterator[Measurement] = map(runner.measure, left)
         if executor is not None:
             runner.close()
-            finished = stack.enter_context(closing(spread(left, rules, executor)))
+            finished = stack.enter_context(closing(distribute(left, terms, executor)))
         try:
             for row, lines in finished:
                 add(row)
                 rows[row.key] = row
                 if shared.log and lines:
-                    _pass_on(row, lines, shared.log)
+                    _write_log(row, lines, shared.log)
                 counter.advance()
         except LimitReached as lost:
             kept = "no run was saved" if save is None else f"{counter} are saved, to resume from"
@@ -122,20 +119,53 @@ def compare(
     return comparison
 
 
-def _rules(time_limit: float | None, threads: int, workers: int | None, keeps_logs: bool) -> Rules:
+def _terms(time_limit: float | None, threads: int, workers: int | None, keeps_logs: bool) -> Terms:
     Run(time_limit=time_limit, workers=workers)  # refuses bad values
     limit = None if time_limit is None or math.isinf(time_limit) else float(time_limit)
     threads = whole_number(threads, "threads", 1, MOST_WORKERS)
-    return Rules(limit, threads, workers and int(workers), keeps_logs)
+    return Terms(limit, threads, workers and int(workers), keeps_logs)
 
 
-def _pass_on(row: Row, lines: Iterable[str], log: Progress) -> None:
+def _write_log(row: Row, lines: Iterable[str], log: Progress) -> None:
     log(printable(f"== {row.backend} on {problem_title([row])}, seed {row.seed}: {row.status}"))
     for line in lines:
         log(line)
 
 
-def _stands_for(row: Row | None, job: Job, rules: Rules) -> bool:
+def _is_reusable(row: Row | None, job: Job, terms: Terms) -> bool:
     """Whether a saved row was made on the terms that the job would be."""
-    terms = rules.time_limit, rules.threads, job.backend.source, json_value(job.backend.parameters)
-    return row is not None and (row.time_limit, row.threads, row.source, row.parameters) == terms
+    wanted = terms.time_limit, terms.threads, job.backend.source, json_value(job.backend.parameters)
+    return row is not None and (row.time_limit, row.threads, row.source, row.parameters) == wanted
+
+
+class _RunCounter:
+    """The progress of a comparison, as a tally of its runs."""
+
+    def __init__(self, show: Progress | None) -> None:
+        self._show, self._shown = show, monotonic()
+        self._total = self._saved = self._done = 0
+
+    def __str__(self) -> str:
+        return f"{self._done:,} of {self._total:,} runs"
+
+    def start(self, total: int, saved: int) -> None:
+        self._total, self._saved, self._done = total, saved, saved
+        self._report()
+
+    def advance(self) -> None:
+        self._done += 1
+        if self._done == self._total or monotonic() - self._shown >= _INTERVAL:
+            self._report()
+
+    def notice(self, text: str) -> None:
+        """Pass on the compiler's word, which is off the clock. Drawing the rest would be timed."""
+        if text.startswith("compiling"):
+            self._report(text)
+
+    def _report(self, note: str = "") -> None:
+        self._shown = monotonic()
+        if self._show:
+            resumed = f"{self._saved:,} resumed" if self._saved else ""
+            tally = Tally(", ".join(filter(None, [str(self), resumed, note])))
+            tally.done, tally.total = self._done, self._total
+            self._show(tally)

@@ -14,11 +14,10 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from ...model.board import Board, Box, board_of
-from ...model.display.unrolling import on_sheet, sheet_sides
+from ...model.display.backdrops import flat_cells, flat_sides
 from ...model.squares import Square, bare_name
-from .curves import SHORTEST
-from .lettering import NARROW, SMALL, brief, label
-from .rows import IMPOSSIBLE, Row, grouped
+from .curves import NARROW, SHORTEST, SMALL, label
+from .rows import Row, grouped
 from .summaries import Statistic, Summary, summarise
 from .tables import duration, percentage
 
@@ -35,7 +34,7 @@ class Cell(NamedTuple):
     impossible: bool
 
 
-class Measure(NamedTuple):
+class Metric(NamedTuple):
     caption: str
     of: Callable[[Summary], Statistic | None]
     words: Callable[[float], str]
@@ -46,10 +45,22 @@ def _failures(summary: Summary) -> Statistic | None:
     return summary.median_seconds and Statistic(1 - summary.success, False)
 
 
-_MEASURES = {
-    "nodes-map": Measure("median nodes", lambda summary: summary.median_nodes, brief, 1),
-    "time-map": Measure("median time", lambda summary: summary.median_seconds, duration, SHORTEST),
-    "failure-map": Measure("runs not solved", _failures, percentage, None),
+def _brief(number: float) -> str:
+    """
+    >>> _brief(35), _brief(1528), _brief(999_999), _brief(123_000_000)
+    ('35', '1.53k', '1M', '123M')
+    """
+    number = float(f"{number:.3g}")
+    for unit, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if number >= unit:
+            return f"{number / unit:g}{letter}"
+    return f"{number:g}"
+
+
+_METRICS = {
+    "nodes-map": Metric("median nodes", lambda summary: summary.median_nodes, _brief, 1),
+    "time-map": Metric("median time", lambda summary: summary.median_seconds, duration, SHORTEST),
+    "failure-map": Metric("runs not solved", _failures, percentage, None),
 }
 
 
@@ -69,7 +80,7 @@ def heat_maps(rows: Sequence[Row], kind: str, narrow: bool) -> Figure:
     backends = len({row.backend for row in rows})
     across = 1 if narrow else min(backends, _ACROSS)
     down = -(-backends // across)
-    shapes = [sheet_sides(board_of(runs[0].sides)) for runs in boards]
+    shapes = [flat_sides(board_of(runs[0].sides)) for runs in boards]
     side = 5.0 if any(6 < max(shape) <= 12 for shape in shapes) else 3.4  # of a panel, in inches
     width, side = (NARROW, NARROW - 0.5) if narrow else (1.4 + across * side, side)
     beside = 1.5 if narrow else 0.7  # the title, and on a phone the scale
@@ -78,7 +89,7 @@ def heat_maps(rows: Sequence[Row], kind: str, narrow: bool) -> Figure:
     parts = figure.subfigures(len(boards), squeeze=False, height_ratios=heights)
     for part, runs, shape in zip(parts.flat, boards, shapes, strict=True):
         panels = list(part.subplots(down, across, squeeze=False).flat)
-        _draw_board(part, panels, runs, _MEASURES[kind], side / max(shape), narrow)
+        _draw_board(part, panels, runs, _METRICS[kind], side / max(shape), narrow)
     return figure
 
 
@@ -86,29 +97,29 @@ def _draw_board(
     part: SubFigure,
     panels: list[Axes],
     runs: list[Row],
-    measure: Measure,
+    metric: Metric,
     unit: float,
     narrow: bool,
 ) -> None:
     """A panel for each back end, all on one scale. `unit` is a square's side, in inches."""
     board = board_of(runs[0].sides)
-    maps = {name: _cells(own, measure) for name, own in grouped(runs, lambda r: r.backend).items()}
+    maps = {name: _cells(own, metric) for name, own in grouped(runs, lambda r: r.backend).items()}
     shown = [cell for cells in maps.values() for cell in cells.values()]
     values = [cell.value for cell in shown] or [0]
     scale = Normalize(0, max(values) or 1)
-    if measure.least:
-        low = max(min(values), measure.least)
+    if metric.least:
+        low = max(min(values), metric.least)
         scale = LogNorm(low, max(*values, 10 * low))
     for axes, (name, cells) in zip(panels, maps.items(), strict=False):
         axes.set_title(label(name, 30))
-        _draw_panel(axes, board, cells, measure, scale, unit)
+        _draw_panel(axes, board, cells, metric, scale, unit)
     for axes in panels[len(maps) :]:
         axes.set_axis_off()
     keys = ["hatched: timed out"] * any(cell.at_least for cell in shown)
     keys += ["crossed: impossible"] * any(cell.impossible for cell in shown)
-    title = f"{label(runs[0].problem)}: {measure.caption} by start square\n{'; '.join(keys)}"
+    title = f"{label(runs[0].problem)}: {metric.caption} by start square\n{'; '.join(keys)}"
     part.suptitle(title.strip(), wrap=True)
-    words = FuncFormatter(lambda value, _: measure.words(value))
+    words = FuncFormatter(lambda value, _: metric.words(value))
     where = {"location": "top", "aspect": 25, "pad": 0.02} if narrow else {"shrink": 0.85}
     bar = part.colorbar(ScalarMappable(scale, _COLOURS), ax=panels, format=words, **where)
     bar.ax.tick_params(labelsize=SMALL)
@@ -116,11 +127,11 @@ def _draw_board(
         axis.set_minor_formatter(NullFormatter())
 
 
-def _cells(runs: list[Row], measure: Measure) -> dict[Square, Cell]:
+def _cells(runs: list[Row], metric: Metric) -> dict[Square, Cell]:
     return {
-        start: Cell(*figure, all(row.status == IMPOSSIBLE for row in same))
+        start: Cell(*figure, all(row.status == "impossible" for row in same))
         for start, same in grouped(runs, lambda row: row.start).items()
-        if isinstance(start, tuple) and (figure := measure.of(summarise(same)))
+        if isinstance(start, tuple) and (figure := metric.of(summarise(same)))
     }
 
 
@@ -128,14 +139,14 @@ def _draw_panel(
     axes: Axes,
     board: Board,
     cells: dict[Square, Cell],
-    measure: Measure,
+    metric: Metric,
     scale: Normalize,
     unit: float,
 ) -> None:
-    grid, lettered = np.full(sheet_sides(board), np.nan), unit >= _LETTERED
-    places = on_sheet(board, list(cells)).tolist()
+    grid, lettered = np.full(flat_sides(board), np.nan), unit >= _LETTERED
+    places = flat_cells(board, list(cells)).tolist()
     for (row, col), cell in zip(places, cells.values(), strict=True):
-        grid[row, col] = max(cell.value, measure.least or 0)
+        grid[row, col] = max(cell.value, metric.least or 0)
         ink = "white" if scale(grid[row, col]) > 0.6 else "black"
         if cell.at_least:
             corner = col - 0.5, row - 0.5
@@ -144,7 +155,7 @@ def _draw_panel(
             aside, size = (0.35, 4) if lettered else (0, 36 * unit)
             axes.plot(col + aside, row - aside, "x", color=ink, markersize=size, mew=1)
         if lettered:
-            text = ">" * cell.at_least + measure.words(cell.value).replace(" ", "\n")
+            text = ">" * cell.at_least + metric.words(cell.value).replace(" ", "\n")
             axes.text(col, row, text, ha="center", va="center", fontsize=SMALL, color=ink)
     axes.imshow(grid, cmap=_COLOURS, norm=scale, interpolation="nearest")
     axes.tick_params(length=0, labelsize=SMALL)
@@ -157,6 +168,6 @@ def _draw_panel(
 def _name_layers(axes: Axes, box: Box) -> None:
     """Each name stands in the gap above its layer. The gaps leave the axes without a meaning."""
     for layer in product(*map(range, box.sides[:-2])):
-        row, col = on_sheet(box, (*layer, 0, 0))[0]
+        row, col = flat_cells(box, (*layer, 0, 0))[0]
         axes.text(col - 0.5, row - 0.55, f"layer {bare_name(layer)}", fontsize=SMALL, va="bottom")
-    axes.set(xticks=[], yticks=[], ylim=(sheet_sides(box)[0] - 0.5, -1.5), facecolor=_NO_RUN)
+    axes.set(xticks=[], yticks=[], ylim=(flat_sides(box)[0] - 0.5, -1.5), facecolor=_NO_RUN)

@@ -1,9 +1,14 @@
-"""Rows as JSON Lines: each stands alone on its line, so that a file can grow as runs finish."""
+"""Rows in files: flat records for CSV and pandas, and JSON Lines.
+
+In JSON Lines each row stands alone on its line, so that a file can grow as runs finish.
+"""
 
 import codecs
+import csv
+import io
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import fields
@@ -11,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from ..files import FilePath
-from .rows import STATUSES, Row
+from .rows import STATUSES, Row, start_text
 
 FORMAT = 1
 
@@ -30,18 +35,6 @@ _KINDS: dict[tuple[type, ...], str] = {
     (dict,): "timings environment parameters statistics",
 }
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
-
-
-def row_data(row: Row) -> dict[str, Any]:
-    names = [*_NAMES, *(name for name in _OPTIONAL if getattr(row, name))]
-    data = {"format": FORMAT, **{name: getattr(row, name) for name in names}}
-    if row.bound is not None and not math.isfinite(row.bound):  # JSON has no word for it
-        data["bound"] = None
-    return data
-
-
-def row_line(row: Row) -> str:
-    return json.dumps(row_data(row)) + "\n"
 
 
 def read_rows(path: FilePath) -> list[Row]:
@@ -69,6 +62,42 @@ def journal(path: FilePath | None) -> Iterator[tuple[list[Row], Callable[[Row], 
             stream.flush()
 
         yield rows, add
+
+
+def row_line(row: Row) -> str:
+    return json.dumps(_row_data(row)) + "\n"
+
+
+def csv_text(rows: Sequence[Row]) -> str:
+    records = [record(row) for row in rows]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list({name: None for each in records for name in each}))
+    writer.writeheader()
+    writer.writerows({name: _inert(value) for name, value in each.items()} for each in records)
+    return text.getvalue()
+
+
+def record(row: Row) -> dict[str, Any]:
+    """A row with a plain value in every column."""
+    data = _row_data(row)
+    timings, environment = data.pop("timings"), data.pop("environment")
+    data.update(start=start_text(row.start) or None, holes=" ".join(map(start_text, row.holes)))
+    if row.layers:
+        data["layers"] = "x".join(map(str, row.layers))
+    solvers = {
+        f"{group}.{name}": json.dumps(value) if isinstance(value, list | dict) else value
+        for group in ("parameters", "statistics")
+        for name, value in data.pop(group, {}).items()
+    }
+    return {**data, **timings, **environment, **solvers}
+
+
+def _row_data(row: Row) -> dict[str, Any]:
+    names = [*_NAMES, *(name for name in _OPTIONAL if getattr(row, name))]
+    data = {"format": FORMAT, **{name: getattr(row, name) for name in names}}
+    if row.bound is not None and not math.isfinite(row.bound):  # JSON has no word for it
+        data["bound"] = None
+    return data
 
 
 def _parse(content: bytes, path: FilePath) -> tuple[list[Row], int]:
@@ -113,3 +142,9 @@ def _row(line: bytes, where: str) -> Row:
     if data["format"] != FORMAT or not typed or row.status not in STATUSES:
         raise refusal
     return row
+
+
+def _inert(value: Any) -> Any:
+    """A leading apostrophe keeps a spreadsheet from reading text as a formula."""
+    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if formula else value

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
+from ...model.demands import Minimized
 from ...model.squares import Square, bare_name
 from ..backends.users import is_claim
 
 PHASES = ("loading", "compiling", "building", "solving", "checking")
 
-FOUND, IMPOSSIBLE, UNKNOWN = "found", "impossible", "unknown"
-TIMEOUT, UNSUPPORTED = "timeout", "unsupported"
-WRONG, ERROR, CRASHED = "wrong", "error", "crashed"  # only a user's function ends in these
-STATUSES = (FOUND, IMPOSSIBLE, UNKNOWN, TIMEOUT, UNSUPPORTED, WRONG, ERROR, CRASHED)
+# Only a user's function ends in the last three.
+Outcome = Literal[
+    "found", "impossible", "unknown", "timeout", "unsupported", "wrong", "error", "crashed"
+]
+STATUSES: tuple[Outcome, ...] = get_args(Outcome)
 
+Aim = Literal[Minimized, "longest"]
 Start = Square | str | None  # a graph's node is kept as text
 Key = tuple[str, str, Start, int, str]
 Group = TypeVar("Group")
@@ -64,11 +67,11 @@ class Row:
     start: Start
     seed: int
     backend: str
-    status: str
+    status: Outcome
     seconds: float = field(compare=False)
     nodes: int = 0
     reason: str | None = None
-    aim: str | None = None
+    aim: Aim | None = None
     objective: float | None = None
     bound: float | None = None
     optimal: bool | None = None
@@ -90,13 +93,13 @@ class Row:
     @property
     def solved(self) -> bool:
         """Whether the run settled its problem, by a tour, a proof or a claim."""
-        return self.status in (FOUND, IMPOSSIBLE)
+        return self.status in ("found", "impossible")
 
     @property
     def claimed(self) -> bool:
         """Whether `impossible` or `optimal` is only the word of a user's function."""
         is_users = self.source is not None or is_claim(self.reason, self.engine)
-        return is_users and (self.status == IMPOSSIBLE or bool(self.optimal))
+        return is_users and (self.status == "impossible" or bool(self.optimal))
 
     @property
     def sides(self) -> tuple[int, ...]:
@@ -139,3 +142,12 @@ def grouped(rows: Iterable[Row], by: Callable[[Row], Group]) -> dict[Group, list
     for row in rows:
         groups.setdefault(by(row), []).append(row)
     return groups
+
+
+def unused_name(name: str, owners: dict[str, Any], owner: object) -> str:
+    """`name`, or `name #2` and so on if something else has it. The choice is noted in `owners`."""
+    free, number = name, 1
+    while owners.setdefault(free, owner) != owner:
+        number += 1
+        free = f"{name} #{number}"
+    return free

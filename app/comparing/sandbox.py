@@ -1,8 +1,16 @@
 """Runs a user's function in a process of its own, where a hang or a crash costs only one run.
 
 This is a plain subprocess: a Dask worker may not start a pool, and a script is not run again.
+
+The child reads the function and then jobs from standard input. It answers the function with a
+_Ready, and each job with its Measurement; in between it sends the seconds that are left whenever
+the clock starts, and None whenever it stops.
 """
 
+import inspect
+import math
+import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -11,26 +19,32 @@ from contextlib import suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 from time import perf_counter
-from typing import Any
+from typing import IO, Any, NamedTuple
 
 import cloudpickle
+import psutil
 
-from . import guest
-from .backends import ComparedBackend
-from .measuring import Job, Measurement, Rules
-from .rows import CRASHED, TIMEOUT
+from ...model.runtime.run import Run
+from .backends import ComparedBackend, source_checksum
+from .measurement import Job, Measurement, Terms, measure_users
+from .rows import Outcome
 
-GRACE = 0.5  # seconds past the time limit, for a function to notice it
-PATIENCE = 300  # seconds for anything off the clock, such as importing the user's module
+_GRACE = 0.5  # seconds past the time limit, for a function to notice it
+_PATIENCE = 300  # seconds for anything off the clock, such as importing the user's module
 
 _GONE = object()
-_BOOT = f"import sys; sys.path[:] = sys.argv[1:]; from {guest.__name__} import serve; serve()"
+_BOOT = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
-class Stopped(Exception):
+class _Ready(NamedTuple):
+    source: str | None = None  # the checksum of the function's module
+    fault: str | None = None
+
+
+class _Stopped(Exception):
     """The process gave no answer, and has been ended."""
 
-    def __init__(self, status: str, how: str, seconds: float) -> None:
+    def __init__(self, status: Outcome, how: str, seconds: float) -> None:
         super().__init__(how)
         self.status, self.seconds = status, seconds
 
@@ -55,29 +69,29 @@ class Sandbox:
 
         def listen() -> None:
             assert process.stdout
-            guest.relay(process.stdout, inbox)
+            _relay(process.stdout, inbox)
             inbox.put(_GONE)
 
         threading.Thread(target=listen, daemon=True).start()
         try:
-            ready: guest.Ready = self._ask(self.backend.function)
-        except Stopped as stop:
+            ready: _Ready = self._ask(self.backend.function)
+        except _Stopped as stop:
             raise ValueError(f"cannot load {self.backend.engine}: it {stop}") from None
         if ready.fault is not None:
             self.close()
             raise ValueError(ready.fault)
         return ready.source
 
-    def measure(self, job: Job, rules: Rules) -> Measurement:
+    def measure(self, job: Job, terms: Terms) -> Measurement:
         if self._process is None:
             self.open()
         bare = replace(job.backend, function=None)  # it is there already
         try:
-            made: Measurement = self._ask((Job(job.case, bare), rules))
-        except Stopped as stop:
+            made: Measurement = self._ask((Job(job.case, bare), terms))
+        except _Stopped as stop:
             reason = f"{bare.engine} {stop}"
             return Measurement(
-                rules.row(job, stop.status, {"solving": stop.seconds}, reason=reason)
+                terms.row(job, stop.status, {"solving": stop.seconds}, reason=reason)
             )
         return made
 
@@ -87,7 +101,7 @@ class Sandbox:
         if process is None or process.stdin is None:
             return None
         if process.returncode is None:
-            guest.kill_family(process.pid)
+            _kill_tree(process.pid)
         with suppress(OSError):
             process.stdin.close()
         return process.wait()
@@ -96,8 +110,8 @@ class Sandbox:
         assert self._process
         assert self._process.stdin
         with suppress(OSError):  # if it has died, the inbox will say so
-            guest.send(self._process.stdin, cloudpickle.dumps(request))
-        began, patience = None, float(PATIENCE)
+            _send(self._process.stdin, cloudpickle.dumps(request))
+        began, patience = None, float(_PATIENCE)
         while True:
             try:
                 message = self._inbox.get(timeout=min(patience, threading.TIMEOUT_MAX))
@@ -105,18 +119,81 @@ class Sandbox:
                 message = Empty
             if message is Empty or message is _GONE:
                 raise self._stop(message is Empty, perf_counter() - began if began else 0.0)
-            if isinstance(message, Measurement | guest.Ready):
+            if isinstance(message, Measurement | _Ready):
                 return message
             began = began or perf_counter()
-            patience = PATIENCE if message is None else message + GRACE
+            patience = _PATIENCE if message is None else message + _GRACE
 
-    def _stop(self, hung: bool, seconds: float) -> Stopped:
+    def _stop(self, hung: bool, seconds: float) -> _Stopped:
         if hung:
             self.close()
-            return Stopped(TIMEOUT, "did not return in time, and was stopped", seconds)
+            return _Stopped("timeout", "did not return in time, and was stopped", seconds)
         assert self._process
         with suppress(subprocess.TimeoutExpired):  # its pipes close just before it ends
             self._process.wait(1)
         code = self.close() or 0
         how = signal.strsignal(-code) if code < 0 else f"exit status {code}"
-        return Stopped(CRASHED, f"ended its process ({how})", seconds)
+        return _Stopped("crashed", f"ended its process ({how})", seconds)
+
+
+def serve() -> None:
+    """The child's side."""
+    requests, replies = _take_over_the_pipes()
+    inbox: SimpleQueue[bytes] = SimpleQueue()
+
+    def listen() -> None:
+        _relay(requests, inbox)
+        _kill_tree(os.getpid())  # even in the middle of a hang
+
+    class WatchedRun(Run):
+        def __init__(self, **settings: Any) -> None:
+            _send(replies, math.inf if settings["time_limit"] is None else settings["time_limit"])
+            super().__init__(**settings)
+
+        def switch(self, phase: str) -> str:
+            ended = super().switch(phase)
+            if phase != ended:
+                _send(replies, self.remaining() if phase in ("building", "solving") else None)
+            return ended
+
+    threading.Thread(target=listen, daemon=True).start()
+    pickled = pickle.loads(inbox.get())
+    try:
+        function = pickled.load()
+    except Exception as error:
+        _send(replies, _Ready(fault=str(error)))
+        return
+    _send(replies, _Ready(source_checksum(inspect.getmodule(function))))
+    while True:
+        job, terms = pickle.loads(inbox.get())
+        _send(replies, measure_users(job, terms, function, WatchedRun))
+
+
+def _take_over_the_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """What the function prints then goes to standard error, and it finds nothing to read."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return requests, replies
+
+
+def _send(stream: IO[bytes], message: object) -> None:
+    pickle.dump(message, stream)
+    stream.flush()
+
+
+def _relay(stream: IO[bytes], inbox: SimpleQueue[Any]) -> None:
+    """Pass messages on until the other side is gone."""
+    with stream, suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            inbox.put(pickle.load(stream))
+
+
+def _kill_tree(pid: int) -> None:
+    """End a process, and before it those that it started."""
+    with suppress(psutil.Error):
+        head = psutil.Process(pid)
+        for process in [*head.children(recursive=True), head]:
+            with suppress(psutil.Error):
+                process.kill()

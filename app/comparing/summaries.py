@@ -1,11 +1,15 @@
-"""Success rates, medians and worst cases. A time-out counts, as a value at least that large."""
+"""What rows add up to: success rates, medians, worst cases, and contradictions between runs.
 
+A time-out counts, as a value at least that large.
+"""
+
+import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .rows import STATUSES, TIMEOUT, UNSUPPORTED, Row, Start, grouped
+from .rows import STATUSES, Outcome, Row, Start, grouped, start_text
 
 
 class Statistic(NamedTuple):
@@ -52,7 +56,7 @@ class Summary:
     problem: str
     backend: str
     runs: int
-    statuses: dict[str, int]
+    statuses: dict[Outcome, int]
     success: float
     median_seconds: Statistic | None
     worst_seconds: Statistic | None
@@ -69,7 +73,7 @@ def summaries(rows: Iterable[Row]) -> list[Summary]:
 
 def summarise(runs: list[Row]) -> Summary:
     counts = Counter(row.status for row in runs)
-    made = [row for row in runs if row.status != UNSUPPORTED]
+    made = [row for row in runs if row.status != "unsupported"]
     values = [row.objective for row in runs if row.objective is not None]
     return Summary(
         runs[0].problem,
@@ -78,7 +82,7 @@ def summarise(runs: list[Row]) -> Summary:
         {status: counts[status] for status in STATUSES if counts[status]},
         sum(row.solved for row in runs) / len(runs),
         *_median_and_worst([seconds_of(row) for row in made]),
-        *_median_and_worst([Statistic(row.nodes, row.status == TIMEOUT) for row in made]),
+        *_median_and_worst([Statistic(row.nodes, row.status == "timeout") for row in made]),
         (max if runs[0].aim == "longest" else min)(values, default=None),
         runs[0].start if len({row.start for row in runs}) == 1 else None,
     )
@@ -86,9 +90,9 @@ def summarise(runs: list[Row]) -> Summary:
 
 def seconds_of(row: Row) -> Statistic:
     """A time-out stands at its limit, however long it took to stop."""
-    if row.status == TIMEOUT and row.time_limit is not None:
+    if row.status == "timeout" and row.time_limit is not None:
         return Statistic(row.time_limit, True)
-    return Statistic(row.seconds, row.status == TIMEOUT)
+    return Statistic(row.seconds, row.status == "timeout")
 
 
 def total_seconds(runs: list[Row]) -> Statistic:
@@ -105,3 +109,31 @@ def _median_and_worst(values: list[Statistic]) -> tuple[Statistic | None, Statis
         Statistic(median, any(value.at_least for value in values[: middle + 1])),
         Statistic(values[-1].value, any(value.at_least for value in values)),
     )
+
+
+def contradictions(rows: Iterable[Row]) -> list[str]:
+    """A sentence for each claim that a checked tour refutes."""
+    sentences = (
+        f"on {runs[0].problem}{'' if start is None else f' from {start_text(start)}'}, {clash}"
+        for (_, start), runs in grouped(rows, lambda row: (row.fingerprint, row.start)).items()
+        for clash in _clashes(runs)
+    )
+    return list(dict.fromkeys(sentences))
+
+
+def _clashes(runs: list[Row]) -> Iterator[str]:
+    tours = [row for row in runs if row.status == "found"]
+    if not tours:
+        return
+    sign = -1 if tours[0].aim == "longest" else 1
+    best = min(tours, key=lambda row: sign * (row.objective or 0))
+    found = f"{best.backend} found a tour (seed {best.seed})"
+    for row in runs:
+        proved = row.objective if row.optimal else row.bound
+        if row.status == "impossible":
+            yield f"{found}, but {row.backend} claims that there is none"
+        elif proved is not None and best.objective is not None:
+            tied = math.isclose(best.objective, proved, rel_tol=1e-6, abs_tol=1e-6)
+            if sign * best.objective < sign * proved and not tied:
+                claim = f"{row.backend} claims that none is better than {proved:g}"
+                yield f"{found} of value {best.objective:g}, but {claim}"

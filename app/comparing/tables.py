@@ -3,21 +3,12 @@
 import statistics
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from html import escape
 from typing import Any, NamedTuple
 
 from ...model.values import plural, printable
-from .problem_sets import unused_name
-from .rows import (
-    FOUND,
-    IMPOSSIBLE,
-    STATUSES,
-    TIMEOUT,
-    UNSUPPORTED,
-    Row,
-    grouped,
-    problem_title,
-    start_text,
-)
+from .rows import PHASES, STATUSES, Row, grouped, problem_title, start_text, unused_name
 from .summaries import Statistic, seconds_of, summarise, total_seconds
 
 _WORDY = {"problem", "backend", "status", "outcomes", "reason", "statistic"}
@@ -28,19 +19,26 @@ class Table(NamedTuple):
 
     columns: dict[str, list[str]]
 
-    def lines(self) -> Iterable[tuple[str, ...]]:
-        return zip(*self.columns.values(), strict=True)
-
-    def numeric(self) -> list[bool]:
-        return [heading not in _WORDY for heading in self.columns]
-
     def __str__(self) -> str:
         padded = []
-        for (heading, cells), numeric in zip(self.columns.items(), self.numeric(), strict=True):
+        for heading, cells in self.columns.items():
             width = max(map(len, [heading, *cells]))
-            pad = str.rjust if numeric else str.ljust
+            pad = str.ljust if heading in _WORDY else str.rjust
             padded.append([pad(cell, width) for cell in [heading, *cells]])
         return "\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True))
+
+    def html(self) -> str:
+        """Each cell carries its column's heading, for a screen that is too narrow for columns."""
+
+        def cell(tag: str, heading: str, text: str) -> str:
+            style = f"text-align:{'left' if heading in _WORDY else 'right'}"
+            return f'<{tag} data-heading="{escape(heading)}" style="{style}">{escape(text)}</{tag}>'
+
+        def line(tag: str, texts: Iterable[str]) -> str:
+            return f"<tr>{''.join(map(partial(cell, tag), self.columns, texts))}</tr>\n"
+
+        body = "".join(line("td", texts) for texts in zip(*self.columns.values(), strict=True))
+        return f"<table><thead>{line('th', self.columns)}</thead><tbody>{body}</tbody></table>"
 
 
 def run_table(rows: Sequence[Row]) -> Table:
@@ -52,10 +50,10 @@ def run_table(rows: Sequence[Row]) -> Table:
             "seed": str(row.seed) if several_seeds else "",
             "backend": row.backend,
             "status": _status(row),
-            "time": "" if row.status == UNSUPPORTED else _shown(seconds_of(row), duration),
-            "nodes": "" if row.status == UNSUPPORTED else f"{row.nodes:,}",
+            "time": "" if row.status == "unsupported" else _shown(seconds_of(row), duration),
+            "nodes": "" if row.status == "unsupported" else f"{row.nodes:,}",
             "value": _value(row.objective) + _optimality(row),
-            "reason": "" if row.status in (FOUND, IMPOSSIBLE, TIMEOUT) else row.reason or "",
+            "reason": "" if row.status in ("found", "impossible", "timeout") else row.reason or "",
         }
         for row in rows
     )
@@ -109,6 +107,15 @@ def statistics_table(rows: Sequence[Row]) -> Table:
     return _table(lines)
 
 
+def phase_table(rows: Sequence[Row]) -> Table:
+    backends = grouped(rows, lambda row: row.backend)
+    totals = {
+        phase: [duration(sum(r.timings.get(phase, 0) for r in runs)) for runs in backends.values()]
+        for phase in PHASES
+    }
+    return Table({"backend": list(map(printable, backends)), **totals})
+
+
 def conditions(rows: Sequence[Row]) -> list[str]:
     """A sentence for each set of limits, machine and versions, and for each set of parameters."""
     sentences = []
@@ -153,7 +160,7 @@ def _table(lines: Iterable[dict[str, str]]) -> Table:
 
 
 def _status(row: Row) -> str:
-    return f"claimed {IMPOSSIBLE}" if row.status == IMPOSSIBLE and row.claimed else row.status
+    return "claimed impossible" if row.status == "impossible" and row.claimed else row.status
 
 
 def _optimality(row: Row) -> str:

@@ -1,25 +1,32 @@
-"""`draw`: a tour, a result, a board or a problem as SVG, PNG or a page."""
+"""`draw`: a tour, a result, a board or a problem as SVG, PNG or a page that plays the tour."""
 
+import json
 from collections.abc import Iterable
+from html import escape
+from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
+from string import Template
 from typing import BinaryIO, TypeAlias
 
-from ...model.display.backdrops import LARGEST_LINED, LONGEST_LINED, is_lined
-from ...model.display.captions import captioned
-from ...model.display.graphs import check_graph
+from ...model.board import Board, Box
+from ...model.display.backdrops import LARGEST_LINED, LONGEST_LINED, check_graph, is_lined
 from ...model.display.picture import scene_of
-from ...model.display.subject import subject_of
+from ...model.display.scene import Route, Scene, Texts, captioned
+from ...model.display.subject import Subject, subject_of
 from ...model.display.svg import svg_text
 from ...model.problem import Problem, ProblemLike, as_problem
 from ...model.result import Result
+from ...model.squares import Node, chess_name, pair_name
 from ...model.tour import Tour
-from ...model.values import quoted
+from ...model.values import printable, quoted
 from ..files import FilePath, atomic_file
-from .page import page_text
 
 PICTURE_FORMATS = ("svg", "png", "html")
 
 Drawable: TypeAlias = "Tour | Result | ProblemLike"
+
+_LEGIBLE = 10  # pixels: the height of the smallest text, when the picture is enlarged
 
 
 def draw(
@@ -99,7 +106,7 @@ def write_picture(
     elif format == "svg":
         stream.write(svg_text(captioned(scene)).encode())
     elif scene.route:
-        stream.write(page_text(subject, scene).encode())
+        stream.write(_page_text(subject, scene, scene.route).encode())
     else:
         raise ValueError("a page plays a tour, and there is none: draw an .svg or a .png")
 
@@ -109,3 +116,42 @@ def write_answer(
 ) -> Iterable[int]:
     write_picture(stream, answer, format, problem)
     return ()
+
+
+def _page_text(subject: Subject, scene: Scene, route: Route) -> str:
+    """One self-contained page that plays the tour."""
+    walk = json.dumps(_walk(subject, scene, route), separators=(",", ":"))
+    captions = (f'<p style="color:{colour}">{escape(text)}</p>' for text, colour in scene.captions)
+    sizes = [shape.size for shape in scene.shapes if isinstance(shape, Texts) and shape.texts]
+    folder = files(__package__)
+    return Template(folder.joinpath("page.html").read_text("utf-8")).substitute(
+        title=escape(scene.title),
+        picture=svg_text(scene),
+        legible_width=round(scene.width * _LEGIBLE / min(sizes, default=_LEGIBLE)),
+        captions="".join(captions),
+        walk=walk.replace("<", "\\u003c"),
+        script=folder.joinpath("page.js").read_text("utf-8"),
+    )
+
+
+def _walk(subject: Subject, scene: Scene, route: Route) -> dict[str, object]:
+    """What the script needs. A closed tour has one point more than it has steps."""
+    board, (nodes, steps) = subject.problem.board, subject.visits()
+    moves = enumerate(pairwise(nodes + nodes[:1]), 1) if isinstance(board, Box) else ()
+    return {
+        "points": route.stops.round(1).tolist(),
+        "steps": steps.tolist(),
+        "names": [_name(board, node, scene.indexed) for node in nodes],
+        "unit": scene.unit,
+        "ghosts": {at: points.round(1).tolist() for at, points in route.ghosts.items()},
+        "climbs": {at: True for at, (here, there) in moves if here[:-2] != there[:-2]},
+    }
+
+
+def _name(board: Board | None, node: Node, indexed: bool) -> str:
+    """As the axes have it."""
+    if board is None:
+        return printable(node)
+    if indexed or isinstance(board, Box) or node[1] < 0:
+        return pair_name(node)
+    return chess_name(node, board.rows)

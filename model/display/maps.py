@@ -8,23 +8,30 @@ from numpy.typing import NDArray
 from ..board import Board, Box, leg_pairs
 from ..squares import Square
 from ..tour import Tour, pieces
-from .backdrops import DARK, HOLE, LABEL, LIGHT, MARGIN, Backdrop, placer, ramp
-from .scene import Boxes, Points, Raster, Shape, Texts
-from .unrolling import on_sheet, sheet_sides
+from .backdrops import (
+    DARK,
+    HOLE,
+    LABEL,
+    LIGHT,
+    Backdrop,
+    flat_cells,
+    flat_sides,
+    placer,
+    ramp,
+)
+from .scene import MARGIN, Boxes, Points, Raster, Shape, Texts
 
-_LONGEST_MAP = 1000
-
-
-_CLOSE_UP = 20
+_LONGEST_MAP = 1000  # pixels
+_CLOSE_UP = 20  # squares a side
 
 
 def map_backdrop(board: Board, tour: Tour | None) -> Backdrop:
     if not isinstance(board, Box):
         return _map(board, tour, board.size)
     holes = np.array(list(board.holes), np.int64).reshape(-1, len(board.sides))
-    sheet = Board(*sheet_sides(board), holes=on_sheet(board, holes).tolist())
-    flat = _map(sheet, Tour(sheet, on_sheet(board, tour.squares)) if tour else None, board.size)
-    return flat._replace(place=lambda squares: flat.place(on_sheet(board, squares)))
+    flat = Board(*flat_sides(board), holes=flat_cells(board, holes).tolist())
+    backdrop = _map(flat, Tour(flat, flat_cells(board, tour.squares)) if tour else None, board.size)
+    return backdrop._replace(place=lambda squares: backdrop.place(flat_cells(board, squares)))
 
 
 def _map(board: Board, tour: Tour | None, steps: int) -> Backdrop:

@@ -1,12 +1,18 @@
 """A picture as plain shapes, measured in pixels from the top left. SVG and PNG both draw these."""
 
-from dataclasses import dataclass
+import textwrap
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 Points = NDArray[np.float64]  # (..., 2): x and y
+
+MARGIN = 28
+LINE = 19  # the height of a caption's line
+BASELINE = 0.36  # of a text's size: how far its baseline lies below its centre
+_LETTER, _NARROWEST = 7.6, 280  # widths
 
 
 class Boxes(NamedTuple):
@@ -50,8 +56,6 @@ class Raster(NamedTuple):
 
 Shape = Boxes | Discs | Lines | Texts | Raster
 
-BASELINE = 0.36  # of a text's size: how far its baseline lies below its centre
-
 
 class Route(NamedTuple):
     """Where a walk is drawn, for the page that plays it."""
@@ -77,3 +81,14 @@ class Scene:
     route: Route | None  # if a walk is drawn move by move
     unit: float  # the room that one square or node has
     indexed: bool  # whether the axes give rows and columns from 0, and not ranks and files
+
+
+def captioned(scene: Scene) -> Scene:
+    """The scene with its captions written below it. A page has them as text, to fit any screen."""
+    width = max(scene.width, _NARROWEST) if scene.captions else scene.width
+    shapes, bottom = list(scene.shapes), scene.height
+    for caption, colour in scene.captions:
+        for line in textwrap.wrap(caption, int((width - MARGIN) / _LETTER), max_lines=8):
+            shapes.append(Texts(np.array([[width / 2, bottom + 6]]), [line], 13, colour))
+            bottom += LINE
+    return replace(scene, width=width, height=bottom + 4, shapes=shapes, captions=[])

@@ -17,7 +17,7 @@ from ..values import quoted
 
 @dataclass(frozen=True)
 class Subject:
-    """What a picture shows. A grid from a file brings its own `squares` and `numbers`."""
+    """What a picture shows. A grid from a file brings its `numbered` squares and their steps."""
 
     problem: Problem
     tour: Tour | None = None
@@ -26,6 +26,13 @@ class Subject:
     marked: tuple[Node, ...] = ()
     first_step: int = 1
     numbered: tuple[NDArray[np.int64], NDArray[np.int64]] | None = None
+
+    def visits(self) -> tuple[list[Node], NDArray[np.int64]]:
+        """The squares of the walk, and the number that each bears."""
+        if self.numbered:
+            return list(map(tuple, self.numbered[0].tolist())), self.numbered[1]
+        nodes = list(self.tour or ())
+        return nodes, np.arange(len(nodes), dtype=np.int64) + self.first_step
 
 
 def subject_of(thing: object, problem: Problem | None = None) -> Subject:

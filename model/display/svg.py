@@ -4,9 +4,8 @@ from base64 import b64encode
 from html import escape
 from io import BytesIO
 
-from .captions import captioned
 from .picture import scene_of
-from .scene import BASELINE, Boxes, Discs, Lines, Points, Raster, Scene, Shape, Texts
+from .scene import BASELINE, Boxes, Discs, Lines, Points, Raster, Scene, Shape, Texts, captioned
 from .subject import subject_of
 
 

@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import knightstour as kt
-from knightstour.app.comparing.cases import Variations, fingerprint
-from knightstour.app.comparing.problem_sets import named_problems
+from knightstour.app.comparing.cases import Variations, fingerprint, named_problems
 from strategies import problems
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from knightstour import Comparison, read_comparison
-from knightstour.app.comparing.plots import CURVES, MAPS
+from knightstour.app.comparing.outputs import PLOT_KINDS
 from made_rows import row
 
 NAMES = ["=1+1", "_$\\frac{$", '"><script>alert(1)</script>']
@@ -59,7 +59,7 @@ def test_curves_keep_time_outs_in_sight():
     assert [line.get_ydata()[-1] for line in (*steps, every)] == [4, 4, 4, 5]
 
 
-@pytest.mark.parametrize("kind", CURVES + MAPS)
+@pytest.mark.parametrize("kind", PLOT_KINDS)
 def test_runs_that_were_all_refused_can_be_plotted(kind, tmp_path):
     refused = row(status="unsupported", seconds=0, start=(0, 0), rows=1, cols=1, squares=1)
     Comparison([refused]).plot(kind, tmp_path / "plot.png")

@@ -11,8 +11,9 @@ from matplotlib.image import imread
 
 import knightstour as kt
 from knightstour.app.pictures.drawing import draw
-from knightstour.model.display.backdrops import HOLE, MARGIN
-from knightstour.model.display.walks import FAULT, START
+from knightstour.model.display.backdrops import HOLE
+from knightstour.model.display.picture import FAULT, START
+from knightstour.model.display.scene import MARGIN
 from written import snake, solved
 
 UNIT = 56

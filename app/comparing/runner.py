@@ -12,7 +12,7 @@ from time import monotonic
 from ...model.runtime.run import Progress
 from ..executor import losing_workers
 from .backends import ComparedBackend
-from .measuring import Job, Measurement, Rules, measure_ours
+from .measurement import Job, Measurement, Terms, measure_ours
 from .sandbox import Sandbox
 
 _BATCH_SECONDS = 0.2  # a worker hands its rows over this often, or after each longer run
@@ -24,11 +24,11 @@ _IDLE_SECONDS = 5  # a worker keeps its sandboxes this long for the next batch
 class Runner:
     """Makes runs in this process, and keeps a sandbox for each function of the user's."""
 
-    def __init__(self, rules: Rules, notice: Progress | None = None) -> None:
-        self.rules, self.notice = rules, notice
+    def __init__(self, terms: Terms, notice: Progress | None = None) -> None:
+        self.terms, self.notice = terms, notice
         self._sandboxes: dict[str, Sandbox] = {}
 
-    def admit(self, backend: ComparedBackend) -> ComparedBackend:
+    def load(self, backend: ComparedBackend) -> ComparedBackend:
         """Load a user's function now, so that a mistyped name is bad input and not a row."""
         if backend.function is None:
             return backend
@@ -37,8 +37,8 @@ class Runner:
 
     def measure(self, job: Job) -> Measurement:
         if job.backend.function is None:
-            return measure_ours(job, self.rules, self.notice)
-        return self._sandbox(job.backend).measure(job, self.rules)
+            return measure_ours(job, self.terms, self.notice)
+        return self._sandbox(job.backend).measure(job, self.terms)
 
     def close(self) -> None:
         for sandbox in self._sandboxes.values():
@@ -53,13 +53,13 @@ class Runner:
 class Batch:
     """A task for an executor. Dask would look inside a list or a dataclass, and not inside this."""
 
-    def __init__(self, comparison: str, jobs: list[Job], rules: Rules) -> None:
-        self.comparison, self.jobs, self.rules = comparison, jobs, rules
+    def __init__(self, comparison: str, jobs: list[Job], terms: Terms) -> None:
+        self.comparison, self.jobs, self.terms = comparison, jobs, terms
 
     def __call__(self) -> list[Measurement]:
         """The rows of the first few jobs. Those that it has no time for are sent out again."""
         rows, until = [], monotonic() + _BATCH_SECONDS
-        with _lent_runner(self.comparison, self.rules) as runner:
+        with _cached_runner(self.comparison, self.terms) as runner:
             for job in self.jobs:
                 rows.append(runner.measure(job))
                 if monotonic() > until:
@@ -71,12 +71,12 @@ _idle: dict[tuple[str, int], tuple[Runner, threading.Timer]] = {}
 
 
 @contextmanager
-def _lent_runner(comparison: str, rules: Rules) -> Iterator[Runner]:
+def _cached_runner(comparison: str, terms: Terms) -> Iterator[Runner]:
     """A worker is never told that a comparison is over, so an idle runner closes by itself."""
     key = comparison, threading.get_ident()
 
     def take() -> Runner:
-        runner, timer = _idle.pop(key, None) or (Runner(rules), None)
+        runner, timer = _idle.pop(key, None) or (Runner(terms), None)
         if timer:
             timer.cancel()
         return runner
@@ -91,16 +91,18 @@ def _lent_runner(comparison: str, rules: Rules) -> Iterator[Runner]:
         timer.start()
 
 
-def spread(jobs: list[Job], rules: Rules, executor: Executor) -> Generator[Measurement, None, None]:
+def distribute(
+    jobs: list[Job], terms: Terms, executor: Executor
+) -> Generator[Measurement, None, None]:
     """Rows as they finish. Batches grow while runs are quick, and shrink when they are slow."""
     comparison, waiting, size = uuid.uuid4().hex, deque(jobs), 1
     running: dict[Future[list[Measurement]], list[Job]] = {}
     try:
         while waiting or running:
-            while waiting and len(running) < 2 * (rules.workers or _ASSUMED_WORKERS):
+            while waiting and len(running) < 2 * (terms.workers or _ASSUMED_WORKERS):
                 batch = [waiting.popleft() for _ in range(min(size, len(waiting)))]
                 with losing_workers():
-                    running[executor.submit(Batch(comparison, batch, rules))] = batch
+                    running[executor.submit(Batch(comparison, batch, terms))] = batch
             done = wait(running, return_when=FIRST_COMPLETED).done
             for future in sorted(done, key=_has_failed):  # rows that did arrive are saved first
                 with losing_workers():

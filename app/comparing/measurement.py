@@ -1,11 +1,18 @@
 """Makes one run, on equal terms for every back end, and writes it down as a row."""
 
 import gc
+import platform
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
 from time import monotonic, perf_counter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
+
+import psutil
 
 from ...model.graph import board_graph
 from ...model.network.arrays import LARGEST_FROM_GRAPH, build_network
@@ -14,12 +21,15 @@ from ...model.result import Result
 from ...model.runtime.run import Progress, Run
 from ..backends.table import objection
 from ..backends.users import FunctionFailed, UserFunction, WrongTour, users_answer
+from ..executor import cores
 from ..json_values import json_value
 from ..solving import answer
 from .backends import ComparedBackend
 from .cases import Case
-from .environment import environment
-from .rows import ERROR, PHASES, TIMEOUT, UNKNOWN, UNSUPPORTED, WRONG, Key, Row, Start
+from .rows import PHASES, Aim, Key, Outcome, Row, Start
+
+_PACKAGES = ("knightstour", "numpy", "networkx", "numba", "ortools")
+_EXTRAS = ("python-sat", "clingo")
 
 
 class Job(NamedTuple):
@@ -45,7 +55,7 @@ class Measurement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Rules:
+class Terms:
     """What is the same for every run."""
 
     time_limit: float | None
@@ -64,7 +74,7 @@ class Rules:
             "log": log.append if self.keeps_logs and log is not None else False,
         }
 
-    def row(self, job: Job, status: str, timings: dict[str, float], **outcome: Any) -> Row:
+    def row(self, job: Job, status: Outcome, timings: dict[str, float], **findings: Any) -> Row:
         case, backend, problem = job.case, job.backend, job.case.problem
         on_the_clock = sum(timings.values()) - sum(timings.get(phase, 0) for phase in PHASES[:2])
         return Row(
@@ -74,7 +84,7 @@ class Rules:
             backend=backend.name,
             status=status,
             seconds=round(on_the_clock, 7),
-            aim=term.removeprefix("minimize=") if (term := aim(problem)) else None,
+            aim=cast(Aim, term.removeprefix("minimize=")) if (term := aim(problem)) else None,
             source=backend.source,
             squares=problem.size,
             rows=problem.board.rows if problem.board else None,
@@ -86,8 +96,8 @@ class Rules:
             threads=self.threads,
             parameters=json_value(backend.parameters),
             timings={phase: round(timings.get(phase, 0.0), 7) for phase in PHASES},
-            environment=environment(self.workers),
-            **{"engine": backend.engine, **outcome},
+            environment=_environment(self.workers),
+            **{"engine": backend.engine, **findings},
         )
 
 
@@ -104,39 +114,39 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def measure_ours(job: Job, rules: Rules, notice: Progress | None = None) -> Measurement:
+def measure_ours(job: Job, terms: Terms, notice: Progress | None = None) -> Measurement:
     problem, backend = job.case.posed(), job.backend.engine
     if refusal := objection(backend, problem):
-        return Measurement(rules.row(job, UNSUPPORTED, {}, reason=refusal))
-    loading = _level_the_ground(problem)
+        return Measurement(terms.row(job, "unsupported", {}, reason=refusal))
+    loading = _prebuild_graph(problem)
     log: list[str] = []
-    run = Run(**rules.settings(job, log if job.backend.takes_settings else None), progress=notice)
+    run = Run(**terms.settings(job, log if job.backend.takes_settings else None), progress=notice)
     try:
         result = answer(problem, backend, run)
     except ValueError as error:  # a limit of the engine's own, which the table does not know
-        return Measurement(rules.row(job, UNSUPPORTED, {}, reason=str(error)), log)
+        return Measurement(terms.row(job, "unsupported", {}, reason=str(error)), log)
     except MemoryError:
-        row = rules.row(job, UNKNOWN, _timings(run, loading), reason="the memory ran out")
+        row = terms.row(job, "unknown", _timings(run, loading), reason="the memory ran out")
         return Measurement(row, log)
     if run.interrupted:
         raise KeyboardInterrupt
-    return Measurement(_judged(job, rules, result, run, loading), log)
+    return Measurement(_judged(job, terms, result, run, loading), log)
 
 
-def measure_users(job: Job, rules: Rules, function: UserFunction, kind: type[Run]) -> Measurement:
+def measure_users(job: Job, terms: Terms, function: UserFunction, kind: type[Run]) -> Measurement:
     problem = job.case.posed()
-    loading = _level_the_ground(problem, for_a_user=True)
+    loading = _prebuild_graph(problem, for_a_user=True)
     log: list[str] = []
-    run = kind(**rules.settings(job, log))
+    run = kind(**terms.settings(job, log))
     try:
         result = users_answer(problem, function, job.backend.engine, run)
     except (WrongTour, FunctionFailed) as error:
-        status = WRONG if isinstance(error, WrongTour) else ERROR
-        return Measurement(rules.row(job, status, _timings(run, loading), reason=str(error)), log)
-    return Measurement(_judged(job, rules, result, run, loading), log)
+        status: Outcome = "wrong" if isinstance(error, WrongTour) else "error"
+        return Measurement(terms.row(job, status, _timings(run, loading), reason=str(error)), log)
+    return Measurement(_judged(job, terms, result, run, loading), log)
 
 
-def _level_the_ground(problem: Problem, for_a_user: bool = False) -> float:
+def _prebuild_graph(problem: Problem, for_a_user: bool = False) -> float:
     """Keep the first back end from paying for a graph that the others then find in the cache.
 
     A graph that our engines share is built ahead, for all; a larger one is kept for none.
@@ -157,15 +167,16 @@ def _timings(run: Run, loading: float) -> dict[str, float]:
     return {**timings, "loading": timings.get("loading", 0.0) + loading}
 
 
-def _judged(job: Job, rules: Rules, result: Result, run: Run, loading: float) -> Row:
+def _judged(job: Job, terms: Terms, result: Result, run: Run, loading: float) -> Row:
     """A late answer is a time-out, but for a best tour so far, which is due at the limit."""
     timings = _timings(run, loading)
-    status, reason = str(result.status), result.reason
+    status: Outcome = result.status.value
+    reason = result.reason
     late = monotonic() - timings.get("checking", 0.0) >= run.deadline
     stopped = run.time_limit is not None and reason == run.out_of_time()  # by a solver's own clock
     if (late or stopped) and result.objective is None:
-        status, reason = TIMEOUT, run.out_of_time()
-    return rules.row(
+        status, reason = "timeout", run.out_of_time()
+    return terms.row(
         job,
         status,
         timings,
@@ -177,3 +188,27 @@ def _judged(job: Job, rules: Rules, result: Result, run: Run, loading: float) ->
         statistics=json_value(result.statistics),
         engine=result.backend,
     )
+
+
+@cache
+def _environment(workers: int | None) -> dict[str, Any]:
+    """`workers` is the number of runs made side by side, if it is known."""
+    facts = {
+        "processor": _processor(),
+        "cores": cores(),
+        "memory_gb": round(psutil.virtual_memory().total / 2**30, 1),
+        "system": platform.platform(),
+        "workers": workers,
+        "python": platform.python_version(),
+        **{package: version(package) for package in _PACKAGES},
+    }
+    for package in _EXTRAS:
+        with suppress(PackageNotFoundError):
+            facts[package] = version(package)
+    return facts
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")  # on Linux, `platform` knows only the architecture
+    model = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
+    return model[1] if model else platform.processor() or platform.machine()
