@@ -38,6 +38,7 @@ def test_the_table_shows_time_outs_and_gives_refusals_no_time():
         ("turns", {"objective": 12, "bound": 11}, True),
         ("turns", {"objective": 11, "bound": 9}, False),
         ("turns", {"objective": 10 + 1e-9, "optimal": True}, False),
+        ("weight", {"objective": 10.001, "optimal": True}, True),
         ("longest", {"objective": 9, "optimal": True}, True),
         ("longest", {"objective": 9, "bound": 10}, False),
     ],
@@ -45,6 +46,34 @@ def test_the_table_shows_time_outs_and_gives_refusals_no_time():
 def test_contradictions(aim, other, clashes):
     rows = [row(aim=aim, objective=aim and 10), row(aim=aim, backend="other", **other)]
     assert bool(Comparison(rows).contradictions()) == clashes
+
+
+def test_only_a_tour_refutes_impossible():
+    rows = [row(status="impossible"), row(status="timeout"), row(status="wrong")]
+    assert Comparison(rows).contradictions() == []
+
+
+@pytest.mark.parametrize(("aim", "best"), [("turns", 9), ("longest", 10)])
+def test_the_best_value_follows_the_aim(aim, best):
+    (summary,) = Comparison(row(aim=aim, objective=value) for value in (9, 10)).summary()
+    assert summary.best_objective == best
+
+
+@pytest.mark.parametrize(
+    ("changes", "value"),
+    [
+        ({"optimal": False, "bound": 8}, "9"),
+        ({"optimal": True}, "9 (optimal)"),
+        ({"optimal": True, "source": "0badc0de"}, "9 (claimed optimal)"),
+    ],
+)
+def test_the_table_says_optimal_only_of_what_is_proved(changes, value, tmp_path):
+    Comparison([row(aim="turns", objective=9, **changes)]).write(tmp_path / "runs.txt")
+    assert (tmp_path / "runs.txt").read_text().endswith(f"  {value}\n")
+
+
+def test_one_failure_in_thousands_is_not_rounded_away():
+    assert " 99.9% " in str(Comparison([row()] * 2_500 + [LATE]))
 
 
 @pytest.mark.parametrize(
