@@ -3,23 +3,31 @@
 `python` blocks are a script and `pycon` blocks doctests. In `console` blocks each `$ ` line is run,
 and any output shown is compared, with `...` for anything. The exit status must be 1 where
 that output says "impossible" or "invalid", and else 0. `sh` blocks are too long to run here.
+The command and the scripts run in this process, which spares each of them the imports.
 """
 
 import doctest
 import importlib
 import inspect
+import io
 import os
 import re
+import runpy
+import shlex
 import subprocess
+import sys
 import sysconfig
 import tomllib
+from contextlib import redirect_stderr, redirect_stdout
 from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 import knightstour as kt
 from knightstour.app.backends.table import BACKENDS, STAGES
+from knightstour.app.cli.main import main
 from knightstour.model.demands import DEMANDS
 from knightstour.model.pieces import PIECES
 
@@ -27,26 +35,53 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 PACKAGES = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+SHELL_SIGNS = re.compile(r"[<>;&|$*`]")
 
 
 def run_console(block):
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
         command, shown = re.split(r"(?<!\\)\n", example, maxsplit=1)
-        ran = subprocess.run(
-            ["bash", "-c", command],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            env={**os.environ, "PATH": path},
-            timeout=300,
-        )
+        status, printed = run_pipeline(command.replace("\\\n", ""))
         says_no = re.search(r"^(.*: )?(impossible|invalid): ", shown, re.MULTILINE)
-        assert ran.returncode == (1 if says_no else 0), (command, ran.stdout)
-        assert "Traceback" not in ran.stdout, (command, ran.stdout)
+        assert status == (1 if says_no else 0), (command, printed)
+        assert "Traceback" not in printed, (command, printed)
         if shown.strip():
             parts = (re.escape(" ".join(part.split())) for part in shown.split("..."))
-            assert re.fullmatch(".*".join(parts), " ".join(ran.stdout.split())), ran.stdout
+            assert re.fullmatch(".*".join(parts), " ".join(printed.split())), printed
+
+
+def run_pipeline(line):
+    """The exit status, and what a terminal would show."""
+    commands, piped = line.split(" | "), b""
+    with Path("terminal").open("w+", buffering=1, encoding="utf-8") as terminal:
+        for command in commands[:-1]:
+            with Path("pipe").open("w", encoding="utf-8") as pipe:
+                run_command(command, piped, pipe, terminal)
+            piped = Path("pipe").read_bytes()
+        status = run_command(commands[-1], piped, terminal, terminal)
+        terminal.seek(0)
+        return status, terminal.read()
+
+
+def run_command(command, piped, out, err):
+    plain = command.removesuffix(" 2>/dev/null")
+    if SHELL_SIGNS.search(plain) or not plain.startswith(("knightstour ", "python scripts/")):
+        path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+        streams = {"input": piped, "stdout": out, "stderr": err}
+        env = {**os.environ, "PATH": path}
+        return subprocess.run(["bash", "-c", command], **streams, env=env, timeout=300).returncode
+    program, *words = shlex.split(plain)
+    with (
+        patch.multiple(
+            sys, stdin=io.TextIOWrapper(io.BufferedReader(io.BytesIO(piped))), argv=words
+        ),
+        redirect_stdout(out),
+        redirect_stderr(err if plain == command else io.StringIO()),
+    ):
+        if program == "knightstour":
+            return main(words)
+        runpy.run_path(words[0], run_name="__main__")
+        return 0
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

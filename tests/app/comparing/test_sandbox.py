@@ -57,7 +57,22 @@ def dask_cluster():
         yield {"executor": client}
 
 
-@pytest.mark.parametrize("place", [here, local_workers, dask_cluster])
+@pytest.mark.parametrize("place", [local_workers, dask_cluster])
+def test_a_worker_outlives_a_crash_of_the_function(place, capfd):
+    with place() as where:
+        rows = compare("3x4", [moody, "greedy-random"], seeds=[3, 5], **where).rows
+    assert [row.status for row in rows[::2]] == ["crashed", "unknown"]
+    assert rows[1::2] == compare("3x4", "greedy-random", seeds=[3, 5]).rows
+    assert capfd.readouterr().out == ""
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        here,
+        *(pytest.param(place, marks=pytest.mark.slow) for place in (local_workers, dask_cluster)),
+    ],
+)
 def test_every_misdeed_becomes_a_row(place, capfd):
     with place() as where:
         rows = compare("3x4", [moody, "greedy-random"], seeds=7, time_limit=1, **where).rows
