@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..board import Board
 from ..places import Move
-from ..tour import Squares, Tour
+from ..tour import PIECE, Squares, Tour
 from .geometry import cell_numbers
 
 Longs = NDArray[np.int64]
@@ -18,7 +18,9 @@ Walks = NDArray[np.integer]  # (walks, steps, coordinates)
 
 def turns(squares: Squares, closed: bool) -> int:
     """The squares at which the walk does not go straight on."""
-    return int(turns_of_each(squares[None], closed)[0])
+    walk = np.concatenate([squares, squares[:2]]) if closed else squares
+    runs = (walk[None, at : at + PIECE + 2] for at in range(0, len(walk), PIECE))
+    return sum(int(turns_of_each(run, closed=False)[0]) for run in runs)
 
 
 def turns_of_each(walks: Walks, closed: bool) -> Longs:

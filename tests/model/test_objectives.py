@@ -173,7 +173,7 @@ def test_a_prover_cannot_deny_the_tour_in_hand():
 @pytest.mark.parametrize("minimize", ["turns", "crossings"])
 def test_a_first_tour_is_answered_though_no_time_is_left_to_improve_it(minimize, monkeypatch):
     monkeypatch.setattr("knightstour.search.optimising.driver._CHECKING", 1.0)
-    problem = kt.Problem(kt.Board(120), closed=True, minimize=minimize)
+    problem = kt.Problem(kt.Board(260), closed=True, minimize=minimize)
     result = kt.solve(problem, time_limit=1000)
     assert (result.status, result.backend, result.optimal) == ("found", "construct", False)
     assert result.bound == 0

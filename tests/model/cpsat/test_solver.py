@@ -1,11 +1,15 @@
+import random
 import signal
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
+from ortools.sat.python import cp_model
 
 import knightstour as kt
 from knightstour.app.solving import answer
+from knightstour.model.cpsat.objective import ScaledObjective
 from knightstour.model.runtime.run import Run
 
 HARD = kt.Problem(kt.Board(8), closed=True, minimize="crossings")
@@ -61,3 +65,29 @@ def test_a_clash_with_highspy_is_named():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "cannot be loaded beside highspy" in done.stderr.splitlines()[-1]
+
+
+def costly_model(scale):
+    """A cost on each arc, and the least total of all the tours."""
+    model, rng = kt.TourModel(kt.Problem(kt.Board(5), start="a1")), random.Random(1)
+    costs = {arc: scale * rng.randrange(1, 99) for arc in model.problem.graph.to_directed().edges}
+    model.cp.minimize(sum(cost * model.arc(*arc) for arc, cost in costs.items()))
+    tours = kt.tours(model.problem)
+    return model, min(sum(costs[arc] for arc in pairwise(tour)) for tour in tours)
+
+
+@pytest.mark.parametrize("scale", [1, 0.25])
+def test_a_tour_within_the_users_gap_is_not_called_the_best(scale):
+    model, least = costly_model(scale)
+    result = model.solve(parameters={"relative_gap_limit": 10.0, "linearization_level": 0})
+    assert result.bound <= least < result.objective
+    assert not result.optimal
+
+
+@pytest.mark.parametrize("sense", [1, -1])
+def test_a_reported_bound_is_never_tightened(sense):
+    cp = cp_model.CpModel()
+    terms = {cp.new_bool_var("").index: cost for cost in (3, 4)}
+    assert ScaledObjective(terms, 2, sense).set_on(cp).bound(5.0) == 5
+    rounded = ScaledObjective({0: 1e-300, 1: 1 / 3}, 0, sense).set_on(cp)
+    assert sense * rounded.bound(1 / 3) < sense * (1 / 3)
