@@ -3,6 +3,7 @@ import pytest
 import knightstour as kt
 from best_tours import turns
 from knightstour.app.backends import cpsat
+from knightstour.search.optimising import annealing
 
 
 def solve(side, **demands):
@@ -30,8 +31,9 @@ def test_the_longest_cycle_of_an_odd_board():
 
 def test_an_annealed_tour_is_handed_to_cpsat(monkeypatch):
     monkeypatch.setattr(cpsat, "_FIRST_LOOK", 0)
-    result = solve(6, closed=True, minimize="turns")
-    best = min(turns(list(tour), True) for tour in kt.tours(kt.Problem(kt.Board(6), closed=True)))
+    monkeypatch.setattr(annealing, "_FIRST_COOLING", 100)
+    result = solve(5, start="a1", minimize="turns")
+    best = min(turns(list(tour), False) for tour in kt.tours(kt.Problem(kt.Board(5), start="a1")))
     assert (result.objective, result.optimal) == (best, True)
 
 

@@ -132,9 +132,12 @@ def test_fewest_turns():
     assert (result.objective, result.bound, result.optimal) == (45, 45, True)
 
 
-def test_fewest_crossings():
-    result = solve((6, 6), closed=True, minimize="crossings")
-    assert (result.objective, result.optimal) == (52, True)
+@pytest.mark.parametrize("sides", [(5, 6), (3, 10), pytest.param((6, 6), marks=pytest.mark.slow)])
+def test_fewest_crossings(sides):
+    batches = kt.tour_batches(kt.Problem(kt.Board(*sides), closed=True))
+    fewest = min(kt.measure(batch).crossings.min() for batch in batches)
+    result = solve(sides, closed=True, minimize="crossings")
+    assert (result.objective, result.optimal) == (fewest, True)
 
 
 def test_longest_path_and_cycle():
