@@ -53,12 +53,25 @@ def round_a_tour(seed):
     return kt.Problem(graph, closed=closed, required=rng.sample(moves, seed % 3), **ends)
 
 
-def test_no_2_factor_of_a_graph_with_a_tour_gives_a_proof(monkeypatch):
-    """Merging is turned off, so that the proofs are tried on cycles that could be merged."""
+@pytest.fixture
+def no_merging(monkeypatch):
+    """So that the proofs are tried on cycles that could be merged."""
     monkeypatch.setattr(engine, "_FIRST_PATIENCE", -1)
     monkeypatch.setattr(engine, "_patience", lambda size: -1)
+
+
+@pytest.mark.usefixtures("no_merging")
+def test_no_2_factor_of_a_graph_with_a_tour_gives_a_proof(monkeypatch):
+    monkeypatch.setattr(two_factor, "_NEARBY", 0)  # leaves the work to the pass that may prove
     results = [answer(round_a_tour(seed), "join", Run(compiled=False)) for seed in range(200)]
     assert {result.status for result in results} == {"found", "unknown"}
+
+
+@pytest.mark.usefixtures("no_merging")
+def test_cycles_that_merge_only_through_others_are_not_cut_off():
+    chain = nx.disjoint_union_all([nx.cycle_graph(8)] * 3)
+    chain.add_edges_from([(4, 9), (5, 8), (12, 17), (13, 16)])  # a 2-opt move for each two rings
+    assert kt.solve(kt.Problem(chain, closed=True), backend="join").status == "unknown"
 
 
 def test_a_failed_matching_proves_nothing_where_there_are_odd_cycles(monkeypatch):
