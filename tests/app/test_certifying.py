@@ -161,11 +161,12 @@ def test_a_wrong_proof_of_ours_is_not_written(tmp_path, monkeypatch):
     assert not [*tmp_path.iterdir()]
 
 
-def test_the_time_limit_and_ctrl_c_keep_the_old_file(tmp_path):
+def test_the_time_limit_and_ctrl_c_keep_the_old_file(tmp_path, monkeypatch):
     def press_ctrl_c(text):
         if text.startswith("refuting"):
             signal.raise_signal(signal.SIGINT)
 
+    monkeypatch.setattr(certifying, "_witness", lambda ladder: None)  # straight to the solver
     hard = kt.Problem(nx.generalized_petersen_graph(101, 2), closed=True)
     (path := tmp_path / "no.json").write_text("old")
     with pytest.raises(kt.LimitReached, match="no certificate was written: the time limit"):

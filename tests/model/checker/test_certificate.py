@@ -91,6 +91,17 @@ def test_with_all_cuts_and_steps_the_models_are_the_tours(closed):
         assert len([*solver.enum_models()]) == len([*numbered_tours(problem)]) > 0
 
 
+@pytest.mark.parametrize("steps", [[0], [4], [2, 2], [2, 1]])
+def test_steps_must_rise_within_the_tour(steps):
+    assert premise_fault(kt.Problem(nx.path_graph(3)), Refutation([], steps, []))
+
+
+def test_a_square_may_have_the_one_step_that_is_not_numbered():
+    clauses = premises(kt.Problem(nx.path_graph(3)), Refutation([], [1, 2], []))
+    with Minisat22(bootstrap_with=map(list, clauses)) as solver:
+        assert solver.solve()
+
+
 def test_the_documented_numbering():
     triangle = kt.Problem(nx.complete_graph(3), start=2, required=[(0, 2)])
     clauses = set(map(frozenset, premises(triangle, Refutation([[1]], [], []))))

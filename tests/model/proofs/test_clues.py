@@ -54,7 +54,8 @@ def test_what_is_no_conflict():
 def test_a_lone_clue_is_refuted_on_about_half_the_squares_and_never_where_a_tour_goes(board, proof):
     met = {clue for tour in kt.tours(board, backend="dfs") for clue in enumerate(tour, 1)}
     clues = list(product(range(2, board.size), board))
-    networks = (build_network(kt.Problem(board, clues=dict([clue])), Run()) for clue in clues)
+    problems = (kt.Problem(board, clues=dict([clue])) for clue in clues)
+    networks = (build_network(problem, Run(), from_geometry=True) for problem in problems)
     refuted = {clue for clue, network in zip(clues, networks, strict=True) if proof(network)}
     assert met
     assert not refuted & met

@@ -3,7 +3,7 @@
 These problems only just have one, so an argument that claims one step too much fails on some.
 """
 
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 import networkx as nx
 import numpy as np
@@ -17,23 +17,25 @@ from knightstour.model.proofs.degrees import shortage
 from knightstour.model.proofs.ladder import Ladder
 from knightstour.model.runtime.run import Run
 
-KINDS = ["colours", "dead-end", "separated", "shortage", "cut"]
 SMALL = {
     **{f"path of {size}": nx.path_graph(size) for size in range(1, 6)},
-    **{f"cycle of {size}": nx.cycle_graph(size) for size in range(3, 7)},
+    **{f"cycle of {size}": nx.cycle_graph(size) for size in range(3, 6)},
     "complete": nx.complete_graph(4),
     "two and three": nx.complete_bipartite_graph(2, 3),
     "bow tie": nx.Graph([(0, 1), (1, 2), (2, 0), (2, 3), (3, 4), (4, 2)]),
-    "wazir": kt.Board(2, 3, leaper="wazir"),
     "wazir with a hole": kt.Board(2, 3, leaper="wazir", holes=[(0, 0)]),
     "wazir in a row": kt.Board(1, 3, leaper="wazir"),
     "king": kt.Board(2, leaper="king"),
 }
-KNIGHTS = {
+LARGER = {
+    "cycle of 6": nx.cycle_graph(6),
+    "wazir": kt.Board(2, 3, leaper="wazir"),
     "3x4": kt.Board(3, 4),
     "4x3": kt.Board(4, 3),
     "ring": kt.Board(3, holes=[(1, 1)]),
 }
+CORNERS, CENTRE = [*product((0, 3), repeat=2)], [*product((1, 2), repeat=2)]
+ALL_BUT_THE_AXIS = [hole for hole in product(range(2), range(3), range(3)) if hole[1:] != (1, 1)]
 
 
 def toured_problems(place):
@@ -57,9 +59,9 @@ def subsets(nodes):
     return [some for size in range(len(nodes) + 1) for some in combinations(nodes, size)]
 
 
-@pytest.mark.parametrize("name", SMALL | KNIGHTS)
+@pytest.mark.parametrize("name", SMALL | LARGER)
 def test_nothing_on_the_ladder_and_no_clash(name):
-    problems = list(toured_problems((SMALL | KNIGHTS)[name]))
+    problems = list(toured_problems((SMALL | LARGER)[name]))
     assert problems
     for problem in problems:
         assert Ladder(problem, Run()).climb() is None, problem
@@ -70,8 +72,9 @@ def test_nothing_on_the_ladder_and_no_clash(name):
 def test_no_squares_are_a_witness(name):
     for problem in toured_problems(SMALL[name]):
         if not problem.clues:
+            assert not confirms(problem, kt.Witness("colours", ())), problem
             for squares in subsets(list(neighbours(problem))):
-                for kind in KINDS:
+                for kind in "dead-end", "separated", "shortage", "cut":
                     assert not confirms(problem, kt.Witness(kind, squares)), (problem, kind)
 
 
@@ -99,6 +102,20 @@ def test_squares_off_the_board_are_no_witness():
     assert not confirms(kt.Problem(kt.Board(3, 4)), kt.Witness("dead-end", ((50, 50),)))
 
 
+@pytest.mark.parametrize("sides", [(4, 5), (5, 4)])
+def test_a_tour_of_four_rows_may_start_on_either_outer_one(sides):
+    board = kt.Board(*sides)
+    for corner in min(board), max(board):
+        problem = kt.Problem(board, start=corner)
+        assert kt.solve(problem, backend="dfs").status == "found"
+        assert Ladder(problem, Run()).climb() is None
+
+
+def test_what_holds_on_four_rows_is_not_said_of_five():
+    tour = kt.solve(kt.Problem(kt.Board(5), start=(2, 2))).tour
+    assert Ladder(kt.Problem(kt.Board(5), clues=dict(enumerate(tour, 1))), Run()).climb() is None
+
+
 def test_ends_that_are_no_move_apart_may_be_strictly_open():
     problem = kt.Problem(nx.path_graph(3), start=0, end=2, strictly_open=True)
     assert Ladder(problem, Run()).climb() is None
@@ -112,12 +129,16 @@ def test_ends_that_are_no_move_apart_may_be_strictly_open():
         (kt.Board(1, 4, leaper="wazir"), False, "half"),  # it keeps the middle move
         (kt.Board(2, leaper="wazir"), True, "quarter"),
         (kt.Board(2, leaper="wazir"), True, "mirror"),  # it keeps two moves
+        (kt.Board(2, 3, leaper="wazir"), False, "mirror"),  # only one of the two will do
         (kt.Board(2, 3, leaper="wazir"), True, "half"),  # it slides by an odd number of moves
         (kt.Board(2, 4, leaper="wazir"), True, "half"),  # it slides by an even number
         (kt.Board(2, 3, leaper="king", holes=[(0, 0), (0, 2)]), True, "mirror"),  # two squares
         (kt.Board(1, 3, leaper=((0, 1), (0, 2))), True, "half"),  # a square and a move
         (kt.Board(3, leaper="wazir", holes=[(1, 1)]), True, "quarter"),
         (kt.Board(1, 4, leaper="wazir", holes=[(0, 0)]), False, "mirror"),  # it keeps every square
+        (kt.Board(4, leaper="king", holes=CORNERS + CENTRE), True, "quarter"),  # not chequered
+        (kt.Board(4, leaper="king", holes=CENTRE), True, "half"),  # it has no two colours
+        (kt.Box(2, 3, 3, leaper="wazir", holes=ALL_BUT_THE_AXIS), False, "quarter"),
     ],
     ids=repr,
 )
