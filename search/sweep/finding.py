@@ -18,7 +18,7 @@ from .unranking import Unranker
 
 _MEMORY = 10**9
 _LARGEST_STEP = 16 * 10**6  # bytes; a knight's board with six rows takes about half of it
-_BEAMS = (8, 128, None)
+_BEAMS = (8, 128)  # the widths that are tried before the whole sweep
 
 
 def sweep_for_tour(problem: Problem, run: Run) -> Outcome:
@@ -36,7 +36,7 @@ def sweep_for_tour(problem: Problem, run: Run) -> Outcome:
             Resources(run, Memory(min(_MEMORY, Memory().limit))),
         )
         plan.lay_out(_LARGEST_STEP)
-        for width in _BEAMS:
+        for width in (*_BEAMS, None):
             beam = _Beam(plan, width)
             unranker = Unranker(plan, beam.advance, limbs=0)
             if unranker.total:

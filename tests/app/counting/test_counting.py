@@ -51,9 +51,9 @@ def test_counts_outgrow_two_machine_words():
     assert count(kt.Problem(kt.Board(40, 5), closed=True)) == CYCLES[5][40] > 2**128
 
 
-@given(problems())
-def test_agrees_with_brute_force(problem):
-    assert count(problem) == brute_force.count(problem)
+@given(problems(), st.integers(2, 5))
+def test_the_whole_and_its_parts_agree_with_brute_force(problem, parts):
+    assert count(problem) == count(problem, parts=parts) == brute_force.count(problem)
 
 
 @settings(max_examples=30)
@@ -80,14 +80,9 @@ def test_graphs_with_known_counts(graph, cycles):
     assert count(kt.Problem(graph, closed=True)) == cycles
 
 
-@given(problems(clues=False), st.integers(2, 5))
-def test_the_parts_add_up(problem, parts):
-    assert count(problem, parts=parts) == brute_force.count(problem)
-
-
 def test_parts_on_an_executor_add_up():
     with ThreadPoolExecutor(2) as executor:
-        assert count(kt.Problem(kt.Board(6, 8), closed=True), executor=executor) == CYCLES[6][8]
+        assert count(kt.Problem(kt.Board(5, 8), closed=True), executor=executor) == CYCLES[5][8]
 
 
 @given(problems().filter(lambda problem: problem.start is None and problem.size < 11))

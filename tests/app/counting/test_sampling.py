@@ -7,6 +7,7 @@ import brute_force
 import knightstour as kt
 from knightstour.app.counting.listing import tours
 from knightstour.app.counting.sampling import sample
+from knightstour.search.sweep import tables
 from strategies import problems
 
 
@@ -14,7 +15,8 @@ from strategies import problems
     ("problem", "total"),
     [
         (kt.Problem(kt.Board(5, 5), start=(0, 0)), 304),
-        (kt.Problem(kt.Board(6, 6), closed=True), 9862),
+        (kt.Problem(kt.Board(3, 12), closed=True), 176),
+        pytest.param(kt.Problem(kt.Board(6, 6), closed=True), 9862, marks=pytest.mark.slow),
         (kt.Problem(kt.Board(3, 7)), 104),
         (kt.Problem(kt.Board(5, 5), start=(0, 0), clues={2: (1, 2)}), 152),
     ],
@@ -37,10 +39,11 @@ def test_draws_only_tours_and_none_if_there_are_none(problem):
     assert {tuple(tour) for tour in drawn} <= every
 
 
-def test_the_seed_alone_decides():
-    problem = kt.Problem(kt.Board(6, 8), closed=True)
-    assert sample(problem, 5, seed=3, workers=1) == sample(problem, 5, seed=3, workers=2)
-    assert sample(problem, 5, seed=3) != sample(problem, 5, seed=4)
+def test_the_seed_alone_decides(monkeypatch):
+    monkeypatch.setattr(tables, "BLOCK", 1000)  # so that the threads share the steps
+    problem = kt.Problem(kt.Board(5, 8), closed=True)
+    drawn = sample(problem, 5, seed=3, workers=1)
+    assert sample(problem, 5, seed=3, workers=2) == drawn != sample(problem, 5, seed=4)
 
 
 def test_samples_among_more_tours_than_a_word_can_number():

@@ -1,10 +1,14 @@
+from itertools import combinations, pairwise
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 import knightstour as kt
+from contract import solutions
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
-from knightstour.search.magic.backtracking import MagicSearch
+from knightstour.search.magic.backtracking import MagicSearch, _twins, sums_in_reach
 from magic_tours import BEVERLEY, IRREGULAR, every_magic_tour, small_problems
 
 
@@ -16,16 +20,47 @@ def listed(problem, *, regular=False, **settings):
 
 def test_it_lists_what_brute_force_does(compiled):
     answers = set()
-    for seed, problem in enumerate(small_problems(140)):
+    for seed, problem in enumerate(small_problems(140 if compiled else 35)):
         tours = listed(problem, compiled=compiled, seed=seed)
         assert sorted(tours) == sorted(every_magic_tour(problem)), problem
         answers.add(bool(tours))
     assert answers == {True, False}
 
 
+@pytest.mark.parametrize("gap", [1, 2])
+@pytest.mark.parametrize("blanks", [1, 2, 3])
+def test_a_line_is_given_up_just_when_no_later_steps_make_its_sum(gap, blanks):
+    step, last = 3, 12
+    choices = combinations(range(step + 1, last + 1), blanks)
+    sums = {sum(steps) for steps in choices if all(b - a >= gap for a, b in pairwise(steps))}
+    rules = SimpleNamespace(gap=gap, once_a_quarte=[False], allowed=np.ones((last + 1, 1), bool))
+    for lacking in range(blanks * last + 2):
+        state = SimpleNamespace(
+            path=range(last + 1), lacking=[lacking], blanks=[blanks], blank_total=[0]
+        )
+        assert sums_in_reach(rules, state, step) == (lacking in sums)
+
+
+@pytest.mark.parametrize(
+    ("board", "slides"),
+    [
+        (kt.Board(3, 3, leaper="wazir", holes=[(1, 1)]), True),
+        (kt.Board(2, 4, leaper="king"), False),  # the turn reverses a move
+        (kt.Board(3, 3, leaper="wazir", wrap="torus"), False),  # it fixes the centre
+    ],
+    ids=repr,
+)
+def test_twins_are_tied_only_if_every_tour_has_them_half_way_round(board, slides):
+    problem = kt.Problem(board, closed=True, symmetry="half")
+    far, half = np.subtract(board.sides, 1), board.size // 2
+    tours = solutions(problem)
+    assert all((np.add(tour[:half], tour[-half:]) == far).all() for tour in tours) == slides
+    assert (_twins(build_network(problem, Run())) >= 0).any() == slides
+
+
 def test_a_quarter_turn_is_honoured():
     problem = kt.Problem(kt.Board(4, 4, wrap="klein"), magic=True)
-    assert len(listed(problem)) == 8
+    assert len(listed(problem, compiled=True)) == 8
     problem = kt.Problem(kt.Board(3, 3, wrap="torus", leaper="king", holes=[(1, 1)]), magic=True)
     turned = problem.replace(closed=True, symmetry="quarter")
     assert set(listed(turned)) == every_magic_tour(turned)

@@ -7,11 +7,12 @@ import knightstour as kt
 from contract import MEANINGS
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
-from knightstour.search.magic import engine
+from knightstour.search.magic import engine, four_rows
 from knightstour.search.magic.backtracking import MagicSearch
 from knightstour.search.magic.classical import extended
 from knightstour.search.magic.grids import grid_of, path_of
 from magic_tours import BEVERLEY, FOUR_ROWS, IRREGULAR, every_magic_tour, small_problems
+from published_counts import PATHS
 
 slow = pytest.mark.slow
 
@@ -114,6 +115,15 @@ def test_four_rows_have_the_published_number_of_tours(cols):
     tours = listed(problem)
     assert len(tours) == len(set(tours)) == 4 * FOUR_ROWS.get(cols, 0)
     assert all(kt.verify(problem, tour) for tour in tours)
+
+
+def test_the_half_tours_make_up_every_tour_once(monkeypatch):
+    """No small board has a magic tour, so here all sums count as equal."""
+    halves = four_rows.HalfTours
+    monkeypatch.setattr(four_rows, "HalfTours", lambda by, *a, **k: halves(0 * by, *a, **k))
+    monkeypatch.setattr(four_rows, "is_magic", lambda _: True)
+    grids = [grid.tobytes() for grid in four_rows.four_row_grids(6, Run())]
+    assert len(grids) == len(set(grids)) == 2 * PATHS[4][6]
 
 
 @slow

@@ -12,7 +12,7 @@ from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.network.circuit import circuit_of
 from knightstour.model.network.quotient import trivial_quotient
 from knightstour.model.runtime.run import Run
-from knightstour.search.sweep import order, plan, tables, unranking
+from knightstour.search.sweep import finding, order, plan, tables, unranking
 from knightstour.search.sweep.burnside import terms_of
 from knightstour.search.sweep.finding import sweep_for_tour
 from knightstour.search.sweep.memory import Memory
@@ -139,6 +139,11 @@ def test_finding_agrees_with_brute_force(problem):
 )
 def test_finding_on_narrow_boards(problem, status):
     assert conclude(problem, sweep_for_tour(problem, Run()), "sweep", Run()).status == status
+
+
+def test_a_beam_that_loses_every_tour_proves_nothing(monkeypatch):
+    monkeypatch.setattr(finding, "_BEAMS", (0,))
+    assert sweep_for_tour(kt.Problem(kt.Board(3, 4)), Run()).status == "found"
 
 
 def test_annealed_orders_of_a_quotient_differ_and_agree(monkeypatch):
