@@ -228,6 +228,11 @@ def test_backtracking_takes_over_where_no_diagram_fits(monkeypatch):
     assert (result.objective, result.optimal) == (PUBLISHED[6, 6][True], True)
 
 
+def test_a_low_bound_is_no_proof_until_it_is_met():
+    result = longest(rectangle(2, 2, False))
+    assert (result.objective, result.bound, result.optimal) == (0, 0, True)
+
+
 def test_a_board_of_over_30_squares_without_a_cycle():
     assert longest(rectangle(2, 20, True)).status == "impossible"
     assert (
