@@ -31,7 +31,8 @@ def census() -> Measure:
     began, tally = perf_counter(), Counter[tuple[int, int]]()
     for batch in kt.tour_batches(kt.Problem(kt.Board(6, 7), closed=True)):
         measures = kt.measure(batch)
-        assert measures.crossings is not None  # the board is flat
+        assert measures.turns is not None  # the board is flat
+        assert measures.crossings is not None
         tally.update(zip(measures.turns.tolist(), measures.crossings.tolist(), strict=True))
     return perf_counter() - began, f"{tally.total():,} tours"
 

@@ -64,15 +64,17 @@ def test_batches_are_arrays():
 @pytest.mark.parametrize("symmetry", ["half", "quarter"])
 def test_symmetric_tours_are_those_of_the_full_list(symmetry):
     def moves(squares):
-        return brute_force.moves_of([tuple(square) for square in squares.tolist()], True)
-
-    def turned(squares):
-        return 5 - squares if symmetry == "half" else squares[:, ::-1] * [1, -1] + [0, 5]
+        cells = squares @ (6, 1)
+        after = np.roll(cells, 1, axis=1)
+        return np.sort(36 * np.minimum(cells, after) + np.maximum(cells, after))
 
     problem = kt.Problem(kt.Board(6, 6), closed=True)
-    expected = {t for t in tours(problem) if moves(t.squares) == moves(turned(t.squares))}
+    every = np.concatenate(list(tour_batches(problem)))
+    turned = 5 - every if symmetry == "half" else every[..., ::-1] * [1, -1] + [0, 5]
+    expected = every[(moves(every) == moves(turned)).all(axis=1)].tolist()
     assert expected
-    assert set(tours(problem.replace(symmetry=symmetry))) == expected
+    listed = [tour.squares.tolist() for tour in tours(problem.replace(symmetry=symmetry))]
+    assert sorted(listed) == sorted(expected)
 
 
 @pytest.mark.slow
