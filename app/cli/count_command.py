@@ -18,20 +18,15 @@ from ..executor import open_executor
 from .options import (
     ProblemOptions,
     all_starts_option,
+    memory_limit_option,
     output_option,
     problem_options,
+    scheduler_option,
     time_limit_option,
     workers_option,
 )
-from .scheduler import scheduler_option
 from .terminal import Exit, destination, progress_line, remark
 from .tour_stream import convention, distinct_option
-
-memory_limit_option = click.option(
-    "--memory-limit",
-    metavar="SIZE",
-    help="Beyond this much, as 4GB, use the disk [most of what is free].",
-)
 
 
 @click.command("count", short_help="Count the tours exactly.")

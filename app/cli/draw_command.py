@@ -9,18 +9,18 @@ from ...model.board import parse_sides
 from ...model.problem import Problem
 from ...model.values import plural
 from ..formats.carried import is_export
-from ..formats.graphs import edge_list_problem
+from ..formats.graph_files import edge_list_problem
 from ..formats.header import HEADER, has_board
 from ..formats.problems import parse_problem
-from ..formats.read_tour import ReadTour, amended
+from ..formats.read_tour import ReadTour, amended, mistrust
 from ..formats.recognition.readings import Setting
 from ..formats.text import blaming, read_text
-from ..formats.tours import is_array, mistrust, parse_tours, tours_in
+from ..formats.tours import is_array, parse_tours, tours_in
 from ..pictures.drawing import PICTURE_FORMATS, picture_format, write_picture
 from .options import ProblemOptions, output_option, problem_options
 from .output import check_destination
-from .reading_options import board_option, read_as_option, typed_setting
 from .terminal import Exit, destination, remark
+from .verify_command import board_option, read_as_option, typed_setting
 
 
 @click.command("draw", short_help="Draw a tour, a board or a puzzle.")

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ..formats.exporting import EXPORTS, write_export
-from ..formats.tsplib import write_hcp
+from ..formats.graph_files import write_hcp
 from .options import ProblemOptions, output_option, problem_options
 from .output import check_destination
 from .terminal import destination

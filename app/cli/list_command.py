@@ -9,7 +9,7 @@ from ...model.problem import is_free_cycle
 from ...model.runtime.run import LimitReached, Run
 from ...model.values import plural, whole_number
 from ..counting.listing import LISTING_BACKENDS, Listing
-from ..formats.writing import check_format
+from ..formats.tour_writers import check_format
 from .options import ProblemOptions, output_option, problem_options, seed_option, time_limit_option
 from .terminal import Exit, destination, progress_line, remark
 from .tour_stream import TourStream, convention, distinct_option, format_option

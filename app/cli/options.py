@@ -24,6 +24,14 @@ seed_option = click.option("--seed", default=0, metavar="N", help="Seed for rand
 workers_option = click.option("--workers", type=int, metavar="N", help="Cores to use.")
 output_option = click.option("-o", "--output", metavar="FILE", help="Write to a file.")
 all_starts_option = click.option("--all-starts", is_flag=True, help="From every square in turn.")
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."
+)
+memory_limit_option = click.option(
+    "--memory-limit",
+    metavar="SIZE",
+    help="Beyond this much, as 4GB, use the disk [most of what is free].",
+)
 
 _BOARD_OPTIONS = [
     click.option(

@@ -15,7 +15,7 @@ from ...model.runtime.run import Progress
 from ...model.tour import Tour
 from ...model.values import quoted
 from ..files import check_path
-from ..formats.writers import FORMATS, check_writable, chosen_format, write
+from ..formats.saving import FORMATS, check_writable, chosen_format, write
 from .terminal import destination, remark
 
 format_option = click.option(

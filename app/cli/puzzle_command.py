@@ -4,7 +4,7 @@ import click
 
 from ...model.values import plural
 from ..formats.problems import problem_text
-from ..formats.writers import chosen_format
+from ..formats.saving import chosen_format
 from ..pictures.drawing import check_drawable, write_picture
 from ..puzzles import NoTour, puzzle
 from .options import (

@@ -5,10 +5,10 @@ import click
 from ...model.runtime.run import Run
 from ...model.values import whole_number
 from ..counting.sampling import sampled_paths
-from ..formats.writing import check_format
-from .count_command import memory_limit_option
+from ..formats.tour_writers import check_format
 from .options import (
     ProblemOptions,
+    memory_limit_option,
     output_option,
     problem_options,
     seed_option,

@@ -1,7 +1,5 @@
 """The option that sends a command's work to a cluster."""
 
-import click
+from .options import scheduler_option
 
-scheduler_option = click.option(
-    "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."
-)
+__all__ = ["scheduler_option"]

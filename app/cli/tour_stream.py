@@ -13,7 +13,7 @@ from ...model.display.grid import HOLE, digits, grid_text
 from ...model.network import Ints, Longs
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
-from ..formats.writing import TOUR_FORMATS, tour_text
+from ..formats.tour_writers import TOUR_FORMATS, tour_text
 
 _TITLE = b"Tour "
 _UNTITLED = ("json", "tour")  # other programs read these, and each tour stands by itself

@@ -1,21 +1,31 @@
-"""`knightstour verify`: are the tours in these files right, and if not, where is the fault?"""
+"""`knightstour verify`, and the options for reading tours, which `draw` shares."""
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from ...model.pieces import KNIGHT, parse_leaper
 from ..formats.carried import is_export
 from ..formats.certificates import checked_certificate
-from ..formats.read_tour import amended
-from ..formats.recognition.readings import Setting
-from ..formats.summary import Summary
+from ..formats.read_tour import amended, understood
+from ..formats.recognition.readings import LAYOUTS, Setting
+from ..formats.report import Report
 from ..formats.text import blaming, file_name
-from ..formats.tours import tours_in, understood
+from ..formats.tours import given_setting, tours_in
 from .options import ProblemOptions, output_option, problem_options
-from .reading_options import board_option, read_as_option, typed_setting
 from .terminal import Exit, destination, remark
+
+board_option = click.option(
+    "--board", metavar="BOARD", help="The size or file of the board [the file's own, or inferred]."
+)
+read_as_option = click.option(
+    "--read-as",
+    metavar="LAYOUT",
+    help=f"{', '.join(LAYOUTS)}; add :0 or :1 for the numbering [whichever is a tour].",
+)
 
 
 @click.command("verify", short_help="Check the tours in files, and name their faults.")
@@ -56,24 +66,24 @@ def command(
     _refuse_clashes(files, board, dimacs, output)
     settings = list(_settings(files, board, read_as, options))
     as_json = format == "json" or (format is None and Path(output or "").suffix.lower() == ".json")
-    summary = Summary(len(settings), as_json)
+    report = Report(len(settings), as_json)
     with destination(output) as stream:
         for file, setting in settings:
             try:
                 with blaming(file):
-                    reports = _reports(file, setting, options, dimacs, summary)
+                    texts = _reports(file, setting, options, dimacs, report)
             except (ValueError, OSError) as error:
                 if len(settings) == 1:
                     raise
-                summary.unreadable += 1
+                report.unreadable += 1
                 remark(f"knightstour: {_reason(file, error)}")
             else:
-                stream.writelines(text.encode() for text in reports)
+                stream.writelines(text.encode() for text in texts)
         if not as_json:
-            stream.write(summary.text().encode())
-    if as_json and (text := summary.text()):
+            stream.write(report.totals().encode())
+    if as_json and (text := report.totals()):
         remark(text.rstrip())
-    return Exit.BAD_INPUT if summary.unreadable else Exit.NO if summary.invalid else Exit.DONE
+    return Exit.BAD_INPUT if report.unreadable else Exit.NO if report.invalid else Exit.DONE
 
 
 def _refuse_clashes(
@@ -109,14 +119,21 @@ def _settings(
 
 
 def _reports(
-    file: str, setting: Setting, options: ProblemOptions, dimacs: str | None, summary: Summary
+    file: str, setting: Setting, options: ProblemOptions, dimacs: str | None, report: Report
 ) -> Iterator[str]:
     """Reads and checks the file at once; the reports are made as they are written."""
     if checked := checked_certificate(file, setting.problem, options.applied_to, dimacs):
-        return summary.certificate_reports(file, checked)
+        return report.certificate_reports(file, checked)
     tours = [amended(tour, options.applied_to) for tour in tours_in(file, setting)]
-    return summary.tour_reports(file, understood(tours, setting))
+    return report.tour_reports(file, understood(tours, setting))
 
 
 def _reason(file: str, error: Exception) -> str:
     return f"{file_name(file)}: {error.strerror}" if isinstance(error, OSError) else str(error)
+
+
+def typed_setting(board: str | None, read_as: str | None, options: ProblemOptions) -> Setting:
+    leaper = parse_leaper(options.leapers) if options.leapers else KNIGHT
+    problem = None if board is None else options.problem(board)
+    setting = given_setting(problem, read_as, options.hole_mark)
+    return replace(setting, leaper=leaper, wrap=options.wrap)

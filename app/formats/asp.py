@@ -13,8 +13,7 @@ from ...model.problem import Problem
 from ...model.squares import pair_name
 from ...model.tour import Tour
 from ...model.values import quoted
-from .recognition.flat_lists import number_readings
-from .recognition.lists import coordinate_readings
+from .recognition.lists import coordinate_readings, number_readings
 from .recognition.readings import Reading, Setting, best, flawed
 
 Numbers = tuple[int, ...]

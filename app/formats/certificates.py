@@ -1,21 +1,31 @@
-"""What `verify` says of a certificate, and its clauses and proof for an outside checker."""
+"""Certificates that there is no tour: their JSON, their verdict, and their proof as DIMACS."""
 
 import json
-from collections.abc import Callable
+import re
+import sys
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ...model.checker.certificate import evidence_fault, premise_fault, premises, refuse_uncovered
+from ...model.places import locate
 from ...model.problem import Problem, demand_titles, demands, node_name
 from ...model.result import Evidence, Refutation, Witness
 from ...model.runtime.run import Run
-from ...model.values import plural, quoted
+from ...model.squares import Node
+from ...model.values import as_list, plural, quoted, whole_number
 from ..files import FilePath, atomic_file
-from .certificate_file import CLAIM, certificate_in, evidence_in, problem_in
-from .json_format import Data, problem_data, problem_from_data
-from .text import VERSION, file_name
+from .json_format import Data, decoding_json, node_writer, problem_data, problem_from_data
+from .text import VERSION, check_version, file_name
 
 Amend = Callable[[Problem], Problem]
+
+MOST_BYTES = 100_000_000
+_CLAIM = "no tour"
+
+_OBJECT = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
+_KEY = re.compile(rb'"certificate"\s*:')
 
 
 @dataclass(frozen=True)
@@ -35,7 +45,7 @@ class Checked:
         evidence = None if self.evidence is None else evidence_words(self.evidence)
         if as_json:
             data = {"format": VERSION, "file": str(file), "valid": self.holds, "fault": self.fault}
-            claim = {"claim": CLAIM, "about": about, "evidence": evidence}
+            claim = {"claim": _CLAIM, "about": about, "evidence": evidence}
             return json.dumps(data | claim | {"problem": problem_data(self.problem)}) + "\n"
         if self.holds:
             return f"{file_name(file)}: valid: there is no tour of {about}, by {evidence}\n"
@@ -53,12 +63,12 @@ def checked_certificate(
     It must be about the problem that is `given`, or else have just the demands that `amend` makes,
     if that makes any. `dimacs` is the stem of two files to write for an outside checker.
     """
-    data = certificate_in(file)
+    data = _certificate_in(file)
     if data is None:
         if dimacs:
             raise ValueError("--dimacs is for a certificate, and this is none")
         return None
-    stated = problem_in(data)
+    stated = _problem_in(data)
     if fault := _other_question(stated, given or _asked(stated, amend)):
         return Checked(stated, None, fault)
     checked = check_data(data, Run())
@@ -69,13 +79,41 @@ def checked_certificate(
 
 def check_data(data: Data, run: Run) -> Checked:
     """A problem that cannot be read is bad input. Evidence that cannot be read proves nothing."""
-    problem = problem_in(data)
+    problem = _problem_in(data)
     refuse_uncovered(problem)
     try:
-        evidence = evidence_in(data, problem)
+        evidence = _evidence_in(data, problem)
     except ValueError as error:
         return Checked(problem, None, str(error))
     return Checked(problem, evidence, evidence_fault(problem, evidence, run))
+
+
+def certificate_bytes(problem: Problem, evidence: Evidence) -> bytes:
+    """JSON with a line for each key, for each cut, and for each line of the proof."""
+    write = node_writer(problem)
+
+    def written(nodes: Iterable[Node]) -> list[Any]:
+        return list(map(write, nodes))
+
+    def column(rows: Iterable[Any]) -> str:
+        return "[" + ",".join(f"\n    {json.dumps(row)}" for row in rows) + "\n  ]"
+
+    data: Data = {"certificate": _CLAIM, "format": VERSION, "problem": problem_data(problem)}
+    if isinstance(evidence, Witness):
+        data["witness"] = {"kind": evidence.kind, "squares": written(evidence.squares)}
+    texts = {key: json.dumps(value) for key, value in data.items()}
+    if isinstance(evidence, Refutation):
+        texts["steps"] = json.dumps(evidence.steps)
+        texts |= {"cuts": column(map(written, evidence.cuts)), "proof": column(evidence.proof)}
+    entries = ",".join(f'\n  "{key}": {text}' for key, text in texts.items())
+    return f"{{{entries}\n}}\n".encode()
+
+
+def evidence_words(evidence: Evidence) -> str:
+    if isinstance(evidence, Witness):
+        return f"a witness of the kind {quoted(evidence.kind)}"
+    cuts, lines = plural(len(evidence.cuts), "cut"), plural(len(evidence.proof), "line")
+    return f"{cuts} and a proof of {lines}"
 
 
 def _asked(stated: Problem, amend: Amend) -> Problem:
@@ -99,13 +137,6 @@ def _problem_words(problem: Problem) -> str:
     return f"{place} [{details}]" if details else place
 
 
-def evidence_words(evidence: Evidence) -> str:
-    if isinstance(evidence, Witness):
-        return f"a witness of the kind {quoted(evidence.kind)}"
-    cuts, lines = plural(len(evidence.cuts), "cut"), plural(len(evidence.proof), "line")
-    return f"{cuts} and a proof of {lines}"
-
-
 def _write_dimacs(checked: Checked, stem: str, source: FilePath) -> None:
     """An outside checker sees no cuts, so it gets only clauses that any tour would satisfy."""
     evidence = checked.evidence
@@ -124,3 +155,62 @@ def _write_dimacs(checked: Checked, stem: str, source: FilePath) -> None:
     for name, content in files.items():
         with atomic_file(name) as stream:
             stream.writelines(f"{line}\n".encode(errors="replace") for line in content)
+
+
+def _certificate_in(file: FilePath) -> Data | None:
+    """The file's data if it is a certificate. Any other file is left for other readers."""
+    content = b""
+    if file == "-":
+        stream: Any = sys.stdin.buffer
+        if hasattr(stream, "peek") and _may_be_one(stream.peek()):
+            content = stream.read(MOST_BYTES + 1)
+    elif Path(file).is_file():  # what is read from a named pipe would be lost
+        with Path(file).open("rb") as stream:
+            if _OBJECT.match(stream.peek()):
+                content = stream.read(MOST_BYTES + 1)
+    if not _may_be_one(content):
+        return None
+    if len(content) > MOST_BYTES:
+        raise ValueError(f"a certificate is read up to {MOST_BYTES // 10**6} MB")
+    with decoding_json():
+        data: Data = json.loads(content)
+    return data if "certificate" in data or file == "-" else None
+
+
+def _may_be_one(content: bytes) -> bool:
+    return bool(_OBJECT.match(content) and _KEY.search(content))
+
+
+def _problem_in(data: Data) -> Problem:
+    check_version(data.get("format"))
+    if data.get("certificate") != _CLAIM:
+        raise ValueError(f"a certificate claims {_CLAIM!r}, not {quoted(data.get('certificate'))}")
+    return problem_from_data(data.get("problem"))
+
+
+def _evidence_in(data: Data, problem: Problem) -> Evidence:
+    nodes = [] if problem.board else list(problem.graph)
+
+    def squares(entries: Any, what: str) -> tuple[Node, ...]:
+        entries = as_list(entries, what)
+        if board := problem.board:
+            return tuple(locate(board, entry, f"in {what}, the square") for entry in entries)
+        last = len(nodes) - 1
+        return tuple(nodes[whole_number(entry, f"in {what}, a node", 0, last)] for entry in entries)
+
+    if ("witness" in data) == ("proof" in data):
+        raise ValueError("it must have a witness or a proof, and not both")
+    if "witness" in data:
+        witness = data["witness"]
+        if not isinstance(witness, dict) or not isinstance(witness.get("kind"), str):
+            raise ValueError(f"a witness has a kind and squares, not {quoted(witness)}")
+        return Witness(witness["kind"], squares(witness.get("squares", []), "the witness"))
+    cuts = enumerate(as_list(data.get("cuts", []), "the cuts"), 1)
+    steps, proof = as_list(data.get("steps", []), "the steps"), as_list(data["proof"], "the proof")
+    if odd := [line for line in proof if not isinstance(line, str)]:
+        raise ValueError(f"a line of the proof is a text, as '1 -2 0', not {quoted(odd[0])}")
+    return Refutation(
+        [squares(cut, f"cut {number:,}") for number, cut in cuts],
+        [whole_number(step, "a step", 1, problem.size) for step in steps],
+        proof,
+    )

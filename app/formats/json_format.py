@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from numbers import Integral, Real
 from typing import Any
 
@@ -17,8 +17,7 @@ from ...model.result import Result
 from ...model.squares import Node
 from ...model.tour import Tour
 from ...model.values import as_list, quoted, whole_number
-from .recognition.tidying import DEEPEST
-from .text import VERSION, check_version
+from .text import DEEPEST, VERSION, check_version
 
 Data = dict[str, Any]
 
@@ -32,7 +31,7 @@ _OPENING = re.compile(r"(?m)^[ \t]*(?=\{|\[\s*+\{)")
 
 def problem_data(problem: Problem) -> Data:
     """The problem as JSON data. A graph's edges and demands hold indices into its `nodes`."""
-    write = _writer(problem)
+    write = node_writer(problem)
     data: Data
     if board := problem.board:
         holes = [list(hole) for hole in sorted(board.holes)]
@@ -55,7 +54,7 @@ def problem_data(problem: Problem) -> Data:
     return data
 
 
-def _writer(problem: Problem) -> Callable[[Node], Any]:
+def node_writer(problem: Problem) -> Callable[[Node], Any]:
     if problem.board:
         return list
     return {node: index for index, node in enumerate(problem.graph)}.__getitem__
@@ -153,7 +152,7 @@ def answer_data(problem: Problem, answer: Result | Tour) -> Data:
     if witness := answer.witness:
         data["witness"] = {
             "kind": witness.kind,
-            "squares": plain(tuple(map(_writer(problem), witness.squares))),
+            "squares": plain(tuple(map(node_writer(problem), witness.squares))),
         }
     return data
 
@@ -176,10 +175,17 @@ def our_objects(text: str) -> list[Data]:
 def _values(text: str) -> Iterator[Any]:
     at, decoder = 0, json.JSONDecoder()
     while opening := _OPENING.search(text, at):
-        try:
+        with decoding_json():
             value, at = decoder.raw_decode(text, opening.end())
-        except ValueError as error:
-            raise ValueError(f"the JSON is broken: {str(error).partition(';')[0]}") from None
-        except RecursionError:
-            raise ValueError("the JSON is nested too deeply") from None
         yield value
+
+
+@contextmanager
+def decoding_json() -> Iterator[None]:
+    """Turn the decoder's errors into one clear line."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"the JSON is broken: {str(error).partition(';')[0]}") from None
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None

@@ -8,16 +8,20 @@ from ...model.display.grid import grid_text, step_grid
 from ...model.problem import Problem
 from ..files import FilePath
 from .asp import asp_problem, is_asp_instance
-from .board_marks import shown_problem
-from .boxes import with_layers
+from .board_files import grid_problem, with_layers
 from .carried import exported_problem
-from .graphs import dimacs_problem, edge_list_problem, is_dimacs
+from .graph_files import (
+    dimacs_problem,
+    edge_list_problem,
+    is_dimacs,
+    is_tsplib_problem,
+    tsplib_problem,
+)
 from .header import HEADER, has_board, header_line, stated_problem
 from .json_format import our_objects, problem_data, problem_from_data
-from .recognition.markup import is_markup, page_text
+from .recognition.scanner import is_markup, page_text
 from .recognition.tables import is_labels
 from .text import VERSION, blaming, check_version, read_text
-from .tsplib import is_tsplib_problem, tsplib_problem
 
 
 def read_problem(path: FilePath, *, hole_mark: str | None = None) -> Problem:
@@ -58,7 +62,7 @@ def parse_problem(text: str, hole_mark: str | None = None) -> Problem:
     text = page_text(text) if is_markup(text) else text
     header = HEADER.search(text)
     if header is None:
-        return edge_list_problem(text) or shown_problem(text, hole_mark, labelled=True)
+        return edge_list_problem(text) or grid_problem(text, hole_mark, labelled=True)
     if has_board(header):
         stated = stated_problem(header)
         return (
@@ -66,9 +70,9 @@ def parse_problem(text: str, hole_mark: str | None = None) -> Problem:
         )
     check_version(int(header[1]))
     try:  # as we write it
-        shown = shown_problem(HEADER.sub("", text), hole_mark, labelled=False)
+        shown = grid_problem(HEADER.sub("", text), hole_mark, labelled=False)
     except ValueError:
-        shown = shown_problem(HEADER.sub("", text), hole_mark, labelled=True)
+        shown = grid_problem(HEADER.sub("", text), hole_mark, labelled=True)
     return stated_problem(header, shown)
 
 
@@ -81,23 +85,21 @@ def problem_text(problem: Problem) -> str:
     # . 2
     """
     if problem.board is None:
-        return problem_json(problem)
+        return _problem_json(problem)
     grid = step_grid(problem.board)
     for step, square in problem.clues.items():
         grid[square] = step
-    header = header_line(problem)
+    header, rows = header_line(problem), "".join(grid_text(grid))
     if isinstance(problem.board, Box):
-        return f"{header}\n{''.join(grid_text(grid))}"
+        return f"{header}\n{rows}"
     edges = (grid[0], grid[-1], grid[:, 0], grid[:, -1])
     like_labels = any(is_labels([str(step or ".") for step in edge.tolist()]) for edge in edges)
-    return (f"{header}\n" if header.count(" ") > 1 or like_labels else "") + "".join(
-        grid_text(grid)
-    )
+    return f"{header}\n{rows}" if header.count(" ") > 1 or like_labels else rows
 
 
-def problem_json(problem: Problem) -> str:
+def _problem_json(problem: Problem) -> str:
     return json.dumps({"format": VERSION, "problem": problem_data(problem)}) + "\n"
 
 
 def write_problem(stream: BinaryIO, problem: Problem, format: str) -> None:
-    stream.write((problem_json if format == "json" else problem_text)(problem).encode())
+    stream.write((_problem_json if format == "json" else problem_text)(problem).encode())

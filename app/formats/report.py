@@ -1,28 +1,102 @@
-"""What `verify` says of a tour: the verdict, how the file was read, and the tour's features."""
+"""What `verify` says: each verdict, how the file was read, a tour's features, and the totals."""
 
+import json
 import math
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
 
-from ...model.board import Board, leg_pairs
+from ...model.board import Board, board_of, leg_pairs
 from ...model.display.grid import step_grid
 from ...model.measuring import measure
+from ...model.tour import Tour
 from ...model.values import plural
+from .certificates import Checked
 from .json_format import plain
-from .other_boards import other_board
-from .read_tour import ReadTour
-from .text import VERSION
+from .read_tour import ReadTour, other_board
+from .text import VERSION, file_name
 
-LARGEST_MEASURED = 4_000_000  # cells; a larger tour is checked, but not measured
+_LARGEST_MEASURED = 4_000_000  # cells; a larger tour is checked, but not measured
 _LONGEST_MEASURED_LEAP = 200
 
+_FEATURES = ("symmetry", "row_sum", "column_sum", "turns", "crossings", "angles")
 _SYMMETRY_WORDS = {
     "quarter": "symmetric under a quarter turn",
     "half": "symmetric under a half turn",
     "mirror": "mirror-symmetric",
     None: "not symmetric",
 }
+
+
+class Report:
+    """One run of `verify`, which counts its verdicts and groups its tours by symmetry."""
+
+    def __init__(self, files: int, as_json: bool) -> None:
+        self._files, self._as_json = files, as_json
+        self._kinds: Counter[str] = Counter()
+        self._classes: dict[Hashable, tuple[int, list[str]]] = {}  # its number, and its tours
+        self.invalid = self.unreadable = 0
+
+    def certificate_reports(self, file: str, checked: Checked) -> Iterator[str]:
+        self._count("certificate", checked.holds)
+        yield checked.report(file, self._as_json)
+
+    def tour_reports(self, file: str, tours: list[ReadTour]) -> Iterator[str]:
+        for number, tour in enumerate(tours, 1):
+            self._count("tour", tour.verdict.valid)
+            data, title = report_data(tour, file), file_name(file)
+            if len(tours) > 1:
+                title += f", tour {number}" + (f" (line {tour.line})" if tour.line else "")
+            is_alone = self._files == len(tours) == 1
+            data["symmetry_class"] = None if is_alone else self._class_number(tour, title)
+            yield json.dumps(data) + "\n" if self._as_json else report_text(tour, data, title)
+
+    def totals(self) -> str:
+        """The tours that are alike, and the totals, unless there was only one thing to check."""
+        checked = self._kinds.total()
+        if checked + self.unreadable < 2:
+            return ""
+        kinds = " and ".join(plural(n, kind) for kind, n in self._kinds.items()) or "0 tours"
+        verdicts = {"valid": checked - self.invalid, "invalid": self.invalid}
+        counts = ", ".join(f"{n:,} {verdict}" for verdict, n in verdicts.items() if n) or "none"
+        unread = f"; {plural(self.unreadable, 'file')} unreadable" if self.unreadable else ""
+        totals = f"{kinds} in {plural(self._files, 'file')}: {counts}{unread}"
+        return "".join(f"{line}\n" for line in [*self._likenesses(), totals])
+
+    def _likenesses(self) -> list[str]:
+        alike = [titles for _, titles in self._classes.values() if titles[1:]]
+        if not alike and len(self._classes) > 1:
+            return ["no two tours are the same up to symmetry"]
+        return [f"the same up to symmetry: {'; '.join(titles)}" for titles in alike]
+
+    def _class_number(self, tour: ReadTour, title: str) -> int | None:
+        if not tour.verdict.is_tour or len(tour) > _LARGEST_MEASURED:
+            return None
+        number, titles = self._classes.setdefault(_class_key(tour), (len(self._classes) + 1, []))
+        titles.append(title)
+        return number
+
+    def _count(self, kind: str, valid: bool) -> None:
+        self._kinds[kind] += 1
+        self.invalid += not valid
+
+
+def _class_key(tour: Tour) -> Hashable:
+    """Equal for tours that a turn, a reflection or a reversal makes equal.
+
+    The board may turn with its tour: its holes are left out, and its sides are put in order.
+    """
+    board = tour.board
+    if board is None:
+        return tuple(tour.canonical())
+    axes = list(range(len(board.sides)))
+    if board.wrap in (None, "torus"):
+        axes.sort(key=board.sides.__getitem__)
+    bare = board_of([board.sides[axis] for axis in axes], leaper=board.leaper, wrap=board.wrap)
+    return bare, sha256(Tour(bare, tour.squares[:, axes]).canonical().squares.data).digest()
 
 
 def report_data(tour: ReadTour, file: str) -> dict[str, Any]:
@@ -42,9 +116,7 @@ def report_data(tour: ReadTour, file: str) -> dict[str, Any]:
         "length": len(tour),
         "objective": None if verdict.objective is None else plain(verdict.objective),
     }
-    features = dict.fromkeys(["symmetry", "row_sum", "column_sum", "turns", "crossings", "angles"])
-    if board and _is_measured(tour):
-        features = _features(board, tour)
+    features = _features(board, tour) if board and _is_measured(tour) else dict.fromkeys(_FEATURES)
     return data | features
 
 
@@ -67,24 +139,18 @@ def _is_measured(tour: ReadTour) -> bool:
     if board is None or not tour.verdict.is_tour:
         return False
     reach = max(long for _, long in leg_pairs(board))
-    return math.prod(board.sides) <= LARGEST_MEASURED and reach <= _LONGEST_MEASURED_LEAP
+    return math.prod(board.sides) <= _LARGEST_MEASURED and reach <= _LONGEST_MEASURED_LEAP
 
 
 def _features(board: Board, tour: ReadTour) -> dict[str, Any]:
     measures = measure(tour, board)
-    row_sum, column_sum = measures.row_sum, measures.column_sum
+    features = {name: getattr(measures, name) for name in _FEATURES}
     if tour.reading.terms.first_step == 0:  # the sums are of the file's own numbers
         numbers = np.maximum(step_grid(board, tour) - 1, 0)
-        sums = [np.unique(numbers.sum(axis=axis, dtype=np.int64)) for axis in (-1, -2)]
-        row_sum, column_sum = (found.item() if len(found) == 1 else None for found in sums)
-    return {
-        "symmetry": measures.symmetry,
-        "row_sum": row_sum,
-        "column_sum": column_sum,
-        "turns": measures.turns,
-        "crossings": measures.crossings,
-        "angles": measures.angles,
-    }
+        for name, axis in (("row_sum", -1), ("column_sum", -2)):
+            sums = np.unique(numbers.sum(axis=axis, dtype=np.int64))
+            features[name] = sums.item() if len(sums) == 1 else None
+    return features
 
 
 def _feature_words(data: dict[str, Any]) -> list[str]:

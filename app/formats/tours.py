@@ -1,4 +1,7 @@
-"""`read_tours`: every tour in a file, each with how it was read and what the checker says."""
+"""`read_tours`: every tour in a file, each with how it was read and what the checker says.
+
+numpy's `.npy` files may be far larger than any text that we read.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,37 +12,42 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...model.board import size_name
+from ...model.board import MOST_SIDES, Board, is_plane, leaps, size_name
 from ...model.checker import Terms
+from ...model.checker.geometry import are_leaps
 from ...model.problem import Problem, ProblemLike, as_problem, node_name
-from ...model.values import plural, printable, quoted
+from ...model.squares import pair_name
+from ...model.tour import PIECE, Tour, Trail
+from ...model.values import printable, quoted
 from ..files import FilePath
-from .answers import solver_answers
-from .arrays import array_reading
 from .asp import answer_sets, is_asp_instance
-from .graphs import is_dimacs
+from .graph_files import is_dimacs, is_tsplib_problem, listed_tours, without_bridge
 from .header import HEADER, has_board, stated_problem
 from .json_format import Data, our_objects, problem_from_data, tour_from_data
-from .minizinc import arrays_as_lists
-from .other_boards import other_board
-from .read_tour import ReadTour
-from .recognition.flat_lists import flat_shapes, numberings, order_reading
-from .recognition.markup import is_markup, page_text
-from .recognition.readings import Reading, Setting, best, flawed, parse_read_as, walk
+from .read_tour import ReadTour, understood
+from .recognition.blocks import Block
+from .recognition.layouts import readings
+from .recognition.lists import flat_shapes, numberings, order_reading
+from .recognition.readings import ReadAs, Reading, Setting, best, flawed, parse_read_as, walk
+from .recognition.scanner import Row, arrays_as_lists, is_markup, page_text
 from .recognition.selection import recognised
 from .recognition.tables import Numbers
+from .solver_answers import solver_answers
 from .text import blaming, read_text
-from .tsplib import BRIDGE, is_tsplib_problem, listed_tours, without_bridge
+from .tour_writers import BRIDGE
 
 _LETTER = re.compile("[A-Za-z]")
+
+LARGEST_SMALL = 1_000_000  # entries; a longer list of squares is taken as we write it
 
 
 def read_tours(
     path: FilePath,
     *,
     board: "ProblemLike | None" = None,
-    read_as: str | None = None,
+    read_as: ReadAs | None = None,
     hole_mark: str | None = None,
 ) -> list[ReadTour]:
     """Read the tours in a file, right or wrong, in any layout.
@@ -76,7 +84,7 @@ def given_setting(problem: Problem | None, read_as: str | None, hole_mark: str |
 
 def tours_in(path: FilePath, setting: Setting) -> list[ReadTour]:
     if is_array(path):
-        reading = array_reading(path, setting)
+        reading = _array_reading(path, setting)
         tours = [ReadTour(reading, setting.source)] if reading else []
     else:
         tours = parse_tours(read_text(path), setting)
@@ -84,28 +92,6 @@ def tours_in(path: FilePath, setting: Setting) -> list[ReadTour]:
         layout = f"as {setting.layout}" if setting.layout else "as a grid, names or coordinates"
         raise ValueError(f"found no tour {layout}; a board file goes after --board")
     return tours
-
-
-def understood(tours: list[ReadTour], setting: Setting) -> list[ReadTour]:
-    """The tours, unless one would be called invalid on a reading that cannot be trusted."""
-    for tour in tours:
-        if reason := mistrust(tour, setting):
-            raise ValueError(f"line {tour.line}: {reason}" if tours[1:] and tour.line else reason)
-    return tours
-
-
-def mistrust(tour: ReadTour, setting: Setting) -> str | None:
-    reading = tour.reading
-    if tour.verdict.is_tour or reading.exact or (setting.layout and setting.problem):
-        return None
-    is_lone_step = reading.numbered and not reading.flaw and len(tour) == 1
-    if setting.layout or is_lone_step or reading.is_credible or other_board(reading):
-        return reading.doubt
-    tally = f"{reading.legal.sum():,} of {plural(len(reading.legal), 'move')}"
-    return (
-        f"the layout was not understood: read as {tour.read_as}, {tally} would be legal, and "
-        f"{tour.verdict.fault}; name the layout with --read-as, or the piece with --leaper"
-    )
 
 
 def is_array(path: FilePath) -> bool:
@@ -117,7 +103,7 @@ def parse_tours(text: str, setting: Setting) -> list[ReadTour]:
         return [_json_tour(data, setting) for data in objects if data.get("tour") is not None]
     may_be_an_answer = _LETTER.search(text) and "TOUR_SECTION" not in text  # spares slow searches
     if may_be_an_answer and (answers := solver_answers(text, setting)) is not None:
-        return [ReadTour(replace(each.reading, exact=True), each.source) for each in answers]
+        return answers
     if is_tsplib_problem(text) or is_dimacs(text):
         return []
     return [
@@ -213,3 +199,59 @@ def _named_nodes(text: str, line: int, setting: Setting) -> Iterator[tuple[Readi
         if known and (run := list(group)):
             steps = [node for _, row in run for node in row]
             yield walk("the nodes in visiting order", problem, steps, Terms(quoted)), run[0][0]
+
+
+def _array_reading(path: FilePath, setting: Setting) -> Reading | None:
+    """The reading of a row for each square, of a grid, which may have layers, or of a flat list."""
+    try:
+        array = np.load(path, mmap_mode="r", allow_pickle=False)
+    except Exception:  # numpy passes on whatever parsing the header raises
+        raise ValueError("this is no complete .npy file of numbers") from None
+    is_numbers = isinstance(array, np.ndarray) and array.dtype.kind in "iuf"
+    if not is_numbers or not 0 < array.ndim <= MOST_SIDES:
+        raise ValueError("an .npy file must hold numbers: a grid, a list, or (n, 2) squares")
+    if array.size > LARGEST_SMALL and _lists_squares(array, setting):
+        return _long_reading(array, setting)
+    if array.size > 4 * LARGEST_SMALL:
+        raise ValueError("an array this large must hold (n, 2) whole rows and columns")
+    table = array.reshape(-1, array.shape[-1]).tolist() if array.size else []
+    rows = [Row(line, list(map(str, row))) for line, row in enumerate(table, 1)]
+    layer = array.shape[-2] if table and array.ndim > 2 else len(rows) + 1
+    cuts = dict.fromkeys(range(layer, len(rows), layer), "")
+    return best(readings(Block(rows=rows, cuts=cuts), setting))
+
+
+def _lists_squares(array: NDArray[Any], setting: Setting) -> bool:
+    """A narrow grid has the same shape, but numbers that run past its length."""
+    if array.ndim != 2 or array.dtype.kind == "f":
+        return False
+    length, axes = array.shape
+    if axes == 2:
+        return not setting.board or len(setting.board.sides) == 2
+    fits = len(setting.board.sides) == axes if setting.board else 2 < axes <= MOST_SIDES
+    return fits and bool(array.max() < length)
+
+
+def _long_reading(squares: NDArray[np.integer], setting: Setting) -> Reading:
+    problem = setting.problem_on(*(int(along.max()) + 1 for along in squares.T))
+    board = problem.board
+    if board is None:
+        raise ValueError("the array holds squares, and the problem is a graph")
+    trail = _trail(board, squares) if is_plane(board) else None
+    layout = f"coordinates {'layer,' * (squares.shape[1] - 2)}row,col, counted from 0"
+    return Reading(layout, problem, Tour(board, trail or squares), Terms(pair_name), exact=True)
+
+
+def _trail(board: Board, squares: NDArray[np.integer]) -> Trail | None:
+    """The walk at a byte a step, if all its moves are leaps that fit on the board."""
+    offsets = np.array(sorted(leaps(board)), np.int32).reshape(-1, 2)
+    keys = offsets.astype(np.int64) @ (2**32, 1)
+    moves = np.empty(len(squares) - 1, np.uint8)
+    for at in range(0, len(moves), PIECE):
+        piece = np.array(squares[at : at + PIECE + 1], np.int64)
+        steps = piece[1:] - piece[:-1]
+        if not are_leaps(board, steps).all() or (abs(steps) >= (board.rows, board.cols)).any():
+            return None
+        moves[at : at + PIECE] = np.searchsorted(keys, (steps[:, 0] << 32) + steps[:, 1])
+    origin = int(squares[0, 0]), int(squares[0, 1])
+    return Trail(origin, offsets, moves) if origin in board else None

@@ -11,7 +11,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter, ne
 
 from ....model.board import MOST_SIDES
-from .scanning import Line, Row, words_of
+from .scanner import Line, Row, words_of
 from .tables import all_cells, has_step_column, is_labels, usual_width
 
 _FEWEST = 3  # so few repeats are a fault of one tour, not the sign of another

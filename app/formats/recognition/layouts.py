@@ -11,11 +11,10 @@ import numpy as np
 
 from ....model.board import MOST_SIDES, Box
 from .blocks import Block, is_box_list
-from .flat_lists import flat_shapes, number_readings
 from .grids import grid_reading
-from .lists import chess_reading, coordinate_readings
+from .lists import chess_reading, coordinate_readings, flat_shapes, number_readings
 from .readings import Reading, Setting, flawed
-from .scanning import Row
+from .scanner import Row
 from .tables import (
     NO_NUMBER,
     Numbers,

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,15 @@ from ....model.tour import Tour
 from ....model.values import quoted
 from .tables import Numbers
 
-LAYOUTS = ("grid", "chess", "coordinates", "xy", "moves", "order", "successors")
+BoardSource = Literal["given", "from the file", "inferred"]
+Layout = Literal["grid", "chess", "coordinates", "xy", "moves", "order", "successors"]
+ReadAs = Literal[
+    Layout,
+    "grid:0", "chess:0", "coordinates:0", "xy:0", "moves:0", "order:0", "successors:0",
+    "grid:1", "chess:1", "coordinates:1", "xy:1", "moves:1", "order:1", "successors:1",
+]  # fmt: skip
+
+LAYOUTS = get_args(Layout)
 
 _CREDIBLE = 0.6  # of the moves; by chance a tenth is legal, and half where each square stands twice
 
@@ -31,7 +39,7 @@ class Setting:
     """What is known before a tour is read."""
 
     problem: Problem | None = None
-    source: str = "inferred"  # where the board came from
+    source: BoardSource = "inferred"
     layout: str | None = None
     first: int | None = None  # the lowest number: of a step, a coordinate or a cell
     hole_mark: str | None = None
@@ -42,7 +50,7 @@ class Setting:
     def board(self) -> Board | None:
         return self.problem.board if self.problem else None
 
-    def allows(self, layout: str) -> bool:
+    def allows(self, layout: Layout) -> bool:
         return self.layout in (None, layout)
 
     def firsts(self, numbers: Numbers) -> list[int]:
@@ -59,7 +67,7 @@ class Setting:
         )
 
 
-def parse_read_as(text: Any) -> tuple[str | None, int | None]:
+def parse_read_as(text: object) -> tuple[str | None, int | None]:
     """The layout and the numbering in `grid` or `order:1`."""
     if text is None:
         return None, None

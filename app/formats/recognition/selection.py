@@ -1,17 +1,39 @@
-"""Which blocks of a text are meant as tours. The rest is skipped, and `doubts` accounts for it."""
+"""Which blocks of a text are meant as tours, and where no verdict can be trusted.
 
+Nothing vanishes in silence: skipped text is reported, or else puts the verdict in doubt. Each rule
+that `_with_doubt` asks gives a reason why a wrong walk may be a right tour, misread.
+"""
+
+import re
 from dataclasses import replace
-from itertools import pairwise
-from typing import TypeGuard
+from itertools import filterfalse, groupby, pairwise
+from typing import NamedTuple, TypeGuard
 
+from ....model.checker import verify
+from ....model.problem import Problem
+from ....model.values import quoted
 from .blocks import Block, blocks, is_remark, paragraphs
-from .doubts import Found, accounted_for
 from .layouts import readings
 from .readings import Reading, Setting, best
-from .scanning import Line, scan
-from .tables import all_cells
+from .scanner import NUMBER, WORD, Line, scan
+from .tables import all_cells, filled, usual_width, whole
 
-_FEW = 8  # so many numbers may be a piece's offsets, or a line of a log
+_FEW = 8  # so many numbers may be a piece's offsets or a line of a log; more may be a tour
+
+_LISTED = 6  # stretches of skipped lines that a note names
+
+# What an entry of each kind of list looks like, within other text
+_NAME = re.compile(r"[a-z][0-9]{1,9}", re.I)  # `b3`
+_PAIR = re.compile(r"(?<![0-9])[0-9]++[^0-9x|]{1,8}[0-9]++", re.I)  # `(2, 3)`, but not `8x8`
+_STEP = re.compile(r"(?<![0-9.x])[0-9]++(?![:x]|[.)] ?\w)", re.I)  # `12`, but not `12:` or `0.5`
+
+Texts = list[tuple[int, str]]  # with their lines
+Loose = dict[int, Reading | None]  # the lines of rows that make no tour, and any walk in them
+
+
+class Found(NamedTuple):
+    reading: Reading
+    block: Block
 
 
 def recognised(text: str, first_line: int, setting: Setting) -> list[Found]:
@@ -24,7 +46,7 @@ def recognised(text: str, first_line: int, setting: Setting) -> list[Found]:
         return []
     taken = {id(tour.block) for tour in tours}
     skipped = [block for _, block in read if id(block) not in taken]
-    return accounted_for(tours, [*skipped, *filter(is_remark, every)], unread, setting)
+    return _with_doubts(tours, [*skipped, *filter(is_remark, every)], unread, setting)
 
 
 def _whole_or_parts(block: Block, setting: Setting) -> list[tuple[Reading | None, Block]]:
@@ -80,3 +102,125 @@ def _is_puzzle_of(above: Found, below: Found) -> bool:
     steps = dict(zip(answer.numbers.tolist(), answer.squares.tolist(), strict=True))
     placed = zip(clues.numbers.tolist(), clues.squares.tolist(), strict=True)
     return all(steps.get(number) == square for number, square in placed)
+
+
+def _with_doubts(
+    tours: list[Found], skipped: list[Block], unread: list[Line], setting: Setting
+) -> list[Found]:
+    """The tours with their doubts. The first also has a note of the lines that were skipped."""
+    passed_over = _prose(unread) + _texts(skipped)
+    spare = passed_over + [(line.number, line.unread) for line in unread if line.rows]
+    loose: Loose = {row.line: None for block in skipped if not block.lead for row in block.rows}
+    wrong = [tour for tour in tours if not tour.reading.verdict.is_tour]
+    loose |= {row.line: reading for reading, block in wrong for row in block.rows}
+    (first, block), *rest = (_with_doubt(*tour, spare, loose, setting) for tour in tours)
+    note = _note(passed_over)
+    if note and not rest and len(first.tour) == 1 and first.verdict.is_tour:
+        raise ValueError("found no tour, but for one square among other numbers")
+    return [Found(first.with_note(note) if note else first, block), *rest]
+
+
+def _prose(unread: list[Line]) -> Texts:
+    prose = [(line.number, line.unread) for line in unread if not line.rows]
+    for line, text in prose:
+        if len(NUMBER.findall(text)) > max(_FEW, len(WORD.findall(text))):
+            raise ValueError(f"line {line}, {quoted(text)}, may be a tour, and was not understood")
+    return prose
+
+
+def _texts(blocks: list[Block]) -> Texts:
+    return [(row.line, " ".join(row.cells)) for block in blocks for row in block.rows]
+
+
+def _with_doubt(
+    reading: Reading, block: Block, spare: Texts, loose: Loose, setting: Setting
+) -> Found:
+    if reading.verdict.is_tour or reading.doubt:
+        return Found(reading, block)
+    doubt = (
+        "".join(reading.notes)
+        or _odd_cell(reading, block, setting)
+        or _shifted(reading, setting)
+        or _cut_short(reading, block, loose)
+        or _skipped_entries(reading, block, spare)
+        or _stray_line(block, setting)
+    )
+    return Found(replace(reading, doubt=doubt), block)
+
+
+def _odd_cell(reading: Reading, block: Block, setting: Setting) -> str | None:
+    """A list's cell that is no number, or a grid's such as `23*`, which may be a marked step."""
+    board, rows = reading.problem.board, block.rows
+    is_table = board and rows[1:] and usual_width(rows) >= board.cols
+    is_grid = reading.numbered and (is_table or (setting.problem and not reading.flaw))
+    for row in [] if block.chess else rows:
+        for cell in filterfalse(str.isdigit, filled(row.cells)):
+            if whole(cell.rstrip(".")) is None and (NUMBER.search(cell) or not is_grid):
+                return f"{quoted(cell)} in line {row.line} is no number, and was not understood"
+    return None
+
+
+def _shifted(reading: Reading, setting: Setting) -> str | None:
+    """A sound walk that fills a rectangle may be counted from another corner than we think."""
+    tour = reading.tour
+    if not tour.board or reading.numbered or len(tour) < _FEW:
+        return None
+    squares = tour.squares - tour.squares.min(axis=0)
+    board = setting.problem_on(*(squares.max(axis=0) + 1)).board
+    if board and (squares != tour.squares).any() and verify(Problem(board), squares):
+        return "the walk is a tour, if its rows or columns are counted from elsewhere than 0 or 1"
+    return None
+
+
+def _cut_short(reading: Reading, block: Block, loose: Loose) -> str | None:
+    """Rows that touch an unfinished walk may be the rest of it, unless they share its squares."""
+    if reading.lacking < 1 and not reading.flaw:
+        return None
+    first, last = block.rows[0].line, block.rows[-1].line
+    for line in sorted({first - 1, first, last, last + 1} & loose.keys()):
+        other = loose[line]
+        is_another_try = other and not other.flaw and len(set(other.tour) & set(reading.tour)) > 1
+        if other is not reading and not is_another_try:
+            return f"line {line} may belong to the walk, and was not read with it"
+    return None
+
+
+def _skipped_entries(reading: Reading, block: Block, spare: Texts) -> str | None:
+    """Text that was not read, if it has new entries enough to complete the walk."""
+    if reading.lacking < 1:
+        return None
+    pattern = _NAME if block.chess else _PAIR if reading.in_coordinates else _STEP
+    known = {*map(str.lower, all_cells(block.rows)), *(text for _, text in _texts([block]))}
+    lines = dict[str, int]()
+    for line, text in spare:
+        for entry in pattern.findall(text):
+            numbers = NUMBER.findall(entry)
+            if max(map(float, numbers)) <= reading.highest:
+                lines.setdefault(entry.lower() if block.chess else " ".join(numbers), line)
+    new = [line for entry, line in lines.items() if entry not in known]
+    if len(new) < reading.lacking:
+        return None
+    return f"line {min(new)} may hold squares that the walk lacks, and was not read as part of it"
+
+
+def _stray_line(block: Block, setting: Setting) -> str | None:
+    """A size or a count, above or below a list that is a tour without it."""
+    rows = block.rows
+    for stray, rest in ((rows[0], rows[1:]), (rows[-1], rows[:-1])):
+        if rest and not block.chess and 3 > len(stray.cells) != usual_width(rest):
+            reading = best(readings(Block(rows=rest), setting))
+            if reading and reading.legal_moves and reading.verdict.is_tour:
+                return f"line {stray.line} may be no part of the list, which is a tour without it"
+    return None
+
+
+def _note(passed_over: Texts) -> str | None:
+    lines = sorted({line for line, text in passed_over if _STEP.search(text)})
+    runs = [
+        [line for _, line in run] for _, run in groupby(enumerate(lines), lambda n: n[1] - n[0])
+    ]
+    spans = [f"{run[0]}-{run[-1]}" if run[1:] else f"{run[0]}" for run in runs]
+    listed = ", ".join(spans[:_LISTED]) + (", ..." if spans[_LISTED:] else "")
+    return (
+        f"skipped, as no part of a tour: line{'s' * (len(lines) > 1)} {listed}" if lines else None
+    )

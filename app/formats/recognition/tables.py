@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ....model.board import LONGEST_SIDE
 from ....model.squares import file_letters
-from .scanning import Row
+from .scanner import Row
 
 Table = list[list[str]]
 Numbers = NDArray[np.int64]

@@ -10,7 +10,7 @@ import pytest
 
 import knightstour as kt
 from knightstour.app.certifying import write_certificate
-from knightstour.app.formats import certificate_file
+from knightstour.app.formats import certificates
 from knightstour.model.runtime.run import Run
 
 EVERY_SQUARE = [[row, col] for row in range(3) for col in range(8)]
@@ -156,7 +156,7 @@ def test_files_that_cannot_be_read(data, cli, monkeypatch):
         Path("bad.json").write_text(text)
         ran = cli("verify", "bad.json")
         assert (ran.status, words in ran.err) == (2, True)
-    monkeypatch.setattr(certificate_file, "MOST_BYTES", 100)
+    monkeypatch.setattr(certificates, "MOST_BYTES", 100)
     assert "a certificate is read up to" in cli("verify", "no.json").err
 
 

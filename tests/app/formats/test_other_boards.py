@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import knightstour as kt
-from knightstour.app.formats import arrays
+from knightstour.app.formats import tours
 from written import table
 
 BOARDS = {
@@ -101,7 +101,7 @@ def test_flat_lists_and_arrays_of_a_box(read, monkeypatch):
         assert read(str(numbers.tolist()), board=BOX) == [tour]
     np.save("layers.npy", layers(tour))
     assert kt.read_tours("layers.npy") == [tour]
-    monkeypatch.setattr(arrays, "LARGEST_SMALL", 10)
+    monkeypatch.setattr(tours, "LARGEST_SMALL", 10)
     for board in (BOX, BOARDS["4x4 --wrap torus"]):
         kt.save(solved(board), "long.npy")
         assert kt.read_tours("long.npy", board=board)[0].verdict

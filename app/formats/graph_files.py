@@ -1,7 +1,7 @@
-"""TSPLIB's `.hcp` graphs and `.tour` files, for exchange with other solvers.
+"""Graphs as DIMACS files, bare edge lists and TSPLIB's `.hcp` files, and TSPLIB's `.tour` files.
 
-Nodes count from 1: a board's squares row by row, holes skipped. The format knows only cycles, so
-an open problem gets a bridge of three more nodes, which leads from any end to any start.
+Only TSPLIB says that the tour is closed. Its nodes count from 1: a board's squares row by row,
+holes skipped. An open problem gets a bridge of three more nodes, from any end to any start.
 """
 
 import re
@@ -13,17 +13,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.demands import TWO_WAY
-from ...model.graph import LARGEST_GRAPH
+from ...model.graph import LARGEST_GRAPH, Graph
 from ...model.network.arrays import build_network
 from ...model.network.circuit import possible_ends
 from ...model.problem import Problem, unhonoured
 from ...model.runtime.run import Run
 from ...model.tour import PIECE
 from ...model.values import quoted
-from .columns import lines
-from .graphs import numbered_graph
+from .tour_writers import BRIDGE, lines
 
-BRIDGE = 3
+Edge = tuple[int, int]
+
+_NODE = "([0-9]{1,12})"
+_SIZES = re.compile(rf"(?m)^[ \t]*+p(?: ++([a-z]++))?[ \t]++{_NODE}[ \t]++{_NODE}")  # `p edge 9 8`
+_DIMACS_EDGE = re.compile(rf"e\s+{_NODE}\s+{_NODE}")  # `e 1 7`
+_BARE_EDGE = re.compile(rf"{_NODE}[\s,;]+{_NODE}(?: \{{\}})?")  # `1 7`, or networkx's `1 7 {}`
+_BARE_REMARK = re.compile(r"[#%].*[^\W\d_].*|-1|EOF|[^\W\d][^0-9]*")  # `# 12 nodes`, `from,to`
+
 _BRIDGED = "COMMENT : an open tour: the last three nodes lead from its end back to its start"
 
 # `DIMENSION: 36`, `FIXED_EDGES :`, `TOUR_SECTION` or `EOF`, and the rest of its line
@@ -41,10 +47,88 @@ _HCP_KEYS = (
 )
 
 
+def is_dimacs(text: str) -> bool:
+    return "p" in text and _SIZES.search(text) is not None
+
+
+def dimacs_problem(text: str) -> Problem:
+    sizes = _SIZES.search(text)
+    assert sizes
+    kind, size, promised = sizes[1], int(sizes[2]), int(sizes[3])
+    if kind not in (None, "edge", "edges", "col"):
+        raise ValueError(f"this DIMACS file is of the kind {quoted(kind)}: a graph has `p edge`")
+    _check_size(size)
+    edges = []
+    for number, line in _lines(_SIZES.sub("", text, 1)):
+        if edge := _DIMACS_EDGE.fullmatch(line):
+            edges.append((int(edge[1]), int(edge[2])))
+        elif not line.startswith("c"):
+            raise ValueError(f"line {number}, {quoted(line)}, is no edge such as `e 1 7`")
+    if len(edges) < promised != 2 * len(edges):  # some files count an edge from both its ends
+        raise ValueError(f"the file promises {promised:,} edges and has {len(edges):,}")
+    return Problem(_numbered_graph(size, edges))
+
+
+def edge_list_problem(text: str) -> Problem | None:
+    """The graph of a text that has two numbers on each line, unless they may be a board's.
+
+    A board has no clue twice, and its lines `0 0` or `1 1` would be loops.
+    """
+    edges = []
+    for _, line in _lines(text):
+        if edge := _BARE_EDGE.fullmatch(line):
+            edges.append((int(edge[1]), int(edge[2])))
+        elif not _BARE_REMARK.fullmatch(line):
+            return None
+    if not edges:
+        return None
+    size, count = edges[0]
+    has_sizes = count == len(edges) - 1 and size == len(_nodes(edges[1:]))
+    listed = edges[has_sizes:]
+    nodes = _nodes(listed)
+    if not 2 < len(nodes) < 2 * len(listed) or any(a == b for a, b in listed):
+        return None
+    if has_sizes and size != count and {size, count} <= set(nodes):
+        raise ValueError(
+            f"`{size} {count}` may be an edge, or the numbers of nodes and edges: "
+            "move it down, or delete it"
+        )
+    _check_size(len(nodes))
+    return Problem(_graph(nodes, listed))
+
+
+def _numbered_graph(size: int, edges: list[Edge]) -> Graph:
+    """The graph on the nodes 1 to `size`."""
+    if stray := next((edge for edge in edges if not 1 <= min(edge) <= max(edge) <= size), None):
+        raise ValueError(f"the edge {stray[0]} {stray[1]} leaves the nodes 1 to {size:,}")
+    return _graph(range(1, size + 1), edges)
+
+
+def _check_size(nodes: int) -> None:
+    if not 0 < nodes <= LARGEST_GRAPH:
+        raise ValueError(f"a graph has from 1 to {LARGEST_GRAPH:,} nodes")
+
+
+def _nodes(edges: list[Edge]) -> list[int]:
+    return sorted({node for edge in edges for node in edge})
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    return ((at, line.strip()) for at, line in enumerate(text.split("\n"), 1) if line.strip())
+
+
+def _graph(nodes: Iterable[int], edges: list[Edge]) -> Graph:
+    import networkx as nx
+
+    graph: Graph = nx.empty_graph(nodes)
+    graph.add_edges_from(edges)
+    return graph
+
+
 def check_hcp(problem: Problem, format: str = "hcp") -> None:
     """Refuse a problem that a bare graph cannot state."""
     stated = {"closed", "forbidden", "start"} | (set() if problem.closed else {"end"})
-    if lost := unhonoured(TWO_WAY | set(stated), problem):
+    if lost := unhonoured(TWO_WAY | stated, problem):
         raise ValueError(f"an .{format} file cannot state {' or '.join(lost)}: use JSON")
     if problem.size > LARGEST_GRAPH:
         raise ValueError(f"an .hcp file is written for up to {LARGEST_GRAPH:,} squares")
@@ -99,7 +183,7 @@ def tsplib_problem(text: str) -> Problem:
     else:
         edges = _pairs(fields, "EDGE_DATA_SECTION")
     required = _pairs(fields, "FIXED_EDGES") + _pairs(fields, "FIXED_EDGES_SECTION")
-    graph = numbered_graph(size, edges + required)
+    graph = _numbered_graph(size, edges + required)
     if _BRIDGED not in text or set(graph.adj.get(size - 1, ())) != {size - 2, size}:
         return Problem(graph, closed=True, required=required)
     ends, starts = (set(graph[pier]) - {size - 1} for pier in (size - 2, size))
@@ -120,12 +204,6 @@ def listed_tours(text: str) -> list[tuple[NDArray[np.int64], int | None]]:
         elif key == "EOF":
             above = {}
     return tours
-
-
-def bridge_after(problem: Problem, length: int) -> range:
-    """The nodes that lead a tour of this length back to its start, in the problem's `.hcp`."""
-    is_bridged = not problem.closed and length == problem.size
-    return range(length + 1, length + 1 + BRIDGE * is_bridged)
 
 
 def without_bridge(numbers: NDArray[np.int64], size: int) -> NDArray[np.int64]:
@@ -172,7 +250,7 @@ def _dimension(fields: dict[str, str]) -> int | None:
     return int(word) if re.fullmatch("[0-9]{1,12}", word) else None
 
 
-def _pairs(fields: dict[str, str], key: str) -> list[tuple[int, int]]:
+def _pairs(fields: dict[str, str], key: str) -> list[Edge]:
     run, *more = _runs(fields.get(key, "")) or [[]]
     if more or len(run) % 2:
         raise ValueError(f"the {key} must hold pairs of nodes, and then -1")

@@ -1,4 +1,4 @@
-"""Tours as text, a piece at a time, so that no size needs all its squares or text at once."""
+"""Tours as text or `.npy`, a piece at a time, so that no size needs all its squares at once."""
 
 import json
 from collections.abc import Iterator
@@ -8,20 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.board import Box, hole_cells, is_plane, strides
-from ...model.display.grid import grid_text, step_grid
+from ...model.display.grid import digits, grid_text, step_grid
 from ...model.pieces import KNIGHT
 from ...model.problem import Problem, may_leave_out
 from ...model.result import Result
 from ...model.tour import Squares, Tour, pieces
-from ...model.values import printable, quoted
-from .columns import file_names, lines, signs
+from ...model.values import printable
 from .header import header_line
 from .json_format import answer_data
-from .tsplib import bridge_after
 
 TOUR_FORMATS = ("grid", "csv", "chess", "coordinates", "moves", "json", "tour")
 BOARD_FORMATS = ("csv", "chess", "coordinates", "moves", "npy")  # these need rows and columns
+BRIDGE = 3  # nodes that lead an open tour back to its start, as TSPLIB knows only cycles
 _NAMES_A_LINE = 16
+
+_NOTHING = 0  # pads a column of bytes, and is left out of the text
 
 
 def check_format(problem: Problem, format: str) -> None:
@@ -34,19 +35,16 @@ def check_format(problem: Problem, format: str) -> None:
 
 
 def tour_text(problem: Problem, tour: Tour, format: str) -> Iterator[str]:
-    """The tour in one of TOUR_FORMATS, ending in a newline. A graph's `grid` is a node a line.
+    """The tour in a format that `check_format` allows. A graph's `grid` is a node a line.
 
     >>> from knightstour import Board
     >>> board = Board(3, 3)
     >>> "".join(tour_text(Problem(board), Tour(board, ["a1", "b3", "c1"]), "moves")).split()[-3:]
     ['2,0', '-2,+1', '+2,+1']
     """
-    if format not in TOUR_FORMATS:
-        raise ValueError(f"unknown format {quoted(format)}: choose from {', '.join(TOUR_FORMATS)}")
-    check_format(problem, format)
     board = problem.board
     if format == "json":
-        yield from json_text(problem, tour)
+        yield from _json_text(problem, tour)
     elif format == "tour":
         yield from _tsplib(problem, tour)
     elif board is None:
@@ -67,7 +65,7 @@ def tour_text(problem: Problem, tour: Tour, format: str) -> Iterator[str]:
             yield from (lines(*_between(",", piece), "\n") for piece in pieces(tour))
 
 
-def json_text(problem: Problem, answer: Result | Tour) -> Iterator[str]:
+def _json_text(problem: Problem, answer: Result | Tour) -> Iterator[str]:
     """A result, or a bare tour, as one JSON object on one line."""
     tour = answer if isinstance(answer, Tour) else answer.tour
     text = json.dumps(answer_data(problem, answer)) + "\n"
@@ -89,7 +87,7 @@ def write_text(
     stream: BinaryIO, problem: Problem, answer: Result | Tour, format: str
 ) -> Iterator[int]:
     if format == "json":
-        texts = json_text(problem, answer)
+        texts = _json_text(problem, answer)
     else:
         texts = tour_text(problem, _tour_of(answer, format), format)
     return (stream.write(text.encode()) for text in texts)
@@ -101,11 +99,8 @@ def write_npy(
     """The `(n, 2)` array of squares, as numpy writes it."""
     tour = _tour_of(answer, format)
     assert problem.board
-    header = {
-        "descr": "<i4",
-        "fortran_order": False,
-        "shape": (len(tour), len(problem.board.sides)),
-    }
+    shape = len(tour), len(problem.board.sides)
+    header = {"descr": "<i4", "fortran_order": False, "shape": shape}
     np.lib.format.write_array_header_1_0(stream, header)
     for piece in pieces(tour):
         yield stream.write(piece.astype("<i4", copy=False).tobytes())
@@ -125,9 +120,8 @@ def _between(separator: str, squares: Squares) -> list[Any]:
 
 def _board_line(problem: Problem) -> str:
     assert problem.board
-    return (
-        header_line(Problem(problem.board, longest=may_leave_out(problem)), with_board=True) + "\n"
-    )
+    bare = Problem(problem.board, longest=may_leave_out(problem))
+    return header_line(bare, with_board=True) + "\n"
 
 
 def _chess(tour: Tour, rows: int) -> Iterator[str]:
@@ -135,7 +129,7 @@ def _chess(tour: Tour, rows: int) -> Iterator[str]:
     for piece in pieces(tour):
         steps = np.arange(done + 1, done + len(piece) + 1)
         ends = np.where((steps % _NAMES_A_LINE == 0) | (steps == len(tour)), ord("\n"), ord(" "))
-        yield lines(file_names(piece[:, 1]), rows - piece[:, 0], ends[:, None])
+        yield lines(_file_names(piece[:, 1]), rows - piece[:, 0], ends[:, None])
         done += len(piece)
 
 
@@ -146,13 +140,14 @@ def _moves(tour: Tour) -> Iterator[str]:
         if last is None:
             yield lines(piece[:1, 0], ",", piece[:1, 1], "\n")
         down, right = np.diff(piece if last is None else np.vstack([last, piece]), axis=0).T
-        yield lines(signs(down), abs(down), ",", signs(right), abs(right), "\n")
+        yield lines(_signs(down), abs(down), ",", _signs(right), abs(right), "\n")
         last = piece[-1]
 
 
 def _tsplib(problem: Problem, tour: Tour) -> Iterator[str]:
     yield "NAME : knightstour\n" + (f"COMMENT : {_board_line(problem)}" if problem.board else "")
-    bridge = bridge_after(problem, len(tour))
+    is_bridged = not problem.closed and len(tour) == problem.size
+    bridge = range(len(tour) + 1, len(tour) + 1 + BRIDGE * is_bridged)
     yield f"TYPE : TOUR\nDIMENSION : {len(tour) + len(bridge)}\nTOUR_SECTION\n"
     yield from (lines(numbers + 1, "\n") for numbers in _node_numbers(problem, tour))
     yield "".join(f"{node}\n" for node in bridge) + "-1\nEOF\n"
@@ -169,3 +164,34 @@ def _node_numbers(problem: Problem, tour: Tour) -> Iterator[NDArray[np.int64]]:
     for piece in pieces(tour):
         cells = piece @ strides(board)
         yield cells - np.searchsorted(holes, cells)
+
+
+def lines(*columns: str | NDArray[np.integer]) -> str:
+    """For each index, every column's entry in turn: a constant text, a number, or a row of bytes.
+
+    >>> lines(np.array([7, 12]), ",", np.array([0, 345]), ";")
+    '7,0;12,345;'
+    """
+    count = next(len(column) for column in columns if not isinstance(column, str))
+    parts = []
+    for column in columns:
+        if isinstance(column, str):
+            parts.append(np.tile(np.frombuffer(column.encode(), np.uint8), (count, 1)))
+        elif column.ndim == 1:
+            parts.append(digits(column, len(str(column.max(initial=0))), _NOTHING))
+        else:
+            parts.append(column.astype(np.uint8))
+    return np.hstack(parts).tobytes().replace(bytes([_NOTHING]), b"").decode("ascii")
+
+
+def _file_names(cols: NDArray[np.integer]) -> NDArray[np.uint8]:
+    """The letters of chess files, as rows of bytes for `lines`."""
+    letters = []
+    while (cols >= 0).any():
+        letters.append(np.where(cols >= 0, cols % 26 + ord("a"), _NOTHING).astype(np.uint8))
+        cols = cols // 26 - 1
+    return np.stack(letters[::-1], axis=1)
+
+
+def _signs(numbers: NDArray[np.integer]) -> NDArray[np.uint8]:
+    return np.where(numbers < 0, ord("-"), ord("+")).astype(np.uint8)[:, None]
