@@ -15,8 +15,7 @@ from ..model.result import Evidence, Outcome, Result, Status, Witness
 from ..model.runtime.run import LimitReached, Run
 from ..search.joining.engine import join_cycles
 from .files import FilePath, atomic_file
-from .formats.certificate_file import MOST_BYTES, certificate_bytes
-from .formats.certificates import check_data, evidence_words
+from .formats.certificates import MOST_BYTES, certificate_bytes, check_data, evidence_words
 from .formats.json_format import problem_data
 
 

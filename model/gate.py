@@ -3,8 +3,8 @@
 import math
 from functools import partial
 
-from .checker import CheckFailed, Terms, check_tour, confirms
-from .checker.objectives import MEASURES
+from .checker import CheckFailed, Notation, check_tour, confirms
+from .checker.objectives import VALUATIONS
 from .network.arrays import numbered_tour
 from .problem import Problem, aim, node_name
 from .result import Outcome, Result, Status
@@ -52,7 +52,7 @@ def _checked(
     tour = _tour(problem, outcome, backend)
     # A best tour took long to find, and its search has left time for this.
     timely = watch if isinstance(outcome.path, Trail) and not aim(problem) else None
-    verdict = check_tour(problem, tour, Terms(partial(node_name, problem)), timely)
+    verdict = check_tour(problem, tour, Notation(partial(node_name, problem)), timely)
     if not verdict:
         raise CheckFailed(f"{backend} returned a wrong tour: {verdict.fault}")
     if fault := _false_claim(problem, outcome, verdict.objective):
@@ -72,7 +72,7 @@ def _false_claim(problem: Problem, outcome: Outcome, value: float | None) -> str
         return "a best tour, but gave no bound" if outcome.optimal else None
     if math.isclose(bound, value, abs_tol=1e-9):
         return None
-    is_beaten = value > bound if MEASURES[str(aim(problem))].more_is_better else value < bound
+    is_beaten = value > bound if VALUATIONS[str(aim(problem))].more_is_better else value < bound
     return f"the bound {bound} for a tour of {value}" if is_beaten or outcome.optimal else None
 
 

@@ -14,9 +14,9 @@ import numpy as np
 
 from .network import Ints
 from .network.arrays import Network, Pair, build_network, edge
+from .network.connectivity import colouring
 from .network.geometry import flat_board
 from .network.lines import count_crossings, count_turns, crossing_moves, straight_pairs
-from .network.survey import colouring
 from .network.turn_bound import fewest_turns
 from .pieces import KNIGHT
 from .problem import Problem, aim, tour_length

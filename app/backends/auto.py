@@ -98,7 +98,7 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
         yield "join", lambda: shortcuts.from_closed_tour(network, run)
         yield "join", lambda: shortcuts.from_fewer_moves(problem, run)
     if _suits_sweep(network):
-        from ...search.sweep.finding import sweep_for_tour  # loads psutil
+        from ...search.sweep.engine import sweep_for_tour  # loads psutil
 
         yield "sweep", lambda: sweep_for_tour(problem, run)
     if _can_use_cpsat(problem, run):

@@ -25,8 +25,7 @@ from ..comparing.outputs import (
 from ..executor import open_executor
 from ..files import check_path
 from ..parameters import parse_parameters
-from .options import ProblemOptions, all_starts_option, problem_options
-from .scheduler import scheduler_option
+from .options import ProblemOptions, all_starts_option, problem_options, scheduler_option
 from .terminal import Exit, destination, progress_line, remark
 
 

@@ -8,7 +8,7 @@ import click
 from ...model.board import parse_sides
 from ...model.problem import Problem
 from ...model.values import plural
-from ..formats.carried import is_export
+from ..formats.export_label import is_export
 from ..formats.graph_files import edge_list_problem
 from ..formats.header import HEADER, has_board
 from ..formats.problems import parse_problem

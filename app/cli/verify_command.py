@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from ...model.pieces import KNIGHT, parse_leaper
-from ..formats.carried import is_export
 from ..formats.certificates import checked_certificate
+from ..formats.export_label import is_export
 from ..formats.read_tour import amended, understood
 from ..formats.recognition.readings import LAYOUTS, Setting
 from ..formats.report import Report

@@ -15,7 +15,7 @@ from ..json_values import json_value
 from .backends import Backends, compared_backends
 from .cases import Problems, Variations, named_problems, seed_list
 from .comparison import Comparison, Contradiction
-from .measurement import Job, Measurement, Terms
+from .measurement import Conditions, Job, Measurement
 from .row_file import journal
 from .rows import Row, problem_title
 from .runner import Runner, distribute
@@ -79,7 +79,7 @@ def compare(
     if executor is not None and hasattr(executor, "get_executor"):  # a Dask client
         executor = executor.get_executor(pure=False)
     workers = workers if workers is not None or executor else 1
-    terms = _terms(time_limit, threads, workers, keeps_logs=shared.log is not None)
+    conditions = _conditions(time_limit, threads, workers, keeps_logs=shared.log is not None)
     compared = compared_backends(backends, shared)
     variations = Variations(seed_list(seeds), all_starts, random_starts, random_holes)
     cases = variations.cases(named_problems(problems), len(compared))
@@ -88,20 +88,22 @@ def compare(
 
     counter = _RunCounter(progress)
     with ExitStack() as stack:
-        runner = stack.enter_context(closing(Runner(terms, counter.notice if progress else None)))
+        runner = stack.enter_context(
+            closing(Runner(conditions, counter.notice if progress else None))
+        )
         compared = [runner.load(backend) for backend in compared]
         jobs = [Job(case, backend) for case in cases for backend in compared]
         saved, add = stack.enter_context(journal(save))
         rows = {row.key: row for row in saved}
-        left = [job for job in jobs if not _is_reusable(rows.get(job.key), job, terms)]
+        left = [job for job in jobs if not _is_reusable(rows.get(job.key), job, conditions)]
         counter.start(len(jobs), len(jobs) - len(left))
 
-        if executor is None and terms.workers != 1 and left:
+        if executor is None and conditions.workers != 1 and left:
             executor = stack.enter_context(open_executor(workers=workers))
         finished: Iterator[Measurement] = map(runner.measure, left)
         if executor is not None:
             runner.close()
-            finished = stack.enter_context(closing(distribute(left, terms, executor)))
+            finished = stack.enter_context(closing(distribute(left, conditions, executor)))
         try:
             for row, lines in finished:
                 add(row)
@@ -119,11 +121,13 @@ def compare(
     return comparison
 
 
-def _terms(time_limit: float | None, threads: int, workers: int | None, keeps_logs: bool) -> Terms:
+def _conditions(
+    time_limit: float | None, threads: int, workers: int | None, keeps_logs: bool
+) -> Conditions:
     Run(time_limit=time_limit, workers=workers)  # refuses bad values
     limit = None if time_limit is None or math.isinf(time_limit) else float(time_limit)
     threads = whole_number(threads, "threads", 1, MOST_WORKERS)
-    return Terms(limit, threads, workers and int(workers), keeps_logs)
+    return Conditions(limit, threads, workers and int(workers), keeps_logs)
 
 
 def _write_log(row: Row, lines: Iterable[str], log: Progress) -> None:
@@ -132,9 +136,14 @@ def _write_log(row: Row, lines: Iterable[str], log: Progress) -> None:
         log(line)
 
 
-def _is_reusable(row: Row | None, job: Job, terms: Terms) -> bool:
-    """Whether a saved row was made on the terms that the job would be."""
-    wanted = terms.time_limit, terms.threads, job.backend.source, json_value(job.backend.parameters)
+def _is_reusable(row: Row | None, job: Job, conditions: Conditions) -> bool:
+    """Whether a saved row was made on the conditions that the job would be."""
+    wanted = (
+        conditions.time_limit,
+        conditions.threads,
+        job.backend.source,
+        json_value(job.backend.parameters),
+    )
     return row is not None and (row.time_limit, row.threads, row.source, row.parameters) == wanted
 
 

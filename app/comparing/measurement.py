@@ -26,7 +26,7 @@ from ..json_values import json_value
 from ..solving import answer
 from .backends import ComparedBackend
 from .cases import Case
-from .rows import PHASES, Aim, Key, Outcome, Row, Start
+from .rows import PHASES, Aim, Key, Row, RunStatus, Start
 
 _PACKAGES = ("knightstour", "numpy", "networkx", "numba", "ortools")
 _EXTRAS = ("python-sat", "clingo")
@@ -55,7 +55,7 @@ class Measurement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Terms:
+class Conditions:
     """What is the same for every run."""
 
     time_limit: float | None
@@ -74,7 +74,7 @@ class Terms:
             "log": log.append if self.keeps_logs and log is not None else False,
         }
 
-    def row(self, job: Job, status: Outcome, timings: dict[str, float], **findings: Any) -> Row:
+    def row(self, job: Job, status: RunStatus, timings: dict[str, float], **findings: Any) -> Row:
         case, backend, problem = job.case, job.backend, job.case.problem
         on_the_clock = sum(timings.values()) - sum(timings.get(phase, 0) for phase in PHASES[:2])
         return Row(
@@ -114,36 +114,42 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def measure_ours(job: Job, terms: Terms, notice: Progress | None = None) -> Measurement:
+def measure_ours(job: Job, conditions: Conditions, notice: Progress | None = None) -> Measurement:
     problem, backend = job.case.posed(), job.backend.engine
     if refusal := objection(backend, problem):
-        return Measurement(terms.row(job, "unsupported", {}, reason=refusal))
+        return Measurement(conditions.row(job, "unsupported", {}, reason=refusal))
     loading = _prebuild_graph(problem)
     log: list[str] = []
-    run = Run(**terms.settings(job, log if job.backend.takes_settings else None), progress=notice)
+    run = Run(
+        **conditions.settings(job, log if job.backend.takes_settings else None), progress=notice
+    )
     try:
         result = answer(problem, backend, run)
     except ValueError as error:  # a limit of the engine's own, which the table does not know
-        return Measurement(terms.row(job, "unsupported", {}, reason=str(error)), log)
+        return Measurement(conditions.row(job, "unsupported", {}, reason=str(error)), log)
     except MemoryError:
-        row = terms.row(job, "unknown", _timings(run, loading), reason="the memory ran out")
+        row = conditions.row(job, "unknown", _timings(run, loading), reason="the memory ran out")
         return Measurement(row, log)
     if run.interrupted:
         raise KeyboardInterrupt
-    return Measurement(_judged(job, terms, result, run, loading), log)
+    return Measurement(_judged(job, conditions, result, run, loading), log)
 
 
-def measure_users(job: Job, terms: Terms, function: UserFunction, kind: type[Run]) -> Measurement:
+def measure_users(
+    job: Job, conditions: Conditions, function: UserFunction, kind: type[Run]
+) -> Measurement:
     problem = job.case.posed()
     loading = _prebuild_graph(problem, for_a_user=True)
     log: list[str] = []
-    run = kind(**terms.settings(job, log))
+    run = kind(**conditions.settings(job, log))
     try:
         result = users_answer(problem, function, job.backend.engine, run)
     except (WrongTour, FunctionFailed) as error:
-        status: Outcome = "wrong" if isinstance(error, WrongTour) else "error"
-        return Measurement(terms.row(job, status, _timings(run, loading), reason=str(error)), log)
-    return Measurement(_judged(job, terms, result, run, loading), log)
+        status: RunStatus = "wrong" if isinstance(error, WrongTour) else "error"
+        return Measurement(
+            conditions.row(job, status, _timings(run, loading), reason=str(error)), log
+        )
+    return Measurement(_judged(job, conditions, result, run, loading), log)
 
 
 def _prebuild_graph(problem: Problem, for_a_user: bool = False) -> float:
@@ -167,16 +173,16 @@ def _timings(run: Run, loading: float) -> dict[str, float]:
     return {**timings, "loading": timings.get("loading", 0.0) + loading}
 
 
-def _judged(job: Job, terms: Terms, result: Result, run: Run, loading: float) -> Row:
+def _judged(job: Job, conditions: Conditions, result: Result, run: Run, loading: float) -> Row:
     """A late answer is a time-out, but for a best tour so far, which is due at the limit."""
     timings = _timings(run, loading)
-    status: Outcome = result.status.value
+    status: RunStatus = result.status.value
     reason = result.reason
     late = monotonic() - timings.get("checking", 0.0) >= run.deadline
     stopped = run.time_limit is not None and reason == run.out_of_time()  # by a solver's own clock
     if (late or stopped) and result.objective is None:
         status, reason = "timeout", run.out_of_time()
-    return terms.row(
+    return conditions.row(
         job,
         status,
         timings,

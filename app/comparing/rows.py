@@ -11,10 +11,10 @@ from ..backends.users import is_claim
 PHASES = ("loading", "compiling", "building", "solving", "checking")
 
 # Only a user's function ends in the last three.
-Outcome = Literal[
+RunStatus = Literal[
     "found", "impossible", "unknown", "timeout", "unsupported", "wrong", "error", "crashed"
 ]
-STATUSES: tuple[Outcome, ...] = get_args(Outcome)
+STATUSES: tuple[RunStatus, ...] = get_args(RunStatus)
 
 Aim = Literal[Minimized, "longest"]
 Start = Square | str | None  # a graph's node is kept as text
@@ -67,7 +67,7 @@ class Row:
     start: Start
     seed: int
     backend: str
-    status: Outcome
+    status: RunStatus
     seconds: float = field(compare=False)
     nodes: int = 0
     reason: str | None = None

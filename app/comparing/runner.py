@@ -12,7 +12,7 @@ from time import monotonic
 from ...model.runtime.run import Progress
 from ..executor import losing_workers
 from .backends import ComparedBackend
-from .measurement import Job, Measurement, Terms, measure_ours
+from .measurement import Conditions, Job, Measurement, measure_ours
 from .sandbox import Sandbox
 
 _BATCH_SECONDS = 0.2  # a worker hands its rows over this often, or after each longer run
@@ -24,8 +24,8 @@ _IDLE_SECONDS = 5  # a worker keeps its sandboxes this long for the next batch
 class Runner:
     """Makes runs in this process, and keeps a sandbox for each function of the user's."""
 
-    def __init__(self, terms: Terms, notice: Progress | None = None) -> None:
-        self.terms, self.notice = terms, notice
+    def __init__(self, conditions: Conditions, notice: Progress | None = None) -> None:
+        self.conditions, self.notice = conditions, notice
         self._sandboxes: dict[str, Sandbox] = {}
 
     def load(self, backend: ComparedBackend) -> ComparedBackend:
@@ -37,8 +37,8 @@ class Runner:
 
     def measure(self, job: Job) -> Measurement:
         if job.backend.function is None:
-            return measure_ours(job, self.terms, self.notice)
-        return self._sandbox(job.backend).measure(job, self.terms)
+            return measure_ours(job, self.conditions, self.notice)
+        return self._sandbox(job.backend).measure(job, self.conditions)
 
     def close(self) -> None:
         for sandbox in self._sandboxes.values():
@@ -53,13 +53,13 @@ class Runner:
 class Batch:
     """A task for an executor. Dask would look inside a list or a dataclass, and not inside this."""
 
-    def __init__(self, comparison: str, jobs: list[Job], terms: Terms) -> None:
-        self.comparison, self.jobs, self.terms = comparison, jobs, terms
+    def __init__(self, comparison: str, jobs: list[Job], conditions: Conditions) -> None:
+        self.comparison, self.jobs, self.conditions = comparison, jobs, conditions
 
     def __call__(self) -> list[Measurement]:
         """The rows of the first few jobs. Those that it has no time for are sent out again."""
         rows, until = [], monotonic() + _BATCH_SECONDS
-        with _cached_runner(self.comparison, self.terms) as runner:
+        with _cached_runner(self.comparison, self.conditions) as runner:
             for job in self.jobs:
                 rows.append(runner.measure(job))
                 if monotonic() > until:
@@ -71,12 +71,12 @@ _idle: dict[tuple[str, int], tuple[Runner, threading.Timer]] = {}
 
 
 @contextmanager
-def _cached_runner(comparison: str, terms: Terms) -> Iterator[Runner]:
+def _cached_runner(comparison: str, conditions: Conditions) -> Iterator[Runner]:
     """A worker is never told that a comparison is over, so an idle runner closes by itself."""
     key = comparison, threading.get_ident()
 
     def take() -> Runner:
-        runner, timer = _idle.pop(key, None) or (Runner(terms), None)
+        runner, timer = _idle.pop(key, None) or (Runner(conditions), None)
         if timer:
             timer.cancel()
         return runner
@@ -92,17 +92,17 @@ def _cached_runner(comparison: str, terms: Terms) -> Iterator[Runner]:
 
 
 def distribute(
-    jobs: list[Job], terms: Terms, executor: Executor
+    jobs: list[Job], conditions: Conditions, executor: Executor
 ) -> Generator[Measurement, None, None]:
     """Rows as they finish. Batches grow while runs are quick, and shrink when they are slow."""
     comparison, waiting, size = uuid.uuid4().hex, deque(jobs), 1
     running: dict[Future[list[Measurement]], list[Job]] = {}
     try:
         while waiting or running:
-            while waiting and len(running) < 2 * (terms.workers or _ASSUMED_WORKERS):
+            while waiting and len(running) < 2 * (conditions.workers or _ASSUMED_WORKERS):
                 batch = [waiting.popleft() for _ in range(min(size, len(waiting)))]
                 with losing_workers():
-                    running[executor.submit(Batch(comparison, batch, terms))] = batch
+                    running[executor.submit(Batch(comparison, batch, conditions))] = batch
             done = wait(running, return_when=FIRST_COMPLETED).done
             for future in sorted(done, key=_has_failed):  # rows that did arrive are saved first
                 with losing_workers():

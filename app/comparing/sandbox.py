@@ -26,8 +26,8 @@ import psutil
 
 from ...model.runtime.run import Run
 from .backends import ComparedBackend, source_checksum
-from .measurement import Job, Measurement, Terms, measure_users
-from .rows import Outcome
+from .measurement import Conditions, Job, Measurement, measure_users
+from .rows import RunStatus
 
 _GRACE = 0.5  # seconds past the time limit, for a function to notice it
 _PATIENCE = 300  # seconds for anything off the clock, such as importing the user's module
@@ -44,7 +44,7 @@ class _Ready(NamedTuple):
 class _Stopped(Exception):
     """The process gave no answer, and has been ended."""
 
-    def __init__(self, status: Outcome, how: str, seconds: float) -> None:
+    def __init__(self, status: RunStatus, how: str, seconds: float) -> None:
         super().__init__(how)
         self.status, self.seconds = status, seconds
 
@@ -82,16 +82,16 @@ class Sandbox:
             raise ValueError(ready.fault)
         return ready.source
 
-    def measure(self, job: Job, terms: Terms) -> Measurement:
+    def measure(self, job: Job, conditions: Conditions) -> Measurement:
         if self._process is None:
             self.open()
         bare = replace(job.backend, function=None)  # it is there already
         try:
-            made: Measurement = self._ask((Job(job.case, bare), terms))
+            made: Measurement = self._ask((Job(job.case, bare), conditions))
         except _Stopped as stop:
             reason = f"{bare.engine} {stop}"
             return Measurement(
-                terms.row(job, stop.status, {"solving": stop.seconds}, reason=reason)
+                conditions.row(job, stop.status, {"solving": stop.seconds}, reason=reason)
             )
         return made
 
@@ -165,8 +165,8 @@ def serve() -> None:
         return
     _send(replies, _Ready(source_checksum(inspect.getmodule(function))))
     while True:
-        job, terms = pickle.loads(inbox.get())
-        _send(replies, measure_users(job, terms, function, WatchedRun))
+        job, conditions = pickle.loads(inbox.get())
+        _send(replies, measure_users(job, conditions, function, WatchedRun))
 
 
 def _take_over_the_pipes() -> tuple[IO[bytes], IO[bytes]]:

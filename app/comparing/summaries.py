@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .rows import STATUSES, Outcome, Row, Start, grouped, start_text
+from .rows import STATUSES, Row, RunStatus, Start, grouped, start_text
 
 
 class Statistic(NamedTuple):
@@ -56,7 +56,7 @@ class Summary:
     problem: str
     backend: str
     runs: int
-    statuses: dict[Outcome, int]
+    statuses: dict[RunStatus, int]
     success: float
     median_seconds: Statistic | None
     worst_seconds: Statistic | None

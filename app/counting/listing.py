@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
     from ...model.cpsat.tour_model import TourModel
-    from ..model_tours import ModelListing
+    from .model_tours import ModelListing
 
 LISTING_BACKENDS = (DEFAULT, *(name for name, backend in BACKENDS.items() if backend.search))
 LARGEST = 1_000_000  # cells
@@ -123,7 +123,7 @@ def _listing(
     problem: "ProblemLike | TourModel", backend: str, run: Run, distinct: bool
 ) -> "Listing | ModelListing":
     if is_tour_model(problem):
-        from ..model_tours import ModelListing  # loads ortools
+        from .model_tours import ModelListing  # loads ortools
 
         return ModelListing(problem, backend, run, distinct=distinct)
     return Listing(as_problem(problem), backend, run, distinct)

@@ -40,7 +40,10 @@ def export_format(format: str | None, path: FilePath | None) -> str | None:
 
 
 def write_export(stream: BinaryIO, problem: Problem, format: str) -> None:
-    from .carried import label_of, opening_comment  # loads the JSON codec, which `solve` can spare
+    from .export_label import (  # loads the JSON codec, which `solve` can spare
+        label_of,
+        opening_comment,
+    )
 
     export, run = EXPORTS[format], Run()
     _check(problem, format, run)

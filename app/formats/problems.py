@@ -9,7 +9,7 @@ from ...model.problem import Problem
 from ..files import FilePath
 from .asp import asp_problem, is_asp_instance
 from .board_files import grid_problem, with_layers
-from .carried import exported_problem
+from .export_label import exported_problem
 from .graph_files import (
     dimacs_problem,
     edge_list_problem,

@@ -62,7 +62,7 @@ class ReadTour(Tour):
 
     def _as_written(self) -> Subject:
         """What a picture shows of it: the file's own numbers and fault."""
-        first, numbered = self.reading.terms.first_step, self.reading.numbered
+        first, numbered = self.reading.notation.first_step, self.reading.numbered
         return Subject(self.problem, self, self.verdict, first_step=first, numbered=numbered)
 
 

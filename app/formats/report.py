@@ -145,7 +145,7 @@ def _is_measured(tour: ReadTour) -> bool:
 def _features(board: Board, tour: ReadTour) -> dict[str, Any]:
     measures = measure(tour, board)
     features = {name: getattr(measures, name) for name in _FEATURES}
-    if tour.reading.terms.first_step == 0:  # the sums are of the file's own numbers
+    if tour.reading.notation.first_step == 0:  # the sums are of the file's own numbers
         numbers = np.maximum(step_grid(board, tour) - 1, 0)
         for name, axis in (("row_sum", -1), ("column_sum", -2)):
             sums = np.unique(numbers.sum(axis=axis, dtype=np.int64))

@@ -6,7 +6,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, BinaryIO, Literal, NamedTuple
 
-from ...model.checker.verifying import own_problem
+from ...model.checker.tour_check import own_problem
 from ...model.problem import Problem, ProblemLike, as_problem
 from ...model.result import Result
 from ...model.runtime.run import Progress

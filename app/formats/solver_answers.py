@@ -11,14 +11,14 @@ from functools import partial
 
 import numpy as np
 
-from ...model.checker import Terms, verify
+from ...model.checker import Notation, verify
 from ...model.encodings.digraph import numbered_moves
 from ...model.network import NONE, Ints
 from ...model.network.arrays import build_network, numbered_tour, pins
 from ...model.network.circuit import numbered
 from ...model.problem import Problem, node_name
 from ...model.runtime.run import Run
-from .carried import labelled_problem, opens_an_export
+from .export_label import labelled_problem, opens_an_export
 from .exporting import MOST_SQUARES
 from .read_tour import ReadTour
 from .recognition.readings import Reading, Setting, flawed
@@ -109,8 +109,8 @@ def _reading(solver: str, problem: Problem, arcs: list[Arc]) -> Reading:
     following = {tail - 1: head - 1 for tail, head in arcs}
     path = _walk(problem, following)
     tour = numbered_tour(problem, path)
-    terms = Terms(partial(node_name, problem))
-    reading = Reading(f"an answer from {solver}", problem, tour, terms, exact=True)
+    notation = Notation(partial(node_name, problem))
+    reading = Reading(f"an answer from {solver}", problem, tour, notation, exact=True)
     return flawed(reading, _fault(problem, arcs, set(path.tolist())))
 
 

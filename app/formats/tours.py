@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.board import MOST_SIDES, Board, is_plane, leaps, size_name
-from ...model.checker import Terms
+from ...model.checker import Notation
 from ...model.checker.geometry import are_leaps
 from ...model.problem import Problem, ProblemLike, as_problem, node_name
 from ...model.squares import pair_name
@@ -153,7 +153,7 @@ def _json_tour(data: Data, setting: Setting) -> ReadTour:
         sizes = size_name(stated.board), size_name(problem.board)
         raise ValueError("the file has a tour of {}, and the board is {}".format(*sizes))
     steps = tour.squares if problem.board else list(tour)
-    reading = walk("our JSON", problem, steps, Terms(partial(node_name, problem)))
+    reading = walk("our JSON", problem, steps, Notation(partial(node_name, problem)))
     return ReadTour(replace(reading, exact=True), setting.source)
 
 
@@ -198,7 +198,7 @@ def _named_nodes(text: str, line: int, setting: Setting) -> Iterator[tuple[Readi
     for known, group in groupby(rows, lambda row: bool(row[1])):
         if known and (run := list(group)):
             steps = [node for _, row in run for node in row]
-            yield walk("the nodes in visiting order", problem, steps, Terms(quoted)), run[0][0]
+            yield walk("the nodes in visiting order", problem, steps, Notation(quoted)), run[0][0]
 
 
 def _array_reading(path: FilePath, setting: Setting) -> Reading | None:
@@ -239,7 +239,7 @@ def _long_reading(squares: NDArray[np.integer], setting: Setting) -> Reading:
         raise ValueError("the array holds squares, and the problem is a graph")
     trail = _trail(board, squares) if is_plane(board) else None
     layout = f"coordinates {'layer,' * (squares.shape[1] - 2)}row,col, counted from 0"
-    return Reading(layout, problem, Tour(board, trail or squares), Terms(pair_name), exact=True)
+    return Reading(layout, problem, Tour(board, trail or squares), Notation(pair_name), exact=True)
 
 
 def _trail(board: Board, squares: NDArray[np.integer]) -> Trail | None:

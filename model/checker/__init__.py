@@ -1,13 +1,13 @@
 """The cross-checker. It shares no code with any engine, and takes nothing on an engine's word."""
 
 from .demands import refuse_unchecked
-from .verdict import CheckFailed, Terms, Verdict
-from .verifying import check_tour, verify
+from .tour_check import check_tour, verify
+from .verdict import CheckFailed, Notation, Verdict
 from .witness import confirms
 
 __all__ = [
     "CheckFailed",
-    "Terms",
+    "Notation",
     "Verdict",
     "check_tour",
     "confirms",

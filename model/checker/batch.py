@@ -13,8 +13,8 @@ from ..squares import Node
 from ..tour import Tour
 from .geometry import are_moves
 from .symmetries import are_symmetric
+from .tour_check import has_graph, verify
 from .verdict import CheckFailed
-from .verifying import has_graph, verify
 
 Paths = NDArray[np.int32]  # a row for each tour: places in the list of the squares or nodes
 Flags = NDArray[np.bool_]

@@ -14,19 +14,19 @@ from ..tour import Tour
 from ..values import plural
 from .geometry import is_leap
 from .measures import crossings, moves_made
-from .objectives import MEASURES
+from .objectives import VALUATIONS
 from .symmetries import is_symmetric
-from .verdict import Fault, Terms
+from .verdict import Fault, Notation
 
 
 class Candidate(NamedTuple):
-    """A sound walk, to be held against a problem. A rule words its fault in the `terms`."""
+    """A sound walk, to be held against a problem. A rule words its fault in the `notation`."""
 
     problem: Problem
     tour: Tour
     last: Node
     closed: bool
-    terms: Terms
+    notation: Notation
 
 
 def unmet_demand(candidate: Candidate) -> Fault | None:
@@ -41,18 +41,18 @@ def unmet_demand(candidate: Candidate) -> Fault | None:
 
 def refuse_unchecked(problem: Problem) -> None:
     """Refuse a demand that has no rule here, or an objective that has no measure."""
-    refuse_unhonoured(TWO_WAY | {*_RULES, *MEASURES}, problem, "the checker")
+    refuse_unhonoured(TWO_WAY | {*_RULES, *VALUATIONS}, problem, "the checker")
 
 
 def _start(candidate: Candidate, start: Node) -> Fault | None:
-    name, first = candidate.terms.name, candidate.tour[0]
+    name, first = candidate.notation.name, candidate.tour[0]
     if first == start:
         return None
     return Fault(f"it starts on {name(first)}, not on {name(start)}", (first, start))
 
 
 def _end(candidate: Candidate, end: Node) -> Fault | None:
-    name, last = candidate.terms.name, candidate.last
+    name, last = candidate.notation.name, candidate.last
     if last == end:
         return None
     return Fault(f"it ends on {name(last)}, not on {name(end)}", (last, end))
@@ -61,20 +61,20 @@ def _end(candidate: Candidate, end: Node) -> Fault | None:
 def _closed(candidate: Candidate, _: bool) -> Fault | None:
     if candidate.closed:
         return None
-    name, first, last = candidate.terms.name, candidate.tour[0], candidate.last
+    name, first, last = candidate.notation.name, candidate.tour[0], candidate.last
     why = f"its last square, {name(last)}, is no move away from its first, {name(first)}"
     why = why if len(candidate.tour) >= 3 else "that takes three squares or more"
     return Fault(f"it is not closed: {why}", (last, first))
 
 
 def _clues(candidate: Candidate, clues: Mapping[int, Node]) -> Fault | None:
-    tour, terms = candidate.tour, candidate.terms
+    tour, notation = candidate.tour, candidate.notation
     for step, node in clues.items():
         if step > len(tour):
-            return Fault(f"it ends before the clue for {terms.step(step - 1)}", (node,))
+            return Fault(f"it ends before the clue for {notation.step(step - 1)}", (node,))
         if (found := tour[step - 1]) != node:
-            text = f"{terms.step(step - 1)} is on {terms.name(found)}"
-            return Fault(f"{text}, and the clue says {terms.name(node)}", (found, node))
+            text = f"{notation.step(step - 1)} is on {notation.name(found)}"
+            return Fault(f"{text}, and the clue says {notation.name(node)}", (found, node))
     return None
 
 
@@ -83,13 +83,13 @@ def _moves(candidate: Candidate, moves: Sequence[Move], wanted: bool) -> Fault |
     for move, is_made in zip(moves, made, strict=True):
         if is_made != wanted:
             what = "lacks the required" if wanted else "makes the forbidden"
-            return Fault(f"it {what} move {'-'.join(map(candidate.terms.name, move))}", move)
+            return Fault(f"it {what} move {'-'.join(map(candidate.notation.name, move))}", move)
     return None
 
 
 def _strictly_open(candidate: Candidate, _: bool) -> Fault | None:
     problem, first, last = candidate.problem, candidate.tour[0], candidate.last
-    board, name = problem.board, candidate.terms.name
+    board, name = problem.board, candidate.notation.name
     if not (is_leap(board, last, first) if board else problem.graph.has_edge(last, first)):
         return None
     return Fault(f"its last square, {name(last)}, attacks its first, {name(first)}", (last, first))

@@ -10,7 +10,7 @@ from ..tour import Tour
 from .measures import crossings, turns
 
 
-class Measure(NamedTuple):
+class Valuation(NamedTuple):
     """The closing move counts if the problem is closed."""
 
     value: Callable[[Problem, Tour], float]
@@ -24,9 +24,9 @@ def _weight(problem: Problem, tour: Tour) -> float:
     return sum(weights) if whole else math.fsum(weights)
 
 
-MEASURES = {
-    "minimize=turns": Measure(lambda problem, tour: turns(tour.squares, problem.closed)),
-    "minimize=crossings": Measure(lambda problem, tour: crossings(tour.squares, problem.closed)),
-    "minimize=weight": Measure(_weight),
-    "longest": Measure(lambda problem, tour: len(tour) - 1 + problem.closed, more_is_better=True),
+VALUATIONS = {
+    "minimize=turns": Valuation(lambda problem, tour: turns(tour.squares, problem.closed)),
+    "minimize=crossings": Valuation(lambda problem, tour: crossings(tour.squares, problem.closed)),
+    "minimize=weight": Valuation(_weight),
+    "longest": Valuation(lambda problem, tour: len(tour) - 1 + problem.closed, more_is_better=True),
 }

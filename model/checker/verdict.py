@@ -1,4 +1,4 @@
-"""What the cross-checker says, and the terms that it says it in."""
+"""What the cross-checker says, and the notation that it says it in."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ class CheckFailed(RuntimeError):
     """One of our engines claimed something false. This is a bug, never the user's doing."""
 
 
-class Terms(NamedTuple):
+class Notation(NamedTuple):
     """How the author of a tour writes squares, and the number that they give the first step."""
 
     name: Callable[[Node], str]

@@ -10,12 +10,12 @@ from ..checker import CheckFailed
 from ..network import Ints
 from ..network.arrays import Network, build_network
 from ..network.circuit import needs_steps
+from ..network.quotient import has_turn_quotient, turn_quotient
 from ..problem import Problem
 from ..proofs.colours import chequered_clash
 from ..result import Outcome, Status
 from ..runtime.run import LARGEST_SEED, Run
 from .conflicts import blame_clues
-from .folding import Folded, can_fold
 from .formulation import Formulation
 from .parameters import BARE, attempts, parameters_for
 from .side_constraints import drop_mirrored_starts
@@ -23,7 +23,7 @@ from .solver import FIX_TO_HINT, check_parameters, statistics
 from .two_factor_repair import REPAIR_HONOURS, TwoFactorRepair
 
 LARGEST_IN_ONE_PIECE = 400
-_FOLDED_TRIES = 12  # about every other one unfolds into a single cycle
+_QUOTIENT_TRIES = 12  # about every other one lifts to a single cycle
 
 
 def any_tour(problem: Problem, run: Run) -> Outcome:
@@ -99,18 +99,21 @@ def _repaired_tours(
     problem = network.problem
     if network.size <= LARGEST_IN_ONE_PIECE or needs_steps(network) or chequered_clash(problem):
         return
-    seeds = [(run.seed + round_ * _FOLDED_TRIES + k) % LARGEST_SEED for k in range(_FOLDED_TRIES)]
+    seeds = [
+        (run.seed + round_ * _QUOTIENT_TRIES + k) % LARGEST_SEED for k in range(_QUOTIENT_TRIES)
+    ]
     if network.suits(REPAIR_HONOURS):
         repair = TwoFactorRepair(network, run, seeds[0])
         yield repair, repair.path()
-    elif can_fold(network):
+    elif has_turn_quotient(network):
         with run.phase("building"):
-            folded = Folded(network, run)
+            quotient = turn_quotient(network)
+            smaller = quotient.as_network(run)
         for seed in seeds:
-            repair = TwoFactorRepair(folded.network, run, seed)
+            repair = TwoFactorRepair(smaller, run, seed)
             if (cycle := repair.path()) is None:
                 return
-            yield repair, folded.unfolded(cycle)
+            yield repair, quotient.lifted_tour(cycle)
 
 
 def _same(network: Network, path: Ints, other: Ints) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from ..network import NONE, Ints
 from ..network.arrays import Network, Pair, edge
 from ..network.circuit import as_cycle, directed_arcs, numbered, pinned_arcs
-from ..network.survey import colouring
+from ..network.connectivity import colouring
 from ..problem import may_leave_out, node_name
 from ..runtime.run import Run, watched
 from .solver import Values, load_ortools

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..network.arrays import Network, build_network, pins
-from ..network.survey import colouring
+from ..network.connectivity import colouring
 from ..problem import Problem
 from ..result import Outcome
 from ..runtime.run import Run, watched

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..board import Board
 from ..checker import Verdict, verify
-from ..checker.verifying import own_problem
+from ..checker.tour_check import own_problem
 from ..problem import Problem, as_problem
 from ..result import Result
 from ..squares import Node

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..network import Ints
 from ..network.arrays import Network
 from ..network.circuit import Circuit
-from ..network.survey import colouring
+from ..network.connectivity import colouring
 from ..runtime.run import Run
 
 

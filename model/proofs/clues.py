@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..network.arrays import Network, pins
+from ..network.connectivity import colouring
 from ..network.geometry import knights_rectangle
-from ..network.survey import colouring
 from ..problem import node_name, tour_length
 from ..result import Outcome
 from ..runtime.run import Run, watched

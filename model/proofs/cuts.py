@@ -10,8 +10,8 @@ import numpy as np
 
 from ..network import NONE
 from ..network.arrays import Network, node_number
+from ..network.connectivity import survey
 from ..network.geometry import knights_rectangle
-from ..network.survey import survey
 from ..problem import Problem
 from ..result import Outcome
 from ..runtime.run import Run

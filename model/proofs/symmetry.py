@@ -8,8 +8,8 @@ import numpy as np
 from ..board import far_corner
 from ..network import NONE, Ints
 from ..network.arrays import Network
+from ..network.connectivity import colouring
 from ..network.geometry import chequered_board
-from ..network.survey import colouring
 from ..network.symmetries import demanded_symmetries
 from ..problem import Problem
 from ..result import Outcome

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...model.network import NONE, Ints, Longs
 from ...model.network.arrays import Network, edge, pins
-from ...model.network.survey import colouring
+from ...model.network.connectivity import colouring
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.random_numbers import dice, roll
 from ...model.runtime.run import Run

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from ...model.network import NONE, Ints
 from ...model.network.arrays import Network
+from ...model.network.connectivity import colouring
 from ...model.network.geometry import chequered_board
-from ...model.network.survey import colouring
 from ...model.problem import Problem
 from ...model.proofs.cuts import LARGEST_REGION, small_cut
 from ...model.proofs.degrees import shortage

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...model.network import NONE, Ints, Longs
 from ...model.network.arrays import Network
 from ...model.network.circuit import Circuit
-from ...model.network.survey import colouring
+from ...model.network.connectivity import colouring
 from ...model.runtime.kernels import PAUSED, compiled, drive
 from ...model.runtime.run import Run
 from ...model.values import plural

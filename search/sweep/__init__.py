@@ -15,7 +15,7 @@ before (`kernels`, `tables`). What outgrows the `memory` lies on `disk`, or on s
 
 A plan sweeps one graph: the problem's own, or for symmetric tours a quotient of it. Any count is a
 weighted sum of such sweeps (`burnside`). Tours come from walking back through the tables
-(`unranking`): to draw them (`sampler`), or to find one (`finding`).
+(`unranking`): to draw them (`sampler`), or to find one (`engine`).
 """
 
 from ...model.demands import ENDS_AND_MOVES, SYMMETRY, TWO_WAY

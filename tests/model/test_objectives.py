@@ -11,7 +11,7 @@ import knightstour as kt
 from best_tours import DEMANDING, best_tours, value
 from knightstour.app.backends.table import BACKENDS
 from knightstour.model.checker import CheckFailed
-from knightstour.model.checker.objectives import MEASURES, Measure
+from knightstour.model.checker.objectives import VALUATIONS, Valuation
 from knightstour.model.demands import DEMANDS
 from knightstour.model.gate import conclude
 from knightstour.model.network.arrays import build_network, node_number
@@ -109,7 +109,7 @@ def add_check(monkeypatch):
     def steep_moves(problem, tour):
         return int((abs(np.diff(tour.squares[:, 0])) == 2).sum())
 
-    monkeypatch.setitem(MEASURES, "minimize=steep", Measure(steep_moves))
+    monkeypatch.setitem(VALUATIONS, "minimize=steep", Valuation(steep_moves))
 
 
 @pytest.mark.parametrize("add", [lambda _: None, add_row, add_check])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....model.board import size_name, square_mask
-from ....model.checker import Terms
+from ....model.checker import Notation
 from ....model.checker.geometry import are_moves
 from ....model.checker.verdict import Fault
 from ....model.squares import Square, pair_name
@@ -45,7 +45,7 @@ def grid_reading(layout: str, cells: list[str], grid: Numbers, setting: Setting)
         f"{layout} from {first}",
         problem,
         Tour(problem.board, numbered.squares[:sound]),
-        Terms(pair_name, first),
+        Notation(pair_name, first),
         _numbering_fault(numbered, first) if sound < len(order) else None,
         numbered,
         mark_name(marks[holes[0]]) if holes else None,
@@ -108,7 +108,7 @@ def _hole_mark(
 
 def _doubt_about_zero(reading: Reading, setting: Setting) -> str | None:
     """A lone 0 from which the walk cannot set out, though all the rest is sound."""
-    if reading.terms.first_step or setting.problem or setting.first is not None:
+    if reading.notation.first_step or setting.problem or setting.first is not None:
         return None
     doubt = "0 is ambiguous: give --hole-mark 0 if it is a hole, or else --read-as grid:0"
     return doubt if reading.legal[1:].all() else None

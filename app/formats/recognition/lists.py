@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....model.board import Board, hole_cells, strides
-from ....model.checker import Terms
+from ....model.checker import Notation
+from ....model.checker.tour_check import chess_notation
 from ....model.checker.verdict import Fault
-from ....model.checker.verifying import chess_terms
 from ....model.problem import Problem
 from ....model.squares import Node, Square, file_number, pair_name
 from ....model.values import quoted
@@ -36,7 +36,7 @@ def chess_reading(names: list[str], setting: Setting) -> Reading:
     problem = setting.problem_on(ranks.max(), cols.max() + 1)
     assert problem.board
     squares = np.stack([problem.board.rows - ranks, cols], axis=1)
-    return walk("chess names", problem, squares, chess_terms(problem.board))
+    return walk("chess names", problem, squares, chess_notation(problem.board))
 
 
 def coordinate_readings(
@@ -75,7 +75,7 @@ def _coordinates(listed: Numbers, order: str, first: int, setting: Setting) -> R
         written = (top - square[0], square[1]) if upward else square
         return pair_name(tuple(number + first for number in written[::way]))
 
-    reading = walk(f"coordinates {order}, counted from {first}", problem, squares, Terms(name))
+    reading = walk(f"coordinates {order}, counted from {first}", problem, squares, Notation(name))
     return replace(reading, in_coordinates=True)
 
 
@@ -88,7 +88,7 @@ def _moves(pairs: Numbers, setting: Setting) -> Iterator[Reading]:
     ):
         if abs(squares).max() < 2**29:
             problem = setting.problem_on(*(squares.max(axis=0) + 1))
-            reading = walk(f"{layout} as row,col offsets", problem, squares, Terms(pair_name))
+            reading = walk(f"{layout} as row,col offsets", problem, squares, Notation(pair_name))
             yield replace(reading, in_coordinates=True)
 
 
@@ -172,7 +172,7 @@ def _by_node(problem: Problem) -> Numbering:
 def number_readings(numbers: Numbers, problem: Problem, setting: Setting) -> Iterator[Reading]:
     """As the squares in visiting order, or as each square's successor."""
     if problem.board is None and setting.allows("order") and setting.first is None:
-        yield walk("the nodes in visiting order", problem, numbers.tolist(), Terms(quoted))
+        yield walk("the nodes in visiting order", problem, numbers.tolist(), Notation(quoted))
     for numbering in numberings(problem):
         for first in setting.firsts(numbers):
             if setting.allows("order"):
@@ -189,7 +189,7 @@ def order_reading(
         return f"square {number} {pair_name(node)}" if problem.board else f"node {number}"
 
     layout = f"{layout} of {numbering.words} from {first}"
-    return walk(layout, problem, numbering.nodes(numbers - first), Terms(name))
+    return walk(layout, problem, numbering.nodes(numbers - first), Notation(name))
 
 
 def _successors(
@@ -223,6 +223,6 @@ def _successors(
         )
     if cycle and len(order) < problem.size:
         home = reading.tour[0]
-        text = f"the successors lead back to {reading.terms.name(home)} after {len(order):,}"
+        text = f"the successors lead back to {reading.notation.name(home)} after {len(order):,}"
         return replace(reading, flaw=Fault(f"{text} of {problem.size:,} squares", (home,)))
     return reading

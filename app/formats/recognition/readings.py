@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....model.board import LONGEST_SIDE, Board, board_of
-from ....model.checker import Terms, Verdict, check_tour
+from ....model.checker import Notation, Verdict, check_tour
 from ....model.checker.geometry import are_moves, cell_numbers
 from ....model.checker.verdict import Fault
 from ....model.pieces import KNIGHT
@@ -94,7 +94,7 @@ class Reading:
     layout: str  # in words, with the numbering
     problem: Problem
     tour: Tour
-    terms: Terms
+    notation: Notation
     flaw: Fault | None = None
     numbered: Numbered | None = None
     hole_marks: str | None = None  # what the holes were inferred from
@@ -108,7 +108,7 @@ class Reading:
     def verdict(self) -> Verdict:
         if self.flaw:
             return Verdict(False, self.flaw.text, squares=self.flaw.squares, step=self.flaw.step)
-        return check_tour(self.problem, self.tour, self.terms)
+        return check_tour(self.problem, self.tour, self.notation)
 
     @property
     def moves(self) -> tuple[Any, Any]:
@@ -161,7 +161,7 @@ class Reading:
         """How many more entries a tour would take."""
         if self.numbered:
             numbers = self.numbered.numbers
-            return int(numbers[-1]) - self.terms.first_step + 1 - len(numbers)
+            return int(numbers[-1]) - self.notation.first_step + 1 - len(numbers)
         return self.problem.size - (len(self.legal) if self.arcs else len(self.tour))
 
     def with_note(self, note: str) -> "Reading":
@@ -170,7 +170,7 @@ class Reading:
         return noted
 
 
-def walk(layout: str, problem: Problem, steps: Any, terms: Terms) -> Reading:
+def walk(layout: str, problem: Problem, steps: Any, notation: Notation) -> Reading:
     """The reading of a list of squares. One that ends on its first square claims to be closed."""
     same = np.array_equal if problem.board else lambda a, b: bool(a == b)
     if len(steps) > 3 and same(steps[1:-1:2], steps[2::2]) and len(steps) % 2 == 0:
@@ -181,7 +181,7 @@ def walk(layout: str, problem: Problem, steps: Any, terms: Terms) -> Reading:
         layout += ", back to the first square"
     place = problem.board or problem.graph
     return Reading(
-        layout, problem, Tour(place, np.asarray(steps) if problem.board else steps), terms
+        layout, problem, Tour(place, np.asarray(steps) if problem.board else steps), notation
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....model.network import NONE, Ints
 from ....model.network.arrays import Network, Pair, edge
-from ....model.network.survey import colouring
+from ....model.network.connectivity import colouring
 from ....model.runtime.run import Run, watched
 
 Crossings = dict[Pair, list[Pair]]

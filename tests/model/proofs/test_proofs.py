@@ -9,7 +9,7 @@ import knightstour as kt
 from knightstour.model.checker import CheckFailed, confirms
 from knightstour.model.gate import conclude
 from knightstour.model.network.arrays import build_network
-from knightstour.model.network.survey import survey
+from knightstour.model.network.connectivity import survey
 from knightstour.model.proofs.wording import impossible
 from knightstour.model.runtime.run import Run
 from strategies import graphs, problems

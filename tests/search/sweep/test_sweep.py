@@ -12,9 +12,9 @@ from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.network.circuit import circuit_of
 from knightstour.model.network.quotient import trivial_quotient
 from knightstour.model.runtime.run import Run
-from knightstour.search.sweep import finding, order, plan, tables, unranking
+from knightstour.search.sweep import engine, order, plan, tables, unranking
 from knightstour.search.sweep.burnside import terms_of
-from knightstour.search.sweep.finding import sweep_for_tour
+from knightstour.search.sweep.engine import sweep_for_tour
 from knightstour.search.sweep.memory import Memory
 from knightstour.search.sweep.plan import Plan
 from knightstour.search.sweep.tables import Resources
@@ -142,7 +142,7 @@ def test_finding_on_narrow_boards(problem, status):
 
 
 def test_a_beam_that_loses_every_tour_proves_nothing(monkeypatch):
-    monkeypatch.setattr(finding, "_BEAMS", (0,))
+    monkeypatch.setattr(engine, "_BEAMS", (0,))
     assert sweep_for_tour(kt.Problem(kt.Board(3, 4)), Run()).status == "found"
 
 

@@ -24,8 +24,8 @@ from .geometry import (
     is_leap,
     packed_cells,
 )
-from .objectives import MEASURES
-from .verdict import Fault, Terms, Verdict
+from .objectives import VALUATIONS
+from .verdict import Fault, Notation, Verdict
 
 Watch = Callable[[int], None]  # hears how many steps of a long tour are checked; may raise
 
@@ -48,7 +48,7 @@ def verify(problem: ProblemLike, tour: Tour | Iterable[Node]) -> Verdict:
         invalid: step 2 on b3 to step 3 on b2 is not a knight's move
     """
     problem = as_problem(problem)
-    terms = Terms(partial(node_name, problem))
+    notation = Notation(partial(node_name, problem))
     if isinstance(tour, Tour):
         if tour.board != problem.board:
             tour = Tour(problem.board or problem.graph, tour)
@@ -59,42 +59,48 @@ def verify(problem: ProblemLike, tour: Tour | Iterable[Node]) -> Verdict:
             and not isinstance(problem.board, Box)
             and is_chess_name(next(iter(squares), None))
         ):
-            terms = chess_terms(problem.board)
+            notation = chess_notation(problem.board)
         tour = Tour(problem.board or problem.graph, squares)
     else:
         raise ValueError(f"a tour is a sequence of squares, not {quoted(tour)}")
-    return check_tour(problem, tour, terms)
+    return check_tour(problem, tour, notation)
 
 
-def chess_terms(board: Board) -> Terms:
+def chess_notation(board: Board) -> Notation:
     def name(square: Square) -> str:
         named = square[1] >= 0 and square[0] <= board.rows
         return chess_name(square, board.rows) if named else pair_name(square)
 
-    return Terms(name)
+    return Notation(name)
 
 
-def check_tour(problem: Problem, tour: Tour, terms: Terms, watch: Watch | None = None) -> Verdict:
-    """`verify`, with faults worded in the given terms."""
+def check_tour(
+    problem: Problem, tour: Tour, notation: Notation, watch: Watch | None = None
+) -> Verdict:
+    """`verify`, with faults worded in the given notation."""
     if not len(tour):
         return Verdict(False, "the tour has no squares")
     board = problem.board
     last = _full_tour_end(board, tour, watch) if board and _is_long(tour) else None
     if last is None:
-        fault = _board_fault(board, tour.squares, terms, may_leave_out(problem)) if board else None
+        fault = (
+            _board_fault(board, tour.squares, notation, may_leave_out(problem)) if board else None
+        )
         if fault is None and has_graph(problem):
-            fault = _graph_fault(shared_graph(problem), list(tour), terms, may_leave_out(problem))
+            fault = _graph_fault(
+                shared_graph(problem), list(tour), notation, may_leave_out(problem)
+            )
         if fault:
             return Verdict(False, fault.text, squares=fault.squares, step=fault.step)
         last = tour[-1]
     first = tour[0]
     joined = is_leap(board, last, first) if board else problem.graph.has_edge(last, first)
     closed = joined and len(tour) >= 3
-    if fault := unmet_demand(Candidate(problem, tour, last, closed, terms)):
+    if fault := unmet_demand(Candidate(problem, tour, last, closed, notation)):
         text = f"this is a tour, but {fault.text}"
         return Verdict(False, text, True, closed, fault.squares, fault.step)
     term = aim(problem)
-    value = MEASURES[term].value(problem, tour) if term else None
+    value = VALUATIONS[term].value(problem, tour) if term else None
     return Verdict(True, None, True, closed, objective=value)
 
 
@@ -114,7 +120,9 @@ def own_problem(tour: Tour) -> Problem:
     return problem.replace(longest=len(tour) < problem.size)
 
 
-def _board_fault(board: Board, squares: Squares, terms: Terms, may_skip: bool) -> Fault | None:
+def _board_fault(
+    board: Board, squares: Squares, notation: Notation, may_skip: bool
+) -> Fault | None:
     """The earliest fault, judged by coordinates alone."""
     off = np.zeros(len(squares), np.bool_)
     for along, side in zip(squares.T, board.sides, strict=True):
@@ -135,33 +143,37 @@ def _board_fault(board: Board, squares: Squares, terms: Terms, may_skip: bool) -
         before, here = (tuple(squares[position].tolist()) for position in (at - 1, at))
         if off[at] or in_hole[at]:
             what = f"off the {size_name(board)} board" if off[at] else "a hole"
-            return _astray(here, at, what, terms)
+            return _astray(here, at, what, notation)
         if repeated[at]:
-            return _repeat(here, int((cells == cells[at]).argmax()), at, terms)
+            return _repeat(here, int((cells == cells[at]).argmax()), at, notation)
         piece = piece_name(leg_pairs(board))
-        return _illegal(before, here, at, f"a{'n' * (piece[0] == 'e')} {piece}'s move", terms)
+        return _illegal(before, here, at, f"a{'n' * (piece[0] == 'e')} {piece}'s move", notation)
     if may_skip or len(squares) == board.size:
         return None
     taken = np.sort(np.append(ordered, holes))
     gap = int(np.append(taken != np.arange(len(taken)), True).argmax())
     missed = tuple(map(int, np.unravel_index(gap, board.sides)))
-    return _missed(missed, len(squares), board.size, terms)
+    return _missed(missed, len(squares), board.size, notation)
 
 
-def _graph_fault(graph: Graph, nodes: Sequence[Node], terms: Terms, may_skip: bool) -> Fault | None:
+def _graph_fault(
+    graph: Graph, nodes: Sequence[Node], notation: Notation, may_skip: bool
+) -> Fault | None:
     """The earliest fault, judged by the graph alone."""
     seen: dict[Node, int] = {}
     for at, node in enumerate(nodes):
         if node not in graph:
-            return _astray(node, at, "not a node of the graph", terms)
+            return _astray(node, at, "not a node of the graph", notation)
         if node in seen:
-            return _repeat(node, seen[node], at, terms)
+            return _repeat(node, seen[node], at, notation)
         if at and not graph.has_edge(nodes[at - 1], node):
-            return _illegal(nodes[at - 1], node, at, "an edge of the graph", terms)
+            return _illegal(nodes[at - 1], node, at, "an edge of the graph", notation)
         seen[node] = at
     if may_skip or len(seen) == len(graph):
         return None
-    return _missed(next(node for node in graph if node not in seen), len(seen), len(graph), terms)
+    return _missed(
+        next(node for node in graph if node not in seen), len(seen), len(graph), notation
+    )
 
 
 def _full_tour_end(board: Board, tour: Tour, watch: Watch | None = None) -> Square | None:
@@ -188,21 +200,25 @@ def _full_tour_end(board: Board, tour: Tour, watch: Watch | None = None) -> Squa
     return last if steps == np.count_nonzero(marked) == board.size else None
 
 
-def _astray(node: Node, at: int, what: str, terms: Terms) -> Fault:
-    return Fault(f"{terms.step(at)} is on {terms.name(node)}, which is {what}", (node,), at + 1)
+def _astray(node: Node, at: int, what: str, notation: Notation) -> Fault:
+    return Fault(
+        f"{notation.step(at)} is on {notation.name(node)}, which is {what}", (node,), at + 1
+    )
 
 
-def _repeat(node: Node, earlier: int, at: int, terms: Terms) -> Fault:
-    text = f"{terms.name(node)} is visited twice, at {terms.step(earlier)} and {terms.step(at)}"
-    return Fault(text, (node,), at + 1)
+def _repeat(node: Node, earlier: int, at: int, notation: Notation) -> Fault:
+    steps = f"{notation.step(earlier)} and {notation.step(at)}"
+    return Fault(f"{notation.name(node)} is visited twice, at {steps}", (node,), at + 1)
 
 
-def _illegal(before: Node, here: Node, at: int, move: str, terms: Terms) -> Fault:
-    origin = f"{terms.step(at - 1)} on {terms.name(before)}"
-    text = f"{origin} to {terms.step(at)} on {terms.name(here)} is not {move}"
+def _illegal(before: Node, here: Node, at: int, move: str, notation: Notation) -> Fault:
+    origin = f"{notation.step(at - 1)} on {notation.name(before)}"
+    text = f"{origin} to {notation.step(at)} on {notation.name(here)} is not {move}"
     return Fault(text, (before, here), at + 1)
 
 
-def _missed(node: Node, visited: int, size: int, terms: Terms) -> Fault:
-    text = f"{terms.name(node)} is never visited: the walk covers {visited:,} of {size:,} squares"
+def _missed(node: Node, visited: int, size: int, notation: Notation) -> Fault:
+    text = (
+        f"{notation.name(node)} is never visited: the walk covers {visited:,} of {size:,} squares"
+    )
     return Fault(text, (node,))
