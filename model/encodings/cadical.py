@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..runtime.run import Progress, Run, watched
+from ..runtime.run import LimitReached, Progress, Run, watched
 from .clauses import Clause
 
 
@@ -35,11 +35,19 @@ class Cadical:
             self.solver.add_clause(clause)
             self.clauses += 1
 
-    def solve(self, report: Progress) -> NDArray[np.bool_] | None:
-        """The value of each variable, or None if the clauses cannot hold."""
+    def solve(self, report: Progress, conflicts: int | None = None) -> NDArray[np.bool_] | None:
+        """The value of each variable, or None if the clauses cannot hold.
+
+        It gives up at so many `conflicts`, those of earlier calls included.
+        """
         while True:
             self.run.check()
-            self.solver.conf_budget(self.budget)
+            left = self.budget
+            if conflicts is not None:
+                left = min(left, conflicts - self.solver.accum_stats()["conflicts"])
+            if left <= 0:
+                raise LimitReached(f"the budget of {conflicts:,} conflicts was spent")
+            self.solver.conf_budget(left)
             satisfiable = self.thread.submit(self.solver.solve_limited).result()
             if satisfiable is not None:
                 return np.array(self.solver.get_model()) > 0 if satisfiable else None

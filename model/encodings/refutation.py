@@ -6,7 +6,6 @@ The proof comes from a second run, because DRAT has no way to add a premise half
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from importlib.util import find_spec
 from itertools import chain, combinations, compress, takewhile
 
 import numpy as np
@@ -32,8 +31,6 @@ def refute(network: Network, run: Run) -> Refutation | None:
         raise LimitReached(
             f"there is no witness, and a proof covers up to {LARGEST_REFUTED:,} squares"
         )
-    if find_spec("pysat") is None:
-        raise ImportError("this certificate needs an extra: in a clone, pip install '.[sat]'")
     cuts: list[list[int]] = []
     for steps in _widening_steps(network):
         encoding = Encoding(network, steps)

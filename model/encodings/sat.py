@@ -45,11 +45,12 @@ _OPTIONS = {
 }
 
 
-def sat(problem: Problem, run: Run) -> Outcome:
+def sat(problem: Problem, run: Run, *, conflicts: int | None = None) -> Outcome:
+    """With a budget of `conflicts` for all rounds, it says `unknown` once that is spent."""
     options = {"seed": run.seed % _MANY, **_checked_options(run)}
     with Cadical(run, _CONFLICTS) as cadical:
         cadical.solver.configure(options)
-        return outcome_of(_Search(problem, cadical, run), "CaDiCaL", "conflicts")
+        return outcome_of(_Search(problem, cadical, run, conflicts), "CaDiCaL", "conflicts")
 
 
 def _checked_options(run: Run) -> dict[str, int]:
@@ -103,8 +104,8 @@ class _Arcs:
 
 
 class _Search:
-    def __init__(self, problem: Problem, solver: Cadical, run: Run) -> None:
-        self.solver, self.run = solver, run
+    def __init__(self, problem: Problem, solver: Cadical, run: Run, conflicts: int | None) -> None:
+        self.solver, self.run, self.conflicts = solver, run, conflicts
         self.rounds = self.cuts = self.merges = 0
         network = build_network(problem, run)
         with run.phase("building"):
@@ -117,7 +118,7 @@ class _Search:
 
     def tour(self) -> Ints | None:
         pairs = self.encoding.pairs
-        while (values := self.solver.solve(partial(tell, self.run))) is not None:
+        while (values := self.solver.solve(partial(tell, self.run), self.conflicts)) is not None:
             self.rounds += 1
             found = cycles_in(pairs[values[: len(pairs)]].tolist())
             cycles = self.merger.merged(found) if len(found) > 1 else found

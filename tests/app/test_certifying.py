@@ -1,6 +1,5 @@
 import json
 import signal
-import sys
 from itertools import combinations_with_replacement, pairwise, product
 
 import dratify
@@ -145,13 +144,6 @@ def test_a_tour_gets_none(tmp_path):
     problem = kt.Problem(kt.Board(5))
     with pytest.raises(ValueError, match="the result is found"):
         write_certificate(problem, kt.solve(problem), tmp_path / "no.json", Run())
-
-
-def test_only_a_proof_needs_the_extra(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pysat", None)
-    certified(kt.Problem(kt.Board(4)), tmp_path)
-    with pytest.raises(ImportError, match=r"pip install '\.\[sat\]'"):
-        certified(CLOSED_3X8, tmp_path)
 
 
 def test_a_wrong_proof_of_ours_is_not_written(tmp_path, monkeypatch):

@@ -10,6 +10,8 @@ from hypothesis import given, settings
 
 import knightstour as kt
 from brute_force import has_tour
+from knightstour.model.encodings.sat import sat
+from knightstour.model.runtime.run import Run
 from strategies import problems
 
 BACKENDS = ["cpsat-steps", "cpsat-mtz", "sat", "mip", "asp"]
@@ -93,12 +95,18 @@ def test_a_board_past_the_limit_is_refused(backend):
         kt.solve(kt.Board(501), backend=backend)
 
 
-@pytest.mark.parametrize(("backend", "module"), [("sat", "pysat"), ("asp", "clingo")])
-def test_a_missing_extra_gets_one_line_and_auto_needs_none(backend, module, cli, monkeypatch):
-    monkeypatch.setitem(sys.modules, module, None)
-    ran = cli("solve", "3x4", "--backend", backend)
+def test_sat_gives_up_when_its_budget_of_conflicts_is_spent():
+    outcome = sat(ENDLESS, Run(), conflicts=300)
+    assert (outcome.status, outcome.reason) == ("unknown", "the budget of 300 conflicts was spent")
+    assert 300 <= outcome.nodes < 400
+    assert sat(CLOSED_3X8, Run(), conflicts=300).status == "impossible"
+
+
+def test_a_missing_extra_gets_one_line_and_auto_needs_none(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "clingo", None)
+    ran = cli("solve", "3x4", "--backend", "asp")
     assert (ran.status, ran.err.count("\n")) == (2, 1)
-    assert f"pip install '.[{backend}]'" in ran.err
+    assert "pip install '.[asp]'" in ran.err
     assert kt.solve(CLOSED_3X8).status == "impossible"
 
 
