@@ -1,6 +1,7 @@
 """`solve`: a problem in, a checked result out."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..model.checker import refuse_unchecked
@@ -67,7 +68,8 @@ def solve(
 
 def answer(problem: Problem, backend: str | UserFunction, run: Run) -> Result:
     if not isinstance(backend, str) or is_users(backend):
-        return users_answer(problem, load(backend), name_of(backend), run)
+        result = users_answer(problem, load(backend), name_of(backend), run)
+        return replace(result, problem=problem)
     with run.phase("loading"):
         check_settings(backend, run)
         engine = admit(backend, problem)

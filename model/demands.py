@@ -5,15 +5,17 @@ name and value, as in `symmetry=half`. So a new row, or a new choice, is refused
 What it assumes of the graph, such as `TWO_WAY`, is a term too.
 """
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from numbers import Real
 from typing import Any, Literal, get_args
 
+from . import kinds
 from .board import Board, is_plane
-from .kinds import Choice, Clues, Flag, Kind, MoveList, OneSquare
-from .places import Place
+from .places import Place, name_in
+from .squares import Node
 from .symmetries import named_symmetries
 from .values import quoted
 
@@ -33,7 +35,7 @@ class About(Enum):
 @dataclass(frozen=True)
 class Demand:
     name: str  # of the argument of `Problem`, and in JSON
-    kind: Kind
+    kind: kinds.Kind
     about: About
     word: str  # of the option, and in a board file's first line
     help: str
@@ -94,8 +96,8 @@ def _against_uncrossed(place: Place, made: Made) -> str | None:
 
 
 def _against_magic(place: Place, made: Made) -> str | None:
-    if "longest" in made:
-        return "a magic tour numbers every square: drop longest"
+    for name in made.keys() & {"longest", "optional", "length"}:
+        return f"a magic tour numbers every square: drop {name}"
     return None if isinstance(place, Board) else "a magic tour needs a board: a graph has no rows"
 
 
@@ -103,17 +105,52 @@ def _against_strictly_open(place: Place, made: Made) -> str | None:
     return "a tour is closed or strictly open: choose one" if "closed" in made else None
 
 
+def _against_one_way(place: Place, made: Made) -> str | None:
+    arcs = set(made["one_way"])
+    for a, b in made["one_way"]:
+        if (b, a) in arcs:
+            move = f"{name_in(place, a)}-{name_in(place, b)}"
+            return f"the move {move} is one-way in both directions: choose one, or forbid it"
+    return None
+
+
+def _against_length(place: Place, made: Made) -> str | None:
+    last = max(made.get("clues", ()), default=0)
+    return (
+        f"clue {last} lies beyond the length of {made['length']}" if last > made["length"] else None
+    )
+
+
+def _against_via(place: Place, made: Made) -> str | None:
+    via: tuple[Node, ...] = made["via"]
+    [(node, times)] = Counter(via).most_common(1)
+    return f"via has {name_in(place, node)} twice: a square is visited once" if times > 1 else None
+
+
 # Stored files depend on the order, the names, the words and the titles: add rows at the end.
 _ROWS = [
-    Demand("start", OneSquare(), About.STEPS, "start", "First square: row,col from 0, or d6.", ""),
-    Demand("end", OneSquare(), About.STEPS, "end", "Last square.", "to {}"),
-    Demand("closed", Flag(), About.MOVES, "closed", "The last square attacks the first.", "closed"),
-    Demand("clues", Clues(), About.STEPS, "clue", "Fix a step.", "clue"),
-    Demand("required", MoveList(), About.MOVES, "require", "Make this move.", "required move"),
-    Demand("forbidden", MoveList(), About.MOVES, "forbid", "Avoid this move.", "forbidden move"),
+    Demand(
+        "start", kinds.OneSquare(), About.STEPS, "start", "First square: row,col from 0, or d6.", ""
+    ),
+    Demand("end", kinds.OneSquare(), About.STEPS, "end", "Last square.", "to {}"),
+    Demand(
+        "closed",
+        kinds.Flag(),
+        About.MOVES,
+        "closed",
+        "The last square attacks the first.",
+        "closed",
+    ),
+    Demand("clues", kinds.Clues(), About.STEPS, "clue", "Fix a step.", "clue"),
+    Demand(
+        "required", kinds.MoveList(), About.MOVES, "require", "Make this move.", "required move"
+    ),
+    Demand(
+        "forbidden", kinds.MoveList(), About.MOVES, "forbid", "Avoid this move.", "forbidden move"
+    ),
     Demand(
         "symmetry",
-        Choice("mirror", half="half-turn", quarter="quarter-turn"),
+        kinds.Choice("mirror", half="half-turn", quarter="quarter-turn"),
         About.MOVES,
         word="symmetry",
         help="A turn or mirror of the board must keep the moves.",
@@ -122,17 +159,19 @@ _ROWS = [
     ),
     Demand(
         "minimize",
-        Choice(*get_args(Minimized)),
+        kinds.Choice(*get_args(Minimized)),
         About.AIM,
         word="minimize",
         help="Find the best tour.",
         title="minimize {}",
         objection=_against_minimize,
     ),
-    Demand("longest", Flag(), About.AIM, "longest", "Find the longest path or cycle.", "longest"),
+    Demand(
+        "longest", kinds.Flag(), About.AIM, "longest", "Find the longest path or cycle.", "longest"
+    ),
     Demand(
         "uncrossed",
-        Flag(),
+        kinds.Flag(),
         About.AIM,
         word="uncrossed",
         help="With --longest: no two moves may cross.",
@@ -141,7 +180,7 @@ _ROWS = [
     ),
     Demand(
         "strictly_open",
-        Flag(),
+        kinds.Flag(),
         About.MOVES,
         word="strictly-open",
         help="The last square does not attack the first.",
@@ -150,19 +189,57 @@ _ROWS = [
     ),
     Demand(
         "magic",
-        Flag(),
+        kinds.Flag(),
         About.STEPS,
         word="magic",
         help="All rows have one sum, and all columns one sum.",
         title="magic",
         objection=_against_magic,
     ),
+    Demand(
+        "one_way",
+        kinds.ArcList(),
+        About.MOVES,
+        word="one-way",
+        help="Make this move only from A to B.",
+        title="one-way move",
+        objection=_against_one_way,
+    ),
+    Demand(
+        "optional",
+        kinds.SquaresOrAll(),
+        About.MOVES,
+        word="optional",
+        help="This square may be left out; `all` for any.",
+        title="optional square",
+    ),
+    Demand(
+        "length",
+        kinds.SquareCount(),
+        About.MOVES,
+        word="length",
+        help="Visit exactly so many squares.",
+        title="length {}",
+        objection=_against_length,
+    ),
+    Demand(
+        "via",
+        kinds.SquareList(),
+        About.STEPS,
+        word="via",
+        help="Visit these squares in this order.",
+        title="via square",
+        objection=_against_via,
+    ),
 ]
 DEMANDS = {demand.name: demand for demand in _ROWS}
 
 TWO_WAY = frozenset({"two-way moves"})  # every move can be made in either direction
+DIRECTED_MOVES = frozenset({"directed moves"})
 
 # Terms that are often honoured together.
+DIRECTED = DIRECTED_MOVES | {"one_way"}
+PARTIAL = frozenset({"optional", "length"})
 ENDS = frozenset({"start", "end", "closed"})
 ENDS_AND_MOVES = ENDS | {"required", "forbidden"}
 TURN_SYMMETRY = frozenset({"symmetry=half", "symmetry=quarter"})
@@ -171,4 +248,4 @@ TURNS_OR_CROSSINGS = frozenset({"minimize=turns", "minimize=crossings"})
 
 
 def term(name: str, value: Any) -> str:
-    return f"{name}={value}" if isinstance(DEMANDS[name].kind, Choice) else name
+    return f"{name}={value}" if isinstance(DEMANDS[name].kind, kinds.Choice) else name

@@ -39,6 +39,7 @@ def conclude(problem: Problem, outcome: Outcome, backend: str, run: Run) -> Resu
         outcome.witness,
         outcome.statistics,
         outcome.conflict,
+        problem,
     )
 
 

@@ -64,16 +64,12 @@ def frozen_copy(graph: Any) -> Graph:
         raise ValueError(f"expected a Board or a networkx graph, not {quoted(graph)}")
     if graph in _copies:
         return graph
-    if graph.is_directed():
-        raise ValueError(
-            "the graph is directed: pass an undirected one, e.g. graph.to_undirected()"
-        )
     if not len(graph):
         raise ValueError("the graph has no nodes: a tour needs at least one")
     edges = list(graph.edges(data=True))
     if graph.is_multigraph():
         edges.sort(key=lambda edge: _rank(edge[2].get("weight", 1)), reverse=True)
-    copy: Graph = nx.Graph()
+    copy: Graph = nx.DiGraph() if graph.is_directed() else nx.Graph()
     copy.add_nodes_from(graph.nodes(data=True))
     copy.add_edges_from(
         (a, b, {"weight": 1, **data} if graph.is_multigraph() else data)

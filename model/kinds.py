@@ -72,6 +72,14 @@ class Choice(Kind):
         return None if value is None else str(value)
 
 
+class SquareCount(Kind):
+    def checked(self, value: Any, name: str, place: Place) -> int | None:
+        return None if value is None else whole_number(value, f"the {name}", 1, size_of(place))
+
+    def with_words(self, value: Any, words: Sequence[str], place: Place) -> Any:
+        return int(words[-1]) if re.fullmatch("[0-9]{1,18}", words[-1]) else words[-1]
+
+
 class OneSquare(Kind):
     def checked(self, value: Any, name: str, place: Place) -> Node:
         return None if value is None else locate(place, value, f"the {name}")
@@ -151,25 +159,29 @@ class Clues(Several):
 
 
 class MoveList(Several):
+    """Moves in either direction."""
+
     def checked(self, value: Any, name: str, place: Place) -> tuple[Move, ...]:
-        if isinstance(value, str) or not isinstance(value, Iterable):
-            raise ValueError(
-                f"{name} must be a list of moves, as [('a1', 'b3')], not {quoted(value)}"
-            )
-        distinct: dict[frozenset[Node], Move] = {}
-        for move in value:
+        distinct: dict[Any, Move] = {}
+        for move in _listed(value, name, "moves, as [('a1', 'b3')]"):
             ends = list(move) if isinstance(move, Iterable) and not isinstance(move, str) else []
             if len(ends) != 2:
                 raise ValueError(f"a {name} move is a pair of squares, not {quoted(move)}")
             a, b = (locate(place, end, f"a {name} move's square") for end in ends)
-            if not is_move(place, a, b):
+            if not self.is_legal(place, a, b):
                 where = f"from {quoted(ends[0])} to {quoted(ends[1])}"
                 raise ValueError(f"the {name} move {where} is not a legal move")
-            distinct.setdefault(frozenset((a, b)), (a, b))
+            distinct.setdefault(self.identity((a, b)), (a, b))
         return tuple(distinct.values())
 
+    def is_legal(self, place: Place, a: Node, b: Node) -> bool:
+        return is_move(place, a, b) or is_move(place, b, a)
+
+    def identity(self, move: Move) -> Any:
+        return frozenset(move)
+
     def comparable(self, value: Iterable[Move]) -> Any:
-        return frozenset(map(frozenset, value))
+        return frozenset(map(self.identity, value))
 
     def nodes(self, value: Iterable[Move]) -> list[Node]:
         return [node for move in value for node in move]
@@ -187,3 +199,72 @@ class MoveList(Several):
 
     def from_data(self, data: Any, name: str, read: Convert) -> Any:
         return [[read(end) for end in as_list(move, "a move")] for move in as_list(data, name)]
+
+
+class ArcList(MoveList):
+    """Moves from the first square to the second."""
+
+    def is_legal(self, place: Place, a: Node, b: Node) -> bool:
+        return is_move(place, a, b)
+
+    def identity(self, move: Move) -> Any:
+        return move
+
+
+class SquareList(Several):
+    """Squares in order."""
+
+    def checked(self, value: Any, name: str, place: Place) -> Any:
+        squares = _listed(value, name, "squares, as ['c3', 'f6']")
+        return tuple(locate(place, square, f"the {name} square") for square in squares)
+
+    def nodes(self, value: Any) -> list[Node]:
+        return list(value)
+
+    def words(self, value: Any) -> list[str]:
+        return list(map(bare_name, value))
+
+    def with_words(self, value: Any, words: Sequence[str], place: Place) -> Any:
+        return [*value, *(typed_node(place, word) for word in words)]
+
+    def to_data(self, value: Any, write: Convert) -> Any:
+        return list(map(write, value))
+
+    def from_data(self, data: Any, name: str, read: Convert) -> Any:
+        return list(map(read, as_list(data, name)))
+
+
+class SquaresOrAll(SquareList):
+    """A set of squares, or True for all of them, which is typed as `all`."""
+
+    def checked(self, value: Any, name: str, place: Place) -> Any:
+        if isinstance(value, bool):
+            return value or ()
+        return tuple(dict.fromkeys(super().checked(value, name, place)))
+
+    def comparable(self, value: Any) -> Any:
+        return value is True or frozenset(value)
+
+    def nodes(self, value: Any) -> list[Node]:
+        return [] if value is True else list(value)
+
+    def words(self, value: Any) -> list[str]:
+        return ["all"] if value is True else super().words(value)
+
+    def with_words(self, value: Any, words: Sequence[str], place: Place) -> Any:
+        return value is True or "all" in words or super().with_words(value, words, place)
+
+    def to_data(self, value: Any, write: Convert) -> Any:
+        return value is True or super().to_data(value, write)
+
+    def from_data(self, data: Any, name: str, read: Convert) -> Any:
+        return data if isinstance(data, bool) else super().from_data(data, name, read)
+
+    def title(self, template: str, value: Any, place: Place) -> str:
+        return f"{template}s" if value is True else super().title(template, value, place)
+
+
+def _listed(value: Any, name: str, what: str) -> Iterable[Any]:
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        raise ValueError(f"{name} must be a list of {what}, not {quoted(value)}")
+    return value

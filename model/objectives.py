@@ -19,7 +19,7 @@ from .network.geometry import flat_board
 from .network.lines import count_crossings, count_turns, crossing_moves, straight_pairs
 from .network.turn_bound import fewest_turns
 from .pieces import KNIGHT
-from .problem import Problem, aim, tour_length
+from .problem import Problem, aim, may_leave_out
 from .runtime.run import Run, watched
 
 MINIMISE, MAXIMISE = 1, -1
@@ -27,11 +27,12 @@ MINIMISE, MAXIMISE = 1, -1
 
 @dataclass(frozen=True)
 class Costs:
-    """A tour's value is the constant, with the cost of each of its moves and pairs of moves."""
+    """A tour's value is the sum of the costs of its moves, and of its pairs of moves."""
 
-    constant: int = 0
+    first_move: int = 0  # once, if there is a move at all
     each_move: int = 0
     of_move: Mapping[Pair, float] = field(default_factory=dict)  # on top of `each_move`
+    of_arc: Mapping[Pair, float] = field(default_factory=dict)  # the same, for one direction
     each_pair: int = 0
     pairs: Sequence[tuple[Pair, Pair]] = ()  # those that cost `each_pair` if both moves are made
 
@@ -45,10 +46,12 @@ class Costs:
 
     def of_walk(self, path: Ints, closed: bool) -> float:
         nodes = path.tolist()
-        made = {edge(a, b) for a, b in pairwise(nodes + nodes[:1] if closed else nodes)}
+        arcs = list(pairwise(nodes + nodes[:1] if closed else nodes))
+        made = {edge(*arc) for arc in arcs}
         pairs = sum(one in made and other in made for one, other in self.pairs)
-        uniform = self.constant + self.each_move * len(made) + self.each_pair * pairs
-        return exact_sum([uniform, *(self.of_move.get(move, 0) for move in made)])
+        uniform = self.first_move * bool(made) + self.each_move * len(made) + self.each_pair * pairs
+        own = (self.of_move.get(edge(*arc), 0) + self.of_arc.get(arc, 0) for arc in arcs)
+        return exact_sum([uniform, *own])
 
 
 @dataclass(frozen=True)
@@ -73,14 +76,17 @@ def _turn_costs(network: Network, run: Run) -> Costs:
     straight = [
         (edge(node, a), edge(node, b))
         for node in watched(range(network.size), run)
-        for a, b in straight_pairs(network, node)
+        for a, b in straight_pairs(network.two_way, node)
     ]
-    has_last_move = not network.closed and network.size > 1
-    return Costs(constant=-has_last_move, each_move=1, each_pair=-1, pairs=straight)
+    return Costs(first_move=0 if network.closed else -1, each_move=1, each_pair=-1, pairs=straight)
+
+
+def _turn_bound(network: Network, run: Run) -> int:
+    return 0 if may_leave_out(network.problem) else fewest_turns(network.two_way, run)
 
 
 def _crossing_costs(network: Network, run: Run) -> Costs:
-    crossing = watched(crossing_moves(network, run).items(), run)
+    crossing = watched(crossing_moves(network.two_way, run).items(), run)
     pairs = [(move, other) for move, others in crossing for other in others if move < other]
     return Costs(each_pair=1, pairs=pairs)
 
@@ -102,14 +108,17 @@ def _weight_costs(network: Network, run: Run) -> Costs:
     graph = network.problem.graph
     nodes, (tails, heads) = list(graph), network.arcs()
     moves = watched(zip(tails.tolist(), heads.tolist(), strict=True), run)
-    weights = {(a, b): graph.edges[nodes[a], nodes[b]].get("weight", 1) for a, b in moves if a < b}
-    return Costs(of_move=weights)
+    weights = {(a, b): graph.edges[nodes[a], nodes[b]].get("weight", 1) for a, b in moves}
+    if network.directed:
+        return Costs(of_arc=weights)
+    return Costs(of_move={move: weight for move, weight in weights.items() if move == edge(*move)})
 
 
 def _weight_bound(network: Network, run: Run) -> float:
-    """That of as many of the lightest moves as a tour makes."""
+    """That of as many of the lightest moves as a tour must make, or may make to its gain."""
     weights = sorted(weight for *_, weight in network.problem.graph.edges(data="weight", default=1))
-    return exact_sum(weights[: _fewest_moves(network)])
+    gainful = 0 if network.length else sum(weight < 0 for weight in weights)
+    return exact_sum(weights[: max(_fewest_moves(network), gainful)])
 
 
 def _length_costs(network: Network, run: Run) -> Costs:
@@ -118,7 +127,7 @@ def _length_costs(network: Network, run: Run) -> Costs:
 
 def _length_bound(network: Network, run: Run) -> int:
     """Where every move changes colour, the scarcer colour has at least every other square."""
-    squares = network.size
+    squares = network.length or network.size
     if (colours := colouring(network, run)) is not None:
         scarcer = int(np.bincount(colours, minlength=2).min())
         squares = min(squares, 2 * scarcer + (not network.closed))
@@ -127,7 +136,7 @@ def _length_bound(network: Network, run: Run) -> int:
 
 # By their terms. A problem whose term has no row here is refused by every back end.
 OBJECTIVES = {
-    "minimize=turns": Objective("turns", MINIMISE, _turn_costs, fewest_turns, 0, count_turns),
+    "minimize=turns": Objective("turns", MINIMISE, _turn_costs, _turn_bound, 0, count_turns),
     "minimize=crossings": Objective(
         "crossings", MINIMISE, _crossing_costs, _crossing_bound, 0, count_crossings
     ),
@@ -152,7 +161,7 @@ def value_and_bound(value: float | None, bound: float | None) -> str:
 
 
 def _fewest_moves(network: Network) -> int:
-    return (tour_length(network.problem) or 1) - (not network.closed)
+    return (network.length or 1) - (not network.closed)
 
 
 def exact_sum(numbers: Sequence[float]) -> float:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from types import MappingProxyType
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from .board import Board
-from .demands import DEMANDS, TWO_WAY, About, Honours, Minimized, SymmetryName, term
+from .demands import DEMANDS, DIRECTED_MOVES, TWO_WAY, About, Honours, Minimized, SymmetryName, term
 from .graph import Graph, board_graph, frozen_copy, new_graph
 from .places import Move, Place, name_in
 from .shown import Shown
@@ -19,8 +19,8 @@ class Problem(Shown):
     """A board or a graph, and the demands on a tour of it. It cannot be changed once made.
 
     Args:
-        board: A `Board`, a `Box`, or an undirected networkx graph, of which a copy is kept. For a
-            graph, the attribute is None.
+        board: A `Board`, a `Box`, or a networkx graph, directed or not, of which a copy is kept.
+            For a graph, the attribute is None.
         start: The first square.
         end: The last square.
         closed: The last square must attack the first. False demands nothing.
@@ -33,6 +33,12 @@ class Problem(Shown):
         uncrossed: With `longest`, no two moves may cross.
         strictly_open: The last square must not attack the first.
         magic: The steps of every row have one sum, and those of every column one sum.
+        one_way: Moves that may be made only from their first square to their second.
+        optional: Squares that may be left out, or True for any. A start, an end, a clue, a `via`
+            square and the squares of a required move never are.
+        length: The number of squares to visit. Without `optional`, any may be left out.
+        via: Squares to visit in this order. On a closed tour with nothing else to number it, the
+            first of them is step 1.
 
     Raises:
         ValueError: A square is off the board, two demands claim one square or step, or a demand
@@ -56,6 +62,10 @@ class Problem(Shown):
     uncrossed: bool
     strictly_open: bool
     magic: bool
+    one_way: tuple[Move, ...]
+    optional: tuple[Node, ...] | Literal[True]
+    length: int | None
+    via: tuple[Node, ...]
 
     def __init__(
         self,
@@ -73,6 +83,10 @@ class Problem(Shown):
         uncrossed: bool = False,
         strictly_open: bool = False,
         magic: bool = False,
+        one_way: Iterable[Move] = (),
+        optional: Iterable[Node] | bool = (),
+        length: int | None = None,
+        via: Iterable[Node] = (),
     ) -> None:
         arguments = locals()
         if isinstance(board, Board):
@@ -110,8 +124,9 @@ class Problem(Shown):
         if self.board:
             return self.board, frozenset(given.items())
         weights = self.graph.edges(data="weight", default=1)
-        edges = frozenset((frozenset((a, b)), weight) for a, b, weight in weights)
-        return tuple(self.graph), edges, frozenset(given.items())
+        kind = tuple if self.graph.is_directed() else frozenset
+        edges = frozenset((kind((a, b)), weight) for a, b, weight in weights)
+        return tuple(self.graph), kind, edges, frozenset(given.items())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Problem) and self._identity() == other._identity()
@@ -151,17 +166,34 @@ def demands(problem: Problem) -> dict[str, Any]:
 
 def graph_traits(problem: Problem) -> Honours:
     """The terms that describe its moves. An engine takes only the kinds of graph that it lists."""
-    return TWO_WAY
+    return DIRECTED_MOVES if is_directed(problem) else TWO_WAY
+
+
+def is_directed(problem: Problem) -> bool:
+    return bool(problem.one_way) or (problem.board is None and problem.graph.is_directed())
+
+
+def with_two_way_moves(problem: Problem) -> Problem:
+    """The same demands, where every move can be made in either direction. It has more tours."""
+    if not is_directed(problem):
+        return problem
+    return problem.replace(board=problem.board or problem.graph.to_undirected(), one_way=())
 
 
 def may_leave_out(problem: Problem) -> bool:
     """Whether a tour need not visit every square."""
-    return problem.longest
+    return tour_length(problem) != problem.size
 
 
 def tour_length(problem: Problem) -> int | None:
     """The number of squares that a tour visits, if the problem fixes that."""
-    return None if may_leave_out(problem) else problem.size
+    return problem.length or (None if problem.longest or problem.optional else problem.size)
+
+
+def is_numbered_by_via(problem: Problem) -> bool:
+    """Whether the first `via` square is step 1 of a cycle, as nothing else numbers that."""
+    numbering = [name for name in demands(problem) if DEMANDS[name].about is About.STEPS]
+    return problem.closed and numbering == ["via"]
 
 
 def aim(problem: Problem) -> str | None:
@@ -172,9 +204,9 @@ def aim(problem: Problem) -> str | None:
 
 
 def unhonoured(honoured: Honours, problem: Problem) -> list[str]:
-    """The names of the problem's demands, and its graph's traits, that these terms lack."""
+    """The names of the problem's demands that these terms lack, or else of its graph's traits."""
     names = [name for name, value in demands(problem).items() if term(name, value) not in honoured]
-    return names + sorted(graph_traits(problem) - honoured)
+    return names or sorted(graph_traits(problem) - honoured)
 
 
 def honours(honoured: Honours, problem: Problem) -> bool:
@@ -221,6 +253,8 @@ def possible_starts(problem: Problem) -> Iterator[Node]:
     """The squares that no clue or end keeps from being the start."""
     if 1 in problem.clues:
         return iter([problem.clues[1]])
+    if problem.length == 1 and problem.end is not None:
+        return iter([problem.end])
     taken = {*problem.clues.values(), problem.end} if problem.size > 1 else set()
     return (node for node in problem.board or problem.graph if node not in taken)
 
@@ -248,7 +282,8 @@ def _refuse_clashing_squares(problem: Problem) -> None:
                 f"{other} on {node_name(problem, other_node)} and {role} on {where} "
                 f"both claim step {step}"
             )
-    if problem.size > 1 and problem.start is not None and problem.start == problem.end:
+    is_one_square = 1 in (problem.size, problem.length)
+    if not is_one_square and problem.start is not None and problem.start == problem.end:
         raise ValueError(f"the start and the end both stand on {node_name(problem, problem.end)}")
     forbidden = set(map(frozenset, problem.forbidden))
     for a, b in problem.required:

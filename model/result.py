@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .problem import Problem
 from .shown import Shown
 from .squares import Node
 from .tour import Tour, Trail
@@ -88,6 +89,7 @@ class Result(Shown):
         witness: Confirmed evidence for `impossible`, or None if that is only an engine's word.
         statistics: A solver's own figures, by name.
         conflict: For an impossible `TourModel`, the names of rules that cannot hold together.
+        problem: The problem that it answers, so that `save` and `draw` need not be told.
 
     Examples:
         >>> result = solve(Board(5, 5), backend="warnsdorff")
@@ -107,6 +109,7 @@ class Result(Shown):
     witness: Witness | None = None
     statistics: Mapping[str, Any] = field(default_factory=dict, compare=False)
     conflict: tuple[str, ...] = ()
+    problem: Problem | None = field(default=None, compare=False, repr=False)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({"statistics": {}, **state})  # an older pickle has none

@@ -137,13 +137,16 @@ class Tour(Shown):
             number = {node: at for at, node in enumerate(nodes)}
             if strays := [node for node in self if node not in number]:
                 raise ValueError(f"{quoted(strays[0])} is not a node of the graph")
-            least = _least([np.array([number[node] for node in self], np.int64)], as_cycle)
+            walk = np.array([number[node] for node in self], np.int64)
+            reverses = self._graph is not None and not self._graph.is_directed()
+            least = _least([walk, walk[::-1]] if reverses else [walk], as_cycle)
             return Tour(place_of(self), [nodes[at] for at in least.tolist()])
         sides, far = self.board.sides, far_corner(self.board)
         if ((self.squares < 0) | (self.squares > far)).any():
             raise ValueError("the tour leaves the board")
         images = (symmetry.image(self.squares.T, far) for symmetry in board_symmetries(self.board))
-        least = _least((np.ravel_multi_index(image, sides) for image in images), as_cycle)
+        walks = (np.ravel_multi_index(image, sides) for image in images)
+        least = _least((way for walk in walks for way in (walk, walk[::-1])), as_cycle)
         return Tour(self.board, np.stack(np.unravel_index(least, sides), axis=1))
 
     def __len__(self) -> int:
@@ -205,9 +208,8 @@ def _square_array(squares: Iterable[Any], board: Board) -> Squares:
 
 
 def _least(walks: Iterable[Any], as_cycles: bool) -> NDArray[np.int64]:
-    """The first in dictionary order of these walks and their reverses."""
-    both_ways = (way for walk in walks for way in (walk, walk[::-1]))
-    begun = (np.roll(way, -int(way.argmin())) if as_cycles else way for way in both_ways)
+    """The first of these walks in dictionary order."""
+    begun = (np.roll(way, -int(way.argmin())) if as_cycles else way for way in walks)
     least: NDArray[np.int64] = min(begun, key=lambda way: way.astype(">i8").tobytes())
     return least
 

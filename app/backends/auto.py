@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ...model.network.arrays import Network
-from ...model.problem import Problem, aim, may_leave_out
+from ...model.problem import Problem, aim, is_directed, may_leave_out
 from ...model.proofs.ladder import Ladder, Rung
 from ...model.result import Outcome, Status
 from ...model.runtime.run import LimitReached, Run
@@ -54,7 +54,7 @@ def _best_tour(problem: Problem, run: Run) -> Outcome:
         from .optimisers import stages
         from .shortcuts import quick_tour
 
-    if may_leave_out(problem):
+    if problem.longest:
         return optimise(problem, quick_tour(problem, run), stages, run)
     return optimise(problem, auto(problem.replace(minimize=None), run), stages, run)
 
@@ -65,6 +65,12 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
             engine = named(name).engine()
         return name, lambda: engine(problem, run)
 
+    if is_directed(problem) or may_leave_out(problem) or problem.length or problem.via:
+        with run.phase("loading"):
+            from . import walks
+
+        yield from walks.attempts(problem, run)
+        return
     ladder = Ladder(problem, run)
     yield PROOF, lambda: ladder.climb(Rung.MEASUREMENTS)
     if not objection("construct", problem):

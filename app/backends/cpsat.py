@@ -9,7 +9,7 @@ from ...model.cpsat.solver import check_parameters, load_ortools
 from ...model.demands import TURNS_OR_CROSSINGS
 from ...model.network.arrays import Network, build_network, node_path
 from ...model.network.circuit import needs_steps
-from ...model.problem import Problem, aim, may_leave_out
+from ...model.problem import Problem, aim
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
 from ...search import backtracking
@@ -26,7 +26,7 @@ def cpsat(problem: Problem, run: Run) -> Outcome:
     check_parameters(run)
     if not aim(problem):
         return any_tour(problem, run)
-    first = None if may_leave_out(problem) else any_tour(problem.replace(minimize=None), run)
+    first = None if problem.longest else any_tour(problem.replace(minimize=None), run)
     return optimise(problem, first, lambda *_: [proving(better_tours, "cpsat")], run)
 
 

@@ -20,7 +20,7 @@ from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
 from ...model.squares import Node
 from ...model.tour import Tour, Trail
-from ...search import backtracking, fitting, joining
+from ...search import fitting, joining
 from ...search.backtracking.warnsdorff import short_search
 from ...search.joining.engine import join, join_cycles
 from .table import named, objection
@@ -50,11 +50,11 @@ def quick_tour(problem: Problem, run: Run) -> Outcome | None:
     board = problem.board
     if problem.uncrossed or (may_leave_out(problem) and problem.clues):
         return None
-    full = problem.replace(minimize=None, longest=False)
-    if not honours(backtracking.HONOURS, full):
+    full = problem.replace(minimize=None, longest=False, optional=())
+    if not honours(fitting.HONOURS, full):
         return None
     problems = [full]
-    if may_leave_out(problem) and board and board.size > 1:
+    if board and board.size > 1 and problem.longest and not problem.optional:
         last = max(board)  # without it, the other squares keep their numbers
         if last not in demanded_nodes(problem):
             problems.append(full.replace(board=altered(board, more_holes=[last])))

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Any
 
-from ...model import cpsat
+from ...model import cpsat, encodings
 from ...model.demands import ENDS_AND_MOVES, TWO_WAY, Honours
 from ...model.problem import Problem, unhonoured
 from ...model.result import Outcome
@@ -58,9 +58,13 @@ def _cpsat(module: str, function: str, **more: Any) -> Backend:
 
 
 def _encoded(module: str, function: str, largest: int, **more: Any) -> Backend:
-    return Backend(
-        f"model.{module}", function, TWO_WAY | ENDS_AND_MOVES, largest, is_solver=True, **more
-    )
+    honours = encodings.HONOURS
+    return Backend(f"model.encodings.{module}", function, honours, largest, is_solver=True, **more)
+
+
+def _textbook(function: str, largest: int) -> Backend:
+    module, honours = "model.cpsat.position_and_mtz", TWO_WAY | ENDS_AND_MOVES
+    return Backend(module, function, honours, largest, is_solver=True)
 
 
 def _backtracking(module: str, function: str, **more: Any) -> Backend:
@@ -84,11 +88,11 @@ BACKENDS = {
     "cpsat": _cpsat("app.backends.cpsat", "cpsat", decides_uniqueness=True),
     "cpsat-textbook": _cpsat("model.cpsat.backends", "textbook"),
     "cpsat-hinted": _cpsat("app.backends.cpsat", "hinted"),
-    "cpsat-steps": _encoded("cpsat.position_and_mtz", "by_position", 2_500),
-    "cpsat-mtz": _encoded("cpsat.position_and_mtz", "by_mtz", cpsat.LARGEST),
-    "sat": _encoded("encodings.sat", "sat", 250_000, extra=("pysat", "sat")),
-    "mip": _encoded("encodings.mip", "mip", 40_000),
-    "asp": _encoded("encodings.asp", "asp", 40_000, extra=("clingo", "asp")),
+    "cpsat-steps": _textbook("by_position", 2_500),
+    "cpsat-mtz": _textbook("by_mtz", cpsat.LARGEST),
+    "sat": _encoded("sat", "sat", 250_000, extra=("pysat", "sat")),
+    "mip": _encoded("mip", "mip", 40_000),
+    "asp": _encoded("asp", "asp", 40_000, extra=("clingo", "asp")),
     "dfs": _backtracking("dfs", "dfs", search="in_move_order"),
     "static": _backtracking("dfs", "static", search="fewest_moves_first"),
     **_with_ties("warnsdorff", search="fewest_onward_first"),

@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
+from ...model import kinds
 from ...model.board import WRAPS, altered, board_of, parse_sides
 from ...model.demands import DEMANDS, About, Demand
-from ...model.kinds import Choice, Clues, Flag, MoveList, OneSquare, Several
 from ...model.problem import Problem, with_words
 from ...model.values import quoted
 from .terminal import remark
@@ -47,7 +47,15 @@ _BOARD_OPTIONS = [
         "--hole-mark", multiple=True, metavar="MARK", help="What stands for a hole in a file."
     ),
 ]
-_METAVARS = {OneSquare: "SQUARE", Clues: "STEP=SQUARE", MoveList: "A-B"}
+_METAVARS = {
+    kinds.OneSquare: "SQUARE",
+    kinds.SquareList: "SQUARE",
+    kinds.SquaresOrAll: "SQUARE",
+    kinds.SquareCount: "N",
+    kinds.Clues: "STEP=SQUARE",
+    kinds.MoveList: "A-B",
+    kinds.ArcList: "A-B",
+}
 
 
 def _demand_option(demand: Demand) -> Callable[[Command], Command]:
@@ -56,8 +64,8 @@ def _demand_option(demand: Demand) -> Callable[[Command], Command]:
         f"--{demand.word}",
         demand.name,
         multiple=True,
-        is_flag=isinstance(kind, Flag),
-        type=click.Choice(kind.allowed) if isinstance(kind, Choice) else None,
+        is_flag=isinstance(kind, kinds.Flag),
+        type=click.Choice(kind.allowed) if isinstance(kind, kinds.Choice) else None,
         metavar=_METAVARS.get(type(kind)),
         help=demand.help,
     )
@@ -114,7 +122,7 @@ def problem_options(*, aims: bool = False) -> Callable[[Command], Command]:
         def gathered(**arguments: Any) -> Any:
             typed = {each.name: words for each in offered if (words := arguments.pop(each.name))}
             for name, words in typed.items():
-                if not isinstance(DEMANDS[name].kind, Several):
+                if not isinstance(DEMANDS[name].kind, kinds.Several):
                     _last(DEMANDS[name].word, words)
             options = ProblemOptions(
                 typed,

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...model.board import Box, board_of
 from ...model.demands import DEMANDS
+from ...model.kinds import Flag
 from ...model.pieces import KNIGHT
 from ...model.problem import Problem, aim, demands
 from ...model.result import Result
@@ -49,6 +50,7 @@ def problem_data(problem: Problem) -> Data:
             for a, b, edge in problem.graph.edges(data=True)
         ]
         data = {"nodes": nodes, "edges": edges}
+        data |= {"directed": True} if problem.graph.is_directed() else {}
     for name in (*_ALWAYS_WRITTEN, *demands(problem)):
         data[name] = DEMANDS[name].kind.to_data(getattr(problem, name), write)
     return data
@@ -82,7 +84,8 @@ def problem_from_data(data: Any) -> Problem:
     if not isinstance(data, dict):
         raise ValueError(f"a problem is a JSON object, not {quoted(data)}")
     size_keys = ["sides"] if "sides" in data else ["rows", "cols"]
-    place_keys = ["nodes", "edges"] if "nodes" in data else [*size_keys, "holes", "leaper", "wrap"]
+    board_keys = [*size_keys, "holes", "leaper", "wrap"]
+    place_keys = ["nodes", "edges", "directed"] if "nodes" in data else board_keys
     if unknown := [key for key in data if key not in [*place_keys, *DEMANDS]]:
         allowed = ", ".join([*place_keys, *DEMANDS])
         raise ValueError(f"the problem has {quoted(unknown[0])}: it may have {allowed}")
@@ -106,7 +109,8 @@ def _graph_problem(data: Data) -> Problem:
     import networkx as nx
 
     nodes = [_hashable(node) for node in as_list(data.get("nodes"), "nodes")]
-    graph: nx.Graph[Node] = nx.empty_graph(nodes)
+    is_directed = Flag().checked(data.get("directed", False), "directed", nx.Graph())
+    graph: nx.Graph[Node] = nx.empty_graph(nodes, nx.DiGraph if is_directed else nx.Graph)
     if len(graph) < len(nodes):
         raise ValueError("the graph lists a node twice")
     for edge in as_list(data.get("edges", []), "edges"):

@@ -132,6 +132,8 @@ def write(
 def _problem_of(answer: Result | Tour) -> Problem:
     from .read_tour import ReadTour  # loads the recognisers, which `solve` can spare
 
+    if isinstance(answer, Result) and answer.problem:
+        return answer.problem
     tour = answer if isinstance(answer, Tour) else answer.tour
     if tour is None:
         raise ValueError("the result has no tour: pass its problem too, and save it as .json")

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..demands import TWO_WAY, term
+from ..demands import DIRECTED, TWO_WAY, term
 from ..places import Move
-from ..problem import Problem, demands, refuse_unhonoured
+from ..problem import Problem, demands, is_numbered_by_via, refuse_unhonoured
 from ..squares import Node
 from ..tour import Tour
 from ..values import plural
@@ -41,7 +42,7 @@ def unmet_demand(candidate: Candidate) -> Fault | None:
 
 def refuse_unchecked(problem: Problem) -> None:
     """Refuse a demand that has no rule here, or an objective that has no measure."""
-    refuse_unhonoured(TWO_WAY | {*_RULES, *VALUATIONS}, problem, "the checker")
+    refuse_unhonoured(TWO_WAY | DIRECTED | {*_RULES, *VALUATIONS}, problem, "the checker")
 
 
 def _start(candidate: Candidate, start: Node) -> Fault | None:
@@ -120,6 +121,46 @@ def _magic(candidate: Candidate, _: bool) -> Fault | None:
     return None
 
 
+def _one_way(candidate: Candidate, arcs: Sequence[Move]) -> Fault | None:
+    tour, allowed = candidate.tour, set(arcs)
+    for a, b in pairwise(chain(tour, [tour[0]]) if candidate.problem.closed else tour):
+        if (b, a) in allowed:
+            name = candidate.notation.name
+            return Fault(f"it goes from {name(a)} to {name(b)}, against a one-way move", (a, b))
+    return None
+
+
+def _optional(candidate: Candidate, optional: Sequence[Node] | bool) -> Fault | None:
+    if isinstance(optional, bool):
+        return None
+    problem, accounted = candidate.problem, {*candidate.tour, *optional}
+    for node in problem.board or problem.graph:
+        if node not in accounted:
+            return Fault(
+                f"it leaves out {candidate.notation.name(node)}, which is not optional", (node,)
+            )
+    return None
+
+
+def _length(candidate: Candidate, length: int) -> Fault | None:
+    visited = len(candidate.tour)
+    return (
+        None if visited == length else Fault(f"it has {plural(visited, 'square')}, not {length:,}")
+    )
+
+
+def _via(candidate: Candidate, via: Sequence[Node]) -> Fault | None:
+    name, wanted = candidate.notation.name, set(via)
+    visits = dict.fromkeys(node for node in candidate.tour if node in wanted)
+    for node in via:
+        if node not in visits:
+            return Fault(f"it never visits {name(node)}", (node,))
+    for found, node in zip(visits, via, strict=True):
+        if found != node:
+            return Fault(f"it visits {name(found)} before {name(node)}", (found, node))
+    return _start(candidate, via[0]) if is_numbered_by_via(candidate.problem) else None
+
+
 def _uncrossed(candidate: Candidate, _: bool) -> Fault | None:
     crossed = crossings(candidate.tour.squares, candidate.problem.closed)
     return Fault(f"it has {plural(crossed, 'crossing')}") if crossed else None
@@ -138,4 +179,8 @@ _RULES: dict[str, Callable[[Candidate, Any], Fault | None]] = {
     "uncrossed": _uncrossed,
     "strictly_open": _strictly_open,
     "magic": _magic,
+    "one_way": _one_way,
+    "optional": _optional,
+    "length": _length,
+    "via": _via,
 }

@@ -1,8 +1,9 @@
 """The CP-SAT model."""
 
-from ..demands import ENDS_AND_MOVES, SYMMETRY, TWO_WAY
+from ..demands import DIRECTED, ENDS_AND_MOVES, SYMMETRY, TWO_WAY
 from ..objectives import OBJECTIVES
 
-RULES = TWO_WAY | ENDS_AND_MOVES | SYMMETRY | {"clues", "strictly_open", "magic"}
-HONOURS = RULES | {"uncrossed", *OBJECTIVES}
+_SHAPES = SYMMETRY | {"strictly_open", "magic"}
+RULES = TWO_WAY | DIRECTED | ENDS_AND_MOVES | _SHAPES | {"clues", "length", "via"}
+HONOURS = RULES | {"optional", "uncrossed", *OBJECTIVES}
 LARGEST = 40_000

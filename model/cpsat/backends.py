@@ -117,7 +117,7 @@ def _repaired_tours(
 
 
 def _same(network: Network, path: Ints, other: Ints) -> bool:
-    backwards = network.free_cycle and (path[1:] == other[:0:-1]).all()
+    backwards = network.either_way and (path[1:] == other[:0:-1]).all()
     return bool(backwards or (path == other).all())
 
 

@@ -36,7 +36,7 @@ class CircuitModel:
         self.network, self.run, self.hub = network, run, network.hub
         self.cp_model = load_ortools(run)
         self.cp: Any = self.cp_model.CpModel()
-        loops = [(v, v) for v in range(network.size) if may_leave_out(network.problem)]
+        loops = [(v, v) for v in np.flatnonzero(network.optional).tolist()]
         self.names = names = [*node_names(network), "hub"]
         self.arcs: dict[Pair, IntVar] = {
             (tail, head): self.cp.new_bool_var(f"arc {names[tail]} {names[head]}")
@@ -45,8 +45,6 @@ class CircuitModel:
         self._ends = np.array(list(self.arcs), np.int32).reshape(-1, 2)  # by variable index
         self.step_one: list[IntVar] = []  # by node, where only the steps can number a cycle
         self._add_circuit()
-        for node in {network.start, network.end, *network.clues.values()} - {NONE}:
-            self.cp.add_bool_or([self.visits(node)])
         for tail, head in pinned_arcs(network):
             self.cp.add_bool_or([self.arc(tail, head)])
         for a, b in network.required.tolist():
@@ -65,8 +63,11 @@ class CircuitModel:
         circuit.tails.extend(self._ends[:, 0].tolist())
         circuit.heads.extend(self._ends[:, 1].tolist())
         circuit.literals.extend(list(range(len(self.arcs))))
-        if network.closed and may_leave_out(network.problem):
-            self.cp.add(self.total(map(self.visits, range(network.size))) >= 3)
+        if may_leave_out(network.problem):
+            visited = self.total(map(self.visits, range(network.size)))
+            self.cp.add(visited >= (3 if network.closed else 1))
+            if network.length:
+                self.cp.add(visited == network.length)
 
     def total(self, terms: Iterable[Any]) -> Any:
         return self.cp_model.LinearExpr.sum(list(terms))
@@ -91,7 +92,9 @@ class CircuitModel:
         """A literal for each move in either direction, lower node first."""
         edges = {}
         for (a, b), forth in watched(self.arcs.items(), self.run):
-            if a < b < self.hub:
+            if self.hub > max(a, b) and (b, a) not in self.arcs:
+                edges[edge(a, b)] = forth
+            elif a < b < self.hub:
                 edges[a, b] = self.cp.new_bool_var(f"uses {self.names[a]} {self.names[b]}")
                 self.cp.add_exactly_one([forth, self.arcs[b, a], ~edges[a, b]])
         return edges
@@ -99,7 +102,7 @@ class CircuitModel:
     def state_degrees(self) -> None:
         """Say that each node has two moves. The circuit implies it, but hides it from the LP."""
         for node in watched(range(self.network.size), self.run):
-            moves = [self.uses(node, to) for to in self.network.moves_of(node).tolist()]
+            moves = [self.uses(node, to) for to in self.network.two_way.moves_of(node).tolist()]
             moves += [self.arc(self.hub, node), self.arc(node, self.hub)]
             self.cp.add(self.total(moves) == 2 * self.visits(node))
 
@@ -158,7 +161,7 @@ class CircuitModel:
     def exclude(self, path: Ints) -> None:
         """Rule out one tour. A cycle with nothing to number it from is the same one backwards."""
         renumbered = [~self.step_one[path[0]]] if self.step_one else []
-        for walk in (path, path[::-1]) if self.network.free_cycle else (path,):
+        for walk in (path, path[::-1]) if self.network.either_way else (path,):
             self.cp.add_bool_or([*renumbered, *(~self.arc(*pair) for pair in self.arcs_of(walk))])
 
     def hint(self, path: Ints) -> None:

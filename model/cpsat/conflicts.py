@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from ..network.arrays import Network, build_network, node_number
 from ..problem import may_leave_out
 from ..proofs.clues import clue_conflict, clue_name
+from ..proofs.ladder import Ladder
 from ..result import Outcome, Status
 from ..runtime.run import LimitReached, Run
 from ..values import quoted
@@ -37,7 +38,7 @@ def blame_clues(network: Network, run: Run, impossible: Outcome) -> Outcome:
 
     suspects = _Suspects("clue", problem.clues, status_with)
     try:
-        if quick := clue_conflict(network, run):
+        if Ladder(problem, run, network).applies and (quick := clue_conflict(network, run)):
             return replace(impossible, reason=quick.reason)
         suspects.narrow(run)
     except LimitReached:

@@ -101,7 +101,7 @@ class Enumeration:
             self.loose.update(np.flatnonzero(values != self.latest).tolist())
         self.latest = values
         path = circuit.path(values)
-        backwards = circuit.network.free_cycle and path[1] > path[-1]
+        backwards = circuit.network.either_way and path[1] > path[-1]
         key = (np.roll(path[::-1], 1) if backwards else path).tobytes()
         if key not in self.seen:
             self.seen.add(key)

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 from ..network import Ints
 from ..network.arrays import Network
@@ -37,6 +38,9 @@ class Formulation:
             self.steps = Steps(self.circuit) if needs_steps(network) else None
             if problem.magic and self.steps:
                 make_magic(self.circuit, self.steps.variables)
+            if self.steps:
+                for earlier, later in pairwise(network.via.tolist()):
+                    self.cp.add(self.steps.variables[earlier] < self.steps.variables[later])
             if problem.symmetry:
                 make_symmetric(self.circuit, problem.symmetry)
             if problem.strictly_open:

@@ -9,9 +9,10 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
+import numpy as np
+
 from ..network.arrays import Pair
 from ..objectives import Costs, exact_sum, objective_of
-from ..problem import tour_length
 from ..runtime.run import watched
 from .circuit import CircuitModel
 from .side_constraints import crossing_cliques
@@ -45,11 +46,17 @@ def _terms(circuit: CircuitModel, costs: Costs, products: Products) -> tuple[dic
     network = circuit.network
     terms: dict[int, Any] = {both.index: costs.each_pair for both in products.values()}
     terms |= {circuit.edges[move].index: cost for move, cost in costs.of_move.items()}
-    length = tour_length(network.problem)
-    if length is None and costs.each_move:  # each square that is left out takes a move away
-        terms |= {circuit.arc(v, v).index: -costs.each_move for v in range(network.size)}
-    moves = (length or network.size) - (not network.closed)
-    return terms, costs.constant + costs.each_move * moves
+    terms |= {circuit.arcs[arc].index: cost for arc, cost in costs.of_arc.items()}
+    moves = (network.length or network.size) - (not network.closed)
+    if network.length is None:  # each square that is left out takes a move away
+        loops = [circuit.arc(v, v) for v in np.flatnonzero(network.optional).tolist()]
+        terms |= {loop.index: -costs.each_move for loop in loops}
+        if costs.first_move and moves:
+            still = circuit.cp.new_bool_var("makes no move")
+            circuit.cp.add(circuit.total(loops) == moves).only_enforce_if(still)
+            circuit.cp.add(circuit.total(loops) < moves).only_enforce_if(~still)
+            terms[still.index] = -costs.first_move
+    return terms, costs.first_move * bool(moves) + costs.each_move * moves
 
 
 def _strengthen_crossings(circuit: CircuitModel, costs: Costs, products: Products) -> None:

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..network import NONE
-from ..network.arrays import Pair, node_number
+from ..network.arrays import Pair, build_network
 from ..network.lines import crossing_moves
 from ..network.symmetries import demanded_symmetries, lowest_alike
+from ..problem import Problem
 from ..runtime.run import Run, watched
 from .circuit import CircuitModel
 
@@ -37,17 +38,17 @@ def make_symmetric(circuit: CircuitModel, symmetry: str) -> None:
 
 
 def keep_ends_apart(circuit: CircuitModel) -> None:
-    """The last square attacks the first even where that move is forbidden."""
-    network, hub = circuit.network, circuit.hub
-    problem = network.problem
-    barred = [[node_number(problem, node) for node in move] for move in problem.forbidden]
-    for a, b in watched([*circuit.edges, *barred], circuit.run):
-        for first, last in (a, b), (b, a):
-            circuit.cp.add_bool_or([~circuit.arc(hub, first), ~circuit.arc(last, hub)])
+    """The last square attacks the first even where a demand bars that move."""
+    problem, hub = circuit.network.problem, circuit.hub
+    tails, heads = build_network(Problem(problem.board or problem.graph), circuit.run).arcs()
+    for last, first in watched(zip(tails.tolist(), heads.tolist(), strict=True), circuit.run):
+        circuit.cp.add_bool_or([~circuit.arc(hub, first), ~circuit.arc(last, hub)])
 
 
 def forbid_crossings(circuit: CircuitModel) -> None:
-    for moves in crossing_cliques(crossing_moves(circuit.network, circuit.run), circuit.run):
+    for moves in crossing_cliques(
+        crossing_moves(circuit.network.two_way, circuit.run), circuit.run
+    ):
         circuit.cp.add_at_most_one([circuit.edges[move] for move in moves])
 
 

@@ -27,7 +27,10 @@ class Steps:
     def __init__(self, circuit: CircuitModel) -> None:
         self.circuit, self.network = circuit, circuit.network
         self.cp, self.run, self.names = circuit.cp, circuit.run, circuit.names
-        self.moves = [self.network.moves_of(v).tolist() for v in range(self.network.size)]
+        self.moves = {  # by direction: to the next step, and to the one before
+            direction: [network.moves_of(v).tolist() for v in range(network.size)]
+            for direction, network in [(1, self.network), (-1, self.network.reversed)]
+        }
         self.places: dict[int, dict[int, IntVar]] = defaultdict(dict)  # by node, then by step
         self.counted: list[IntVar] = []
         if candidates := self._candidates():
@@ -95,7 +98,9 @@ class Steps:
                 last, step = origin, self._beside(origin, direction)
                 while step is not None and step not in given:
                     self.run.check()
-                    reached = {to for node in candidates[last] for to in self.moves[node]}
+                    reached = {
+                        to for node in candidates[last] for to in self.moves[direction][node]
+                    }
                     candidates[step] = reached & candidates.get(step, free)
                     total += len(candidates[step])
                     if total > (4 if direction == 1 else 1) * MOST_PLACES:  # the way back thins out
@@ -119,7 +124,9 @@ class Steps:
                         cp.add(place == circuit.arc(*end))
                         continue
                     near: dict[int, Any] = {
-                        to: places[to][beside] for to in self.moves[node] if beside in places[to]
+                        to: places[to][beside]
+                        for to in self.moves[direction][node]
+                        if beside in places[to]
                     }
                     cp.add_bool_or([~place, *near.values()])
                     for to, onward in near.items() if direction == 1 else ():
@@ -136,7 +143,7 @@ class Steps:
             cp.add(step == 1).only_enforce_if(begins[node])
             cp.add(step != 1).only_enforce_if(~begins[node])
             cp.add(step == 0).only_enforce_if(~circuit.visits(node))
-            for to in self.moves[node]:
+            for to in self.moves[1][node]:
                 cp.add(steps[to] == step + 1).only_enforce_if(circuit.arc(node, to), ~begins[to])
         for number, node in pins(network).items():
             cp.add(steps[node] == number)

@@ -42,6 +42,8 @@ def subject_of(thing: object, problem: Problem | None = None) -> Subject:
         return subject
     if isinstance(thing, Board | Problem):
         return Subject(as_problem(thing))
+    if isinstance(thing, Result):
+        problem = problem or thing.problem
     if isinstance(thing, Result) and thing.tour is None:
         if problem is None:
             raise ValueError("the result has no tour: pass its problem too, to draw the reason")

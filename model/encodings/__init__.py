@@ -10,9 +10,12 @@ Every encoding says that each node has two moves, and then that they make one cy
 from collections.abc import Mapping
 from typing import Protocol
 
+from ..demands import ENDS_AND_MOVES, TWO_WAY
 from ..network import Ints
 from ..result import Outcome, Status
 from ..runtime.run import LimitReached, Run
+
+HONOURS = TWO_WAY | ENDS_AND_MOVES
 
 
 class Search(Protocol):

@@ -1,6 +1,7 @@
 """A problem as arrays over node numbers: the one form that the engines work on."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -10,7 +11,17 @@ from ..board import Board, is_plane, leaps, strides, targets
 from ..demands import Honours
 from ..graph import Graph
 from ..places import Move
-from ..problem import Problem, honours, is_free_cycle, shared_graph, tour_length
+from ..problem import (
+    Problem,
+    honours,
+    is_directed,
+    is_free_cycle,
+    is_numbered_by_via,
+    may_leave_out,
+    shared_graph,
+    tour_length,
+    with_two_way_moves,
+)
 from ..runtime.run import Run
 from ..squares import Node
 from ..tour import Squares, Tour, Trail
@@ -28,7 +39,8 @@ class Network:
 
     A board's squares are numbered row by row, and a graph's nodes in the graph's order. The moves
     of node `v` lead to `neighbours[first[v]:first[v + 1]]`: in the order of `leaps` on a board,
-    by number in a graph. Forbidden moves are left out. The arrays are shared: never write to them.
+    by number in a graph. Forbidden moves are left out, and so is the wrong way of a one-way move.
+    The arrays are shared: never write to them.
     """
 
     problem: Problem
@@ -50,6 +62,51 @@ class Network:
     @cached_property
     def free_cycle(self) -> bool:
         return is_free_cycle(self.problem)
+
+    @cached_property
+    def directed(self) -> bool:
+        return is_directed(self.problem)
+
+    @property
+    def either_way(self) -> bool:
+        """Whether a tour is a cycle that is one and the same when it is walked backwards."""
+        return self.free_cycle and not self.directed
+
+    @cached_property
+    def length(self) -> int | None:
+        return tour_length(self.problem)
+
+    @cached_property
+    def via(self) -> Ints:
+        return _numbers(self.problem, self.problem.via)
+
+    @cached_property
+    def optional(self) -> NDArray[np.bool_]:
+        """For each node, whether a tour may leave it out."""
+        problem, optional = self.problem, np.zeros(self.size, np.bool_)
+        listed = () if problem.optional is True else problem.optional
+        optional[_numbers(problem, listed) if listed else slice(None)] = may_leave_out(problem)
+        named = [self.start, self.end, *self.clues.values(), *self.via, *self.required.ravel()]
+        optional[[node for node in named if node != NONE]] = False
+        return optional
+
+    @property
+    def two_way(self) -> "Network":
+        """The same nodes and demands, where every move can be made in either direction."""
+        return self._two_way if self.directed else self
+
+    @cached_property
+    def _two_way(self) -> "Network":
+        return build_network(with_two_way_moves(self.problem), Run(), from_geometry=True)
+
+    @property
+    def reversed(self) -> "Network":
+        """Its `moves_of` a node are those that lead to it. The demands stay as they are."""
+        if not self.directed:
+            return self
+        tails, heads = self.arcs()
+        first = firsts(np.bincount(heads, minlength=self.size))
+        return replace(self, first=first, neighbours=tails[np.argsort(heads, kind="stable")])
 
     @property
     def hub(self) -> int:
@@ -73,7 +130,7 @@ class Network:
         return numbered_squares(self.problem.board, np.arange(self.size, dtype=np.int32))
 
     def arcs(self) -> tuple[Ints, Ints]:
-        """The tail and the head of every move, in both directions."""
+        """The tail and the head of every move, in each direction that it may be made in."""
         return np.repeat(np.arange(self.size, dtype=np.int32), self.degrees), self.neighbours
 
     def moves_of(self, node: int) -> Ints:
@@ -100,10 +157,13 @@ def build_network(problem: Problem, run: Run, *, from_geometry: bool = False) ->
         else:
             run.load("networkx")
             first, neighbours = _graph_arrays(shared_graph(problem), board)
-        if problem.forbidden:
-            first, neighbours = _without(first, neighbours, _numbered(problem, problem.forbidden))
+        backwards = [(b, a) for a, b in (*problem.forbidden, *problem.one_way)]
+        if barred := [*problem.forbidden, *backwards]:
+            first, neighbours = _without(first, neighbours, _numbered(problem, barred))
         clues = {step: node_number(problem, node) for step, node in problem.clues.items()}
         start = clues.pop(1, NONE)
+        if is_numbered_by_via(problem):
+            start = node_number(problem, problem.via[0])
         end = clues.pop(tour_length(problem) or NONE, NONE)
         return Network(
             problem,
@@ -141,9 +201,12 @@ def node_path(problem: Problem, path: Ints | Trail) -> Ints:
     return np.cumsum(nodes, out=nodes)
 
 
-def _numbered(problem: Problem, moves: tuple[Move, ...]) -> Ints:
-    numbers = [node_number(problem, node) for move in moves for node in move]
-    return np.array(numbers, np.int32).reshape(-1, 2)
+def _numbers(problem: Problem, nodes: Iterable[Node]) -> Ints:
+    return np.array([node_number(problem, node) for node in nodes], np.int32)
+
+
+def _numbered(problem: Problem, moves: Iterable[Move]) -> Ints:
+    return _numbers(problem, (node for move in moves for node in move)).reshape(-1, 2)
 
 
 @lru_cache(maxsize=2)
@@ -167,12 +230,12 @@ def _graph_arrays(graph: Graph, board: Board | None) -> tuple[Ints, Ints]:
     return firsts(np.array([len(own) for own in moves])), neighbours
 
 
-def _without(first: Ints, neighbours: Ints, moves: Ints) -> tuple[Ints, Ints]:
+def _without(first: Ints, neighbours: Ints, arcs: Ints) -> tuple[Ints, Ints]:
     kept, degrees = np.ones(len(neighbours), np.bool_), np.diff(first)
-    for tail, head in [*moves.tolist(), *moves[:, ::-1].tolist()]:
+    for tail, head in arcs.tolist():
         span = slice(first[tail], first[tail + 1])
         kept[span] &= neighbours[span] != head
-        degrees[tail] -= 1
+        degrees[tail] = np.count_nonzero(kept[span])
     return firsts(degrees), neighbours[kept]
 
 
@@ -183,5 +246,5 @@ def edge(a: int, b: int) -> Pair:
 
 def pins(network: Network) -> dict[int, int]:
     """The node of each step that is given, in order. The end's step may not be known."""
-    given = (1, network.start), *network.clues.items(), (tour_length(network.problem), network.end)
+    given = (1, network.start), *network.clues.items(), (network.length, network.end)
     return {step: node for step, node in given if step and node != NONE}

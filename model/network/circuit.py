@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..demands import DEMANDS, ENDS, About
-from ..problem import demands, tour_length
+from ..problem import demands
 from . import NONE, Ints
 from .arrays import Network, Pair, pins
 
 
 @dataclass(frozen=True, eq=False)
 class Circuit:
-    """A graph whose Hamiltonian cycles stand for the tours of a network, clues aside."""
+    """A graph whose Hamiltonian cycles stand for a network's tours, clues and direction aside."""
 
     network: Network
     size: int  # the network's nodes, then the hub
@@ -68,7 +68,7 @@ class Circuit:
 
 
 def circuit_of(network: Network) -> Circuit:
-    size, (tails, heads) = network.size, network.arcs()
+    size, (tails, heads) = network.size, network.two_way.arcs()
     edges, required = np.stack([tails, heads], axis=1)[tails < heads], fixed_moves(network)
     ends = [node for node in (network.start, network.end) if node != NONE]
     if (
@@ -115,7 +115,7 @@ def possible_ends(network: Network) -> tuple[Ints, Ints]:
 
 
 def directed_arcs(network: Network) -> Ints:
-    """`(k, 2)`: every move in both directions, and then an open tour's arcs of the hub."""
+    """`(k, 2)`: every move in each of its directions, and then an open tour's arcs of the hub."""
     arcs = [np.stack(network.arcs(), axis=1)]
     if not network.closed:
         starts, ends = possible_ends(network)
@@ -146,11 +146,11 @@ def needs_steps(network: Network) -> bool:
         return True
     given = pins(network)
     heads = {step for step in given if step - 1 not in given}  # of the runs of consecutive steps
-    if tour_length(network.problem) is None:
+    if network.length is None:
         return bool(heads - {1})
     if network.closed:
-        return len(heads) - (1 in given and network.size in given) > 1
-    return len(heads - {1}) > (network.size in given)
+        return len(heads) - (1 in given and network.length in given) > 1
+    return len(heads - {1}) > (network.length in given)
 
 
 def numbered(network: Network, cycle: Ints) -> Ints:

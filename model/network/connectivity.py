@@ -75,5 +75,5 @@ def colouring(network: Network, run: Run) -> NDArray[np.int8] | None:
     if chequered_board(network.problem):
         rows, cols = network.squares.T
         return np.asarray((rows ^ cols) & 1, np.int8)
-    reached, colours, _ = survey(network, run)
+    reached, colours, _ = survey(network.two_way, run)
     return colours if reached.all() else None

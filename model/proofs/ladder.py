@@ -27,8 +27,8 @@ class Ladder:
     def __init__(self, problem: Problem, run: Run, network: Network | None = None) -> None:
         self.problem, self.run, self._network = problem, run, network
         # The proofs are about full tours. Any other demand only rules more of those out.
-        applies = not may_leave_out(problem) and graph_traits(problem) <= TWO_WAY
-        self._untried = list(Rung) if applies else []
+        self.applies = not may_leave_out(problem) and graph_traits(problem) <= TWO_WAY
+        self._untried = list(Rung) if self.applies else []
         self._proof: Outcome | None = None
 
     @property

@@ -61,7 +61,8 @@ def value(problem, path):
     if problem.longest:
         return len(moves)
     if problem.minimize == "weight":
-        return sum(problem.graph.edges[tuple(move)].get("weight", 1) for move in moves)
+        arcs = pairwise((*path, path[0]) if problem.closed else path)
+        return sum(problem.graph.edges[arc].get("weight", 1) for arc in arcs)
     measure = {"turns": turns, "crossings": crossings}.get(problem.minimize)
     return measure and measure(path, problem.closed)
 

@@ -33,6 +33,16 @@ def _is_magic(problem, walk):
     return True
 
 
+def _keeps_order(problem, walk):
+    first = problem.closed and not (NUMBERED - {"via"}) & demands(problem).keys()
+    in_order = tuple(node for node in walk if node in problem.via) == problem.via
+    return in_order and (walk[0] == problem.via[0] or not first)
+
+
+def _arcs(problem, walk):
+    return frozenset(pairwise((*walk, walk[0]) if problem.closed else walk))
+
+
 # What each demand means. A new demand, or a new choice, needs its line here.
 MEANINGS = {
     "start": lambda p, walk: walk[0] == p.start,
@@ -51,15 +61,23 @@ MEANINGS = {
     "uncrossed": lambda p, walk: not crossings(walk, p.closed),
     "magic": _is_magic,
     "strictly_open": lambda p, walk: walk[0] not in _moves(p.board or p.graph)[walk[-1]],
+    "one_way": lambda p, walk: not any((b, a) in _arcs(p, walk) for a, b in p.one_way),
+    "optional": lambda p, walk: p.optional is True or len({*walk, *p.optional}) == p.size,
+    "length": lambda p, walk: len(walk) == p.length,
+    "via": _keeps_order,
 }
 # With these, a cycle is as many tours as it has numberings.
-NUMBERED = {"start", "end", "clues", "magic"}
+NUMBERED = {"start", "end", "clues", "magic", "via"}
 NEEDED = {"uncrossed": {"longest": True}}
 
 
 def _a_clue(rng, walk, moves):
     step = rng.randrange(len(walk))
     return {step + 1: walk[step]}
+
+
+def _some(rng, items, most):
+    return [items[at] for at in sorted(rng.sample(range(len(items)), min(most, len(items))))]
 
 
 def _spare_moves(walk, moves):
@@ -74,6 +92,10 @@ FROM_A_WALK = {
     "clues": _a_clue,
     "required": lambda rng, walk, moves: [rng.choice(list(pairwise(walk)))],
     "forbidden": lambda rng, walk, moves: [rng.choice(_spare_moves(walk, moves))],
+    "one_way": lambda rng, walk, moves: _some(rng, list(pairwise(walk)), 2),
+    "via": lambda rng, walk, moves: _some(rng, walk, 3),
+    "optional": lambda rng, walk, moves: rng.choice([True, _some(rng, list(moves), 3)]),
+    "length": lambda rng, walk, moves: len(walk) - rng.randrange(min(5, len(walk))),
 }
 
 
@@ -81,6 +103,14 @@ def _weighted_prism():
     graph = nx.circular_ladder_graph(3)  # it has odd cycles, and a node 0
     for weight, move in enumerate(graph.edges):
         graph.edges[move]["weight"] = weight * 5 % 7
+    return graph
+
+
+def _weighted_digraph():
+    graph = nx.DiGraph([(0, 2), (2, 0), (1, 0), (3, 2), (4, 1), (5, 3), (3, 1), (2, 5), (4, 3)])
+    nx.add_cycle(graph, range(6))
+    for weight, arc in enumerate(graph.edges):
+        graph.edges[arc]["weight"] = weight * 5 % 7 - 1
     return graph
 
 
@@ -92,6 +122,7 @@ PLACES = [
     kt.Board(2, 4, leaper="king"),
     kt.Box(2, 2, 2, leaper="wazir"),
     kt.Problem(_weighted_prism()).graph,
+    kt.Problem(_weighted_digraph()).graph,
 ]
 
 
@@ -115,7 +146,7 @@ def every_walk(place):
 
 
 def meets(problem, walk):
-    if len(walk) < problem.size and not problem.longest:
+    if len(walk) < problem.size and not (problem.longest or problem.optional or problem.length):
         return False
     terms = (name if name in MEANINGS else f"{name}={v}" for name, v in demands(problem).items())
     return all(MEANINGS[term](problem, walk) for term in terms)
@@ -128,6 +159,8 @@ def solutions(problem):
 def identities(problem, tours):
     """One for each tour, by the convention of `count`."""
     if problem.closed and not NUMBERED & demands(problem).keys():
+        if problem.one_way or problem.graph.is_directed():
+            return [_arcs(problem, tuple(tour)) for tour in tours]
         return [frozenset(moves_of(tuple(tour), True)) for tour in tours]
     return [tuple(tour) for tour in tours]
 
@@ -168,7 +201,7 @@ def _where_meaningful(settings, places):
 def _with(names, problem, rng, one_walk):
     place = problem.board or problem.graph
     pool = [walk for walk in (solutions(problem) if one_walk else every_walk(place)) if walk[1:]]
-    while True:
+    for _ in range(20):
         chosen = [rng.choice(pool)] * len(names) if one_walk else rng.sample(pool, len(names))
         given = {
             n: FROM_A_WALK[n](rng, w, _moves(place)) for n, w in zip(names, chosen, strict=True)
@@ -177,3 +210,4 @@ def _with(names, problem, rng, one_walk):
             return problem.replace(**given)
         except ValueError:  # two of them claim one square
             continue
+    return problem  # the terms have no meaning together

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import brute_force
 import knightstour as kt
-from knightstour.model.checker import CheckFailed, verifying
+from knightstour.model.checker import CheckFailed, tour_check
 from knightstour.model.checker.measures import crossings, turns
 from knightstour.model.checker.symmetries import is_symmetric
 from knightstour.model.gate import conclude
@@ -112,8 +112,8 @@ def test_the_check_sees_the_very_squares_that_users_get(monkeypatch, spoil):
 
 
 def test_a_wrong_graph_cannot_vouch_for_itself(monkeypatch):
-    monkeypatch.setattr(verifying, "has_graph", lambda problem: True)
-    monkeypatch.setattr(verifying, "shared_graph", lambda problem: nx.complete_graph(list(BOARD)))
+    monkeypatch.setattr(tour_check, "has_graph", lambda problem: True)
+    monkeypatch.setattr(tour_check, "shared_graph", lambda problem: nx.complete_graph(list(BOARD)))
     assert not kt.verify(BOARD, list(BOARD))
 
 
