@@ -20,7 +20,7 @@ from .network.lines import count_crossings, count_turns, crossing_moves, straigh
 from .network.turn_bound import fewest_turns
 from .pieces import KNIGHT
 from .problem import Problem, aim, may_leave_out
-from .runtime.run import Run, watched
+from .runtime.run import Improvement, Run, watched
 
 MINIMISE, MAXIMISE = 1, -1
 
@@ -157,7 +157,9 @@ def value_and_bound(value: float | None, bound: float | None) -> str:
     ('best 71, bound 60', 'no tour yet, bound 56.5')
     """
     best = "no tour yet" if value is None else f"best {value:,.12g}"
-    return best if bound is None else f"{best}, bound {bound:,.12g}"
+    line = Improvement(best if bound is None else f"{best}, bound {bound:,.12g}")
+    line.value, line.bound = value, bound
+    return line
 
 
 def _fewest_moves(network: Network) -> int:

@@ -32,6 +32,14 @@ class FunctionFailed(ValueError):
     """A user's function raised an exception, which is this one's cause."""
 
 
+class ProgramFailed(ValueError):
+    """A user's program gave no answer that stands. `status` is what a comparison's row says."""
+
+    def __init__(self, message: str, status: Any = "error") -> None:
+        super().__init__(message)
+        self.status = status
+
+
 def is_users(backend: object) -> bool:
     return callable(backend) or (isinstance(backend, str) and ":" in backend)
 
@@ -81,6 +89,8 @@ def users_answer(problem: Problem, function: UserFunction, name: str, run: Run) 
             returned = list(islice(returned, problem.size + 1))  # a generator works on the clock
     except LimitReached as limit:
         returned = Result(Status.UNKNOWN, None, str(limit), name, 0.0, run.nodes)
+    except ProgramFailed:
+        raise
     except (Exception, SystemExit) as error:
         raise FunctionFailed(f"{name} raised {_described(error)}") from error
 

@@ -41,6 +41,13 @@ class Tally(str):
     total: int
 
 
+class Improvement(str):
+    """A line of progress about an objective, with its figures."""
+
+    value: float | None
+    bound: float | None
+
+
 class Run:
     """The settings and the clock of one job. A back end of your own is given one.
 
@@ -90,6 +97,7 @@ class Run:
         self.progress = progress
         self.compiled = compiled  # None leaves it to the kernel runner
         self.nodes = 0  # a user's function may count its effort here
+        self.child_seconds = 0.0  # the processor time of programs that it ran
         self.interrupted = False  # set by an engine that answers Ctrl-C with its best tour so far
         self._since = perf_counter()  # `monotonic` may tick only 64 times a second
         self._phase = "solving"

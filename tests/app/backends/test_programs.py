@@ -1,0 +1,141 @@
+"""Programs as back ends. Small shell scripts stand for them, as those start quickly."""
+
+import shutil
+from pathlib import Path
+
+import psutil
+import pytest
+
+import knightstour as kt
+from knightstour.app.backends.programs import program
+from knightstour.app.backends.users import ProgramFailed
+from knightstour.app.cli.programs import programs
+
+PROBLEM = kt.Problem(kt.Board(3, 4), start="a3")
+TOUR = "a3 c2 a1 b3 d2 b1 c3 d1 b2 d3 c1 a2"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def solved(script, problem=PROBLEM, **settings):
+    return kt.solve(problem, backend=program(["sh", "-c", script], name="mine"), **settings)
+
+
+def test_it_is_told_the_problem_and_no_shell_reads_the_command():
+    line = """sh -c 'echo "$@" >told; cat >>told' - {rows}x{cols} {seed} '$HOME;' * {{row}}"""
+    told = program(line, input="{row} {col} {row1} {col1} {square}")
+    kt.solve(PROBLEM.replace(start="c2"), backend=told, seed=7)
+    assert Path("told").read_text() == "3x4 7 $HOME; * {row}\n1 2 2 3 c2"
+
+
+@pytest.mark.parametrize("suffix", ["txt", "json"])
+def test_a_file_states_the_problem(suffix):
+    solved(f"cp {{file.{suffix}}} copy")
+    assert kt.read_problem("copy") == PROBLEM
+
+
+@pytest.mark.parametrize(
+    ("script", "status", "reason"),
+    [
+        (f"echo {TOUR}; exit 10", "found", None),
+        ("true", "unknown", "mine printed no tour"),
+        ("echo 'No solution exists'; exit 1", "unknown", "mine gave up: 'No solution exists'"),
+        ("echo s UNKNOWN", "unknown", "mine printed no tour"),
+        ("echo impossible", "impossible", "mine claims that there is no tour; that is not checked"),
+    ],
+)
+def test_answers(script, status, reason):
+    result = solved(script)
+    assert (result.status, result.reason, result.backend) == (status, reason, "mine")
+
+
+@pytest.mark.parametrize(
+    ("script", "status", "reason"),
+    [
+        (f"echo {TOUR.replace('c1 a2', 'a2 c1')}", "wrong", "d3 to step 11 on a2 is not"),
+        ("echo Hello", "unreadable", "printed 'Hello', which cannot be read"),
+        ("yes", "unreadable", "printed too much"),
+        ("echo a3 c2; kill -SEGV $$", "crashed", "Segmentation fault"),
+        ("printf 'Oops\\n at Tour.java' >&2; exit 1", "crashed", r"exit status 1\): Oops$"),
+    ],
+)
+def test_failures(script, status, reason):
+    with pytest.raises(ProgramFailed, match=reason) as raised:
+        solved(script)
+    assert raised.value.status == status
+
+
+@pytest.mark.parametrize(
+    ("script", "problem"),
+    [("{row}", kt.Board(3)), ("{rows}", kt.Box(2, 2, 2)), ("{file.cnf}", kt.Board(101))],
+)
+def test_what_it_cannot_be_told_is_refused(script, problem):
+    with pytest.raises(ProgramFailed) as raised:
+        solved(script, problem)
+    assert raised.value.status == "unsupported"
+
+
+@pytest.mark.parametrize(("last", "status"), [("wait", "unknown"), (f"echo {TOUR}", "found")])
+def test_nothing_outlives_its_run(last, status):
+    script = f"sleep 99 & echo $! >pids; (setsid sleep 99 & echo $! >>pids); {last}"
+    assert solved(script, time_limit=0.5 if last == "wait" else 50).status == status
+    assert [psutil.pid_exists(int(pid)) for pid in Path("pids").read_text().split()] == [False] * 2
+
+
+def test_the_best_tour_that_it_printed_before_the_limit_counts():
+    problem = kt.Problem(kt.Board(3, 4), longest=True)
+    script = f"echo a3 c2 a1 b3 d2; echo; echo {TOUR}; sleep 99"
+    assert solved(script, problem, time_limit=0.5).objective == 11
+
+
+@pytest.mark.skipif(not shutil.which("cadical"), reason="cadical is not installed")
+def test_a_solver_gets_an_export():
+    cadical = program("cadical -q {file.cnf}")
+    ends = [kt.solve(each, backend=cadical).status for each in (PROBLEM, kt.Board(4))]
+    assert ends == ["found", "impossible"]
+
+
+@pytest.mark.parametrize(
+    ("line", "changed"),
+    [("sh a.sh", "a.sh"), ("env -m a", "a.py"), ("env -cp bin Tour", "bin/Board.class")],
+)
+def test_the_checksum_follows_the_files_that_the_command_names(line, changed):
+    Path("bin").mkdir()
+    for name in ("a.sh", "a.py", "bin/Tour.class", "bin/Board.class"):
+        Path(name).touch()
+    before = program(line).checksum()
+    Path("rows.jsonl").touch()
+    assert program(line).checksum() == before != program(line, input="1").checksum()
+    Path(changed).write_text("new")
+    assert program(line).checksum() != before
+
+
+def test_a_star_names_a_program_for_each_match():
+    for name in ("ada", "bo b"):
+        Path(f"{name}.sh").touch()
+    made = programs(["*=sh ./*.sh", "mine=sh a=b", "env A=1"], r"{row}\n{col}")
+    assert [(each.name, each.words[1]) for each in made] == [
+        ("ada", "./ada.sh"),
+        ("bo b", "./bo b.sh"),
+        ("mine", "a=b"),
+        ("env", "A=1"),
+    ]
+    assert made[0].input == "{row}\n{col}\n"
+
+
+@pytest.mark.parametrize(
+    ("word", "message"),
+    [
+        ("./nothing", "cannot find"),
+        ("mine=", "needs a command"),
+        ("sh 'a", "no closing quotation"),
+        ("sh {colums}", "no placeholder"),
+        ("*=sh *.sh", "no file matches"),
+    ],
+)
+def test_a_mistyped_command_is_refused_at_once(word, message):
+    with pytest.raises(ValueError, match=message):
+        programs([word], None)
