@@ -1,12 +1,146 @@
-"""The stages of `auto` for directed moves, squares left out, and squares in a given order."""
+"""The quick stages of `auto` for directed moves, squares left out, and squares in a given order.
+
+Each solves a problem that has fewer tours than ours, and gives None where that has none.
+"""
 
 from collections.abc import Callable, Iterator
+from functools import partial
+from random import Random
 
-from ...model.problem import Problem
-from ...model.result import Outcome
+import numpy as np
+from numpy.typing import NDArray
+
+from ...model.board import altered
+from ...model.demands import DIRECTED, ENDS_AND_MOVES, PARTIAL, TWO_WAY
+from ...model.network import NONE, Ints
+from ...model.network.arrays import Network, build_network, node_path, pins
+from ...model.network.connectivity import colouring
+from ...model.places import Place
+from ...model.problem import Problem, may_leave_out
+from ...model.proofs.ladder import Ladder
+from ...model.proofs.wording import nodes_of
+from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
-from .table import named
+from ...model.squares import Node
+from ...search.fitting.detours import Detours
+from ...search.joining.engine import join_arcs
+from .shortcuts import quick_outcome
+from .table import named, objection
+
+Mask = NDArray[np.bool_]
+
+HONOURS = TWO_WAY | DIRECTED | PARTIAL | ENDS_AND_MOVES | {"clues", "via"}
+_ROUNDS = 4  # of random choices
 
 
 def attempts(problem: Problem, run: Run) -> Iterator[tuple[str, Callable[[], Outcome | None]]]:
-    yield "cpsat", lambda: named("cpsat").engine()(problem, run)
+    ladder = Ladder(problem, run)
+    yield "proof", ladder.climb
+    yield "fit", lambda: quick_walk(ladder.network, run)
+    for name in ("cpsat", "warnsdorff"):
+        if not objection(name, problem):
+            yield name, partial(named(name).engine(), problem, run)
+
+
+def quick_walk(network: Network, run: Run) -> Outcome | None:
+    """With bounded work."""
+    is_too_short = network.closed and network.length in (1, 2)
+    ends_early = network.end != NONE and network.end in (network.start, *network.clues.values())
+    if is_too_short or ends_early or not network.suits(HONOURS):
+        return None
+    if may_leave_out(network.problem):
+        return _partial_tour(network, run)
+    return _full_tour(network, run)
+
+
+def _full_tour(network: Network, run: Run) -> Outcome | None:
+    """Only `join_arcs` can say impossible."""
+    problem = network.problem.replace(length=None, optional=())
+    if network.directed:
+        return None if network.clues or problem.via else join_arcs(network, run)
+    if problem.via:
+        if (clues := _via_as_clues(network, run)) is None:
+            return None
+        problem = problem.replace(via=(), clues=clues)
+    outcome = quick_outcome(problem, run)
+    return outcome if outcome.status is Status.FOUND else None
+
+
+def _via_as_clues(network: Network, run: Run) -> dict[int, Node] | None:
+    """Steps that are spread evenly between those that are given, and suit the colours."""
+    via, given = network.via.tolist(), {node: step for step, node in pins(network).items()}
+    known = {-1: 0, len(via): network.size + 1}
+    known |= {at: given[node] for at, node in enumerate(via) if node in given}
+    places = sorted(known)
+    steps = np.interp(range(len(via)), places, [known[at] for at in places]).astype(int)
+    if (colours := colouring(network, run)) is not None:
+        commoner = int(2 * colours.sum() > network.size)
+        node, step = next(iter(given.items()), (int(np.argmax(colours == commoner)), 1))
+        steps += (steps - step + colours[via] - colours[node]) % 2
+    given |= zip(via, steps.tolist(), strict=True)
+    is_in_order = (np.diff(steps, prepend=0, append=network.size + 1) > 0).all()
+    if not is_in_order or len(set(given.values())) < len(given):
+        return None
+    clues = dict(zip(given.values(), nodes_of(network, given), strict=True))
+    return clues if clues.items() >= network.problem.clues.items() else None
+
+
+def _partial_tour(network: Network, run: Run) -> Outcome | None:
+    """A short walk or a nearly full tour, brought to the length."""
+    rng, detours = Random(run.seed), Detours(network, run)
+    # Clues would shift, and squares that are not optional are too many to link one by one.
+    is_exact = bool(network.clues) or network.problem.optional not in (True, ())
+    for _ in range(_ROUNDS):
+        for draft in _drafts(network, detours, is_exact, rng, run):
+            if (path := detours.resized(draft)) is not None:
+                return Outcome(Status.FOUND, path)
+    return None
+
+
+def _drafts(
+    network: Network, detours: Detours, is_exact: bool, rng: Random, run: Run
+) -> Iterator[Ints]:
+    if not is_exact and (path := detours.short_walk(rng)) is not None:
+        yield path
+    for kept in _subsets(network, network.length if is_exact else None, rng, run):
+        part = build_network(_on_nodes(network, kept), run, from_geometry=True)
+        if (outcome := _full_tour(part, run)) and outcome.path is not None:
+            yield np.flatnonzero(kept).astype(np.int32)[node_path(part.problem, outcome.path)]
+
+
+def _subsets(network: Network, size: int | None, rng: Random, run: Run) -> Iterator[Mask]:
+    """Nodes that a full tour might visit, by their colours: so many, or else as many as can be."""
+    colours = colouring(network, run)
+    spare = rng.sample(np.flatnonzero(network.optional).tolist(), network.optional.sum())
+    if colours is None:
+        drops = [spare[: network.size - (size or network.size)]]
+    else:
+        have, drops = np.bincount(colours, minlength=2), []
+        for surplus in (0,) if network.closed else (0, 1, -1):
+            second = (size - surplus) // 2 if size else min(have[1], have[0] - surplus)
+            extra = (have - (second + surplus, second)).clip(min=0)
+            by_colour = ([node for node in spare if colours[node] == c][: extra[c]] for c in (0, 1))
+            drops.append([node for nodes in by_colour for node in nodes])
+    for dropped in drops:
+        kept = ~np.isin(np.arange(network.size), dropped)
+        if kept.sum() == (size or kept.sum()) and kept.sum() > max(network.clues, default=2):
+            yield kept
+
+
+def _on_nodes(network: Network, kept: Mask) -> Problem:
+    """The problem of a full tour of these nodes, which keep their order."""
+    problem, dropped = network.problem, set(nodes_of(network, np.flatnonzero(~kept)))
+    if problem.board:
+        place: Place = altered(problem.board, more_holes=dropped)
+    else:
+        place = problem.graph.copy()
+        place.remove_nodes_from(dropped)
+    return problem.replace(
+        board=place,
+        optional=(),
+        length=None,
+        end=None if network.end == NONE else nodes_of(network, [network.end])[0],
+        clues={step: node for step, node in problem.clues.items() if step != network.length},
+        forbidden=[move for move in problem.forbidden if dropped.isdisjoint(move)],
+        one_way=[move for move in problem.one_way if dropped.isdisjoint(move)],
+    )

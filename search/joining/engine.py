@@ -1,10 +1,13 @@
 """The `join` back end: find a 2-factor, then merge its cycles."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ...model.network import NONE, Ints
 from ...model.network.arrays import Network
+from ...model.network.circuit import directed_arcs, numbered, pinned_arcs
 from ...model.network.connectivity import colouring
 from ...model.network.geometry import chequered_board
 from ...model.problem import Problem
@@ -34,6 +37,7 @@ from .two_factor import (
     match_bipartite,
     match_general,
     new_tree,
+    split_nodes,
 )
 
 _FIRST_PATIENCE = 6  # fruitless rounds, before asking whether the cycles can merge at all
@@ -55,6 +59,30 @@ def join_cycles(ladder: Ladder) -> Outcome:
         return Outcome(Status.FOUND, np.zeros(1, np.int32))
     outcome = _joined(network, colouring(network, run), run)
     return outcome if outcome.status is Status.FOUND else ladder.climb(Rung.SURVEY) or outcome
+
+
+def join_arcs(network: Network, run: Run) -> Outcome | None:
+    """The same for a full tour by directed moves, with no clues. None if it gives up."""
+    pinned, arcs = pinned_arcs(network), directed_arcs(network)
+    legal = set(map(tuple, arcs.tolist())) if pinned or len(network.required) else set()
+    # A required move that can go either way gets one, and then a failure proves nothing.
+    chosen = [(a, b) if (a, b) in legal else (b, a) for a, b in network.required.tolist()]
+    fixed = np.array(sorted({*pinned, *chosen}), np.int32).reshape(-1, 2)
+    can_hold = legal >= {*pinned, *chosen} and all(len(set(ends)) == len(ends) for ends in fixed.T)
+    if network.size < 3 or not can_hold:
+        return None
+    factor = split_nodes(network, arcs, fixed)
+    tree, cycles = new_tree(len(factor.mates)), new_cycles(len(factor.mates), run.seed)
+    if match_bipartite(factor, tree, run):
+        reason = f"not every square can get a move in and a move out; {_NO_WITNESS}"
+        return None if chosen else replace(impossible(reason), backend="join")
+    arguments = factor, tree, cycles, _patience(network.size)
+    if drive(merge_all, *arguments, run=run, work=40 * network.size) != JOINED:
+        return None
+    size, order = len(factor.mates) // 2, np.roll(cycles.order, -int(cycles.order.argmin()))
+    cycle = order[order < size]
+    path = numbered(network, cycle[::-1] if order[1] == size else cycle)
+    return Outcome(Status.FOUND, path, nodes=int(cycles.counters[CHANGES]), backend="join")
 
 
 def _joined(network: Network, colours: NDArray[np.int8] | None, run: Run) -> Outcome:

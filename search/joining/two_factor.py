@@ -13,6 +13,7 @@ from ...model.board import WRAPS, Board
 from ...model.network import NONE, Ints, Longs
 from ...model.network.arrays import Network
 from ...model.network.circuit import fixed_moves
+from ...model.network.geometry import firsts
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.random_numbers import dice, roll
 from ...model.runtime.run import Run
@@ -83,6 +84,36 @@ def fixed_links(network: Network, colours: NDArray[np.int8] | None) -> TwoFactor
     for a, b in links:
         link(factor, a, b)
         fixed[[a, b]] += 1
+    return factor
+
+
+def split_nodes(network: Network, arcs: Ints, fixed_arcs: Ints) -> TwoFactor:
+    """A start for directed moves, with the hub as a node. Some arcs are linked for good.
+
+    Each node `v` is split in two: arcs leave `v`, and enter its twin `size + v`, which is linked to
+    it for good. So the graph is bipartite, and its cycles follow the arcs.
+    """
+    size = network.size + (not network.closed)
+    tails, heads = np.concatenate(
+        [arcs + np.array([0, size]), arcs[:, ::-1] + np.array([size, 0])]
+    ).T
+    places = np.zeros((size, network.squares.shape[1] if network.problem.board else 1), np.int32)
+    if network.problem.board:
+        places[: network.size] = network.squares
+    mates = np.full((2 * size, 2), NONE, np.int32)
+    mates[:, 0] = np.roll(np.arange(2 * size), size)
+    factor = TwoFactor(
+        first=firsts(np.bincount(tails, minlength=2 * size)),
+        neighbours=heads[np.argsort(tails, kind="stable")].astype(np.int32),
+        colours=np.repeat(np.arange(2, dtype=np.int8), size),
+        places=np.concatenate([places, places]),
+        mates=mates,
+        fixed=np.ones(2 * size, np.int8),
+        changed=np.ones(2 * size, np.bool_),
+    )
+    for tail, head in fixed_arcs.tolist():
+        link(factor, tail, size + head)
+        factor.fixed[[tail, size + head]] = 2
     return factor
 
 
