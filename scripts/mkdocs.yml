@@ -7,27 +7,35 @@ hooks:
   - mkdocs_hook.py
 
 theme:
-  name: readthedocs
-  highlightjs: false  # it would be fetched from elsewhere
-
-extra_css: [tables.css]
+  name: material
+  font: false  # it would be fetched from elsewhere
+  features: [navigation.sections, navigation.footer, content.code.copy]
 
 nav:
   - index.md
   - tutorial.md
-  - problems.md
-  - engines.md
-  - modelling.md
-  - solvers.md
-  - certificates.md
-  - records.md
-  - counting.md
-  - comparing.md
-  - formats.md
-  - pictures.md
-  - api.md
-  - benchmarks.md
-  - architecture.md
+  - Finding tours:
+      - problems.md
+      - engines.md
+      - graphs.md
+      - records.md
+      - counting.md
+  - Solvers:
+      - modelling.md
+      - solvers.md
+      - certificates.md
+      - comparing.md
+  - Files and pictures:
+      - formats.md
+      - pictures.md
+      - puzzles.md
+  - Reference:
+      - api.md
+      - limits.md
+      - benchmarks.md
+  - For maintainers:
+      - methods.md
+      - architecture.md
 
 validation:
   omitted_files: warn
@@ -37,7 +45,8 @@ markdown_extensions:
   - pymdownx.superfences
 
 plugins:
-  - search
+  - search:
+      separator: '[\s\-.,:=()`"]+'  # so that `kt.solve` and `--closed` are found
   - mkdocstrings:
       handlers:
         python:
