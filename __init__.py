@@ -35,6 +35,7 @@ __all__ = [
     "count",
     "draw",
     "measure",
+    "program",
     "puzzle",
     "read_comparison",
     "read_problem",
@@ -49,6 +50,7 @@ __all__ = [
 ]
 
 if _typing.TYPE_CHECKING:
+    from knightstour.app.backends.programs import program
     from knightstour.app.comparing.comparison import Comparison, Contradiction, read_comparison
     from knightstour.app.comparing.experiment import compare
     from knightstour.app.comparing.rows import Row
@@ -82,6 +84,7 @@ else:
         "tour_batches": "knightstour.app.counting.listing",
         "tours": "knightstour.app.counting.listing",
         "draw": "knightstour.app.pictures.drawing",
+        "program": "knightstour.app.backends.programs",
         "puzzle": "knightstour.app.puzzles",
         "unique": "knightstour.app.puzzles",
         "Uniqueness": "knightstour.app.puzzles",

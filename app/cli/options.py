@@ -13,6 +13,7 @@ from ...model.board import WRAPS, altered, board_of, parse_sides
 from ...model.demands import DEMANDS, About, Demand
 from ...model.problem import Problem, with_words
 from ...model.values import quoted
+from ..formats.board_formats import BOARD_FORMATS, BoardFormat, only_problem, refuse_undirected
 from .terminal import remark
 
 Command = Callable[..., Any]
@@ -46,6 +47,13 @@ _BOARD_OPTIONS = [
     click.option(
         "--hole-mark", multiple=True, metavar="MARK", help="What stands for a hole in a file."
     ),
+    click.option(
+        "--board-format",
+        type=click.Choice(BOARD_FORMATS, case_sensitive=False),
+        metavar="NAME",
+        help=f"{', '.join(BOARD_FORMATS)} [by the file's suffix or content].",
+    ),
+    click.option("--directed", is_flag=True, help="Read a graph file's edges as arcs."),
 ]
 _METAVARS = {
     kinds.OneSquare: "SQUARE",
@@ -80,20 +88,31 @@ class ProblemOptions:
     wrap: str | None = None
     holes: tuple[str, ...] = ()
     hole_mark: str | None = None
+    board_format: BoardFormat | None = None
+    directed: bool = False
 
     def problem(self, board: str) -> Problem:
         """The problem for a BOARD argument: a size, a file, or `-` for standard input."""
+        return only_problem(self.problems(board), board)
+
+    def problems(self, board: str) -> list[Problem]:
+        """The same, for a file that may hold many graphs."""
         if sides := parse_sides(board):
-            return self.applied_to(Problem(board_of(sides)))
+            return [self.applied_to(Problem(board_of(sides)))]
         if board != "-" and not Path(board).exists():
             raise ValueError(f"{quoted(board)} is neither a size, such as 8x8, nor a file")
 
-        from ..formats.problems import read_problem  # loads the decoder and the recognisers
+        from ..formats.problems import read_problems  # loads the decoder and the recognisers
 
-        return self.applied_to(read_problem(board, hole_mark=self.hole_mark))
+        problems = read_problems(
+            board, hole_mark=self.hole_mark, format=self.board_format, directed=self.directed
+        )
+        return list(map(self.applied_to, problems))
 
     def applied_to(self, problem: Problem) -> Problem:
         board = problem.board
+        if self.directed:
+            refuse_undirected(problem)
         if self.holes or self.leapers or self.wrap:
             if board is None:
                 raise ValueError("--hole, --leaper and --wrap need a board, and this is a graph")
@@ -130,6 +149,8 @@ def problem_options(*, aims: bool = False) -> Callable[[Command], Command]:
                 _last("wrap", arguments.pop("wrap")),
                 arguments.pop("holes"),
                 _last("hole-mark", arguments.pop("hole_mark")),
+                arguments.pop("board_format"),
+                arguments.pop("directed"),
             )
             return command(options=options, **arguments)
 

@@ -12,7 +12,7 @@ from ...model.result import Result, Status
 from ...model.runtime.run import Run
 from ...model.values import plural
 from ..backends.table import BACKENDS, PROOF, named
-from ..backends.users import is_users
+from ..backends.users import UserFunction, is_users
 from ..files import check_path
 from ..formats.exporting import export_format
 from ..parameters import parse_parameters
@@ -27,6 +27,7 @@ from .options import (
     workers_option,
 )
 from .output import check_output, emit, format_option, show
+from .programs import program_options, programs
 from .terminal import EXIT_FOR, Exit, destination, progress_line, remark
 
 NewRun = Callable[..., Run]
@@ -39,10 +40,10 @@ _HOLD_SEVERAL = ("grid", "csv", "chess", "coordinates", "moves", "json")
 @problem_options(aims=True)
 @click.option(
     "--backend",
-    default="auto",
     metavar="NAME",
     help=f"{', '.join(BACKENDS)}, or your own module:function [auto].",
 )
+@program_options
 @click.option("--unique", is_flag=True, help="Say whether there is a second solution, and show it.")
 @click.option("--certificate", metavar="FILE", help="If there is no tour, write the proof here.")
 @click.option(
@@ -62,7 +63,9 @@ _HOLD_SEVERAL = ("grid", "csv", "chess", "coordinates", "moves", "json")
 def command(
     board: str,
     options: ProblemOptions,
-    backend: str,
+    backend: str | UserFunction | None,
+    program_words: tuple[str, ...],
+    program_input: str | None,
     unique: bool,
     certificate: str | None,
     parameters: tuple[str, ...],
@@ -85,6 +88,10 @@ def command(
     knightstour solve 8x8 --closed --minimize turns -o tour.svg
     knightstour solve 3x8 --closed --certificate proof.json
     """
+    chosen: list[str | UserFunction] = [*programs(program_words, program_input)]
+    backend, *others = [*([backend] if backend else []), *chosen] or ["auto"]
+    if others:
+        raise ValueError("solve runs one --backend or --program: compare takes several")
     problem = options.problem(board)
     if format is None and (suffix := export_format(None, output)):
         remark(f"knightstour: this writes a tour; for the problem as .{suffix}, use export")
@@ -97,7 +104,7 @@ def command(
         parameters=parse_parameters(parameters),
         log=remark if log else False,
     )
-    if unique and (all_starts or is_users(backend) or not named(backend).decides_uniqueness):
+    if unique and (all_starts or is_users(backend) or not named(str(backend)).decides_uniqueness):
         raise ValueError("--unique is decided by CP-SAT: leave out --backend and --all-starts")
     if (unique or all_starts) and format not in _HOLD_SEVERAL:
         option = "--unique" if unique else "--all-starts"
@@ -161,7 +168,7 @@ def summary(problem: Problem, result: Result) -> str:
 
 
 def _solve_from_each(
-    problem: Problem, backend: str, new_run: NewRun, format: str, output: str | None
+    problem: Problem, backend: str | UserFunction, new_run: NewRun, format: str, output: str | None
 ) -> Exit:
     statuses = []
     with destination(output) as stream:

@@ -1,4 +1,4 @@
-"""Answer set programming: the ASP Competition's instances, and the atoms that clingo prints."""
+"""Answer set programming: boards and graphs as facts, and the atoms that clingo prints."""
 
 import re
 from collections import defaultdict
@@ -9,10 +9,12 @@ from itertools import pairwise
 import numpy as np
 
 from ...model.board import Board
+from ...model.graph import Graph
 from ...model.problem import Problem
 from ...model.squares import pair_name
 from ...model.tour import Tour
 from ...model.values import quoted
+from .graph_tables import check_size, named_graph, number_in
 from .recognition.lists import coordinate_readings, number_readings
 from .recognition.readings import Reading, Setting, best, flawed
 
@@ -26,14 +28,24 @@ _SIZE = re.compile(r"\bsize\([0-9, ]++\) *+\.")  # `size(8).`
 _ANSWER = re.compile(r"(?m)^(?=Answer: [0-9]|[ \t]*+$)")  # clingo's caption, or a blank line
 _INSTANCE = {("size", 1), ("size", 2), ("forbidden", 2), ("givenmove", 4)}
 
+_NAME = r'\s*+(-?\w++|"[^"\n]*+")\s*+'
+_EDGE = re.compile(rf"\b(edge|arc)\({_NAME},{_NAME}(?:,\s*+(-?[0-9]{{1,30}}+)\s*+)?\)\s*+\.")
+_NODES = re.compile(rf"\b(?:node|vtx|vertex)\({_NAME}(?:\.\.\s*+([0-9]{{1,12}})\s*+)?\)\s*+\.")
+
 
 def is_asp_instance(text: str) -> bool:
     return "size(" in text and _SIZE.search(text) is not None
 
 
-def asp_problem(text: str) -> Problem:
+def is_asp_graph(text: str) -> bool:
+    return "(" in text and _EDGE.search(text) is not None
+
+
+def asp_problem(text: str, directed: bool) -> Problem:
     """`size(n)`, with `forbidden(r,c)` for a hole and `givenmove(r,c,r,c)`, counted from 1."""
     text = _COMMENT.sub("", text)
+    if is_asp_graph(text):
+        return Problem(_graph(text, directed))
     atoms = _atoms(text)
     others = [f"{name}/{arity}" for name, arity in atoms.keys() - _INSTANCE]
     if others := sorted(others) or _ATOM.sub("", text).replace(".", " ").split():
@@ -42,6 +54,29 @@ def asp_problem(text: str) -> Problem:
             "forbidden(r,c) and givenmove(r,c,r,c)"
         )
     return _stated(atoms)
+
+
+def _graph(text: str, directed: bool) -> Graph:
+    """`edge(a,b)` or `arc(a,b)`, perhaps with a weight, and `node(a)` or `node(1..n)`."""
+    if other := _NODES.sub("", _EDGE.sub("", text)).split():
+        raise ValueError(
+            f"{quoted(other[0])} is not read: a graph in ASP has only the facts node(a), "
+            "node(1..n), and edge(a,b) or arc(a,b), which may end with a weight"
+        )
+    names: list[str] = []
+    for first, last in _NODES.findall(text):
+        if last and not re.fullmatch("[0-9]{1,12}", first):
+            raise ValueError(f"a range of nodes is as 1..9, not {quoted(f'{first}..{last}')}")
+        span = range(int(first), int(last) + 1) if last else [first.strip('"')]
+        check_size(len(names) + len(span))
+        names += map(str, span)
+    facts = _EDGE.findall(text)
+    if len(kinds := {kind for kind, *_ in facts}) > 1:
+        raise ValueError("the graph has both edge and arc facts: write an edge as two arcs")
+    edges = [
+        (a.strip('"'), b.strip('"'), *map(number_in, weight.split())) for _, a, b, weight in facts
+    ]
+    return named_graph(names, edges, directed or kinds == {"arc"})
 
 
 def _stated(atoms: Atoms) -> Problem:

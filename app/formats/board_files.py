@@ -8,6 +8,7 @@ import logging
 import math
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import dropwhile, pairwise, product
 
 from ...model.board import Board, altered, parse_size, size_name
@@ -83,6 +84,8 @@ def _hole(marks: list[str], steps: set[int], hole_mark: str | None) -> str:
     hole = "#" if hole_mark is None else mark_of(hole_mark)
     others = [mark for mark in marks if mark != hole]
     listed = " and ".join(map(mark_name, others[:4]))
+    if len(marks) > 2 and hole not in marks:
+        raise ValueError(f"a board has one mark for a square and one for a hole, not {listed}")
     if len(others) > 1 and (hole in marks or hole_mark is not None):
         raise ValueError(f"{mark_name(hole)} is a hole, but {listed} cannot all be plain squares")
     if len(others) > 1:
@@ -118,8 +121,12 @@ def _grid_cells(text: str, labelled: bool, hole: str) -> Table:
     stated = {row.line for row in sizes}
     _check_skipped_lines([line for line in lines if line.number not in stated], body, table, hole)
     if fault:
-        blank = "; if a blank is a hole, give --hole-mark ''"
-        raise ValueError(fault + blank * any(row.text.startswith("  ") for row in shown))
+        advice = "delete a line that is no row, and fill each row with . for a square and # a hole"
+        if not blanks and any(row.text.startswith("  ") for row in shown):
+            with suppress(ValueError):
+                grid_problem(text, "", labelled)
+                advice = "if a blank is a hole, give --hole-mark ''"
+        raise ValueError(f"{fault}; {advice}")
     for row in sizes:
         if not {*map(int, NUMBER.findall(row.text))} <= {len(table), len(table[0])}:
             size = f"{len(table)}x{len(table[0])}"

@@ -1,12 +1,14 @@
-"""Graphs as DIMACS files, bare edge lists and TSPLIB's `.hcp` files, and TSPLIB's `.tour` files.
+"""Graph files that say what they are: graph6, GraphML, GML, DIMACS, and TSPLIB with its tours.
 
 Only TSPLIB says that the tour is closed. Its nodes count from 1: a board's squares row by row,
 holes skipped. An open problem gets a bridge of three more nodes, from any end to any start.
 """
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import BinaryIO
 
 import numpy as np
@@ -20,15 +22,16 @@ from ...model.problem import Problem, unhonoured
 from ...model.runtime.run import Run
 from ...model.tour import PIECE
 from ...model.values import quoted
+from .graph_tables import Edge, check_size, edge_list, is_edge_list, new_graph
+from .text import check_depth
 from .tour_writers import BRIDGE, lines
-
-Edge = tuple[int, int]
 
 _NODE = "([0-9]{1,12})"
 _SIZES = re.compile(rf"(?m)^[ \t]*+p(?: ++([a-z]++))?[ \t]++{_NODE}[ \t]++{_NODE}")  # `p edge 9 8`
 _DIMACS_EDGE = re.compile(rf"e\s+{_NODE}\s+{_NODE}")  # `e 1 7`
-_BARE_EDGE = re.compile(rf"{_NODE}[\s,;]+{_NODE}(?: \{{\}})?")  # `1 7`, or networkx's `1 7 {}`
-_BARE_REMARK = re.compile(r"[#%].*[^\W\d_].*|-1|EOF|[^\W\d][^0-9]*")  # `# 12 nodes`, `from,to`
+_GRAPH6 = re.compile(r"(?:>>(?:graph|sparse)6<<)?(:?)([?-~]++)")  # sparse6 has the colon
+_GML = re.compile(r"(?m)^[ \t]*+graph\s*+\[")
+_GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
 
 _BRIDGED = "COMMENT : an open tour: the last three nodes lead from its end back to its start"
 
@@ -47,18 +50,113 @@ _HCP_KEYS = (
 )
 
 
+def is_graph6(text: str) -> bool:
+    """Whether the first word is sparse6, or as long as graph6 is for its number of nodes."""
+    word = text.split(maxsplit=1)[0]
+    if not (found := _GRAPH6.fullmatch(word)):
+        return False
+    nodes, data = _graph6_size(found[2])
+    is_as_long = len(data) == -(-nodes * (nodes - 1) // 12)
+    return word.startswith(">>") or (nodes > 1 and (is_as_long or bool(found[1] and data)))
+
+
+def graph6_graphs(text: str, _: bool) -> list[Graph]:
+    """A graph on each line, in graph6 or sparse6. Their sizes are checked before any is built."""
+    import networkx as nx
+
+    codes: list[Any] = []
+    nodes = edges = 0
+    for number, line in _lines(text):
+        if not (found := _GRAPH6.fullmatch(line)):
+            raise ValueError(f"line {number}, {quoted(line)}, is neither graph6 nor sparse6")
+        size, data = _graph6_size(found[2])
+        ones = int(np.bitwise_count(np.frombuffer(data.encode(), np.uint8) - 63).sum())
+        nodes += size
+        edges += 6 * len(data) // (size.bit_length() + 1) if found[1] else ones
+        check_size(nodes, edges)
+        codes.append((found[1] + found[2]).encode())
+    with _reading("graph6"):
+        return [
+            nx.from_sparse6_bytes(code) if code.startswith(b":") else nx.from_graph6_bytes(code)
+            for code in codes
+        ]
+
+
+def _graph6_size(code: str) -> tuple[int, str]:
+    """The number of nodes, which takes one, four or eight characters, and the rest."""
+    first, stop = (2, 8) if code.startswith("~~") else (1, 4) if code[0] == "~" else (0, 1)
+    digits = enumerate(reversed(code[first:stop]))
+    return sum((ord(digit) - 63) << 6 * place for place, digit in digits), code[stop:]
+
+
+def is_graphml(text: str) -> bool:
+    return "<graphml" in text
+
+
+def graphml_graphs(text: str, _: bool) -> list[Graph]:
+    import networkx as nx
+
+    if "<!ENTITY" in text:  # a few lines of them can stand for gigabytes
+        raise ValueError("XML entities are not read: save the graph without them")
+    check_depth(text, r"<[\w:]++(?:[^<>/]|/(?!>))*+>", "</")
+    check_size(max(text.count("<node"), 1), text.count("<edge"))
+    with _reading("GraphML"):
+        graphs = list(nx.GraphMLReader()(string=text.strip().replace("<graphml>", _GRAPHML)))
+    if not graphs or len(graphs) < len(re.findall(r"<graph[\s>]", text)):
+        raise ValueError("a GraphML file must have graphs, and none of them within another")
+    return [_weighted(graph, graph.graph["edge_default"]) for graph in graphs]
+
+
+def is_gml(text: str) -> bool:
+    return "graph" in text and _GML.search(text) is not None
+
+
+def gml_graphs(text: str, _: bool) -> list[Graph]:
+    """Nodes go by their labels if each has its own, and else by their ids."""
+    import networkx as nx
+
+    check_depth(text)
+    check_size(max(len(re.findall(r"\bnode\s*+\[", text)), 1))
+    with _reading("GML"):
+        graph = nx.parse_gml(text, label="id")
+        labels = nx.get_node_attributes(graph, "label")
+        if len(set(labels.values())) == len(graph):
+            graph = nx.relabel_nodes(graph, labels)
+    return [_weighted(graph, {})]
+
+
+def _weighted(graph: Graph, defaults: dict[str, object]) -> Graph:
+    """The graph with a `weight` where the file has a default for it, or calls it `Weight`."""
+    for *_, data in graph.edges(data=True):
+        stated = [*defaults.items(), *data.items()]
+        data.update(("weight", value) for key, value in stated if str(key).lower() == "weight")
+    return graph
+
+
+@contextmanager
+def _reading(format: str) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of ports and keys, which change no edge
+            yield
+    except MemoryError:
+        raise
+    except Exception as error:  # networkx passes on whatever its parsing raises
+        raise ValueError(f"the {format} is broken: {quoted(str(error))}") from None
+
+
 def is_dimacs(text: str) -> bool:
     return "p" in text and _SIZES.search(text) is not None
 
 
-def dimacs_problem(text: str) -> Problem:
+def dimacs_graphs(text: str, directed: bool) -> list[Graph]:
     sizes = _SIZES.search(text)
-    assert sizes
+    if not sizes:
+        raise ValueError("a DIMACS graph gives its numbers of nodes and edges, as `p edge 9 8`")
     kind, size, promised = sizes[1], int(sizes[2]), int(sizes[3])
     if kind not in (None, "edge", "edges", "col"):
         raise ValueError(f"this DIMACS file is of the kind {quoted(kind)}: a graph has `p edge`")
-    _check_size(size)
-    edges = []
+    check_size(size)
+    edges: list[Edge] = []
     for number, line in _lines(_SIZES.sub("", text, 1)):
         if edge := _DIMACS_EDGE.fullmatch(line):
             edges.append((int(edge[1]), int(edge[2])))
@@ -66,63 +164,22 @@ def dimacs_problem(text: str) -> Problem:
             raise ValueError(f"line {number}, {quoted(line)}, is no edge such as `e 1 7`")
     if len(edges) < promised != 2 * len(edges):  # some files count an edge from both its ends
         raise ValueError(f"the file promises {promised:,} edges and has {len(edges):,}")
-    return Problem(_numbered_graph(size, edges))
+    return [_numbered_graph(size, edges, directed)]
 
 
 def edge_list_problem(text: str) -> Problem | None:
-    """The graph of a text that has two numbers on each line, unless they may be a board's.
-
-    A board has no clue twice, and its lines `0 0` or `1 1` would be loops.
-    """
-    edges = []
-    for _, line in _lines(text):
-        if edge := _BARE_EDGE.fullmatch(line):
-            edges.append((int(edge[1]), int(edge[2])))
-        elif not _BARE_REMARK.fullmatch(line):
-            return None
-    if not edges:
-        return None
-    size, count = edges[0]
-    has_sizes = count == len(edges) - 1 and size == len(_nodes(edges[1:]))
-    listed = edges[has_sizes:]
-    nodes = _nodes(listed)
-    if not 2 < len(nodes) < 2 * len(listed) or any(a == b for a, b in listed):
-        return None
-    if has_sizes and size != count and {size, count} <= set(nodes):
-        raise ValueError(
-            f"`{size} {count}` may be an edge, or the numbers of nodes and edges: "
-            "move it down, or delete it"
-        )
-    _check_size(len(nodes))
-    return Problem(_graph(nodes, listed))
+    return Problem(*edge_list(text, directed=False)) if is_edge_list(text) else None
 
 
-def _numbered_graph(size: int, edges: list[Edge]) -> Graph:
+def _numbered_graph(size: int, edges: list[Edge], directed: bool = False) -> Graph:
     """The graph on the nodes 1 to `size`."""
     if stray := next((edge for edge in edges if not 1 <= min(edge) <= max(edge) <= size), None):
         raise ValueError(f"the edge {stray[0]} {stray[1]} leaves the nodes 1 to {size:,}")
-    return _graph(range(1, size + 1), edges)
-
-
-def _check_size(nodes: int) -> None:
-    if not 0 < nodes <= LARGEST_GRAPH:
-        raise ValueError(f"a graph has from 1 to {LARGEST_GRAPH:,} nodes")
-
-
-def _nodes(edges: list[Edge]) -> list[int]:
-    return sorted({node for edge in edges for node in edge})
+    return new_graph(range(1, size + 1), edges, directed)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
     return ((at, line.strip()) for at, line in enumerate(text.split("\n"), 1) if line.strip())
-
-
-def _graph(nodes: Iterable[int], edges: list[Edge]) -> Graph:
-    import networkx as nx
-
-    graph: Graph = nx.empty_graph(nodes)
-    graph.add_edges_from(edges)
-    return graph
 
 
 def check_hcp(problem: Problem, format: str = "hcp") -> None:
@@ -179,7 +236,7 @@ def tsplib_problem(text: str) -> Problem:
         raise ValueError(f"an .hcp file needs a DIMENSION from 1 to {LARGEST_GRAPH:,}")
     if _word(fields, "EDGE_DATA_FORMAT") == "ADJ_LIST":
         runs = _runs(fields["EDGE_DATA_SECTION"])
-        edges = [(run[0], other) for run in runs for other in run[1:]]
+        edges: list[Edge] = [(run[0], other) for run in runs for other in run[1:]]
     else:
         edges = _pairs(fields, "EDGE_DATA_SECTION")
     required = _pairs(fields, "FIXED_EDGES") + _pairs(fields, "FIXED_EDGES_SECTION")

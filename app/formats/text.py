@@ -2,9 +2,11 @@
 
 import logging
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import accumulate
 from pathlib import Path
 
 from ...model.values import printable, quoted
@@ -36,6 +38,13 @@ def read_text(path: FilePath) -> str:
     if text.count("\n") > MOST_LINES:
         raise ValueError(f"text is read up to {MOST_LINES:,} lines: save larger tours as .npy")
     return text
+
+
+def check_depth(text: str, opening: str = r"[\[({]", closing: str = r"[\])}]") -> None:
+    """Refuse deep nesting before a parser meets it. What stands in double quotes is text."""
+    marks = re.finditer(f"({opening})|{closing}", re.sub(r'"[^"\n]*+"', "", text))
+    if any(depth > DEEPEST for depth in accumulate(1 if mark[1] else -1 for mark in marks)):
+        raise ValueError(f"the file is nested more than {DEEPEST} deep")
 
 
 def file_name(path: FilePath) -> str:

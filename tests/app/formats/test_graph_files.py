@@ -1,0 +1,147 @@
+"""Graphs as people have them. networkx's writers, and the graph itself, are the outside truth."""
+
+import networkx as nx
+import pytest
+
+import knightstour as kt
+from knightstour.app.formats.problems import read_problems
+
+ROADS = [("Ely", "York", 4), ("York", "Bath", 2.5), ("Bath", "Hull", 7), ("Hull", "Ely", 1)]
+ROADS += [("York", "Hull", 3)]
+HOUSE = nx.house_graph()
+
+
+def lines(template, edges=ROADS):
+    return "".join(template.format(*edge) + "\n" for edge in edges)
+
+
+def matrix(graph, gap=" "):
+    return lines(gap.join(["{:g}"] * len(graph)), nx.to_numpy_array(graph))
+
+
+def arcs(graph):
+    return set(graph.to_directed().edges(data="weight", default=1))
+
+
+def roads(kind=nx.Graph):
+    graph = kind()
+    graph.add_weighted_edges_from(ROADS)
+    return graph
+
+
+WEIGHTED = {
+    "blanks": lambda g: lines("{} {}  {}"),
+    "tabs, comments": lambda g: "# roads\n" + lines("{}\t{}\t{} # in miles"),
+    "a heading": lambda g: "town,next,miles\n" + lines('"{}","{}",{}'),
+    "other columns": lambda g: "Id,Weight,Source,Target\n" + lines("7,{2},{0},{1}"),
+    "a sheet": lambda g: "My roads;;;\n;;;\n" + lines(";{};{};{};").replace(".", ","),
+    "counts": lambda g: "4 5\n" + lines("{} {} {}"),
+    "arrows": lambda g: lines("{} -> {} {}"),
+    "Python": lambda g: str(ROADS),
+    "networkx": lambda g: "\n".join(nx.generate_edgelist(g)),
+    "GraphML": lambda g: "\n".join(nx.generate_graphml(g)),
+    "GML": lambda g: "\n".join(nx.generate_gml(g)),
+    "matrix": lambda g: f",{','.join(g)}\n" + lines("{},{},{},{},{}", labelled_rows(g)),
+}
+
+
+def labelled_rows(graph):
+    return [(node, *row) for node, row in zip(graph, nx.to_numpy_array(graph), strict=True)]
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+@pytest.mark.parametrize("style", WEIGHTED)
+def test_names_weights_and_directions(saved, style, kind):
+    graph = roads(kind)
+    problem = kt.read_problem(saved(WEIGHTED[style](graph)), directed=graph.is_directed())
+    assert (arcs(problem.graph), problem.graph.is_directed()) == (arcs(graph), graph.is_directed())
+
+
+@pytest.mark.parametrize(
+    ("text", "format"),
+    [
+        ("5\n" + lines("{} {}", HOUSE.edges), None),
+        ("5 6\n" + lines("{},{}", HOUSE.edges), None),
+        (lines("E {} {}", HOUSE.edges), None),
+        (lines("{} {}", [*HOUSE.edges, (2, 2)]), "edges"),
+        ("node(0..4). % a house\n" + lines("edge({},{}).", HOUSE.edges), None),
+        (nx.to_graph6_bytes(HOUSE, header=False), None),
+        (nx.to_sparse6_bytes(HOUSE), None),
+        (nx.to_sparse6_bytes(HOUSE, header=False), None),
+        ("5\n" + matrix(HOUSE), "matrix"),
+        (matrix(HOUSE, ""), "matrix"),
+        (str(nx.to_numpy_array(HOUSE)), "matrix"),
+    ],
+)
+def test_numbered_nodes(saved, text, format):
+    assert kt.read_problem(saved(text), format=format) == kt.Problem(HOUSE)
+
+
+@pytest.mark.parametrize("text", ["4\n1 2\n2 3\n1 3", "vtx(4). edge(1,2). edge(2,3). edge(1,3)."])
+def test_a_node_with_no_edge_is_kept(saved, text):
+    assert dict(kt.read_problem(saved(text)).graph.degree) == {1: 2, 2: 2, 3: 2, 4: 0}
+
+
+def test_names_stay_text(saved):
+    names = ["007", "7", "1e3", "NA", "New York"]
+    assert list(kt.read_problem(saved(lines("{},{}", nx.cycle_graph(names).edges))).graph) == [
+        *names[:2],
+        names[-1],
+        *names[2:4],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (matrix(HOUSE), r"adjacency matrix \(--board-format matrix\) or a board"),
+        ("0 1\n0 2\n0 3", r"edge list \(--board-format edges\) or a board"),
+        ("5 4\n1 2\n2 3\n3 4\n4 1", "may be an edge, or the numbers of nodes and edges"),
+        ("4 9\n1 2\n2 3\n3 4\n4 1", "may be an edge, or the numbers of nodes and edges"),
+        ("3\n1 2\n2 3\n3 4\n4 1", "promises 3 nodes"),
+        ("town next\n" + lines("{} {}"), "may be a heading or an edge"),
+        ("digraph {\n a -> b;\n}", "not read: graphs are read as edges, matrix, graph6"),
+        ("1 2\n2 3 1 1\n3 1\n1 4", "--board-format"),
+        ("edge(1,2). edge(2,3). bound(1).", "'bound.1..' is not read"),
+        ("node(1..999999999999). edge(1,2).", "1,000,000 nodes"),
+        (":~~~~~~~~?", "1,000,000 nodes"),
+        ("graph [" + "a [" * 30 + "]" * 31, "nested more than 20"),
+        ("<graphml>" + "<a>" * 30, "nested more than 20"),
+        ('<!DOCTYPE g [<!ENTITY a "b">]><graphml/>', "entities"),
+        ("<graphml><graph><node id='a'><graph></graph></node></graph></graphml>", "within another"),
+        ("<graphml><graph>", "GraphML is broken"),
+        ("graph [ edge [ source 1 target 2 ] ]", "GML is broken"),
+        ("Bw\nBg\n", "2 graphs"),
+    ],
+)
+def test_what_is_ambiguous_or_too_much_is_refused(saved, text, message):
+    with pytest.raises(ValueError, match=message):
+        kt.read_problem(saved(text))
+
+
+def test_a_file_of_many_graphs(saved):
+    graphs = [HOUSE, nx.cycle_graph(5)]
+    wanted = list(map(kt.Problem, graphs))
+    assert read_problems(saved(b"".join(map(nx.to_graph6_bytes, graphs)))) == wanted
+    assert read_problems(saved("\n".join(map(matrix, graphs))), format="matrix") == wanted
+
+
+def test_edges_go_both_ways_with_a_remark(cli, saved, caplog):
+    path = saved("a b\nc b\nc d\n")
+    assert cli("solve", path, "--directed", "--backend", "cpsat").status == 1
+    assert not caplog.text
+    assert cli("solve", path, "--backend", "dfs").status == 0
+    assert "both ways" in caplog.text
+
+
+def test_a_direction_is_kept_or_refused(cli, saved, tmp_path):
+    problem = kt.Problem(roads(nx.DiGraph), closed=True)
+    for name in "graph.json", "graph.txt":
+        kt.save(problem, tmp_path / name)
+        assert kt.read_problem(tmp_path / name) == problem
+    with pytest.raises(ValueError, match="cannot state directed moves"):
+        kt.save(problem, tmp_path / "graph.hcp")
+    for board in "5x5", saved(nx.to_graph6_bytes(HOUSE)):
+        assert cli("solve", board, "--directed").status == 2
+    with pytest.raises(ValueError, match="not symmetric: --directed"):
+        kt.read_problem(saved(matrix(problem.graph)), format="matrix")
