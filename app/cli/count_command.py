@@ -1,16 +1,20 @@
 """`knightstour count`."""
 
 import os
-from contextlib import ExitStack, suppress
+import sys
+from contextlib import ExitStack, nullcontext, suppress
 from decimal import Decimal
 from itertools import product
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 from platformdirs import user_cache_path
 
+from ...model.board import size_name
 from ...model.problem import Problem, is_free_cycle
-from ...model.runtime.run import Run
+from ...model.proofs.ladder import Ladder
+from ...model.runtime.run import LimitReached, Run
 from ...model.squares import Node
 from ...model.values import printable
 from ..counting.count import Counting
@@ -58,9 +62,14 @@ def command(
 ) -> Exit:
     """Count the tours of BOARD, a size such as 6x6 or a file, without visiting them.
 
-    A count that is stopped resumes when the same command is given again.
+    A range of sizes, such as 3x4..3x40, gives a line for each. A count that is stopped resumes
+    when the same command is given again.
     """
-    problem = options.problem(board)
+    sizes = _sizes_in(board)
+    problems = list(map(options.applied_to, sizes)) or [options.problem(board)]
+    problem, stop = problems[0], None
+    if sizes and all_starts:
+        raise ValueError("--all-starts takes one board, not a range of sizes")
     if checkpoint is not None and no_checkpoint:
         raise ValueError("--checkpoint and --no-checkpoint contradict each other: choose one")
     with ExitStack() as stack:
@@ -69,18 +78,54 @@ def command(
         if scheduler is not None:
             executor = stack.enter_context(open_executor(scheduler=scheduler))
         folders = [] if no_checkpoint or checkpoint is not None else _cache_folders()
-        with progress_line() as progress:
+        on_screen = sizes and output in (None, "-") and sys.stdout.isatty()  # lines are progress
+        with nullcontext() if on_screen else progress_line() as progress:
             run = Run(workers=workers, time_limit=time_limit, progress=progress)
             counting = Counting(
                 run, remark, memory_limit, checkpoint, executor, parts, distinct, folders
             )
-            if all_starts:
-                text = _table(problem, counting.counts_by_start(problem))
+            if sizes:
+                text, stop = "", _write_lines(problems, counting, stream)
+            elif all_starts:
+                text = _table(problem, counting.counts_by_start(problem)) + "\n"
             else:
-                text = _numeral(counting.counts([problem])[0])
-        stream.write(f"{text}\n".encode())
-    remark(convention(is_free_cycle(problem) and not all_starts, distinct))
+                text = _numeral(counting.counts([problem])[0]) + "\n"
+        stream.write(text.encode())
+    if stop:
+        raise stop
+    if not sizes and not text.strip("0# \n") and (proof := Ladder(problem, Run()).climb()):
+        remark(f"there is no tour: {proof.reason}")
+    else:
+        remark(convention(is_free_cycle(problem) and not all_starts, distinct))
     return Exit.DONE
+
+
+def _sizes_in(word: str) -> list[Problem]:
+    """Those of a range; none for one size, or a file."""
+    if ".." not in word or Path(word).exists():
+        return []
+
+    from ..comparing.cases import problems_in
+
+    return problems_in(word) or []
+
+
+def _write_lines(
+    problems: list[Problem], counting: Counting, stream: BinaryIO
+) -> LimitReached | None:
+    """A limit is returned, so that the lines before it are kept, in a file too."""
+    written = 0
+    try:
+        for total, problem in zip(counting.each_count(problems), problems, strict=True):
+            assert problem.board
+            stream.write(f"{size_name(problem.board)}\t{_numeral(total)}\n".encode())
+            stream.flush()
+            written += 1
+    except LimitReached as stop:
+        if not written:
+            raise
+        return stop
+    return None
 
 
 def _cache_folders() -> list[Path]:

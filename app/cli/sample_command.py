@@ -50,9 +50,11 @@ def command(
     with destination(output) as stream:
         with progress_line() as progress:
             run = Run(seed=seed, workers=workers, time_limit=time_limit, progress=progress)
-            checker, paths = sampled_paths(problem, number, memory_limit, run)
-        TourStream(checker, format, stream).write(paths)
-    if not len(paths):
+            checker, batches = sampled_paths(problem, number, memory_limit, run)
+        tours = TourStream(checker, format, stream)
+        for paths in batches:
+            tours.write(paths)
+    if not batches:
         remark("there is no tour to draw")
         return Exit.NO
     return Exit.DONE

@@ -85,13 +85,13 @@ class Checkpoint:
         if self._records or self.is_due(0):
             self._save()
 
-    def stopped(self) -> None:
+    def stopped(self, condition: str = "") -> None:
         """Save what is new, if that is quick, and say whether there is a file to resume from."""
         if self._unsaved and (not self._sweep or table_bytes(self._sweep[2]) <= _QUICK_BYTES):
             self._save()
         self.disk.tidy(self._records)
         if self.path and self.path.exists():
-            self.say(f"the same count will resume from {self.path}")
+            self.say(f"the same count will resume from {self.path}{condition}")
 
     def give_up(self, reason: str) -> None:
         """Save no more. The last checkpoint stays until the count is done."""

@@ -115,7 +115,7 @@ class Cluster:
         limbs: int,
     ) -> Shards | None:
         """None if the counts need more limbs."""
-        words = shards.group_words(layer.sources, old.size, old.limbs)
+        words = shards.group_words(layer.sources, len(layer.step.kept) + 1, old.size, old.limbs)
         blocks, outlines, running = [], [], set[Any]()
         for span, worker in zip(targets, cycle(threads)):
             running = self._wait(running, 2 * len(threads) - 1)  # extracts must not pile up

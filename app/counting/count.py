@@ -2,14 +2,16 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, wait
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ...model.checker import CheckFailed
 from ...model.demands import DEMANDS, ENDS_AND_MOVES
@@ -22,17 +24,17 @@ from ...model.problem import (
     as_problem,
     demands,
     is_free_cycle,
+    may_leave_out,
     possible_starts,
 )
 from ...model.proofs.ladder import Ladder, Rung
 from ...model.runtime.run import LimitReached, Progress, Run
 from ...model.squares import Node
 from ...model.values import quoted, whole_number
-from ...search import sweep
 from ...search.filters import class_symmetries, forbidden_moves
-from ...search.sweep.burnside import terms_of
+from ...search.sweep.burnside import can_sweep, lone_squares, terms_of
 from ...search.sweep.disk import AnyTable, DiskFull
-from ...search.sweep.memory import Memory
+from ...search.sweep.memory import Memory, MemoryFull
 from ...search.sweep.plan import Plan
 from ...search.sweep.shards import group_words
 from ...search.sweep.tables import Resources, final_count
@@ -136,6 +138,10 @@ class Counting:
     folders: Sequence[Path] = ()
 
     def counts(self, problems: list[Problem]) -> list[int]:
+        return list(self.each_count(problems))
+
+    def each_count(self, problems: list[Problem]) -> Iterator[int]:
+        """In order, each as soon as it is known. They share one checkpoint."""
         memory_limit = memory_bytes(self.memory_limit)
         parts, cluster = self._parts(problems), None
         if self.executor and len(problems) == 1 and self.parts is None:
@@ -148,18 +154,19 @@ class Counting:
             saved.sums.clear()  # such a count was a listing then, with all its tours in one part
         shares = enumerate(product(problems, range(parts)))
         jobs = [Job(at, problem, part, parts, self.distinct) for at, (problem, part) in shares]
+        if self.executor and not (cluster and parts == 1):
+            sums = _run_on(self.executor, jobs, self.run, memory_limit, saved)
+        else:
+            sums = JobRunner(self.run, Memory(memory_limit), saved, cluster).count_all(jobs)
         try:
-            if self.executor and not (cluster and parts == 1):
-                _run_on(self.executor, jobs, self.run, memory_limit, saved)
-            else:
-                JobRunner(self.run, Memory(memory_limit), saved, cluster).count_all(jobs)
-        except (LimitReached, KeyboardInterrupt):
-            saved.stopped()
+            with closing(sums):
+                for problem in problems:
+                    total = sum(islice(sums, parts))
+                    yield self._classes(problem, total) if self.distinct and total else total
+        except (LimitReached, KeyboardInterrupt) as stop:
+            saved.stopped(" with a higher memory limit" if isinstance(stop, MemoryFull) else "")
             raise
         saved.discard()
-        sums = [saved.sums[job.number] for job in jobs]
-        totals = [sum(sums[at : at + parts]) for at in range(0, len(sums), parts)]
-        return list(map(self._classes, problems, totals)) if self.distinct else totals
 
     def counts_by_start(self, problem: Problem) -> dict[Node, int]:
         """The count from each square. Squares that are bound to have the same share one sweep."""
@@ -178,11 +185,11 @@ class Counting:
 
     def _stand_ins(self, problem: Problem, nodes: list[Node]) -> list[Node]:
         """For each node, the first that must have as many tours from it."""
-        if is_free_cycle(problem) and not self.distinct:
+        if is_free_cycle(problem) and not (self.distinct or may_leave_out(problem)):
             return [nodes[0]] * len(nodes)
         network = build_network(problem, self.run, from_geometry=True)
         self.run.check()
-        return [nodes[alike] for alike in lowest_alike(network).tolist()]
+        return [nodes[alike] for alike in lowest_alike(network, self.run).tolist()]
 
     def _classes(self, problem: Problem, total: int) -> int:
         classes, rest = divmod(total, _symmetry_count(problem, self.run))
@@ -222,6 +229,9 @@ class Counting:
                     digest.update(f"{name}={DEMANDS[name].kind.words(value)}".encode())
             if self.distinct or problem.strictly_open:  # these tell a forbidden move from none
                 digest.update(repr((self.distinct, forbidden_moves(network).tolist())).encode())
+            if network.directed or problem.optional or problem.via:  # names may mean other nodes
+                optional = np.flatnonzero(network.optional).tolist()
+                digest.update(repr((network.directed, optional, network.via.tolist())).encode())
             if problem.board and problem.board.wrap:
                 digest.update(problem.board.wrap.encode())
             for array in (network.first, network.neighbours, *([network.squares] if shape else [])):
@@ -252,7 +262,7 @@ class JobRunner:
     saved: Checkpoint
     cluster: Cluster | None = None
 
-    def count_all(self, jobs: list[Job]) -> None:
+    def count_all(self, jobs: list[Job]) -> Generator[int]:
         progress = self.run.progress
         for number, job in enumerate(jobs):
             self.run.check()
@@ -262,13 +272,14 @@ class JobRunner:
             if job.number not in self.saved.sums:
                 with losing_workers():
                     self.saved.finished(job.number, self.count(job))
+            yield self.saved.sums[job.number]
 
     def count(self, job: Job) -> int:
         run, saved, ladder = self.run, self.saved, Ladder(job.problem, self.run)
         if ladder.climb(Rung.SURVEY):
             return 0
         terms = None
-        if ladder.network.suits(sweep.COUNTS):
+        if can_sweep(ladder.network, job.distinct):
             with suppress(NoQuotient):
                 terms = terms_of(ladder.network, job.distinct, run)
         if terms is None:  # a listing is not split: its first part is all of it
@@ -286,7 +297,7 @@ class JobRunner:
             total += weight * self._cycles(plan, f"{job.number}:{plan.fingerprint()}")
             saved.term_finished(job.number, number + 1, total)
             del plan
-        return total
+        return total + (0 if job.part else len(lone_squares(ladder.network)))
 
     def _cycles(self, plan: Plan, name: str) -> int:
         done, table = self.saved.resume(name) or (0, plan.first_table())
@@ -306,7 +317,8 @@ class JobRunner:
         return final_count(self.cluster.fetched(shared))
 
     def _save_if_due(self, plan: Plan, name: str, turn: int, table: Shards) -> None:
-        size = 8 * int(group_words(plan.layer(turn).targets, table.size, table.limbs).sum())
+        layer = plan.layer(turn)
+        size = 8 * int(group_words(layer.targets, layer.step.width, table.size, table.limbs).sum())
         if self.cluster and self.saved.is_due(size):
             try:
                 self.saved.reached(name, turn + 1, self.cluster.filed(table, self.saved.disk, size))
@@ -321,8 +333,8 @@ def _symmetry_count(problem: Problem, run: Run) -> int:
 
 def _run_on(
     executor: Executor, jobs: list[Job], run: Run, memory_limit: int | None, saved: Checkpoint
-) -> None:
-    """The limits hold for each job. The time limit holds for the wait as well."""
+) -> Generator[int]:
+    """The sums, in order. The limits hold for each job, and the time limit for the wait too."""
     settings, cluster = (run.workers or 1, run.remaining(), memory_limit), cluster_of(executor, run)
     pending = {}
     try:
@@ -331,15 +343,17 @@ def _run_on(
                 run.check()
                 if job.number not in saved.sums:
                     pending[executor.submit(_count_alone, job, *settings)] = job.number
-            while pending:
-                run.check()
-                run.report(f"{len(jobs) - len(pending):,} of {len(jobs):,} sums done")
-                done = wait(pending, _POLL_SECONDS, FIRST_COMPLETED).done
-                # A lost job must not cost the sums that came with it.
-                for future in sorted(done, key=lambda f: f.cancelled() or bool(f.exception())):
-                    saved.finished(pending.pop(future), future.result())
-                if cluster and not done:
-                    cluster.threads()
+            for job in jobs:
+                while job.number not in saved.sums:
+                    run.check()
+                    run.report(f"{len(jobs) - len(pending):,} of {len(jobs):,} sums done")
+                    done = wait(pending, _POLL_SECONDS, FIRST_COMPLETED).done
+                    # A lost job must not cost the sums that came with it.
+                    for future in sorted(done, key=lambda f: f.cancelled() or bool(f.exception())):
+                        saved.finished(pending.pop(future), future.result())
+                    if cluster and not done:
+                        cluster.threads()
+                yield saved.sums[job.number]
     finally:
         for future in pending:
             future.cancel()

@@ -3,19 +3,20 @@
 import random
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from ...model.checker.batch import BatchChecker
-from ...model.network import Ints
+from ...model.network import NONE, Ints
 from ...model.network.arrays import Network, build_network
 from ...model.network.quotient import NoQuotient
 from ...model.problem import Problem, ProblemLike, as_problem
 from ...model.proofs.ladder import Ladder, Rung
-from ...model.runtime.run import Progress, Run
+from ...model.runtime.run import Progress, Run, watched
 from ...model.tour import Tour
 from ...model.values import whole_number
-from ...search import sweep
+from ...search.sweep.burnside import can_sweep
 from ...search.sweep.disk import Disk
 from ...search.sweep.memory import Memory
 from ...search.sweep.sampler import Draw, Sampler
@@ -67,28 +68,30 @@ def sample(
     if is_tour_model(problem):
         raise ValueError("sample cannot honour a TourModel: draw from the list of its tours")
     run = Run(seed=seed, workers=workers, time_limit=time_limit, progress=progress)
-    checker, paths = sampled_paths(as_problem(problem), number, memory_limit, run)
-    return [checker.tour(path) for path in paths]
+    checker, batches = sampled_paths(as_problem(problem), number, memory_limit, run)
+    return [checker.tour(path) for paths in batches for path in paths]
 
 
 def sampled_paths(
     problem: Problem, number: int, memory_limit: int | str | None, run: Run
-) -> tuple[BatchChecker, Ints]:
-    """The sample as checked rows of node numbers."""
+) -> tuple[BatchChecker, list[Ints]]:
+    """The sample as checked rows of node numbers, in order. A batch's rows have one length."""
     admit_every_tour(problem, LARGEST)
     number = whole_number(number, "the number of tours", 0, MOST_STEPS // problem.size)
     limit, chance = memory_bytes(memory_limit), random.Random(run.seed)
     network, paths = build_network(problem, run), None
     if not number or Ladder(problem, run, network).climb(Rung.SURVEY):
         paths = np.empty((0, problem.size), np.int32)
-    elif network.suits(sweep.COUNTS):
+    elif can_sweep(network):
         with suppress(NoQuotient):
             resources = Resources(run, Memory(limit), cores(run.workers), Disk())
             paths = _from_sweep(network, number, chance, resources)
     if paths is None:
         paths = _from_listing(problem, partial(_ranks, chance, number), run)
-    checker = BatchChecker(problem, run)
-    return checker, checker.check(paths, "sample")
+    checker, lengths = BatchChecker(problem, run), (paths != NONE).sum(axis=1)
+    firsts = np.flatnonzero(np.diff(lengths, prepend=0)).tolist()
+    batches = (paths[low:high, : lengths[low]] for low, high in pairwise([*firsts, len(paths)]))
+    return checker, [checker.check(batch, "sample") for batch in watched(batches, run)]
 
 
 def _ranks(chance: random.Random, number: int, total: int) -> list[int]:
@@ -121,9 +124,9 @@ def _from_listing(problem: Problem, draw: Draw, run: Run) -> Ints:
         return np.empty((0, problem.size), np.int32)
     ranks = np.array(draw(total))
     by_rank = np.argsort(ranks)
-    ranks, drawn, passed = ranks[by_rank], np.empty((len(ranks), problem.size), np.int32), 0
+    ranks, drawn, passed = ranks[by_rank], np.full((len(ranks), problem.size), NONE, np.int32), 0
     for paths in listing:
         low, high = np.searchsorted(ranks, [passed, passed + len(paths)])
-        drawn[by_rank[low:high]] = paths[ranks[low:high] - passed]
+        drawn[by_rank[low:high], : paths.shape[1]] = paths[ranks[low:high] - passed]
         passed += len(paths)
     return drawn

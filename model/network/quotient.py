@@ -14,20 +14,21 @@ That holds where the group's order is a power of two (Burnside's basis theorem).
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..demands import ENDS, TURN_SYMMETRY, TWO_WAY
-from ..problem import Problem
+from ..demands import ENDS_AND_MOVES, TURN_SYMMETRY, TWO_WAY
+from ..problem import Problem, may_leave_out
 from ..runtime.run import Run, watched
 from . import NONE, Ints
-from .arrays import Network, build_network
-from .circuit import Circuit, circuit_of
+from .arrays import Network, build_network, edge
+from .circuit import Circuit, circuit_of, cycles_in, directed_arcs, pinned_arcs
 from .symmetries import turned
 
-_TURNED = TWO_WAY | ENDS | TURN_SYMMETRY
+_TURNED = TWO_WAY | ENDS_AND_MOVES | TURN_SYMMETRY
 
 Mask = NDArray[np.bool_]
 Group = Ints  # (symmetries, nodes), sorted, so that the identity is the first
@@ -47,7 +48,7 @@ class Quotient:
     circuit: Circuit
     node_of: Ints  # for each node of the circuit; hubs come last
     size: int
-    edges: Ints  # (m, 2), the lower node first
+    edges: Ints  # (m, 2), the lower node first; or if they are directed, the tail
     required: Mask
     odd: Mask
     members: Ints  # (m, symmetries): each edge's edges in the circuit, and NONE
@@ -56,6 +57,31 @@ class Quotient:
     def squares(self) -> int:
         """The number of nodes that are no hubs."""
         return int(self.node_of[: self.circuit.network.size].max()) + 1
+
+    @property
+    def directed(self) -> bool:
+        """This, and leaving nodes out, is for a trivial quotient alone."""
+        return self.circuit.network.directed
+
+    @property
+    def directions(self) -> int:
+        """The number of tours that one cycle stands for."""
+        return 1 if self.directed else self.circuit.directions
+
+    @cached_property
+    def is_partial(self) -> bool:
+        return may_leave_out(self.circuit.network.problem)
+
+    @property
+    def optional(self) -> Mask:
+        """For each node, whether a cycle may leave it out."""
+        return np.append(self.circuit.network.optional, [False, False])[: self.size]
+
+    @property
+    def length(self) -> int | None:
+        """The number of nodes in a partial cycle, if that is given."""
+        network = self.circuit.network
+        return network.length and network.length + (not network.closed)
 
     def with_late_seam(self, turns: NDArray[np.intp]) -> "Quotient":
         """The same cycles, with the odd edges as late as can be, since a parity costs states."""
@@ -67,16 +93,25 @@ class Quotient:
         return replace(self, odd=odd)
 
     def lifted(self, edges: Ints) -> Ints:
-        """For each row of edges that make a cycle, the circuit's cycle from its origin."""
-        size, origin, each = self.circuit.size, self.circuit.origin, np.arange(len(edges))
-        members = self.members[edges]
-        both = np.zeros((size, len(edges)), np.int32)  # the sum of each node's two neighbours
+        """For each row of edges that make a cycle, the circuit's cycle from its origin.
+
+        A free cycle that leaves out the origin is read from its lowest node.
+        """
+        circuit, each, members = self.circuit, np.arange(len(edges)), self.members[edges]
+        size, origin = circuit.size, np.full(len(edges), circuit.origin)
+        if self.is_partial:
+            size = edges.shape[1]
+            origin = self.edges[edges].min(axis=(1, 2)) if circuit.network.free_cycle else origin
+        both = np.zeros((circuit.size, len(edges)), np.int32)  # the sum of a node's two neighbours
         cycles = np.full((size, len(edges)), origin, np.int32)
         for taken in members[members != NONE].reshape(len(edges), size).T[::-1]:
-            low, high = self.circuit.edges[taken].T
+            low, high = circuit.edges[taken].T
             both[low, each] += high
             both[high, each] += low
             cycles[1] = np.where((low == origin) | (high == origin), low + high - origin, cycles[1])
+        if self.directed:
+            tails, heads = self.edges[edges].transpose(2, 0, 1)
+            cycles[1] = heads[tails == origin[:, None]]
         for at in range(2, size):
             cycles[at] = both[cycles[at - 1], each] - cycles[at - 2]
         return cycles.T
@@ -85,30 +120,37 @@ class Quotient:
         """For a solver that knows neither parallel nor odd edges."""
         graph = run.load("networkx").empty_graph(self.size)
         graph.add_edges_from(watched(self.edges.tolist(), run))
-        return build_network(Problem(graph, closed=True), run)
+        required = self.edges[self.required].tolist()
+        return build_network(Problem(graph, closed=True, required=required), run)
 
     def lifted_tour(self, cycle: Ints) -> Ints | None:
         """The tour over a `turn_quotient`'s cycle of nodes, unless its copies fail to link up."""
-        network, node_of = self.circuit.network, self.node_of
-        part, turn = [int(np.argmax(node_of == cycle[0]))], turned(network)
-        for node in cycle[1:].tolist():
-            moves = network.moves_of(part[-1])
-            part.append(moves[node_of[moves] == node][0])
-        copies = [np.array(part, np.int32)]
-        while len(copies) * self.size < network.size:
-            copies.append(turn[copies[-1]])
-        for order in copies, copies[:1] + copies[:0:-1]:
-            if order[1][0] in network.moves_of(part[-1]):
-                return network.orient(np.concatenate(order))
-        return None
+        circuit, required_last = self.circuit, np.argsort(self.required, kind="stable")
+        numbers = dict(
+            zip(map(tuple, self.edges[required_last].tolist()), required_last, strict=True)
+        )
+        moves = map(edge, cycle.tolist(), np.roll(cycle, 1).tolist())
+        taken = self.members[[numbers[move] for move in moves]].ravel()
+        cycles = cycles_in(circuit.edges[taken].tolist())
+        is_tour = len(cycles) == 1 and circuit.required[taken].sum() == circuit.required.sum()
+        return circuit.network.orient(cycles[0]) if is_tour else None
 
 
 def trivial_quotient(circuit: Circuit) -> Quotient:
-    """The circuit as it is."""
-    nodes, edges = (np.arange(n, dtype=np.int32) for n in (circuit.size, len(circuit.edges)))
-    even = np.zeros(len(edges), np.bool_)
+    """The circuit as it is; or with directed moves, an edge for each arc."""
+    network, nodes = circuit.network, np.arange(circuit.size, dtype=np.int32)
+    edges, members = circuit.edges, np.arange(len(circuit.edges))
+    if network.directed:
+        edges = directed_arcs(network)
+        for tail, head in pinned_arcs(network):
+            edges = edges[(edges != (head, tail)).any(axis=1)]
+        members = circuit.find(edges)
+        if not np.isin(np.flatnonzero(circuit.required), members).all():
+            members[:] = NONE
+        edges, members = edges[members != NONE], members[members != NONE]
+    required, even = circuit.required[members], np.zeros(len(edges), np.bool_)
     return Quotient(
-        circuit, nodes, circuit.size, circuit.edges, circuit.required, even, edges[:, None]
+        circuit, nodes, circuit.size, edges, required, even, members[:, None].astype(np.int32)
     )
 
 
@@ -126,9 +168,9 @@ def quotients(circuit: Circuit, group: Group) -> list[Quotient]:
 
 
 def has_turn_quotient(network: Network) -> bool:
-    """Whether the demanded turn moves every square, and no demand singles out a move."""
+    """Whether the demanded turn moves every square of a cycle, and no step matters but the ends."""
     is_turned_cycle = network.closed and network.problem.symmetry and network.suits(_TURNED)
-    if not is_turned_cycle or NONE not in (network.start, network.end):
+    if not is_turned_cycle:
         return False
     image = turned(network)
     return bool(((image != NONE) & (image != np.arange(network.size))).all())
@@ -227,25 +269,31 @@ def _closing_odd_cycles(edges: Ints, odd: Mask) -> Mask:
 
     copies: UnionFind[int] = UnionFind()  # of each node, one on each side of the seam
     closing = np.zeros_like(odd)
-    for edge, ((low, high), crosses) in enumerate(zip(edges.tolist(), odd.tolist(), strict=True)):
+    for at, ((low, high), crosses) in enumerate(zip(edges.tolist(), odd.tolist(), strict=True)):
         if copies[2 * low] == copies[2 * high + 1 - crosses]:
-            closing[edge] = True
+            closing[at] = True
         else:
             copies.union(2 * low, 2 * high + crosses)
             copies.union(2 * low + 1, 2 * high + 1 - crosses)
     return closing
 
 
-def generated(symmetries: Iterable[Ints], size: int) -> Group:
+def generated(symmetries: Iterable[Ints], size: int, run: Run | None = None) -> Group:
     """The group of these permutations, on `size` nodes. Hubs stay where they are."""
     nodes = np.arange(size, dtype=np.int32)
-    generators = [np.append(each, nodes[len(each) :]).astype(np.int32) for each in symmetries]
-    found, known = [nodes], {nodes.tobytes()}
-    for element in found:
-        for product in (element[generator] for generator in generators):
-            if product.tobytes() not in known:
-                known.add(product.tobytes())
-                found.append(product)
+    found, known, generators = [nodes], {nodes.tobytes()}, []
+    for symmetry in symmetries:
+        generator = np.append(symmetry, nodes[len(symmetry) :]).astype(np.int32)
+        if generator.tobytes() in known:  # so each that is taken doubles the group, at least
+            continue
+        generators.append(generator)
+        for element in found:
+            if run:
+                run.check()
+            for product in (element[each] for each in generators):
+                if product.tobytes() not in known:
+                    known.add(product.tobytes())
+                    found.append(product)
     return np.array(sorted(found, key=lambda element: element.astype(">i4").tobytes()))
 
 

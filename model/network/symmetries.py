@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 
 from ..board import Board, far_corner, strides
-from ..demands import SYMMETRY, TURNS_OR_CROSSINGS, TWO_WAY
+from ..demands import DIRECTED, SYMMETRY, TURNS_OR_CROSSINGS, TWO_WAY
 from ..problem import Problem, honours
+from ..runtime.run import Run
 from ..squares import Square
-from ..symmetries import Symmetry, board_symmetries, named_symmetries
+from ..symmetries import Symmetry, keeps_holes, named_symmetries, outline_symmetries
 from . import NONE, Ints
 from .arrays import Network
 
-_SHAPES = {"closed", "strictly_open", "longest", "uncrossed"}
+_SHAPES = {"closed", "strictly_open", "longest", "uncrossed", "length"}
 _ALIKE_FROM_EVERY_SIDE = TWO_WAY | SYMMETRY | TURNS_OR_CROSSINGS | _SHAPES
-_MAPPED = frozenset({"start", "end", "clues", "required", "forbidden"})
+_MAPPED = DIRECTED | {"start", "end", "clues", "required", "forbidden", "optional", "via"}
 
 
 def permutation(network: Network, symmetry: Symmetry, far: Square | None = None) -> Ints:
@@ -41,7 +42,7 @@ def turned(network: Network) -> Ints:
     return turn
 
 
-def symmetries_of(network: Network) -> list[Ints]:
+def symmetries_of(network: Network, run: Run | None = None) -> list[Ints]:
     """The distinct permutations, by turns and reflections, that keep the board and every demand.
 
     The identity is first. A graph has no other.
@@ -49,12 +50,13 @@ def symmetries_of(network: Network) -> list[Ints]:
     problem, board = network.problem, network.problem.board
     if board is None or not honours(_ALIKE_FROM_EVERY_SIDE | _MAPPED, problem):
         return [np.arange(network.size, dtype=np.int32)]
-    images = (
-        permutation(network, symmetry)
-        for symmetry in board_symmetries(board)
-        if _keeps_demands(problem, board, symmetry)
-    )
-    return list({image.tobytes(): image for image in images}.values())
+    images: dict[bytes, None] = {}
+    for symmetry in outline_symmetries(board):  # a box of six equal sides has 46,080
+        if run:
+            run.check()
+        if keeps_holes(board, symmetry) and _keeps_demands(problem, board, symmetry):
+            images[permutation(network, symmetry).tobytes()] = None
+    return [np.frombuffer(image, np.int32) for image in images]
 
 
 def _keeps_demands(problem: Problem, board: Board, symmetry: Symmetry) -> bool:
@@ -64,16 +66,23 @@ def _keeps_demands(problem: Problem, board: Board, symmetry: Symmetry) -> bool:
     tips_layers = min(symmetry.order[-2:]) < len(board.sides) - 2
     if tips_layers and problem.symmetry in ("half", "quarter"):  # and with them the turn's axis
         return False
-    pinned: set[Any] = {problem.start, problem.end, *problem.clues.values()} - {None}
-    return all(image(square) == square for square in pinned) and all(
-        set(map(frozenset, moves)) == {frozenset(map(image, move)) for move in moves}
-        for moves in (problem.required, problem.forbidden)
+    pinned: set[Any] = {problem.start, problem.end, *problem.clues.values(), *problem.via} - {None}
+    optional: set[Any] = set(() if problem.optional is True else problem.optional)
+    kinds = (frozenset, problem.required), (frozenset, problem.forbidden), (tuple, problem.one_way)
+    return (
+        all(image(square) == square for square in pinned)
+        and optional == set(map(image, optional))
+        and all(
+            set(map(kind, moves)) == {kind(map(image, move)) for move in moves}
+            for kind, moves in kinds
+        )
     )
 
 
-def lowest_alike(network: Network) -> Ints:
+def lowest_alike(network: Network, run: Run | None = None) -> Ints:
     """For each node, its lowest image, if no demand names a square; or else the node itself."""
-    if not honours(_ALIKE_FROM_EVERY_SIDE, network.problem):
+    nameless = {"optional"} if network.problem.optional is True else set()
+    if not honours(_ALIKE_FROM_EVERY_SIDE | nameless, network.problem):
         return np.arange(network.size, dtype=np.int32)
-    lowest: Ints = reduce(np.minimum, symmetries_of(network))
+    lowest: Ints = reduce(np.minimum, symmetries_of(network, run))
     return lowest

@@ -4,7 +4,8 @@ The nodes are taken in turn (`order`), and each picks its moves to later nodes. 
 later nodes that such moves can have reached. All that the rest of a tour needs to know of its
 beginning is a state, in two halves:
 
-- the *pattern*: how many moves, 0, 1 or 2, each frontier node has. Those with one are *ends*.
+- the *pattern*: how many moves, 0, 1 or 2, each frontier node has. Those with one are *ends*. Where
+  it matters, it also says which way an end's move goes, and how many nodes have been visited.
 - the *pairing*: which ends belong to the same piece of path.
 
 Patterns are few, so they are worked out first for the whole sweep, and those that lead nowhere are
@@ -18,8 +19,9 @@ weighted sum of such sweeps (`burnside`). Tours come from walking back through t
 (`unranking`): to draw them (`sampler`), or to find one (`engine`).
 """
 
-from ...model.demands import ENDS_AND_MOVES, SYMMETRY, TWO_WAY
+from ...model.demands import DIRECTED, ENDS_AND_MOVES, PARTIAL, SYMMETRY, TWO_WAY
 
 # By one sweep of the whole board; a state does not know a square's step.
 HONOURS = TWO_WAY | ENDS_AND_MOVES
 COUNTS = HONOURS | SYMMETRY | {"strictly_open"}  # by a sum of sweeps
+COUNTS_WHOLE = HONOURS | DIRECTED | PARTIAL  # by one sweep, with no quotient and no classes

@@ -22,14 +22,16 @@ from ...model.network.quotient import (
     quotients,
     trivial_quotient,
 )
+from ...model.network.symmetries import symmetries_of
+from ...model.problem import may_leave_out
 from ...model.runtime.run import Run
 from ..filters import (
     attacks,
-    class_symmetries,
     forbidden_moves,
     possible_symmetries,
     strict_circuit,
 )
+from . import COUNTS, COUNTS_WHOLE
 
 Weights = Counter[bytes]  # of the numbers of cycles that groups keep, by each group's bytes
 
@@ -39,9 +41,28 @@ class Term(NamedTuple):
     quotient: Quotient
 
 
+def can_sweep(network: Network, distinct: bool = False) -> bool:
+    if network.suits(COUNTS):
+        return True
+    return network.size > 1 and not distinct and network.suits(COUNTS_WHOLE)
+
+
+def lone_squares(network: Network) -> Ints:
+    """The partial walks of one square: even with the hub, they are too short for a cycle."""
+    nodes = np.arange(network.size, dtype=np.int32)
+    needed = nodes[~network.optional]
+    is_possible = may_leave_out(network.problem) and not network.closed and len(needed) <= 1
+    if not is_possible or network.length not in (None, 1):
+        return nodes[:0]
+    return needed if len(needed) else nodes
+
+
 def terms_of(network: Network, distinct: bool, run: Run) -> list[Term]:
-    """For `distinct`, the sum is the classes times the number of the problem's symmetries."""
+    """All but the `lone_squares`. For `distinct`, the classes times the problem's symmetries."""
     circuit = circuit_of(network)
+    if not network.suits(COUNTS):
+        whole = trivial_quotient(circuit)
+        return [Term(whole.directions, whole)]
     tours_a_cycle, terms = 1 if distinct else circuit.directions, []
     for weight, group in _groups(circuit, distinct, run):
         terms += [
@@ -68,13 +89,15 @@ def _groups(circuit: Circuit, distinct: bool, run: Run) -> Iterator[tuple[int, G
         others.subtract(demanded)
         demanded.update(_also_kept_by(symmetry, others, size, run))
 
-    symmetries = generated(class_symmetries(network) if distinct else [], size)
+    symmetries = generated(symmetries_of(network, run) if distinct else [], size, run)
     total: Weights = Counter()
+    stand_ins: dict[bytes, bytes] = {}  # conjugate groups keep as many cycles, so one is counted
     for symmetry in symmetries:
         for name, weight in _also_kept_by(symmetry, demanded, size, run).items():
-            group = _group(name, size)  # its conjugates keep as many cycles, so one stands for all
-            conjugates = (each[group[:, np.argsort(each)]] for each in symmetries)
-            total[min(generated(each, size).tobytes() for each in conjugates)] += weight
+            if name not in stand_ins:
+                conjugates = {_conjugate(name, each, run) for each in symmetries}
+                stand_ins |= dict.fromkeys(conjugates, min(conjugates))
+            total[stand_ins[name]] += weight
     return ((weight, _group(name, size)) for name, weight in total.items() if weight)
 
 
@@ -85,6 +108,11 @@ def _also_kept_by(symmetry: Ints, weights: Weights, size: int, run: Run) -> Weig
         if may_keep_a_cycle(group := generated([*_group(name, size), symmetry], size)):
             joint[group.tobytes()] += weight
     return joint
+
+
+def _conjugate(name: bytes, symmetry: Ints, run: Run) -> bytes:
+    group = _group(name, len(symmetry))
+    return generated(symmetry[group[:, np.argsort(symmetry)]], len(symmetry), run).tobytes()
 
 
 def _group(name: bytes, size: int) -> Group:

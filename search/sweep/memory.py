@@ -20,6 +20,10 @@ _CGROUP_FILES = {  # by controller, the limit and the line of memory.stat for wh
 }
 
 
+class MemoryFull(LimitReached):
+    """The same job would stop at the same place again."""
+
+
 class Memory:
     """Allows the process to grow by `limit` bytes from now on.
 
@@ -57,7 +61,7 @@ class Memory:
             raise self.exhausted()
 
     def exhausted(self) -> LimitReached:
-        return LimitReached(f"the memory limit of {in_bytes(self.limit)} was reached")
+        return MemoryFull(f"the memory limit of {in_bytes(self.limit)} was reached")
 
     def _held(self) -> int:
         """Pages of mapped files do not count: the system takes them back when it needs them."""

@@ -14,6 +14,7 @@ from ...model.network.symmetries import permutation
 from ...model.runtime.run import Run
 from ...model.symmetries import flip
 
+WIDEST = 126  # nodes of a frontier: a pairing names an end in at most seven bits
 _PAIRING_GROWTH = 1.4  # states grow about as this power of the patterns
 _LARGEST_FOR_GREED = 400  # squares; on a larger board only straight sweeps are worth a try
 _SEEDS = 8
@@ -33,7 +34,12 @@ class Order(NamedTuple):
 
 def best_order(quotient: Quotient, run: Run) -> Order:
     """Annealing pays on a large quotient that no mirror helps; on a whole board it did not."""
-    best = min(candidates(quotient, run), key=lambda order: cost(quotient, order))
+
+    def merit(order: Order) -> tuple[int, float]:
+        """Nodes whose moves are all made cost no states, but they do take slots."""
+        return max(widest_frontier(quotient, order), WIDEST), cost(quotient, order)
+
+    best = min(candidates(quotient, run), key=merit)
     if quotient.squares == quotient.circuit.network.size or (best.mirror != NONE).any():
         return best
     worth_it = _CHEAP < cost(quotient, best) < _HOPELESS
@@ -124,7 +130,7 @@ def mirrored_edges(quotient: Quotient, order: Order) -> NDArray[np.intp]:
     """Each edge's image, which is as odd and as required, or NONE. Parallel edges pair off."""
 
     def keys(edges: Ints) -> NDArray[np.int64]:
-        low, high = np.sort(edges, axis=1).astype(np.int64).T
+        low, high = (edges if quotient.directed else np.sort(edges, axis=1)).astype(np.int64).T
         return np.asarray((low * quotient.size + high) * 4 + 2 * quotient.odd + quotient.required)
 
     own, wanted = keys(quotient.edges), keys(order.mirror[quotient.edges])
@@ -137,28 +143,38 @@ def mirrored_edges(quotient: Quotient, order: Order) -> NDArray[np.intp]:
 
 def symmetric_after(quotient: Quotient, order: Order) -> NDArray[np.bool_]:
     """For each step, whether the mirror maps the nodes and edges that are left onto themselves."""
-    turns, mirror = order.turns, order.mirror
+    turns, mirror, optional = order.turns, order.mirror, quotient.optional
     last_flaw = max(
         turns[quotient.edges[mirrored_edges(quotient, order) == NONE]].min(axis=1).max(initial=0),
-        turns[mirror == NONE].max(initial=0),
+        turns[(mirror == NONE) | (optional != optional[mirror])].max(initial=0),
     )
     steps = np.arange(quotient.size)
     image_turns = np.where(mirror == NONE, 0, turns[mirror])[order.nodes]
     return np.asarray((np.maximum.accumulate(image_turns) <= steps) & (steps >= last_flaw))
 
 
+def widest_frontier(quotient: Quotient, order: Order) -> int:
+    pairs, entry = order.turns[quotient.edges], np.arange(quotient.size)
+    np.minimum.at(entry, pairs.max(axis=1), pairs.min(axis=1))
+    return int(np.cumsum(np.bincount(entry, minlength=quotient.size) - 1).max()) + 1
+
+
 def cost(quotient: Quotient, order: Order) -> float:
     """The logarithm of the states of all steps, guessed from the degrees that nodes can have."""
     quotient = quotient.with_late_seam(order.turns)
     pairs = order.turns[quotient.edges]
-    degrees = np.bincount(pairs.ravel(), minlength=quotient.size)
-    early, late = pairs.min(axis=1), pairs.max(axis=1)
-    by_late = np.lexsort((early, late))
-    early, late = early[by_late], late[by_late]
-    decided = np.arange(len(late)) - np.searchsorted(late, late)
+    # A node needs two edges; with directed ones, each of its two sides needs one.
+    sides, need = (2 * pairs + [0, 1], 1) if quotient.directed else (pairs, 2)
+    degrees = np.bincount(sides.ravel())
+    by_late = np.lexsort((pairs.min(axis=1), sides.max(axis=1)))
+    early, late = np.sort(pairs[by_late], axis=1).T
+    side = sides[by_late].max(axis=1)
+    decided = np.arange(len(side)) - np.searchsorted(side, side)
+    visited = ~quotient.optional[order.nodes[late]]
 
     def freedom(decided: NDArray[np.intp]) -> NDArray[np.float64]:
-        most, least = np.minimum(decided, 2), np.maximum(2 - (degrees[late] - decided), 0)
+        most = np.minimum(decided, need)
+        least = np.maximum(need - (degrees[side] - decided), 0) * visited
         return np.asarray(_PAIRING_GROWTH * np.log(np.maximum(most - least + 1, 1)))
 
     gain = freedom(decided + 1) - freedom(decided)

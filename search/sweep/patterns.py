@@ -1,12 +1,14 @@
 """What each step of a sweep does to the patterns, told in slots of the frontier, not in nodes.
 
-A pattern is a number with two bits for each slot, which hold the degree of its node. Where that is
-too long for a machine word, the same code runs on arrays of Python integers.
+A pattern is a number with two bits for each slot, which say what moves its node has. Above the
+slots it may have a *tally*: the parity of the odd edges, or how many swept nodes were visited.
+Where that is too long for a machine word, the same code runs on arrays of Python integers.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -17,12 +19,15 @@ from numpy.typing import NDArray
 from ...model.network import NONE, Ints, Longs
 from ...model.network.quotient import Mask, Quotient
 from ...model.runtime.run import LimitReached, Run
-from .order import Order, symmetric_after
+from .order import WIDEST, Order, symmetric_after, widest_frontier
 
-WIDEST = 126  # a pairing names an end in at most seven bits
 SLOTS_IN_WORD = 31
 _WORD_BITS = 2 * SLOTS_IN_WORD
 _PIECE = 1 << 16  # patterns at a time: they stay in the cache
+
+# What a slot holds. ONE is a single move, which with directed moves enters the node. An end has the
+# low bit, which is all that the kernels read; and a directed move joins in by exclusive or.
+EMPTY, ONE, FULL, LEAVING = range(4)
 
 Codes = NDArray[Any]
 Watch = Callable[[int, int], None]  # hears of a step and the bytes it is about to need; may raise
@@ -32,9 +37,10 @@ class OnwardEdge(NamedTuple):
     """An edge from the node that is swept to a later one."""
 
     slot: int  # of the later node, after the step
-    spare: int  # that node's edges that are still undecided after the step, up to 2
+    viable: tuple[int, ...]  # what that slot may hold after the step, for the edges still to come
     required: bool
     odd: bool  # taking it changes the parity
+    gives: int  # to the later node: ONE or LEAVING
 
 
 @dataclass(frozen=True)
@@ -46,13 +52,21 @@ class SweepStep:
     width: int  # the number of slots after the step
     options: tuple[OnwardEdge, ...]
     mirror: tuple[int, ...] | None  # each slot's image, if all that is left is symmetric
-    has_parity: bool  # patterns have one more slot, with 2 in it after an odd number of odd edges
+    has_parity: bool  # the tally is 2 after an odd number of odd edges
+    directed: bool = False
+    optional: bool = False  # the node may be left out
+    fewest: int | None = None  # the least tally of visits after the step, if there is such a tally
+    length: int | None = None  # of the cycle; with none, a tally of visits stops at 1
+    spent: tuple[int, ...] = ()  # slots whose nodes can no longer be visited, if they are EMPTY
 
     @property
     def identity(self) -> str:
         """The step as a checkpoint's fingerprint has it, whatever its fields are called here."""
+        if self.directed or self.fewest is not None:
+            return json.dumps(astuple(self))
         options = ", ".join(
-            "Option(slot={}, spare={}, required={})".format(*option) for option in self.options
+            f"Option(slot={slot}, spare={len(viable) - 1}, required={required})"
+            for slot, viable, required, *_ in self.options
         )
         odd = [option.odd for option in self.options] if self.has_parity else ""
         return (
@@ -60,17 +74,33 @@ class SweepStep:
             f"options=({options}{',' * (len(self.options) == 1)}), mirror={self.mirror}){odd}"
         )
 
+    @property
+    def tally_slots(self) -> int:
+        if self.length:
+            return (self.length.bit_length() + 1) // 2
+        return self.has_parity or self.fewest is not None
+
+    @property
+    def code_type(self) -> type:
+        slots = max(self.width, len(self.kept) + 1) + self.tally_slots
+        return object if slots > SLOTS_IN_WORD else np.int64
+
     @cached_property
     def picks(self) -> list[tuple[int, ...]]:
         """The sets of options that the node may take, by their numbers."""
         numbers = range(len(self.options))
-        required = {number for number in numbers if self.options[number].required}
-        return [
-            pick
-            for size in range(3)
-            for pick in combinations(numbers, size)
-            if required.issubset(pick) and len({self.options[n].slot for n in pick}) == size
-        ]
+        picks = (pick for size in range(3) for pick in combinations(numbers, size))
+        return list(filter(self._may_pick, picks))
+
+    def _may_pick(self, pick: tuple[int, ...]) -> bool:
+        taken = [self.options[number] for number in pick]
+        slots = {option.slot for option in taken}
+        missed = [each for n, each in enumerate(self.options) if each.required and n not in pick]
+        if self.directed:  # a required move may go either way
+            missed = [option for option in missed if option.slot not in slots]
+            if len({option.gives for option in taken}) < len(pick):
+                return False
+        return len(slots) == len(pick) and not missed
 
     @cached_property
     def choices(self) -> list[tuple[int, ...]]:
@@ -97,14 +127,21 @@ class SweepStep:
 
 def steps_of(quotient: Quotient, order: Order, run: Run) -> tuple[list[SweepStep], list[list[int]]]:
     """The steps, and for each the edges of its options."""
+    if (width := widest_frontier(quotient, order)) > WIDEST:
+        raise LimitReached(f"a sweep's frontier takes up to {WIDEST} squares; this needs {width:,}")
     turns, symmetric = order.turns, symmetric_after(quotient, order)
     images = turns[order.mirror[order.nodes]].tolist()
     pairs = np.sort(turns[quotient.edges], axis=1)
-    _refuse_wide(pairs, quotient.size)
-    undecided = np.bincount(pairs.ravel(), minlength=quotient.size).tolist()
     by_turn = np.lexsort(pairs.T[::-1])
     firsts = np.searchsorted(pairs[by_turn, 0], np.arange(quotient.size + 1)).tolist()
     late, required, odd = pairs[:, 1].tolist(), quotient.required.tolist(), quotient.odd.tolist()
+    tails, heads = turns[quotient.edges].T
+    gives = np.where(quotient.directed & (tails > heads), LEAVING, ONE).tolist()
+    givers = {ONE: heads, LEAVING: tails} if quotient.directed else {ONE: pairs.ravel()}
+    undecided = {
+        gift: np.bincount(at, minlength=len(turns)).tolist() for gift, at in givers.items()
+    }
+    optional = quotient.optional[order.nodes].tolist()
 
     steps, onward, before, has_parity = [], [], [0], any(odd)
     known: dict[SweepStep, SweepStep] = {}
@@ -114,28 +151,42 @@ def steps_of(quotient: Quotient, order: Order, run: Run) -> tuple[list[SweepStep
         after = sorted({*before[1:], *(late[edge] for edge in edges), turn + 1} - {quotient.size})
         slots = {node: slot for slot, node in enumerate(after)}
         for edge in edges:
-            undecided[late[edge]] -= 1
-        options = tuple(
-            OnwardEdge(slots[late[edge]], min(undecided[late[edge]], 2), required[edge], odd[edge])
-            for edge in edges
-        )
+            undecided[gives[edge]][late[edge]] -= 1
+        options, spent = [], set()
+        for edge in edges:
+            node = late[edge]
+            viable = _viable(*(each[node] for each in undecided.values()))
+            if optional[node] and EMPTY not in viable:
+                viable = (EMPTY, *viable)
+                spent.add(slots[node])
+            options.append(OnwardEdge(slots[node], viable, required[edge], odd[edge], gives[edge]))
         mirror = None
         if symmetric[turn] and all(images[node] in slots for node in after):
             mirror = tuple(slots[images[node]] for node in after)
         kept = tuple(slots[node] for node in before[1:])
-        step = SweepStep(turn == 0, kept, len(after), options, mirror, has_parity)
+        step = SweepStep(
+            turn == 0, kept, len(after), tuple(options), mirror, has_parity, quotient.directed
+        )
+        if quotient.is_partial:
+            fewest = max(0, (quotient.length or 1) - (quotient.size - 1 - turn))
+            step = replace(step, optional=optional[turn], fewest=fewest, length=quotient.length)
+            if not quotient.length:  # or else they would be tallied as visited
+                step = replace(step, spent=tuple(sorted(spent)))
         steps.append(known.setdefault(step, step))
         onward.append(edges)
         before = after
     return steps, onward
 
 
-def _refuse_wide(pairs: NDArray[np.intp], size: int) -> None:
-    entry = np.arange(size)
-    np.minimum.at(entry, pairs[:, 1], pairs[:, 0])
-    width = int(np.cumsum(np.bincount(entry, minlength=size) - 1).max()) + 1
-    if width > WIDEST:
-        raise LimitReached(f"a sweep's frontier takes up to {WIDEST} squares; this needs {width:,}")
+def _viable(spare: int, spare_leaving: int | None = None) -> tuple[int, ...]:
+    """What a node's slot may hold if it is to become FULL by so many more edges.
+
+    With directed moves, those that enter it come first.
+    """
+    if spare_leaving is None:
+        return (EMPTY, ONE, FULL)[max(0, 2 - spare) :]
+    fits = spare and spare_leaving, spare_leaving, True, spare
+    return tuple(held for held in range(4) if fits[held])
 
 
 class Layer(NamedTuple):
@@ -166,8 +217,7 @@ def leading_to(layer: Layer, alive: Mask, targets: Longs) -> tuple[Layer, Mask]:
 
 
 def next_layer(step: SweepStep, sources: Longs, turn: int, watch: Watch) -> Layer:
-    wide = max(step.width, len(step.kept) + 1) + step.has_parity > SLOTS_IN_WORD
-    kind = object if wide else np.int64
+    kind = step.code_type
     pieces: list[tuple[Codes, ...]] = [
         (np.empty(0, kind), np.empty(0, np.int32), np.empty(0, np.uint16))
     ]
@@ -177,7 +227,7 @@ def next_layer(step: SweepStep, sources: Longs, turn: int, watch: Watch) -> Laye
             pieces.append((codes, (origins + at).astype(np.int32), ways.astype(np.uint16)))
             links += len(origins)
             if links > _PIECE:
-                watch(turn, links * (120 if wide else 32))  # what sorting them will take
+                watch(turn, links * (120 if kind is object else 32))  # what sorting them will take
     columns: Iterator[Codes] = map(np.concatenate, zip(*pieces, strict=True))
     reached, source, way = columns
     del pieces, columns
@@ -187,41 +237,102 @@ def next_layer(step: SweepStep, sources: Longs, turn: int, watch: Watch) -> Laye
     new = np.ones(links + 1, np.bool_)
     new[1:-1] = reached[1:] != reached[:-1]
     first = np.flatnonzero(new).astype(np.int32)
-    targets = _words(reached[first[:-1]], step.width + step.has_parity)
+    targets = _words(reached[first[:-1]], step.width + step.tally_slots)
     source, way = source[by_target], way[by_target]
     return Layer(step, sources, targets, first, source, way)
+
+
+def link_counts(steps: Sequence[SweepStep], watch: Watch) -> Iterator[int]:
+    """How many links each layer has so far. It keeps only patterns, in a fraction of the memory."""
+    codes: Codes = np.zeros(1, np.int64)
+    for turn, step in enumerate(steps):
+        sources: Codes = codes.astype(step.code_type)
+        codes, links = sources[:0], 0
+        for at in range(0, len(sources), _PIECE):
+            reached = [each for each, _, _ in _links(step, sources[at : at + _PIECE])]
+            yield (links := links + sum(map(len, reached)))
+            watch(turn, 3 * codes.nbytes)
+            codes = np.sort(np.concatenate([codes, *reached]), kind="stable")
+            codes = codes[np.diff(codes, prepend=-1) != 0]
 
 
 def _links(step: SweepStep, codes: Codes) -> Iterator[tuple[Codes, NDArray[np.intp], NDArray[Any]]]:
     """For each choice: the patterns that it leads to, their sources, and the ways taken."""
     moved = _moved(codes, step.kept)
     mirrored = _moved(codes, step.places[1, 1:].tolist()) if step.mirror else moved
-    lacking = 2 - (codes & 3).astype(np.int8)
-    if not step.is_first:  # with no ends left the cycle is complete, and takes no more moves
-        lacking[((codes & 4 ** (len(step.kept) + 1) // 3) == 0) & (lacking > 0)] = -1
-    parity = codes >> 2 * len(step.kept) + 3 & 1
-    may_take, may_leave = {}, {}
-    for slot, spare, *_ in step.options:
-        degree = (moved >> 2 * slot & 3).astype(np.int8)
-        may_take[slot] = (degree < 2) & (degree + spare >= 1)
-        may_leave[slot] = degree + spare >= 2
-    for number, choice in enumerate(step.choices):
-        fits = lacking == len(choice)
-        for slot in may_take:
-            fits &= may_take[slot] if slot in choice else may_leave[slot]
-        flips = sum(step.options[option].odd for option in step.picks[number]) % 2
-        if step.has_parity and not step.width:  # the last step
-            fits &= parity != flips
+    own, tally = (codes & 3).astype(np.int8), codes >> 2 * len(step.kept) + 2
+    is_begun = not step.is_first if step.fewest is None else tally > 0
+    is_complete = is_begun & ((codes & _low_bits(len(step.kept) + 1)) == 0)
+    may_take, may_leave = [], {}
+    for option in step.options:
+        held = (moved >> 2 * option.slot & 3).astype(np.int8)
+        may_leave[option.slot] = _among(held, option.viable)
+        may_take.append(_among(held, _takers(option, step.directed)))
+    for number, (pick, choice) in enumerate(zip(step.picks, step.choices, strict=True)):
+        taken = [step.options[at] for at in pick]
+        if not pick:
+            fits = _among(own, (EMPTY, FULL) if step.optional else (FULL,))
+        else:
+            fits = own == taken[0].gives if len(pick) == 1 else (own == EMPTY) & ~is_complete
+        for at in pick:
+            fits &= may_take[at]
+        for slot in may_leave.keys() - choice:
+            fits &= may_leave[slot]
         source = np.flatnonzero(fits)
-        reached = moved[source] + sum(4**slot for slot in choice)
+        reached = _with_moves(step, moved[source], taken, range(step.width))
         way = np.full(len(source), 2 * number)
         if step.mirror:  # a state and its image have as many completions, so one stands for both
-            image = mirrored[source] + sum(4 ** step.mirror[slot] for slot in choice)
+            image = _with_moves(step, mirrored[source], taken, step.mirror)
             way += image < reached
             reached = np.minimum(reached, image)
-        if step.has_parity:
-            reached |= (parity[source] ^ flips) << 2 * step.width + 1
+        if step.tally_slots:
+            new, kept = _tallied(step, tally[source], own[source] != EMPTY, taken, reached)
+            reached, source, way = (reached | new << 2 * step.width)[kept], source[kept], way[kept]
         yield reached, source, way
+
+
+def _takers(option: OnwardEdge, directed: bool) -> list[int]:
+    """What a slot may hold before it takes the edge."""
+    becomes = {EMPTY: option.gives, FULL ^ option.gives if directed else ONE: FULL}
+    return [held for held in becomes if becomes[held] in option.viable]
+
+
+def _among(held: NDArray[np.int8], values: Sequence[int]) -> Mask:
+    return np.asarray(np.int8(sum(1 << value for value in values)) >> held & 1, np.bool_)
+
+
+def _with_moves(
+    step: SweepStep, codes: Codes, taken: list[OnwardEdge], places: Sequence[int]
+) -> Codes:
+    moves = sum(option.gives << 2 * places[option.slot] for option in taken)
+    codes = codes ^ moves if step.directed else codes + moves
+    if step.spent:  # a node that is sure to be left out is as good as FULL
+        codes |= (~(codes | codes >> 1) & sum(4 ** places[slot] for slot in step.spent)) << 1
+    return codes
+
+
+def _tallied(
+    step: SweepStep, tally: Codes, had_moves: Mask, taken: list[OnwardEdge], reached: Codes
+) -> tuple[Codes, Mask]:
+    """The tallies after the step, and which of them can still come out right."""
+    if step.fewest is None:
+        tally = tally ^ 2 * (sum(option.odd for option in taken) % 2)
+        return tally, (tally != 0) | (step.width > 0)
+    if not step.length:
+        tally = tally | bool(taken)
+        return tally, tally >= step.fewest
+    tally = tally + (had_moves | bool(taken))
+    ahead = np.bitwise_count((reached | reached >> 1) & _low_bits(step.width))
+    return tally, (tally >= step.fewest) & (tally + ahead <= step.length)
+
+
+def count_ends(patterns: Longs, slots: int) -> Longs:
+    low_bits = _words(np.array([_low_bits(slots)], object), SLOTS_IN_WORD * patterns.shape[1])
+    return np.asarray(np.bitwise_count(patterns & low_bits).sum(axis=1), np.int64)
+
+
+def _low_bits(slots: int) -> int:
+    return (1 << 2 * slots) // 3
 
 
 def _moved(codes: Codes, places: Sequence[int]) -> Codes:

@@ -4,7 +4,9 @@ import hashlib
 import os
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
+from traceback import clear_frames
 from typing import IO
 
 import numpy as np
@@ -15,12 +17,24 @@ from ...model.runtime.run import LimitReached
 from ...model.values import plural
 from .disk import AnyTable, Disk, FiledTable
 from .kernels import StateTable
-from .memory import Memory, in_bytes
+from .memory import Memory, MemoryFull, in_bytes
 from .order import Order, best_order
-from .patterns import Layer, SweepStep, Watch, leading_to, next_layer, steps_of, with_links
+from .patterns import (
+    Layer,
+    SweepStep,
+    Watch,
+    leading_to,
+    link_counts,
+    next_layer,
+    steps_of,
+    with_links,
+)
 from .tables import Resources, next_table
 
 _LAYER_SHARE = 0.15  # of the memory limit, for the layers that stay in memory
+_BYTES_A_LINK = 70  # of the largest layer: all that planning holds at its peak
+_LEAST_ADVISED = 150 * 10**6  # bytes, for the compiled kernel and its buffers
+_MOST_ADVISED = 2 * 10**9  # beyond this, finding out would take minutes
 
 Shelved = Callable[[], Layer]  # fetches a layer
 
@@ -54,8 +68,9 @@ class Plan:
                 raise LimitReached("the frontier is too wide for a sweep")
             self._watch(turn, size)
 
-        self._layers = _reachable_layers(self.steps, self._shelf(), watch)
-        _strike_dead_ends(self._layers, self._shelf(), watch)
+        with self._advising():
+            self._layers = _reachable_layers(self.steps, self._shelf(), watch)
+            _strike_dead_ends(self._layers, self._shelf(), watch)
 
     def layer(self, turn: int) -> Layer:
         return self._layers[turn]()
@@ -78,7 +93,8 @@ class Plan:
 
     def advance(self, turn: int, table: AnyTable) -> AnyTable:
         self.run.check()
-        table = next_table(self.layer(turn), table, self.resources)
+        with self._advising():
+            table = next_table(self.layer(turn), table, self.resources)
         filed = (
             f" ({in_bytes(8 * table.file.words)} on disk)" if isinstance(table, FiledTable) else ""
         )
@@ -90,6 +106,26 @@ class Plan:
         states = int(size.sum())
         self.states, self.most_states = self.states + states, max(self.most_states, states)
         self._report(turn, plural(states, "state") + where)
+
+    @contextmanager
+    def _advising(self) -> Iterator[None]:
+        """Tables can go to disk, so the largest layer decides what memory limit would do."""
+        try:
+            yield
+        except MemoryFull as full:
+            if self.resources.disk is None or self.memory.limit > _MOST_ADVISED:
+                raise
+            clear_frames(full.__traceback__)  # they hold what has filled the memory
+            self._layers, wanted, doubt = [], _LEAST_ADVISED, " or more"
+            with suppress(LimitReached):
+                for links in link_counts(self.steps, self._watch):
+                    if (wanted := max(wanted, _BYTES_A_LINK * links)) > _MOST_ADVISED:
+                        break
+                else:
+                    doubt = ""
+            if wanted <= self.memory.limit:
+                raise
+            raise MemoryFull(f"{full}: try {in_bytes(wanted + -wanted % 10**7)}{doubt}") from None
 
     def _each(self) -> Iterator[Layer]:
         return map(self.layer, range(len(self.steps)))

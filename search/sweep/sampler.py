@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...model.network import Ints
+from ...model.network import NONE, Ints
 from ...model.network.arrays import Network
 from ...model.network.circuit import circuit_of
-from ...model.network.quotient import generated
+from ...model.network.quotient import Quotient, generated, trivial_quotient
 from ..filters import are_kept_by_none, meet_demands, possible_symmetries
-from .burnside import quotients_of
+from .burnside import lone_squares, quotients_of
 from .plan import Plan
 from .tables import Resources
 from .unranking import Unranker
@@ -26,7 +27,8 @@ class Sampler:
 
     def __init__(self, network: Network, resources: Resources) -> None:
         circuit = circuit_of(network)
-        self.network, self.memory, self.directions = network, resources.memory, circuit.directions
+        self.network, self.memory = network, resources.memory
+        self.directions = trivial_quotient(circuit).directions
         self.symmetries = possible_symmetries(network)
         self.rejects = len(self.symmetries) > 1 or network.problem.strictly_open
         self.plans = [
@@ -38,19 +40,38 @@ class Sampler:
             plan.lay_out()
 
     def draw(self, draw: Draw) -> Ints:
-        """The tours of the draws that are not rejected, in the order of drawing."""
-        network, directions = self.network, self.directions
+        """The tours of the draws that are not rejected, in order. NONE fills up a short row."""
+        network, directions, lone = self.network, self.directions, lone_squares(self.network)
         unrankers = [Unranker(plan) for _, plan in self.plans]
-        total = directions * sum(unranker.total for unranker in unrankers)
+        total = directions * sum(unranker.total for unranker in unrankers) + len(lone)
         ranks = np.array(draw(total) if total else [], object)
         self.memory.need(32 * len(ranks) * network.size)
-        paths, kept = np.empty((len(ranks), network.size), np.int32), np.zeros(len(ranks), np.bool_)
+        paths = np.full((len(ranks), network.size), NONE, np.int32)
+        kept = np.ones(len(ranks), np.bool_)
         for (number, plan), unranker in zip(self.plans, unrankers, strict=True):
             own = np.flatnonzero((ranks >= 0) & (ranks < directions * unranker.total))
             if len(own):
-                tours = plan.circuit.tours(unranker.cycles((ranks[own] // directions).tolist()))
-                direction = (ranks[own] % directions).astype(np.intp)
-                paths[own] = tours[directions * np.arange(len(own)) + direction]
+                edges = unranker.edges((ranks[own] // directions).tolist())
+                paths[own] = _tours(plan.quotient, edges, (ranks[own] % directions).astype(np.intp))
                 kept[own] = are_kept_by_none(network, paths[own], self.symmetries[:number])
             ranks -= directions * unranker.total
+        paths[ranks >= 0, 0] = lone[ranks[ranks >= 0].astype(np.intp)]
         return paths[kept & meet_demands(network, paths, {"strictly_open"})]
+
+
+def _tours(quotient: Quotient, edges: Ints, direction: NDArray[np.intp]) -> Ints:
+    """For each row of edges, the tour in that one of its directions."""
+    network, sizes = quotient.circuit.network, (edges != NONE).sum(axis=1)
+    paths = np.full((len(edges), network.size), NONE, np.int32)
+    for size in np.unique(sizes):
+        own = np.flatnonzero(sizes == size)
+        tours = quotient.lifted(edges[own, :size])
+        if not quotient.directed:
+            every = quotient.circuit.tours(tours)
+            tours = every[quotient.directions * np.arange(len(own)) + direction[own]]
+        elif not network.closed:
+            tours = tours[:, 1:]  # the hub
+        if network.end != NONE:  # a closed tour with no start was read from its end
+            tours = np.roll(tours, -1 - np.argmax(tours[0] == network.end), axis=1)
+        paths[own, : tours.shape[1]] = tours
+    return paths

@@ -18,10 +18,10 @@ from ...model.runtime.run import Run
 from .disk import AnyTable, readable
 from .kernels import DONE, FILLED, NEXT, StateTable, key_words
 from .memory import Memory
-from .patterns import SLOTS_IN_WORD, WIDEST, Layer
+from .order import WIDEST
+from .patterns import Layer, count_ends
 from .tables import Resources, Span, next_table
 
-_ENDS = 4**SLOTS_IN_WORD // 3  # the low bit of each slot
 _KEY_WORDS = np.array([key_words(ends) for ends in range(WIDEST + 1)])
 
 
@@ -32,10 +32,9 @@ class Request(NamedTuple):
     words: Longs  # the length of each
 
 
-def group_words(patterns: Longs, size: Ints, limbs: int) -> Longs:
+def group_words(patterns: Longs, slots: int, size: Ints, limbs: int) -> Longs:
     """The length of each pattern's group of records."""
-    ends = np.bitwise_count(patterns & _ENDS).sum(axis=1)
-    return np.asarray(size * (_KEY_WORDS[ends] + limbs), np.int64)
+    return np.asarray(size * (_KEY_WORDS[count_ends(patterns, slots)] + limbs), np.int64)
 
 
 def narrowed(layer: Layer, span: Span) -> tuple[Layer, Ints]:

@@ -28,6 +28,10 @@ class Unranker:
 
     def cycles(self, ranks: Sequence[int]) -> Ints:
         """The cycle of each rank, from the circuit's origin."""
+        return self.plan.quotient.lifted(self.edges(ranks))
+
+    def edges(self, ranks: Sequence[int]) -> Ints:
+        """`(walk, size)`: the edges of each rank's cycle, and then NONE if it leaves nodes out."""
         plan, rest = self.plan, np.array(ranks, object)
         words = max(key_words(step.width) for step in plan.steps)
         ways = np.empty((len(plan.steps), len(ranks)), np.uint16)
@@ -48,7 +52,7 @@ class Unranker:
             patterns = layer.source[links[origin[firsts]]]
             key_places = places[origin[firsts], None] + np.arange(words)
             keys = table.records.take(key_places.ravel(), mode="clip")
-        return plan.quotient.lifted(self._edges(ways))
+        return self._taken(ways)
 
     def _backwards(self, first: int, last: int, table: AnyTable) -> Iterator[AnyTable]:
         """Tables `last` down to `first`. Those that cannot all be kept are made again."""
@@ -83,13 +87,13 @@ class Unranker:
         drive(find_origins, links_of(layer), *arguments, run=run, work=10 * links)
         return origins[: cursor[FILLED]]
 
-    def _edges(self, ways: NDArray[np.uint16]) -> Ints:
-        """`(walk, size)`: the edges of each walk, with the mirrorings undone."""
+    def _taken(self, ways: NDArray[np.uint16]) -> Ints:
+        """The edges of each walk, with the mirrorings undone."""
         plan, (size, walks) = self.plan, ways.shape
         images = np.stack(
             [np.arange(len(plan.quotient.edges)), mirrored_edges(plan.quotient, plan.order)]
         )
-        edges, filled = np.empty((walks, size), np.int32), np.zeros(walks, np.intp)
+        edges, filled = np.full((walks, size), NONE, np.int32), np.zeros(walks, np.intp)
         mirrored = np.zeros(walks, np.uint16)
         for turn, (step, options) in enumerate(zip(plan.steps, plan.options, strict=True)):
             plan.run.check()

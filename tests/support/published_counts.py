@@ -153,4 +153,13 @@ WAZIR_CYCLES = {
     16: {16: 65882516522625836326159786165530572},
     20: {20: 1020460427390768793543026965678152831571073052662428097106},
 }
+# By the side of a square board: the knight's cycles of six squares (OEIS A289181),
+SIX_CYCLES = {4: 20, 5: 164, 6: 616, 8: 2352, 9: 3628, 10: 5176, 12: 9088}
+# the king's paths of any length between opposite corners (OEIS A140518),
+KING_CORNER_PATHS = {
+    2: 5, 3: 235, 4: 96371, 6: 22132498074021, 8: 50819542770311581606906543,
+    9: 2460791237088492025876789478191411, 10: 1207644919895971862319430895789323709778193,
+}
+# and closed tours that always move anticlockwise round the centre, which an odd board lacks.
+WHIRLING = {6: 2, 7: 142, 8: 1120, 10: 77640818}
 # fmt: on

@@ -130,6 +130,8 @@ def test_sample_follows_its_seed(cli):
         "list 5x5 --backend cpsat",
         "count 5x5 --memory-limit 4",
         "count 5x5 --all-starts --start a1",
+        "count 3x4..3x6 --all-starts",
+        "count 3x6..3x4",
         "count 5x5 --checkpoint nowhere/at/all",
         "count 5x5 --checkpoint . ",
         "sample 5x5 --number 0",
@@ -166,3 +168,23 @@ def test_a_checkpoint_in_the_folder_of_earlier_releases_is_found(cli, cache, mon
     ran = cli("count", "4x4", "--leaper", "0,1", "--closed")
     assert ran.out == "6\n"
     assert "resuming after step" in ran.err
+
+
+def test_a_range_gives_a_line_for_each_size(cli):
+    assert cli("count", "3x8..3x12:2", "--closed").out == "3x8\t0\n3x10\t16\n3x12\t176\n"
+
+
+def test_a_stopped_range_keeps_its_lines_and_resumes(cli, tmp_path, monkeypatch):
+    words = "count", "3x3..3x4", "-o", tmp_path / "counts.txt"
+    with monkeypatch.context() as patch:
+        patch.setattr("knightstour.search.sweep.patterns.WIDEST", 0)  # 3x3 needs no sweep
+        assert cli(*words).status == 3
+    assert (tmp_path / "counts.txt").read_text() == "3x3\t0\n"
+    assert "resuming with 1 of the sums done" in cli(*words).err
+    assert (tmp_path / "counts.txt").read_text() == "3x3\t0\n3x4\t16\n"
+
+
+def test_a_count_of_nothing_comes_with_its_quick_proof(cli):
+    counted = cli("count", "7x7", "--closed")
+    assert (counted.status, counted.out) == (0, "0\n")
+    assert kt.solve(kt.Problem(kt.Board(7), closed=True)).reason in counted.err

@@ -9,6 +9,9 @@ import pytest
 import knightstour as kt
 from brute_force import moves_of
 from contract import COMBINATIONS, drawn, identities, solutions
+from knightstour.model.network.arrays import build_network
+from knightstour.search.sweep import order, patterns
+from knightstour.search.sweep.burnside import terms_of
 
 AIMS = ("minimize", "longest", "uncrossed")
 COUNTABLE = [terms for terms in COMBINATIONS if not any(t.startswith(AIMS) for t in terms)]
@@ -21,23 +24,28 @@ def images_of_squares(problem):
         yield {node: node for node in problem.graph}
         return
     axes = range(len(board.sides))
-    pinned = {problem.start, problem.end, *problem.clues.values()} - {None}
-    for order, flips in product(permutations(axes), product((False, True), repeat=len(axes))):
-        if tuple(board.sides[axis] for axis in order) != board.sides:
+    pinned = {problem.start, problem.end, *problem.clues.values(), *problem.via} - {None}
+    optional = set(board if problem.optional is True else problem.optional)
+    for moved, flips in product(permutations(axes), product((False, True), repeat=len(axes))):
+        if tuple(board.sides[axis] for axis in moved) != board.sides:
             continue
-        if order != tuple(axes) and board.wrap not in (None, "torus"):
+        if moved != tuple(axes) and board.wrap not in (None, "torus"):
             continue
-        if problem.symmetry in ("half", "quarter") and set(order[-2:]) != set(axes[-2:]):
+        if problem.symmetry in ("half", "quarter") and set(moved[-2:]) != set(axes[-2:]):
             continue
         image = {
-            square: tuple(board.sides[a] - 1 - square[a] if flips[a] else square[a] for a in order)
+            square: tuple(board.sides[a] - 1 - square[a] if flips[a] else square[a] for a in moved)
             for square in board
         }
         keeps_moves = all(
             set(map(frozenset, moves)) == {frozenset(map(image.get, move)) for move in moves}
             for moves in (problem.required, problem.forbidden)
         )
-        if set(image.values()) == set(board) and keeps_moves and all(image[s] == s for s in pinned):
+        keeps_moves &= set(problem.one_way) == {(image[a], image[b]) for a, b in problem.one_way}
+        keeps_squares = set(image.values()) == set(board) and optional == set(
+            map(image.get, optional)
+        )
+        if keeps_squares and keeps_moves and all(image[s] == s for s in pinned):
             yield image
 
 
@@ -175,3 +183,48 @@ def test_a_tour_model_is_counted_and_listed():
     ]:
         with pytest.raises(ValueError, match="cannot honour"):
             verb(model, **options)
+
+
+def test_an_order_whose_frontier_is_too_wide_is_passed_over(monkeypatch):
+    """On three rows, the order with the fewest states leaves half a row on the frontier."""
+    problem = kt.Problem(kt.Board(3, 30), closed=True, symmetry="half")
+    expected = kt.count(problem)
+    for module in (order, patterns):
+        monkeypatch.setattr(module, "WIDEST", 12)
+    assert kt.count(problem) == expected > 0
+
+
+@pytest.mark.slow
+def test_long_boards_of_three_rows_have_classes():
+    problem = kt.Problem(kt.Board(3, 300), closed=True)
+    half, mirror = (kt.count(problem.replace(symmetry=name)) for name in ("half", "mirror"))
+    assert half > 0
+    assert 4 * kt.count(problem, distinct=True) == kt.count(problem) + half + mirror
+
+
+@pytest.mark.parametrize(("looks", "place"), [(20, "symmetries_of"), (400, "generated")])
+def test_the_clock_is_read_while_a_large_group_is_worked_out(looks, place, monkeypatch):
+    box, looks = kt.Box(2, 2, 2, 2, leaper="wazir"), iter(range(looks))  # with 384 symmetries
+
+    def check(_):
+        if next(looks, None) is None:
+            raise kt.LimitReached("the time is up")
+
+    network = build_network(kt.Problem(box), kt.Run(), from_geometry=True)
+    monkeypatch.setattr(kt.Run, "check", check)
+    with pytest.raises(kt.LimitReached) as stop:
+        terms_of(network, True, kt.Run())
+    assert stop.traceback[-2].name == place
+
+
+@pytest.mark.parametrize(
+    "demands",
+    [
+        {"required": [((0, 0), (1, 2)), ((9, 9), (10, 11))], "forbidden": [((0, 2), (1, 4))]},
+        {"start": (5, 5), "end": (6, 7)},
+    ],
+)
+def test_given_moves_leave_a_symmetric_tour_to_its_quotient(demands, monkeypatch):
+    monkeypatch.setattr("knightstour.model.cpsat.backends.Formulation", None)  # the whole board's
+    problem = kt.Problem(kt.Board(22), closed=True, symmetry="half", **demands)
+    assert kt.solve(problem, backend="cpsat").status == "found"

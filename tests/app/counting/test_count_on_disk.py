@@ -1,12 +1,13 @@
 """A memory limit bounds the memory, not the answer."""
 
 import errno
+import subprocess
 import tempfile
 
 import pytest
 
 import knightstour as kt
-from knightstour.search.sweep import disk, memory, plan, tables
+from knightstour.search.sweep import disk, memory, patterns, plan, tables
 from published_counts import CYCLES
 
 PROBLEM, TOTAL = kt.Problem(kt.Board(5, 8), closed=True), CYCLES[5][8]
@@ -104,3 +105,30 @@ def test_the_default_limit_keeps_within_every_cgroup(
     monkeypatch.setattr(memory, "_OWN_CGROUPS", tmp_path / "own")
     monkeypatch.setattr(memory, "_CGROUPS", tmp_path)
     assert memory.Memory().limit == 16_000_000
+
+
+def test_too_low_a_limit_is_answered_with_one_from_the_largest_layer(monkeypatch):
+    links = []
+
+    def next_layer(*arguments):
+        links.append(len((layer := patterns.next_layer(*arguments)).way))
+        return layer
+
+    def next_table(_, __, resources):
+        raise resources.memory.exhausted()
+
+    monkeypatch.setattr(plan, "next_layer", next_layer)
+    monkeypatch.setattr(plan, "next_table", next_table)
+    monkeypatch.setattr(plan, "_BYTES_A_LINK", 2 * 10**7)
+    with pytest.raises(kt.LimitReached) as stop:
+        kt.count(kt.Board(3, 4), memory_limit="50MB")
+    assert str(stop.value).endswith(f"of 50 MB was reached: try {20 * max(links)} MB")
+
+
+@pytest.mark.slow
+def test_the_advised_limit_does(program):
+    def counted(limit):
+        words = [program, "count", "7x7", "--no-checkpoint", "--memory-limit", limit]
+        return subprocess.run(words, capture_output=True, text=True)
+
+    assert counted(counted("100MB").stderr.split("try ")[1]).stdout == "165575218320\n"
