@@ -9,6 +9,7 @@ from importlib import import_module
 import click
 
 from ...model.checker import CheckFailed
+from ...model.runtime.memory import is_out_of_memory
 from ...model.runtime.run import LimitReached
 from .terminal import Exit, remark, standard_streams
 
@@ -64,22 +65,26 @@ def _exit_status(words: list[str]) -> int:
     except BrokenPipeError:
         command = next((word for word in words if word in COMMANDS), None)
         return Exit.PIPE_CLOSED if command in _WITH_VERDICTS else Exit.DONE
-    except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        return _fail(f"{where}{error.strerror or error}", Exit.BAD_INPUT)
-    except (ValueError, ImportError) as error:
-        return _fail(str(error), Exit.BAD_INPUT)
     except LimitReached as limit:
         return _fail(str(limit), Exit.UNKNOWN)
-    except MemoryError:
-        return _fail("the memory ran out", Exit.UNKNOWN)
     except KeyboardInterrupt:
         return _fail("interrupted", Exit.INTERRUPTED)
     except CheckFailed as bug:
         return _fail(f"this is a bug: {bug}", Exit.BUG)
-    except Exception:
-        remark(traceback.format_exc().rstrip())
-        return Exit.BUG
+    except Exception as error:
+        return _explain(error)
+
+
+def _explain(error: Exception) -> Exit:
+    if is_out_of_memory(error):
+        return _fail("the memory ran out", Exit.UNKNOWN)
+    if isinstance(error, OSError):
+        where = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{where}{error.strerror or error}", Exit.BAD_INPUT)
+    if isinstance(error, ValueError | ImportError):
+        return _fail(str(error), Exit.BAD_INPUT)
+    remark(traceback.format_exc().rstrip())
+    return Exit.BUG
 
 
 def _fail(message: str, status: Exit) -> Exit:

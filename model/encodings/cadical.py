@@ -1,39 +1,30 @@
-"""CaDiCaL 1.9.5 through python-sat, with the clock kept: for `sat`, and for certificates."""
+"""CaDiCaL 1.9.5 through python-sat: for `sat`, and for certificates."""
 
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Self
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..runtime.run import LimitReached, Progress, Run, watched
+from ..runtime.run import LimitReached, Progress, Run
 from .clauses import Clause
+from .solver_process import SolverProcess
 
 
-class Cadical:
-    """One incremental solver, for a `with` block.
+class Cadical(SolverProcess):
+    """One incremental solver.
 
-    It sees the clock after each `budget` of conflicts: a count, so that a seed fixes the answer.
+    It reports after each `stint` of conflicts: a count, so that a seed fixes the answer.
     """
 
-    def __init__(self, run: Run, budget: int, with_proof: bool = False) -> None:
-        self.run, self.budget, self.clauses = run, budget, 0
-        self.solver = run.load("pysat.solvers").Cadical195(with_proof=with_proof)
-        # In the main thread, python-sat would take over Ctrl-C and leave the solver broken.
-        self.thread = ThreadPoolExecutor(1)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.thread.shutdown()
-        self.solver.delete()
+    def __init__(
+        self, run: Run, stint: int, options: Mapping[str, int] = {}, with_proof: bool = False
+    ) -> None:
+        super().__init__("CaDiCaL", run, options, with_proof)
+        self.stint = stint
+        self.statistics = {"variables": 0, "clauses": 0, "conflicts": 0}
 
     def add(self, clauses: Iterable[Clause]) -> None:
-        for clause in watched(clauses, self.run):
-            self.solver.add_clause(clause)
-            self.clauses += 1
+        self.statistics["clauses"] += self.feed("add", clauses)
 
     def solve(self, report: Progress, conflicts: int | None = None) -> NDArray[np.bool_] | None:
         """The value of each variable, or None if the clauses cannot hold.
@@ -41,18 +32,11 @@ class Cadical:
         It gives up at so many `conflicts`, those of earlier calls included.
         """
         while True:
-            self.run.check()
-            left = self.budget
-            if conflicts is not None:
-                left = min(left, conflicts - self.solver.accum_stats()["conflicts"])
+            left = self.stint if conflicts is None else conflicts - self.statistics["conflicts"]
             if left <= 0:
                 raise LimitReached(f"the budget of {conflicts:,} conflicts was spent")
-            self.solver.conf_budget(left)
-            satisfiable = self.thread.submit(self.solver.solve_limited).result()
+            satisfiable, values, figures = self.call("solve", min(left, self.stint))
+            self.statistics |= figures
             if satisfiable is not None:
-                return np.array(self.solver.get_model()) > 0 if satisfiable else None
-            report(f"{self.solver.accum_stats()['conflicts']:,} conflicts")
-
-    def statistics(self) -> dict[str, int]:
-        size = {"variables": self.solver.nof_vars(), "clauses": self.clauses}
-        return size | dict(self.solver.accum_stats())
+                return np.frombuffer(values, np.bool_) if satisfiable else None
+            report(f"{self.statistics['conflicts']:,} conflicts")

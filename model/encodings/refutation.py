@@ -21,7 +21,7 @@ from ..values import plural
 from .cadical import Cadical
 from .clauses import Clause, at_least
 
-_CONFLICTS = 1_000  # between looks at the clock
+_CONFLICTS = 1_000  # between reports
 _LONGEST_DIRECT_SUM = 8
 
 
@@ -39,7 +39,7 @@ def refute(network: Network, run: Run) -> Refutation | None:
             with Cadical(run, _CONFLICTS, with_proof=True) as cadical:
                 cadical.add([*clauses, *map(encoding.leaving, cuts)])
                 _solve(cadical, "writing the proof")
-                lemmas = [*_useful(cadical.solver.get_proof())]
+                lemmas = [*_useful(cadical.call("proof"))]
             return Refutation([nodes_of(network, cut) for cut in cuts], steps, [*lemmas, "0"])
     return None
 

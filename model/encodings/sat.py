@@ -27,7 +27,7 @@ from .two_factors import cuts, cycle_numbers, grouped, quotas, tour_of
 
 _NEARLY_CUBIC = 0.9  # the share of nodes with three moves
 _NARROW_CUT = 24  # edges; to say that two of them are taken costs the square of this
-_CONFLICTS = 2_000  # between looks at the clock
+_CONFLICTS = 2_000  # between reports
 _MANY = 2_000_000_000
 
 # python-sat passes over an unknown option in silence, so we know them, with their ranges.
@@ -48,8 +48,7 @@ _OPTIONS = {
 def sat(problem: Problem, run: Run, *, conflicts: int | None = None) -> Outcome:
     """With a budget of `conflicts` for all rounds, it says `unknown` once that is spent."""
     options = {"seed": run.seed % _MANY, **_checked_options(run)}
-    with Cadical(run, _CONFLICTS) as cadical:
-        cadical.solver.configure(options)
+    with Cadical(run, _CONFLICTS, options) as cadical:
         return outcome_of(_Search(problem, cadical, run, conflicts), "CaDiCaL", "conflicts")
 
 
@@ -134,7 +133,7 @@ class _Search:
     @property
     def statistics(self) -> dict[str, int]:
         own = {"rounds": self.rounds, "cuts": self.cuts, "merges": self.merges}
-        return self.solver.statistics() | own
+        return self.solver.statistics | own
 
 
 class _Merger:
