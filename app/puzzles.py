@@ -1,8 +1,9 @@
 """Puzzles: whether one has a single solution, and setting one that has."""
 
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -12,16 +13,28 @@ from ..model.checker import CheckFailed
 from ..model.cpsat.backends import equally_good, find_tour, path_of
 from ..model.cpsat.solver import check_parameters, statistics
 from ..model.cpsat.tour_model import TourModel, snapshot_of
+from ..model.display.subject import given_steps
 from ..model.gate import conclude
 from ..model.network import Ints
-from ..model.network.arrays import build_network, numbered_tour
-from ..model.problem import Problem, ProblemLike, aim, as_problem, is_free_cycle, refuse_unhonoured
+from ..model.network.arrays import build_network, node_number, numbered_tour
+from ..model.problem import (
+    Problem,
+    ProblemLike,
+    aim,
+    as_problem,
+    is_free_cycle,
+    is_numbered_by_via,
+    refuse_unhonoured,
+    tour_length,
+)
 from ..model.proofs.ladder import Ladder
 from ..model.result import Outcome, Result, Status
-from ..model.runtime.run import LimitReached, Progress, Run
+from ..model.runtime.run import LARGEST_SEED, LimitReached, Progress, Run
 from ..model.tour import Tour
-from ..model.values import plural
+from ..model.values import plural, whole_number
 from .backends.table import PROOF, extent, named
+
+_MOST_REPEATS = 20  # seeds in a row that give no new puzzle
 
 
 class NoTour(ValueError):
@@ -143,6 +156,7 @@ def _with_second(result: Result, find_second: Callable[[], Tour | None], run: Ru
 def puzzle(
     problem: ProblemLike,
     *,
+    gap: int | None = None,
     seed: int = 0,
     time_limit: float | None = None,
     workers: int | None = None,
@@ -153,6 +167,8 @@ def puzzle(
     Args:
         problem: A `Problem`, a board or a networkx graph, with no objective. The tour meets the
             clues that it has already, and those are the last to be dropped.
+        gap: At most so many steps in a row have no clue, and no clue is spare within that. A
+            small gap makes an easy puzzle. A start or an end counts as a clue.
         seed: Chooses the puzzle.
         time_limit: Seconds after which to give up.
         workers: CP-SAT's threads; one by default.
@@ -170,32 +186,60 @@ def puzzle(
         >>> len(posed.clues) < 4, count(posed)
         (True, 1)
     """
-    problem = as_problem(problem)
     run = Run(seed=seed, workers=workers, time_limit=time_limit, progress=progress)
-    refuse_unhonoured(cpsat.RULES, problem, "a puzzle, a full tour with clues and no objective,")
+    return puzzles(as_problem(problem), 1, gap, run)[0][0]
+
+
+def puzzles(problem: Problem, number: int, gap: int | None, run: Run) -> list[tuple[Problem, Tour]]:
+    """So many different puzzles with their solutions, from the run's seed and those after it."""
+    gap = problem.size if gap is None else whole_number(gap, "the gap", 0)
+    refuse_unhonoured(
+        cpsat.RULES | {"optional"}, problem, "a puzzle, which has clues and no objective,"
+    )
     _admit(problem)
+    found: dict[Problem, Tour] = {}
+    repeats = 0
+    while len(found) < number:
+        posed, tour = _puzzle(problem, gap, run)
+        repeats = repeats + 1 if posed in found else 0
+        if repeats == _MOST_REPEATS:
+            raise ValueError(f"found only {plural(len(found), 'different puzzle')}: ask for fewer")
+        found[posed] = tour
+        run.seed = (run.seed + 1) % LARGEST_SEED
+    return list(found.items())
+
+
+def _puzzle(problem: Problem, gap: int, run: Run) -> tuple[Problem, Tour]:
     chance = random.Random(run.seed)
     path = _solution(problem, run, chance)
     bare = problem.replace(clues={})
+    ends = {0, len(path) + 1, *(given_steps(bare) if not is_numbered_by_via(bare) else ())}
+
+    def is_within_gap(steps: Collection[int]) -> bool:
+        return all(b - a <= gap + 1 for a, b in pairwise(sorted({*ends, *steps})))
+
     # One clue turns a cycle into two tours, so a lone cycle cannot be reached by dropping clues.
-    if (
-        _second_tour(bare, build_network(bare, run).orient(path) if problem.closed else path, run)
-        is None
-    ):
-        return bare
-    clues = dict(enumerate(numbered_tour(problem, path), 1))
+    lone = build_network(bare, run).orient(path) if problem.closed else path
+    if is_within_gap(()) and _second_tour(bare, lone, run) is None:
+        return bare, numbered_tour(bare, lone)
+    tour = numbered_tour(problem, path)
+    clues = dict(enumerate(tour, 1))
     order = sorted(chance.sample(list(clues), len(clues)), key=problem.clues.__contains__)
     # A clue that is needed now is needed all the more later, so one pass is enough.
     while order:
         run.report(f"{plural(len(clues), 'clue')}, {len(order):,} of them still to be tried")
-        for size in dict.fromkeys((max(1, (len(clues) - problem.size // 4) // 3), 1)):
-            dropped = set(order[:size])
-            fewer = {step: clues[step] for step in clues if step not in dropped}
-            if fewer and _second_tour(problem.replace(clues=fewer), path, run) is None:
+        for size in dict.fromkeys((max(1, (len(clues) - len(path) // 4) // 3), 1)):
+            fewer = dict(clues)
+            for step in order[:size]:
+                if gap >= len(path) or is_within_gap(fewer.keys() - {step}):
+                    del fewer[step]
+            if fewer == clues or (
+                fewer and _second_tour(problem.replace(clues=fewer), path, run) is None
+            ):
                 clues = fewer
                 break
         del order[:size]
-    return problem.replace(clues=clues)
+    return problem.replace(clues=clues), tour
 
 
 def _admit(problem: Problem) -> None:
@@ -214,8 +258,16 @@ def _solution(problem: Problem, run: Run, chance: random.Random) -> Ints:
         raise LimitReached(outcome.reason)
     if conclude(problem, outcome, "cpsat", run).status is Status.IMPOSSIBLE:
         raise NoTour(f"there is no tour to set a puzzle on: {outcome.reason}")
-    free = is_free_cycle(problem)  # then step 1 need not be in the corner
-    return np.roll(path_of(outcome), chance.randrange(problem.size) if free else 0)
+    path = path_of(outcome)
+    if is_free_cycle(problem):  # then step 1 need not be in the corner
+        path = np.roll(path, chance.randrange(len(path)))
+    # Clues cannot say where a walk of no set length stops, so take one that cannot go on.
+    while tour_length(problem) is None:
+        begun = problem.replace(clues=dict(enumerate(numbered_tour(problem, path), 1)))
+        if (longer := _second_tour(begun, path, run)) is None:
+            break
+        path = np.array([node_number(problem, node) for node in longer], np.int32)
+    return path
 
 
 def _second_tour(problem: Problem, first: Ints, run: Run) -> Tour | None:

@@ -57,11 +57,13 @@ def command(
 ) -> Exit:
     """Draw a tour, with its fault if it has one, or a board, or a puzzle as a sheet to fill in.
 
-    FILE is anything that verify reads, a board file or a size. An .html page plays the tour.
+    FILE is anything that verify reads, a board file or a size. An .html page plays the tour,
+    or lets you make one on a board or a puzzle.
 
     \b
     knightstour draw tour.txt -o tour.svg
     knightstour solve 8x8 | knightstour draw - -o tour.html
+    knightstour draw puzzle.txt -o play.html
     """
     if format is None and output in (None, "-"):
         raise ValueError("name the picture, as with -o tour.svg (or .png, .html), or give --format")

@@ -1,12 +1,17 @@
 """`knightstour puzzle`."""
 
+from contextlib import suppress
+from pathlib import Path
+
 import click
 
-from ...model.values import plural
+from ...model.runtime.run import Run
+from ...model.values import plural, quoted
 from ..formats.problems import problem_text
 from ..formats.saving import chosen_format
 from ..pictures.drawing import check_drawable, write_picture
-from ..puzzles import NoTour, puzzle
+from ..pictures.pages import check_playable, sheet_page
+from ..puzzles import NoTour, puzzles
 from .options import (
     ProblemOptions,
     output_option,
@@ -15,19 +20,27 @@ from .options import (
     time_limit_option,
     workers_option,
 )
+from .output import check_destination
 from .terminal import Exit, destination, progress_line, remark
 
-_SHEETS = ("svg", "png")
+_FORMATS = ("grid", "svg", "png", "html")
 
 
 @click.command("puzzle", short_help="Set a puzzle that has exactly one solution.")
 @click.argument("board")
 @problem_options()
+@click.option("--gap", type=int, metavar="N", help="At most N steps in a row have no clue.")
+@click.option(
+    "--number",
+    type=click.IntRange(1, 1000),
+    metavar="N",
+    help="An .html sheet of N puzzles to print, with their answers.",
+)
 @seed_option
 @click.option(
     "--format",
-    type=click.Choice(("grid", *_SHEETS)),
-    help="A board file, or a sheet to print [by the suffix of -o, or grid].",
+    type=click.Choice(_FORMATS),
+    help="A board file, a picture, or a page to play on [by the suffix of -o, or grid].",
 )
 @time_limit_option
 @workers_option
@@ -35,6 +48,8 @@ _SHEETS = ("svg", "png")
 def command(
     board: str,
     options: ProblemOptions,
+    gap: int | None,
+    number: int | None,
     seed: int,
     format: str | None,
     time_limit: float | None,
@@ -43,31 +58,48 @@ def command(
 ) -> Exit:
     """Set a puzzle on BOARD that has exactly one solution, and no clue to spare.
 
-    Each seed gives another puzzle. Clues that BOARD has already are met by the solution, and are
-    the last to be dropped.
+    Each seed gives another puzzle, and a small gap an easy one. Clues that BOARD has already are
+    met by the solution, and are the last to be dropped.
 
     \b
     knightstour puzzle 8x8 --closed -o puzzle.txt
     knightstour solve puzzle.txt --unique
+    knightstour puzzle 6x6 --gap 3 -o play.html
+    knightstour puzzle 6x6 --gap 4 --number 10 -o sheet.html
     """
     problem = options.problem(board)
-    format = chosen_format(format, output)
-    if format in _SHEETS:
-        check_drawable(problem, format)
+    format = format or _format_of(output)
+    if number and format != "html":
+        raise ValueError("--number makes a sheet to print: name it, as with -o sheet.html")
+    check_destination(format, output)
+    if format == "html":
+        check_playable(problem)
     elif format != "grid":
-        raise ValueError(f"a puzzle is written as a board file, .svg or .png, not as {format}")
+        check_drawable(problem, format)
     try:
         with destination(output) as stream:
             with progress_line() as progress:
-                posed = puzzle(
-                    problem, seed=seed, time_limit=time_limit, workers=workers, progress=progress
-                )
-            if format in _SHEETS:
-                write_picture(stream, posed, format)
+                run = Run(seed=seed, workers=workers, time_limit=time_limit, progress=progress)
+                found = puzzles(problem, number or 1, gap, run)
+            if number:
+                stream.write(sheet_page(found).encode())
+            elif format == "grid":
+                stream.write(problem_text(found[0][0]).encode())
             else:
-                stream.write(problem_text(posed).encode())
+                write_picture(stream, found[0][0], format)
     except NoTour as none:
         remark(str(none))
         return Exit.NO
-    remark(f"{plural(len(posed.clues), 'clue')}, exactly one solution")
+    fewest, *_, most = sorted(2 * [len(posed.clues) for posed, _ in found])
+    clues = f"{fewest} to " * (fewest < most) + plural(most, "clue")
+    each = f"{number} puzzles, each with " if len(found) > 1 else ""
+    remark(f"{each}{clues}, exactly one solution")
     return Exit.DONE
+
+
+def _format_of(output: str | None) -> str:
+    with suppress(ValueError):  # its advice names the formats of tours
+        if (format := chosen_format(None, output)) in _FORMATS:
+            return format
+    suffix = quoted(Path(output or "").suffix)
+    raise ValueError(f"a puzzle is written as .txt, .svg, .png or .html, not as {suffix}")

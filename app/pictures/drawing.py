@@ -1,32 +1,24 @@
-"""`draw`: a tour, a result, a board or a problem as SVG, PNG or a page that plays the tour."""
+"""`draw`: a tour, a result, a board or a problem as SVG, PNG or a page."""
 
-import json
 from collections.abc import Iterable
-from html import escape
-from importlib.resources import files
-from itertools import pairwise
 from pathlib import Path
-from string import Template
 from typing import BinaryIO, TypeAlias
 
-from ...model.board import Board, Box
 from ...model.display.backdrops import LARGEST_LINED, LONGEST_LINED, check_graph, is_lined
 from ...model.display.picture import scene_of
-from ...model.display.scene import Route, Scene, Texts, captioned
-from ...model.display.subject import Subject, subject_of
+from ...model.display.scene import captioned
+from ...model.display.subject import subject_of
 from ...model.display.svg import svg_text
 from ...model.problem import Problem, ProblemLike, as_problem
 from ...model.result import Result
-from ...model.squares import Node, chess_name, pair_name
 from ...model.tour import Tour
-from ...model.values import printable, quoted
+from ...model.values import quoted
 from ..files import FilePath, atomic_file
+from .pages import game_page, player_page
 
 PICTURE_FORMATS = ("svg", "png", "html")
 
 Drawable: TypeAlias = "Tour | Result | ProblemLike"
-
-_LEGIBLE = 10  # pixels: the height of the smallest text, when the picture is enlarged
 
 
 def draw(
@@ -37,22 +29,23 @@ def draw(
     numbers: bool | None = None,
     title: str = "",
 ) -> None:
-    """Write a picture of a tour, a board or a puzzle, or a page that plays a tour.
+    """Write a picture of a tour, a board or a puzzle, or a page to watch or play on.
 
     A tour is checked, and if it is wrong its fault is marked. A problem with clues becomes a sheet
-    to fill in.
+    to fill in. The caption says the piece, the demands, the value and whether that is proved.
 
     Args:
         thing: A `Tour`, a `Result`, a board, a graph or a `Problem`.
-        path: An `.svg` or `.png` file, or `.html` for the page.
-        problem: The problem to check the tour against. A result without a tour needs it, and is
-            drawn as its reason.
+        path: An `.svg` or `.png` file, or `.html` for a page. That plays a tour, or lets a
+            person make one.
+        problem: The problem to check the tour against. A result knows its own, and if it has
+            no tour it is drawn as its reason.
         numbers: Whether to number the steps. By default they are numbered on small boards.
         title: A caption, below the board.
 
     Raises:
-        ValueError: If the suffix is unknown, a page has no tour to play, or the board or graph is
-            too large for what was asked.
+        ValueError: If the suffix is unknown, a page has a result with no tour or a problem with
+            an objective, or the board or graph is too large for what was asked.
         OSError: If the file cannot be written.
 
     Examples:
@@ -97,6 +90,9 @@ def write_picture(
     title: str = "",
 ) -> None:
     subject = subject_of(thing, problem)
+    if format == "html" and subject.tour is None and not subject.remark:
+        stream.write(game_page(subject.problem, title).encode())
+        return
     check_drawable(subject.problem, format)
     scene = scene_of(subject, numbers=numbers, title=title)
     if format == "png":
@@ -106,7 +102,7 @@ def write_picture(
     elif format == "svg":
         stream.write(svg_text(captioned(scene)).encode())
     elif scene.route:
-        stream.write(_page_text(subject, scene, scene.route).encode())
+        stream.write(player_page(subject, scene).encode())
     else:
         raise ValueError("a page plays a tour, and there is none: draw an .svg or a .png")
 
@@ -116,42 +112,3 @@ def write_answer(
 ) -> Iterable[int]:
     write_picture(stream, answer, format, problem)
     return ()
-
-
-def _page_text(subject: Subject, scene: Scene, route: Route) -> str:
-    """One self-contained page that plays the tour."""
-    walk = json.dumps(_walk(subject, scene, route), separators=(",", ":"))
-    captions = (f'<p style="color:{colour}">{escape(text)}</p>' for text, colour in scene.captions)
-    sizes = [shape.size for shape in scene.shapes if isinstance(shape, Texts) and shape.texts]
-    folder = files(__package__)
-    return Template(folder.joinpath("page.html").read_text("utf-8")).substitute(
-        title=escape(scene.title),
-        picture=svg_text(scene),
-        legible_width=round(scene.width * _LEGIBLE / min(sizes, default=_LEGIBLE)),
-        captions="".join(captions),
-        walk=walk.replace("<", "\\u003c"),
-        script=folder.joinpath("page.js").read_text("utf-8"),
-    )
-
-
-def _walk(subject: Subject, scene: Scene, route: Route) -> dict[str, object]:
-    """What the script needs. A closed tour has one point more than it has steps."""
-    board, (nodes, steps) = subject.problem.board, subject.visits()
-    moves = enumerate(pairwise(nodes + nodes[:1]), 1) if isinstance(board, Box) else ()
-    return {
-        "points": route.stops.round(1).tolist(),
-        "steps": steps.tolist(),
-        "names": [_name(board, node, scene.indexed) for node in nodes],
-        "unit": scene.unit,
-        "ghosts": {at: points.round(1).tolist() for at, points in route.ghosts.items()},
-        "climbs": {at: True for at, (here, there) in moves if here[:-2] != there[:-2]},
-    }
-
-
-def _name(board: Board | None, node: Node, indexed: bool) -> str:
-    """As the axes have it."""
-    if board is None:
-        return printable(node)
-    if indexed or isinstance(board, Box) or node[1] < 0:
-        return pair_name(node)
-    return chess_name(node, board.rows)

@@ -23,9 +23,10 @@ LARGEST_LINED = 40_000  # cells; lines would merge on a larger board, so steps b
 LONGEST_LINED = 600
 LARGEST_GRAPH_DRAWN = 5_000
 _WIDEST_HALO = 8
+_WIDE_LABEL = 0.34  # of a square, where a phone shows more squares than a chessboard has
 
 LIGHT, DARK, HOLE, RULE, LABEL = "#faf6ec", "#e6dcc5", "#4a4a4f", "#8c8676", "#6b665a"
-GHOST, EDGE = "#f1f1f4", "#c4bca8"
+GHOST, EDGE, PALE = "#f1f1f4", "#c4bca8", "#f5f1e6"
 _RAMP = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
 
 
@@ -38,7 +39,7 @@ class Backdrop(NamedTuple):
 
 
 def board_backdrop(board: Board, sheet: bool, indexed: bool, numbered: bool) -> Backdrop:
-    """A `sheet` is white and ruled, to be written on. `indexed` labels are numbers from 0."""
+    """A `sheet` is pale and ruled, to be written on. `indexed` labels are numbers from 0."""
     halo = (0, 0) if sheet else _halo_of(board)
     rows, cols = np.add(flat_sides(board), 2 * np.array(halo)).tolist()
     unit = int(np.clip(1100 // max(rows, cols), 32 if numbered else 8, 56))
@@ -47,39 +48,53 @@ def board_backdrop(board: Board, sheet: bool, indexed: bool, numbered: bool) -> 
     layers = list(product(*map(range, board.sides[:-2])))
     corners = place([(*layer, 0, 0) for layer in layers]) - unit / 2
     width, height = board.cols * unit, board.rows * unit
-    shapes: list[Shape] = []
-    if not sheet:
-        dark = squares[(board.rows + squares.sum(axis=1)) % 2 == 1]
-        shapes += [
-            Boxes(place(_ghost_squares(board, halo)), unit - 1, unit - 1, GHOST),
-            Boxes(corners + np.array([width, height]) / 2, width, height, LIGHT),
-            Boxes(place(dark), unit, unit, DARK),
-        ]
+    dark = squares[(board.rows + squares.sum(axis=1)) % 2 == 1]
+    shapes: list[Shape] = [
+        Boxes(place(_ghost_squares(board, halo)), unit - 1, unit - 1, GHOST),
+        Boxes(corners + np.array([width, height]) / 2, width, height, "#fff" if sheet else LIGHT),
+        Boxes(place(dark), unit, unit, PALE if sheet else DARK),
+    ]
     shapes.append(Boxes(place(holes), unit, unit, HOLE))
     rules = [[(0, y), (width, y)] for y in range(0, height + 1, unit if sheet else height)]
     rules += [[(x, 0), (x, height)] for x in range(0, width + 1, unit if sheet else width)]
-    shapes.append(Lines((corners[:, None, None] + rules).reshape(-1, 2, 2), 1.2, RULE))
+    shapes.append(
+        Lines((corners[:, None, None] + rules).reshape(-1, 2, 2), 1.2, RULE, role="board")
+    )
+    size = max(12, unit * (_WIDE_LABEL if sheet or board.wrap or layers[1:] else 0.25))
     if isinstance(board, Box):
         names = [f"layer {bare_name(layer)}" for layer in layers]
-        shapes.append(
-            Texts(
-                np.add(corners, (width / 2, -11)), names, min(max(13, unit / 4), width / 5), LABEL
-            )
-        )
+        shapes.append(Texts(np.add(corners, (width / 2, -12)), names, min(size, width / 5), LABEL))
+        # Between small squares there is no room, so only a layer on the rim is labelled.
+        labelled = corners if unit >= 40 else corners[[np.argmax(corners @ (-1, 10**6))]]
+        shapes += [_layer_labels(board, unit, size, corner) for corner in labelled]
     else:
-        shapes.append(_labels(board, indexed, unit, place))
+        shapes.append(_labels(board, indexed, unit, size, place))
     return Backdrop(cols * unit, rows * unit, unit, shapes, place)
 
 
-def _labels(board: Board, indexed: bool, unit: int, place: Callable[[Any], Points]) -> Texts:
+def _labelled_every(unit: int) -> int:
+    return next(step for step in (1, 2, 5) if step * unit >= 20)
+
+
+def _layer_labels(box: Board, unit: int, size: float, corner: Points) -> Texts:
+    """Rows on the left and columns below, from 0."""
+    rows, cols = (range(0, side, _labelled_every(unit)) for side in (box.rows, box.cols))
+    spots = [(-13.0, (row + 0.5) * unit) for row in rows]
+    spots += [((col + 0.5) * unit, box.rows * unit + 12.0) for col in cols]
+    return Texts(corner + spots, [*map(str, rows), *map(str, cols)], size, LABEL)
+
+
+def _labels(
+    board: Board, indexed: bool, unit: int, size: float, place: Callable[[Any], Points]
+) -> Texts:
     """Files below and ranks on the left, in the margin."""
-    every, beyond = next(step for step in (1, 2, 5) if step * unit >= 20), 10**6
+    every, beyond = _labelled_every(unit), 10**6
     cols = range(0, board.cols, every)
     rows = range(0, board.rows, every) if indexed else range(board.rows - every, -1, -every)
     spots = [*((beyond, col) for col in cols), *((row, -beyond) for row in rows)]
     labels = [*map(str if indexed else file_letters, cols)]
     labels += [str(row if indexed else board.rows - row) for row in rows]
-    return Texts(place(spots), labels, max(12, unit / 4), LABEL)
+    return Texts(place(spots), labels, size, LABEL)
 
 
 def graph_backdrop(graph: Graph, order: Sequence[Node]) -> Backdrop:
@@ -97,12 +112,26 @@ def graph_backdrop(graph: Graph, order: Sequence[Node]) -> Backdrop:
         return np.array([where.get(node, (MARGIN / 2,) * 2) for node in some], float).reshape(-1, 2)
 
     edges = place([end for edge in graph.edges for end in edge]).reshape(-1, 2, 2)
-    shapes: list[Shape] = [Lines(edges, 1, EDGE), Discs(place(nodes), unit / 9, RULE, RULE, 0)]
+    shapes: list[Shape] = [Lines(edges, 1, EDGE)]
+    if graph.is_directed():
+        shapes.append(arrows(edges, unit, 1.2, RULE, "one-way"))
+    shapes.append(Discs(place(nodes), unit / 9, RULE, RULE, 0, "board"))
     if unit >= 24:
         names = [printable(node)[:24] for node in nodes]
         shapes.append(Texts(np.add(place(nodes), (0, -0.55 * unit)), names, 11, LABEL))
     width, height = points.max(axis=0) + 2 * unit
     return Backdrop(width, height, unit, shapes, place)
+
+
+def arrows(lines: Points, unit: float, width: float, colour: str, role: str) -> Lines:
+    """A head for each line, which stops short of the number at its end."""
+    along = lines[:, 1] - lines[:, 0]
+    length = np.linalg.norm(along, axis=1, keepdims=True)
+    ahead = along / np.maximum(length, 1e-9)
+    tips = lines[:, 1] - ahead * np.minimum(0.42 * unit, 0.4 * length)
+    back, aside = -ahead * max(0.17 * unit, 4), ahead[:, ::-1] * (1, -1) * max(0.08 * unit, 2)
+    heads = np.stack([tips + back + aside, tips, tips + back - aside], axis=1)
+    return Lines(heads, width, colour, role=role)
 
 
 def check_graph(graph: Graph) -> None:

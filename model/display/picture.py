@@ -6,47 +6,64 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from ..board import Board, Box, leg_pairs, shape_name
-from ..demands import ENDS_AND_MOVES
-from ..pieces import piece_name
-from ..problem import Problem, demand_titles, tour_length
+from ..board import Board, Box
+from ..problem import Problem
 from ..squares import Node, pair_name
 from ..tour import Tour
 from ..values import printable
+from . import marks
 from .backdrops import (
     LABEL,
     LONGEST_LINED,
     Backdrop,
+    arrows,
     board_backdrop,
     graph_backdrop,
     is_lined,
     ramp,
     seam_moves,
 )
+from .captions import description, legend, rules
 from .maps import close_up, colour_key, map_backdrop
-from .scene import LINE, MARGIN, Caption, Discs, Lines, Points, Route, Scene, Shape, Texts
-from .subject import Subject
+from .scene import (
+    END,
+    FAULT,
+    INK,
+    LINE,
+    MARGIN,
+    PATH,
+    START,
+    Caption,
+    Discs,
+    Lines,
+    Points,
+    Route,
+    Scene,
+    Shape,
+    Texts,
+)
+from .subject import LARGEST_NUMBERED, Subject, given_steps
 
-_LARGEST_NUMBERED = 10_000
-_ON_THE_SHEET = ENDS_AND_MOVES | {"clues"}  # drawn or spelt out; other demands go by their titles
-
-INK, PATH, START, END, FAULT = "#1d1d22", "#24508f", "#17803d", "#b4530a", "#dc1c2e"
-FAINT = "#93a8c7"
+FAINT, CLIMB = "#93a8c7", "#5b76a3"
 _MOST_NUMBERED = 256  # by default
+_MOST_UNUSED = 16  # one-way moves that are drawn though the walk does not make them
 _DISC = 0.29  # the radius of a numbered stop, in squares
 
 
-def scene_of(subject: Subject, *, numbers: bool | None = None, title: str = "") -> Scene:
+def scene_of(
+    subject: Subject, *, numbers: bool | None = None, title: str = "", sheet: bool = False
+) -> Scene:
+    """A puzzle is always a `sheet`, to be filled in."""
     problem, tour, board = subject.problem, subject.tour, subject.problem.board
     remark, marked = subject.remark, subject.marked
     if subject.verdict is not None and not subject.verdict:
         remark, marked = str(subject.verdict), subject.verdict.squares
     lined = board is None or is_lined(board)
-    if numbers and tour and (not lined or problem.size > _LARGEST_NUMBERED):
+    if numbers and tour and (not lined or problem.size > LARGEST_NUMBERED):
         raise ValueError(
-            f"steps are numbered on up to {_LARGEST_NUMBERED:,} squares, {LONGEST_LINED} a side"
+            f"steps are numbered on up to {LARGEST_NUMBERED:,} squares, {LONGEST_LINED} a side"
         )
-    sheet = tour is None and bool(problem.clues) and not remark
+    sheet = sheet or (tour is None and bool(problem.clues) and not remark)
     # The axes name squares as the caption does.
     indexed = board is not None and any(pair_name(square) in remark for square in marked)
     if board is None:
@@ -57,19 +74,32 @@ def scene_of(subject: Subject, *, numbers: bool | None = None, title: str = "") 
         backdrop = map_backdrop(board, tour)
 
     shapes, route = _foreground(subject, backdrop, lined, numbers, backdrop.place(marked))
-    note = _rules(problem) if sheet else "" if remark else _note(subject, lined)
+    optional = marks.optional_squares(problem, backdrop) if lined else []
+    sums = marks.line_sums(subject, backdrop) if lined and backdrop.unit > 24 else []
+    what = description(subject, indexed)
+    note = rules(problem) if sheet else f"{what} {legend(subject, lined)}".strip()
     captions = [(title, INK), (remark, FAULT), (note, INK)]
     scene = Scene(
-        width=round(backdrop.width + 2 * MARGIN),
+        width=round(backdrop.width + 2 * MARGIN) + MARGIN * bool(sums),
         height=round(backdrop.height + 2 * MARGIN),
-        title=printable(title) or _name(subject),
-        shapes=backdrop.shapes + shapes,
+        title=printable(title or what.removesuffix(".")),
+        shapes=[*backdrop.shapes, *optional, *shapes, *marks.via_squares(problem, backdrop), *sums],
         captions=[Caption(printable(text), colour) for text, colour in captions if text],
         route=route,
+        place=backdrop.place,
         unit=backdrop.unit,
         indexed=indexed,
     )
     return _explained_map(scene, board, tour, marked) if board and tour and not lined else scene
+
+
+def answer_scene(problem: Problem, tour: Tour) -> Scene:
+    """A puzzle's sheet, with the other steps filled in."""
+    scene, given = scene_of(Subject(problem), sheet=True), given_steps(problem)
+    steps = {str(step): node for step, node in enumerate(tour, 1) if step not in given}
+    size = scene.unit * min(0.42, 1 / len(str(len(tour))))
+    filled = Texts(scene.place(list(steps.values())), list(steps), size, PATH, "answer")
+    return replace(scene, shapes=[*scene.shapes, filled])
 
 
 def _foreground(
@@ -77,7 +107,7 @@ def _foreground(
 ) -> tuple[list[Shape], Route | None]:
     tour, rings = subject.tour, _fault_rings(marked, backdrop.unit)
     if tour is None:
-        return [*_demands(subject.problem, backdrop), rings], None
+        return [*marks.moves_and_clues(subject.problem, backdrop), rings], None
     if lined and (len(tour) or subject.numbered):
         return _walk(subject, backdrop, numbers, marked)
     ends = backdrop.place([tour[0], tour[-1]] if len(tour) else [])
@@ -98,49 +128,6 @@ def _explained_map(scene: Scene, board: Board, tour: Tour, marked: tuple[Node, .
     return replace(scene, width=width, height=height + MARGIN, shapes=shapes)
 
 
-def _note(subject: Subject, lined: bool) -> str:
-    tour, problem, board = subject.tour, subject.problem, subject.problem.board
-    notes = []
-    if tour and len(tour) < problem.size:
-        notes.append(f"{len(tour):,} of {problem.size:,} squares")
-    if board and board.wrap and lined:
-        notes.append(f"{shape_name(board)}: the pale rim repeats the squares beyond each seam")
-    if isinstance(board, Box) and tour:
-        notes.append("faint lines lead to other layers" if lined else "the layers, row by row")
-    return "; ".join(notes)
-
-
-def _name(subject: Subject) -> str:
-    board = subject.problem.board
-    place = f"the {shape_name(board)} board" if board else "a graph"
-    return place.capitalize() if subject.tour is None else f"A tour of {place}"
-
-
-def _rules(problem: Problem) -> str:
-    board = problem.board
-    move = f"one {piece_name(leg_pairs(board))}'s move" if board else "an edge"
-    closing = f" The tour is closed: {problem.size} leads back to 1." if problem.closed else ""
-    others = [title for name, title in demand_titles(problem).items() if name not in _ON_THE_SHEET]
-    others += [f"the board is a {shape_name(board)}"] if board and board.wrap else []
-    also = f" Also: {', '.join(others)}." if others else ""
-    return f"Fill in 1 to {problem.size}. Each number is {move} from the one before.{closing}{also}"
-
-
-def _demands(problem: Problem, backdrop: Backdrop) -> list[Shape]:
-    unit, place = backdrop.unit, backdrop.place
-    shapes: list[Shape] = []
-    for moves, colour in ((problem.required, PATH), (problem.forbidden, FAULT)):
-        ends = place([end for move in moves for end in move]).reshape(-1, 2, 2)
-        shapes.append(Lines(ends, unit / 18, colour, dashed=colour == FAULT))
-    for node, colour in ((problem.start, START), (problem.end, END)):
-        if node is not None:
-            shapes.append(Discs(place([node]), 0.38 * unit, "#ffffff", colour, unit / 16))
-    given = {1: problem.start, **({last: problem.end} if (last := tour_length(problem)) else {})}
-    pins = {step: node for step, node in given.items() if node is not None} | dict(problem.clues)
-    size = unit * min(0.42, 1 / len(str(problem.size)))
-    return [*shapes, Texts(place(list(pins.values())), list(map(str, pins)), size, INK)]
-
-
 def _walk(
     subject: Subject, backdrop: Backdrop, numbers: bool | None, marked: Points
 ) -> tuple[list[Shape], Route]:
@@ -150,18 +137,21 @@ def _walk(
     if numbers is None:
         numbers = len(nodes) <= _MOST_NUMBERED and unit > 24
     closes = tour.closed and (problem.closed or len(tour) == problem.size)
+    closes = closes and (problem.closed or (nodes[0], nodes[-1]) not in problem.one_way)
     visited = nodes + nodes[:closes]
     stops, width = backdrop.place(visited), max(unit / 20, 1.3)
     if numbers:
         stops[: len(nodes)] = _spread(stops[: len(nodes)], unit)
     made = np.append(np.diff(steps) == 1, np.ones(int(closes), np.bool_))  # for each move
 
-    shapes: list[Shape] = []
+    unused = sorted(set(problem.one_way).difference(pairwise(visited)), key=str)
+    shapes = marks.one_way_moves([] if unused[_MOST_UNUSED:] else unused, backdrop)
+    directed = made & _are_directed(problem, visited)
     ghosts: dict[int, Points] = {}
     if isinstance(problem.board, Box):
         climbs = made & (np.diff(np.array(visited)[:, :-2], axis=0) != 0).any(axis=1)
         between = np.stack([stops[:-1][climbs], stops[1:][climbs]], axis=1)
-        shapes.append(Lines(between, width / 3, FAINT, role="path"))
+        shapes.append(Lines(between, width / 2.5, CLIMB, role="path"))
         made &= ~climbs
     elif problem.board and problem.board.wrap:
         seams = seam_moves(problem.board, visited)
@@ -173,12 +163,28 @@ def _walk(
     if closes and made[-1]:
         shapes.append(Lines(stops[None, -2:], width, PATH, True, "path"))
     shapes += _runs(stops[: len(nodes)], made[: len(nodes) - 1], width)
+    moves = np.stack([stops[:-1], stops[1:]], axis=1)
+    for at, (_, back) in ghosts.items():
+        moves[at - 1, 0] = back
+    shapes.append(arrows(moves[directed], unit, width, PATH, "arrows"))
     shapes += _ghost_stops(ghosts, steps if numbers else None, unit)
     if len(marked) == 2:
         shapes.append(Lines(marked[None], unit / 11, FAULT, role="fault"))
-    shapes.append(_fault_rings(marked, unit))
     shapes += _ends_and_numbers(stops[: len(nodes)], steps if numbers else None, unit)
+    centres = backdrop.place(nodes)
+    for point in marked:  # round all the visits to its square
+        own = stops[: len(nodes)][(centres == point).all(axis=1)]
+        spread = np.linalg.norm(own - point, axis=1).max(initial=0)
+        shapes.append(_fault_rings(point[None], unit, spread))
     return shapes, Route(stops, ghosts)
+
+
+def _are_directed(problem: Problem, visited: list[Node]) -> NDArray[np.bool_]:
+    """For each move, whether it shows its direction."""
+    is_digraph = problem.board is None and problem.graph.is_directed()
+    one_way = set(problem.one_way)
+    shown = [is_digraph or move in one_way or move[::-1] in one_way for move in pairwise(visited)]
+    return np.array(shown, np.bool_)
 
 
 def _spread(stops: Points, unit: float) -> Points:
@@ -214,8 +220,8 @@ def _ghost_stops(
         return [Discs(places, unit / 13, FAINT, FAINT, 0, "ghosts")]
     texts = [str(steps[stop % len(steps)]) for at in ghosts for stop in (at, at - 1)]
     return [
-        Discs(places, 0.26 * unit, "#ffffff", FAINT, unit / 45, "ghosts"),
-        Texts(places, texts, unit * min(0.26, 0.68 / len(str(steps[-1]))), LABEL, "ghosts"),
+        Discs(places, _DISC * unit, "#ffffff", FAINT, unit / 45, "ghosts"),
+        Texts(places, texts, _number_size(texts, unit), LABEL, "ghosts"),
     ]
 
 
@@ -231,11 +237,15 @@ def _ends_and_numbers(stops: Points, steps: NDArray[np.int64] | None, unit: floa
     shapes.append(Discs(stops[:1], radius, START, START, max(unit / 14, 2.5), "start"))
     if steps is not None and len(steps):
         texts = list(map(str, steps.tolist()))
-        size = unit * min(0.29, 0.74 / max(map(len, texts)))
+        size = _number_size(texts, unit)
         shapes.append(Texts(stops[:1], texts[:1], size, "#ffffff", "numbers"))
         shapes.append(Texts(stops[1:], texts[1:], size, INK, "numbers"))
     return shapes
 
 
-def _fault_rings(points: Points, unit: float) -> Discs:
-    return Discs(points, max(0.43 * unit, 8), "none", FAULT, max(unit / 16, 2), "fault")
+def _number_size(texts: list[str], unit: float) -> float:
+    return unit * min(0.34, 0.74 / max(map(len, texts), default=1))
+
+
+def _fault_rings(points: Points, unit: float, spread: float = 0) -> Discs:
+    return Discs(points, max(0.43 * unit, 8) + spread, "none", FAULT, max(unit / 14, 2), "fault")

@@ -1,14 +1,16 @@
 """A picture as plain shapes, measured in pixels from the top left. SVG and PNG both draw these."""
 
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 Points = NDArray[np.float64]  # (..., 2): x and y
 
+INK, PATH, START, END, FAULT = "#1d1d22", "#24508f", "#17803d", "#b4530a", "#dc1c2e"
 MARGIN = 28
 LINE = 19  # the height of a caption's line
 BASELINE = 0.36  # of a text's size: how far its baseline lies below its centre
@@ -79,6 +81,7 @@ class Scene:
     shapes: list[Shape]
     captions: list[Caption]
     route: Route | None  # if a walk is drawn move by move
+    place: Callable[[Any], Points]  # the centres of some squares or nodes
     unit: float  # the room that one square or node has
     indexed: bool  # whether the axes give rows and columns from 0, and not ranks and files
 
@@ -88,7 +91,7 @@ def captioned(scene: Scene) -> Scene:
     width = max(scene.width, _NARROWEST) if scene.captions else scene.width
     shapes, bottom = list(scene.shapes), scene.height
     for caption, colour in scene.captions:
-        for line in textwrap.wrap(caption, int((width - MARGIN) / _LETTER), max_lines=8):
+        for line in textwrap.wrap(caption, int((width - MARGIN) / _LETTER), max_lines=16):
             shapes.append(Texts(np.array([[width / 2, bottom + 6]]), [line], 13, colour))
             bottom += LINE
     return replace(scene, width=width, height=bottom + 4, shapes=shapes, captions=[])

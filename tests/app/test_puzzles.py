@@ -10,6 +10,8 @@ from knightstour.app.puzzles import puzzle, uniqueness
 from knightstour.model.runtime.run import Run
 from strategies import problems
 
+KING = kt.Board(2, 3, leaper="king")
+
 
 @settings(max_examples=60)
 @given(problem=problems() | clued_problems() | st.one_of(*DEMANDING.values()))
@@ -66,6 +68,10 @@ def test_an_independent_search_finds_one_solution():
         kt.Problem(kt.Box(2, 2, 3, leaper="wazir"), closed=True),
         kt.Problem(kt.Board(3, 3, leaper=[(1, 2), (0, 1)]), symmetry="half"),
         kt.Problem(kt.Board(2, 4, leaper="king"), closed=True, magic=True),
+        kt.Problem(KING, closed=True, one_way=[("a1", "b1")], via=["b2", "c1"]),
+        kt.Problem(KING, length=4),
+        kt.Problem(KING, optional=["a1", "b2"]),
+        kt.Problem(KING, optional=True, closed=True),
     ],
     ids=repr,
 )
@@ -76,6 +82,29 @@ def test_other_boards_and_demands(problem):
     for dropped in posed.clues:
         rest = {step: node for step, node in posed.clues.items() if step != dropped}
         assert len(solutions(posed.replace(clues=rest))) > 1
+
+
+@pytest.mark.parametrize(
+    ("problem", "gap"),
+    [
+        (kt.Problem(kt.Board(3, 4)), 0),
+        (kt.Problem(kt.Board(3, 4), start="a3"), 2),
+        (kt.Problem(kt.Board(3, holes=["b2"]), closed=True), 3),
+        (kt.Problem(kt.Board(3, leaper="king"), length=7), 2),
+    ],
+    ids=repr,
+)
+def test_no_clue_is_spare_within_the_gap(problem, gap):
+    def fits(posed):
+        given = {*posed.clues, *([1] if posed.start else [])}
+        steps = range(1, (posed.length or posed.size) + 1)
+        marks = "".join("x" if step in given else "." for step in steps)
+        return "." * (gap + 1) not in marks and len(solutions(posed)) == 1
+
+    posed = puzzle(problem, gap=gap)
+    assert fits(posed)
+    for dropped in posed.clues:
+        assert not fits(posed.replace(clues={k: v for k, v in posed.clues.items() if k != dropped}))
 
 
 def test_the_seed_chooses_the_puzzle():

@@ -35,7 +35,8 @@ def test_tours_and_boards_are_told_apart(cli, tmp_path, content, remark, shown):
     [
         ("8x8", "name the picture"),
         ("8x8 -o board.gif", ".svg, .png or .html"),
-        ("8x8 -o board.html", "a page plays a tour"),
+        ("21x20 -o board.html", "up to 400 squares"),
+        ("8x8 --minimize turns -o board.html", "a page to play on cannot honour minimize"),
         ("map.txt -o map.svg", "--hole-mark"),
         ("tour.txt -o tour.svg --tour 2", "the file has 1 tour"),
     ],

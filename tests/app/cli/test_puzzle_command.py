@@ -1,3 +1,9 @@
+import re
+
+import knightstour as kt
+from contract import solutions
+
+
 def test_the_board_file_has_one_solution(cli, tmp_path):
     file = tmp_path / "puzzle.txt"
     assert cli("puzzle", "5x6", "--closed", "-o", file).status == 0
@@ -17,3 +23,31 @@ def test_failures_write_nothing(cli, tmp_path):
     assert cli("puzzle", "8x8", "--time-limit", 0, "-o", file).status == 3
     assert cli("puzzle", "8x8", "-o", tmp_path / "puzzle.npy").status == 2
     assert not list(tmp_path.iterdir())
+
+
+def test_the_advice_names_only_formats_that_it_takes(cli, tmp_path):
+    refusal = cli("puzzle", "3x4", "-o", tmp_path / "z.pdf").err.partition("not as")[0]
+    assert re.findall(r"\.\w+", refusal) == [".txt", ".svg", ".png", ".html"]
+    assert "sheet.html" in cli("puzzle", "3x4", "--number", 2).err
+    assert 'class="game"' in cli("puzzle", "3x4", "--format", "html").out
+
+
+def test_a_sheet_has_different_puzzles_and_their_answers(cli):
+    sheet = cli("puzzle", "3x4", "--gap", 2, "--number", 3, "--format", "html").out
+    figures = [
+        {
+            int(step): (int(float(y) - 28) // 56, int(float(x) - 28) // 56)
+            for group in re.findall('class="(?:clues|answer)".*', figure)
+            for x, y, step in re.findall(r'x="(.*?)" y="(.*?)">(\d+)', group)
+        }
+        for figure in sheet.split("<figure")[1:]
+    ]
+    assert (len(figures), len(set(map(str, figures[:3])))) == (6, 3)
+    for clues, answer in zip(figures[:3], figures[3:], strict=True):
+        problem = kt.Problem(kt.Board(3, 4), clues=clues)
+        assert solutions(problem) == [tuple(answer[step] for step in range(1, 13))]
+
+
+def test_more_puzzles_than_there_are(cli):
+    run = cli("puzzle", "1x1", "--number", 2, "--format", "html")
+    assert (run.status, "only 1 different puzzle" in run.err) == (2, True)

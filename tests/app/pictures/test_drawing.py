@@ -1,6 +1,9 @@
 import math
 import re
+import runpy
+from dataclasses import replace
 from itertools import combinations
+from pathlib import Path
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -12,8 +15,8 @@ from matplotlib.image import imread
 import knightstour as kt
 from knightstour.app.pictures.drawing import draw
 from knightstour.model.display.backdrops import HOLE
-from knightstour.model.display.picture import FAULT, START
-from knightstour.model.display.scene import MARGIN
+from knightstour.model.display.scene import FAULT, MARGIN, START
+from magic_tours import BEVERLEY
 from written import snake, solved
 
 UNIT = 56
@@ -63,7 +66,7 @@ def test_notebooks():
     problem = kt.Problem(kt.Board(3, 4), start="a3", forbidden=[("a1", "c2")])
     for thing in (problem.board, problem, kt.solve(problem.board, backend="dfs")):
         assert ElementTree.fromstring(thing._repr_svg_()).tag.endswith("svg")
-    assert kt.solve(kt.Board(3), backend="dfs")._repr_svg_() is None
+    assert kt.Problem(nx.path_graph(5001))._repr_svg_() is None
     assert len(kt.Board(10**6)._repr_svg_()) < 100_000
 
 
@@ -98,8 +101,8 @@ def test_names_stay_text(tmp_path):
 def test_a_result_without_a_tour_shows_its_reason(tmp_path):
     result = kt.solve(kt.Board(3), backend="dfs")
     with pytest.raises(ValueError, match="pass its problem"):
-        draw(result, tmp_path / "t.svg")
-    draw(result, tmp_path / "t.svg", problem=kt.Board(3))
+        draw(replace(result, problem=None), tmp_path / "t.svg")
+    draw(result, tmp_path / "t.svg")
     assert "impossible" in (tmp_path / "t.svg").read_text()
 
 
@@ -112,6 +115,9 @@ def test_the_numbers_of_a_square_that_is_visited_again_do_not_overlap(visits):
     assert min(math.dist(*pair) for pair in combinations(centres, 2)) > 1.98 * float(
         discs[0].get("r")
     )
+    [ring] = parts(svg, "fault", "circle")
+    middle = float(ring.get("cx")), float(ring.get("cy"))
+    assert float(ring.get("r")) > math.dist(middle, centres[0]) + float(discs[0].get("r"))
 
 
 def test_a_graphs_fault_and_witness_are_drawn(tmp_path):
@@ -120,3 +126,67 @@ def test_a_graphs_fault_and_witness_are_drawn(tmp_path):
     kt.draw(kt.solve(star), tmp_path / "witness.svg", problem=star)
     assert "invalid" in (tmp_path / "fault.svg").read_text()
     assert "impossible" in (tmp_path / "witness.svg").read_text()
+
+
+def title_of(thing, tmp_path, **options):
+    draw(thing, tmp_path / "t.svg", **options)
+    picture = ElementTree.parse(tmp_path / "t.svg").getroot()
+    assert picture[0].text in " ".join(text.text for text in picture.iterfind(".//{*}text"))
+    return picture[0].text
+
+
+def test_the_caption_claims_a_proof_only_for_the_results_own_problem(tmp_path):
+    problem = kt.Problem(kt.Board(2, 3, leaper="king"), closed=True, start="a1", minimize="turns")
+    tour = kt.Tour(problem.board, ["a1", "b1", "c1", "c2", "b2", "a2"])
+    result = kt.Result("found", tour, None, "mine", 0, 0, 4, 4, True, problem=problem)
+    what = "A closed king's tour of the 2x3 board: from a1. 4 turns,"
+    assert title_of(result, tmp_path) == f"{what} proved to be the fewest"
+    unproved = replace(result, bound=3, optimal=False)
+    assert title_of(unproved, tmp_path) == f"{what} not proved to be the fewest: the bound is 3"
+    assert title_of(tour, tmp_path, problem=problem) == f"{what} not proved here to be the fewest"
+    assert "not proved here" in title_of(result, tmp_path, problem=problem.replace(start=None))
+    assert title_of(result, tmp_path, problem=problem.replace(start="b1", minimize=None)) == (
+        "A king's tour of the 2x3 board. Demanded: from (1,1), closed"
+    )
+
+
+def test_a_magic_tour_shows_its_sums(tmp_path):
+    tour = kt.Tour(kt.Board(8), BEVERLEY)
+    assert title_of(tour, tmp_path).endswith("board: magic. Rows sum to 260, columns to 260")
+    assert [text.text for text in parts(tour._repr_svg_(), "sums", "text")] == 16 * ["260"]
+    assert not parts(solved(8, 8)._repr_svg_(), "sums", "text")
+
+
+def arrows(svg, role):
+    """For each arrowhead, the square of its tip and the signs of its direction."""
+    heads = [line for path in parts(svg, role, "path") for line in path.get("d").split("M")]
+    for head in (line.split("L") for line in heads if line.count("L") == 2):
+        left, tip, right = (np.array(point.split(), float) for point in head)
+        yield square_at(*tip), tuple(np.sign(2 * tip - left - right)[::-1])
+
+
+def test_one_way_moves_and_optional_and_via_squares_can_be_seen():
+    one_way = [((0, 0), (1, 2)), ((2, 2), (0, 1))]
+    problem = kt.Problem(kt.Board(3, 4), one_way=one_way, optional=["d1"], via=["c2", "a1"])
+    svg = problem._repr_svg_()
+    assert list(arrows(svg, "one-way")) == [((1, 2), (1, 1)), ((0, 1), (-1, -1))]
+    [grey] = parts(svg, "optional", "circle")
+    assert square_at(grey.get("cx"), grey.get("cy")) == (2, 3)
+    marks = {t.text: square_at(t.get("x"), t.get("y")) for t in parts(svg, "via", "text")}
+    assert marks == {"A": (1, 2), "B": (2, 0)}
+    tour = kt.Tour(problem.board, [(0, 0), (1, 2), (2, 0)])
+    result = kt.Result("found", tour, None, "mine", 0, 0, problem=problem.replace(optional=True))
+    assert list(arrows(result._repr_svg_(), "arrows")) == [((1, 2), (1, 1))]
+
+
+def test_a_directed_graph_shows_its_arcs():
+    svg = kt.Problem(nx.DiGraph([((0, 0), (1, 1)), ((0, 2), (1, 1))]))._repr_svg_()
+    assert [direction for _, direction in arrows(svg, "one-way")] == [(1, 1), (1, -1)]
+
+
+def test_the_whirling_tour_goes_round_anticlockwise(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tour = runpy.run_path(Path(__file__).parents[3] / "scripts/whirling_tour.py")["result"].tour
+    around = np.array([complex(col - 3.5, 3.5 - row) for row, col in tour])
+    assert (np.angle(np.roll(around, -1) / around) > 0).all()
+    assert len(list(arrows(Path("whirling.svg").read_text(), "arrows"))) == 64

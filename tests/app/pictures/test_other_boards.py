@@ -60,14 +60,15 @@ def test_a_box_is_drawn_layer_by_layer():
     places = [(row, 5 * layer + col) for layer, row, col in tour]
     assert numbers(picture, "numbers") == [(place, n) for n, place in enumerate(places, 1)]
     assert set(pairwise(places)) <= set(strokes(picture))
-    assert {"layer 0", "layer 1"} <= {text.text for text in picture.iter(f"{SVG}text")}
+    texts = [text.text for text in picture.iter(f"{SVG}text")]
+    assert texts[:16] == ["layer 0", "layer 1", *2 * "0120123"]
 
 
 def test_a_sheet_states_the_seam_and_the_piece():
     sheet = kt.Problem(kt.Board(4, wrap="torus", leaper="king"), clues={2: "b2"})._repr_svg_()
     words = " ".join(text.text for text in ElementTree.fromstring(sheet).iter(f"{SVG}text"))
-    assert "one king's move" in words
-    assert "the board is a 4x4 torus" in words
+    assert "a king's move" in words
+    assert "this 4x4 torus joins the right, and the top the bottom" in words
 
 
 @pytest.mark.slow

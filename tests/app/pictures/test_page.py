@@ -1,5 +1,6 @@
-"""The page, driven in headless Chromium."""
+"""The player, the game and the sheet, driven in headless Chromium."""
 
+import random
 import re
 
 import networkx as nx
@@ -16,6 +17,11 @@ from browsing import (
     smallest_text,
 )
 from knightstour.app.pictures.drawing import draw
+from knightstour.app.pictures.pages import GAME_HONOURS
+from knightstour.model.demands import DIRECTED_MOVES, TWO_WAY, term
+from knightstour.model.display.captions import square_name
+from knightstour.model.display.subject import given_steps
+from knightstour.model.problem import demands
 from written import names, snake, solved
 
 pytestmark = needs_chromium
@@ -30,7 +36,8 @@ def browser():
 @pytest.fixture
 def opened(browser, tmp_path):
     """Opens a tour's page, and sees that it loads nothing else and raises no error."""
-    page, path, requests, errors = browser.new_page(), tmp_path / "tour.html", [], []
+    page = browser.new_page(has_touch=True)
+    path, requests, errors = tmp_path / "tour.html", [], []
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))
 
@@ -91,6 +98,10 @@ def test_buttons_slider_and_keys(opened):
     page.keyboard.press("Space")
     page.clock.run_for(2000)
     is_at(5)
+    page.focus("#next")
+    page.keyboard.press("Space")
+    is_at(6)
+    page.focus("#slider")
     page.keyboard.press("Space")
     assert page.text_content("#play") == "Pause"
     page.clock.run_for(9000)
@@ -183,8 +194,206 @@ def test_a_move_across_a_seam_goes_to_a_pale_copy_of_its_square(opened):
     assert page.locator(".ghosts :not(.ahead)").count() == 0
 
 
-def test_of_the_moves_between_layers_only_the_latest_is_drawn_in_full(opened):
+def test_moves_between_layers_stay_visible(opened):
     page = opened(kt.Tour(kt.Box(2, 3, 3), [(0, 0, 0), (0, 1, 2), (1, 1, 0)]))
     stops = centres(page, ".stops circle")
     assert (ends_of(page, "#trail"), ends_of(page, "#move")) == (stops[:2], stops[1:])
+    assert ends_of(page, "#climbed") == stops[1:]
     assert page.text_content("#status") == "Step 3 of 3: (1,1,0)"
+
+
+def test_a_wrong_walk_that_closes_is_not_called_a_tour(opened):
+    squares = list(solved(6, 6, True))
+    squares[10], squares[20] = squares[20], squares[10]
+    page = opened(kt.Tour(kt.Board(6), squares), problem=kt.Problem(kt.Board(6), closed=True))
+    assert page.text_content("#status").startswith("Back on")
+    assert "tour" not in page.title() + page.inner_text("body")
+
+
+def test_a_phone_shows_both_halves_of_a_move_across_a_seam(opened):
+    page = opened(kt.Tour(kt.Board(3, 8, wrap="mobius"), [(0, 7), (1, 1)]), PHONE)
+    assert all(is_in_view(page, f".ghosts circle >> nth={half}") for half in (0, 1))
+    assert smallest_text(page) >= LEGIBLE
+    assert "upside down" in page.inner_text("p")
+    for target in page.locator("button:visible, select, input").all():
+        assert min(target.bounding_box()[side] for side in ("width", "height")) >= 44
+
+
+def test_the_button_to_enlarge_follows_the_window(opened):
+    page = opened(solved(3, 16))
+    for screen, state in ((DESKTOP, "hidden"), (PHONE, "visible"), (DESKTOP, "hidden")):
+        page.set_viewport_size(screen)
+        page.wait_for_selector("#zoom", state=state, timeout=10_000)
+
+
+PUZZLE = kt.Problem(kt.Board(3, 4), clues={4: "b3", 10: "d3"})
+SOLUTION = "a3 c2 a1 b3 d2 b1 c3 a2 c1 d3 b2 d1"
+
+
+def status(page):
+    return page.get_attribute("#status", "class"), page.text_content("#status")
+
+
+def tap(page, *squares):
+    for square in squares:
+        x, y = page.evaluate(
+            """name => {
+                const { x, y } = new DOMPoint(...points[names.indexOf(name)])
+                    .matrixTransform(svg.getScreenCTM());
+                return [x, y];
+            }""",
+            square,
+        )
+        page.touchscreen.tap(x, y)
+
+
+def test_a_puzzle_is_played_to_its_end_by_touch(opened, tmp_path):
+    page = opened(PUZZLE, PHONE)
+    assert smallest_text(page) >= LEGIBLE
+    assert not scrolls_sideways(page)
+    assert status(page) == ("playing", "Step 4 is on b3. Step 5 can be on d2, a1, c1.")
+    assert page.locator(".legal").count() == 3
+    tap(page, "b2")
+    assert status(page) == ("refused", "No: step 4 to 5: b3 to b2 is not a knight's move.")
+    tap(page, "c1", "a2", "c3", "b1", "d2")
+    assert status(page) == ("refused", "No: step 9 to 10: d2 to d3 is not a knight's move.")
+    page.tap("#restart")
+    tap(page, "b3", "a1", "c2", "a3")  # the second tap on a clue turns back
+    page.reload()
+    assert page.locator(".own").all_text_contents() == ["3", "2", "1"]
+    tap(page, "d3", "b2", "d1", "c1", "a2", "c3", "b1", "d2")
+    assert status(page) == ("done", "Done: a tour of 12 squares.")
+    page.tap("#copy")
+    (tmp_path / "work.txt").write_text(page.input_value("#work"))
+    [tour] = kt.read_tours(tmp_path / "work.txt")
+    assert (bool(tour.verdict), " ".join(names(tour))) == (True, SOLUTION)
+
+
+def test_a_puzzle_is_played_to_its_end_by_keyboard_alone(opened):
+    page = opened(PUZZLE)
+
+    def press(button):
+        while not page.locator(f"#{button}:focus").count():
+            page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        while not page.locator("#typed:focus").count():
+            page.keyboard.press("Shift+Tab")
+
+    page.keyboard.press("Tab")
+    page.keyboard.type("A1\nc2\na3\nb1\n")
+    assert status(page)[0] == "stuck"
+    press("undo")
+    assert page.locator(".own").count() == 3
+    press("hint")
+    assert status(page)[1].startswith("Step 5 is not on a1 in the solution")
+    press("erase")
+    assert page.locator(".own").all_text_contents() == ["6", "7"]
+    press("restart")
+    press("hint")
+    assert status(page)[1].startswith("Step 5 is on d2")
+    page.keyboard.type("2,1\nc3\na2\nc1\nb2\nd1\n1=a3\nc2\na1\n")
+    assert status(page)[0] == "done"
+
+
+def test_warnsdorffs_counts(opened):
+    problem = kt.Problem(kt.Board(5, 6, holes=["c3"], wrap="cylinder"))
+    page, walk = opened(problem), [(0, 0), (1, 4)]
+    tap(page, "a5", "e4")
+    assert not page.is_visible("#hint")
+    page.click("#counts")
+    free = problem.graph.subgraph(set(problem.board) - set(walk))
+    counts = [free.degree[square] for square in sorted(problem.graph[walk[-1]]) if square in free]
+    assert page.locator(".count").all_text_contents() == list(map(str, counts))
+
+
+def test_the_game_keeps_names_as_text(opened):
+    nodes = ["<!--", "1=2", "</script><img src=x>"]
+    page = opened(nx.path_graph(nodes))
+    page.type("#typed", "".join(f"{node}\n" for node in nodes))
+    assert (status(page)[0], page.input_value("#work").splitlines()) == ("done", nodes)
+
+
+KING = kt.Board(3, 3, leaper="king")
+GAMES = [
+    kt.Problem(kt.Board(3, 4, wrap="mobius", holes=["b2"])),
+    kt.Problem(kt.Board(3, 4, wrap="klein"), closed=True, one_way=[("a1", "d1"), ("b1", "c3")]),
+    kt.Problem(KING, optional=["a1", "b2", "c3"], via=["c1", "b2"], required=[("a2", "a3")]),
+    *(
+        pytest.param(problem, marks=pytest.mark.slow)
+        for problem in [
+            kt.Problem(kt.Board(4, 4, wrap="torus")),
+            kt.Problem(kt.Board(3, 5, wrap="cylinder"), strictly_open=True),
+            kt.Problem(kt.Box(2, 2, 3, leaper="wazir"), end=(0, 0, 0)),
+            kt.Problem(KING, start="a1", clues={5: "c2"}, forbidden=[("a1", "b2")]),
+            kt.Problem(KING, closed=True, via=["a1", "c3", "a3"], required=[("a1", "b2")]),
+            kt.Problem(KING, closed=True, optional=True, required=[("a1", "b2")]),
+            kt.Problem(KING, optional=True, end="b2", symmetry="mirror"),
+            kt.Problem(KING, length=5, optional=list(KING)[2:], strictly_open=True),
+            kt.Problem(KING, length=4, closed=True, symmetry="quarter"),
+            kt.Problem(KING, symmetry="half"),
+            kt.Problem(kt.Board(2, 4, leaper="king"), magic=True),
+            kt.Problem(nx.gnp_random_graph(6, 0.7, seed=1, directed=True), closed=True),
+        ]
+    ),
+]
+# Types each walk, and returns how the game ends, at which step, and what can be copied out.
+TYPING = """walks => walks.map((walk) => {
+    byId("restart").click();
+    let step = 0;
+    for (const name of walk) {
+        if (names[clues.get(++step)] === name) continue;
+        byId("typed").value = `${step}=${name}`;
+        byId("typed").dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+        if (byId("status").className === "refused") break;
+    }
+    return [byId("status").className, step, byId("work").value];
+})"""
+
+
+def random_walk(problem, begun, chance):
+    """It goes on from the squares begun, and now and then stops or jumps."""
+    graph, walk = problem.graph.to_undirected(), list(begun) or [chance.choice(list(problem.graph))]
+    while (free := [to for to in graph[walk[-1]] if to not in walk]) and chance.random() > 0.05:
+        walk.append(chance.choice(free if chance.random() > 0.05 else list(graph)))
+    return walk
+
+
+@pytest.mark.parametrize("problem", GAMES, ids=repr)
+def test_the_games_verdicts_agree_with_verify(opened, problem, tmp_path):
+    chance = random.Random(0)
+    walks = [list(kt.solve(problem, seed=seed).tour) for seed in range(2)]
+    walks += [walk[::-1] for walk in walks] + [walk[1:] + walk[:1] for walk in walks]
+    for _ in range(40):
+        walks.append(random_walk(problem, chance.choice(walks)[: chance.randrange(8)], chance))
+    walks = [walk for walk in walks if len(walk) >= max(given_steps(problem), default=0)]
+    place = problem.board or problem.graph
+    named = [[square_name(problem.board, node) for node in walk] for walk in walks]
+    endings = opened(problem).evaluate(TYPING, named)
+    assert {"done", "refused"} <= {word for word, *_ in endings}
+    for walk, (word, step, work) in zip(walks, endings, strict=True):
+        verdict = kt.verify(problem, walk)
+        assert (word == "done") == bool(verdict), (walk, word, verdict)
+        if problem == kt.Problem(place):
+            assert (step if word == "refused" else None) == verdict.step
+            is_stuck = len(walk) < problem.size and set(problem.graph[walk[-1]]) <= set(walk)
+            assert word == "refused" or (word == "stuck") == is_stuck
+        if verdict:
+            (tmp_path / "work.txt").write_text(work)
+            [read] = kt.read_tours(tmp_path / "work.txt", board=None if problem.board else problem)
+            assert (list(read), bool(read.verdict)) == (walk, True)
+
+
+def test_those_games_have_every_demand_that_the_page_takes():
+    problems = [game.values[0] if hasattr(game, "values") else game for game in GAMES]
+    tried = {term(*made) for problem in problems for made in demands(problem).items()}
+    assert GAME_HONOURS - tried == TWO_WAY | DIRECTED_MOVES
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_a_sheet_prints_a_section_to_a_page(browser, cli, tmp_path, paper):
+    cli("puzzle", "5x6", "--closed", "--gap", 3, "--number", 10, "-o", tmp_path / "sheet.html")
+    with browser.new_page() as page:
+        page.goto((tmp_path / "sheet.html").as_uri())
+        assert page.locator("h1").all_text_contents() == ["Puzzles", "Puzzles", "Answers"]
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 3

@@ -1,0 +1,217 @@
+"""Pages that need no other file: the player, the game, and a sheet of puzzles to print.
+
+The player and the game are one page, `page.html` with `page.js`, and their own controls and script.
+"""
+
+import json
+import math
+from collections.abc import Sequence
+from hashlib import sha256
+from html import escape
+from importlib.resources import files
+from itertools import pairwise, product
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from ...model.board import Board, Box, far_corner, leg_pairs, square_mask
+from ...model.demands import DIRECTED, ENDS_AND_MOVES, PARTIAL, SYMMETRY, TWO_WAY
+from ...model.display.backdrops import is_lined
+from ...model.display.captions import move_name, rules, square_name
+from ...model.display.picture import answer_scene, scene_of
+from ...model.display.scene import Scene, Texts
+from ...model.display.subject import Subject, given_steps
+from ...model.display.svg import svg_text
+from ...model.problem import (
+    Problem,
+    may_leave_out,
+    refuse_unhonoured,
+    shared_graph,
+    tour_length,
+)
+from ...model.runtime.run import Run
+from ...model.squares import Node, bare_name
+from ...model.symmetries import named_symmetries
+from ...model.tour import Tour
+from ..formats.header import header_line
+
+LARGEST_PLAYED = 400  # squares
+# What `rules.js` knows.
+GAME_HONOURS = (
+    TWO_WAY | DIRECTED | PARTIAL | ENDS_AND_MOVES | SYMMETRY
+    | {"clues", "via", "strictly_open", "magic"}
+)  # fmt: skip
+
+_LEGIBLE = 10  # pixels: the height of the smallest text, when the picture is enlarged
+_HINT_SECONDS = 20
+_PAPER = 184, 228  # mm for the figures of a sheet, on both A4 and Letter
+_SQUARE, _ANSWER_SQUARE = 9, 5  # mm, at the least
+
+
+def check_playable(problem: Problem) -> None:
+    if problem.size > LARGEST_PLAYED or (problem.board and not is_lined(problem.board)):
+        raise ValueError(
+            f"a page to play on or print takes up to {LARGEST_PLAYED} squares: draw an .svg"
+        )
+    refuse_unhonoured(GAME_HONOURS, problem, "a page to play on")
+
+
+def player_page(subject: Subject, scene: Scene) -> str:
+    """A closed walk has one point more than it has steps."""
+    board, (nodes, steps), route = subject.problem.board, subject.visits(), scene.route
+    assert route
+    moves = enumerate(pairwise(nodes + nodes[:1]), 1) if isinstance(board, Box) else ()
+    data = {
+        "points": route.stops.round(1).tolist(),
+        "steps": steps.tolist(),
+        "names": [square_name(board, node, scene.indexed) for node in nodes],
+        "ghosts": {at: points.round(1).tolist() for at, points in route.ghosts.items()},
+        "climbs": {at: True for at, (here, there) in moves if here[:-2] != there[:-2]},
+        "wraps": bool(board and board.wrap and subject.verdict),
+        "isTour": bool(subject.verdict and subject.verdict.is_tour),
+    }
+    return _page("player", scene, data, ["player.js"])
+
+
+def game_page(problem: Problem, title: str) -> str:
+    check_playable(problem)
+    board, nodes = problem.board, list(problem.board or problem.graph)
+    scene = scene_of(Subject(problem), title=title, sheet=True)
+    data = {
+        **_game_rules(problem, nodes),
+        "names": [square_name(board, node) for node in nodes],
+        "coordinates": list(map(bare_name, nodes)) if board else [],
+        "points": scene.place(nodes).round(1).tolist(),
+        "reach": scene.unit * max(math.hypot(*legs) for legs in leg_pairs(board)) + 1
+        if board
+        else scene.width + scene.height,
+        "grid": board and _grid_to_fill(problem, board),
+    }
+    key = f"knightstour {sha256(json.dumps(data).encode()).hexdigest()}"  # of the stored work
+    data |= {"key": key, **_hints(problem, nodes)}
+    return _page("game", scene, data, ["rules.js", "game.js"])
+
+
+def _game_rules(problem: Problem, nodes: list[Node]) -> dict[str, Any]:
+    graph, number = shared_graph(problem), {node: at for at, node in enumerate(nodes)}
+    barred = {(b, a): "is forbidden" for move in problem.forbidden for a, b in (move, move[::-1])}
+    barred |= {(b, a): "may only be made the other way" for a, b in problem.one_way}
+    listed = () if problem.optional is True else problem.optional
+    free = set(listed or (nodes if may_leave_out(problem) else ())).difference(problem.via)
+    board, images, lines = problem.board, None, []
+    if board and problem.symmetry:
+        images = [
+            [number.get(symmetry.image(node, far_corner(board)), -1) for node in nodes]
+            for symmetry in named_symmetries(board, problem.symmetry)
+        ]
+    if board and problem.magic:
+        grid = _square_numbers(board)
+        for axis, side in enumerate(board.sides):
+            along = np.moveaxis(grid, axis, -1).reshape(-1, side)
+            lines.append([line[line >= 0].tolist() for line in along])
+    return {
+        "length": tour_length(problem),
+        "closed": problem.closed,
+        "leads": [[number[to] for to in graph[node]] for node in nodes],
+        "barred": {f"{number[a]},{number[b]}": why for (a, b), why in barred.items()},
+        "moveName": move_name(problem),
+        "clues": [(step, number[node]) for step, node in given_steps(problem).items()],
+        "end": None if problem.end is None else number[problem.end],
+        "via": [number[node] for node in problem.via],
+        "required": [(number[a], number[b]) for a, b in problem.required],
+        "needed": [number[node] for node in nodes if node not in free],
+        "strictlyOpen": problem.strictly_open,
+        "images": images,
+        "lines": lines,
+    }
+
+
+def _square_numbers(board: Board) -> Any:
+    """An array of the board's shape, with -1 for a hole."""
+    mask = square_mask(board)
+    return np.where(mask, mask.cumsum().reshape(mask.shape) - 1, -1)
+
+
+def _grid_to_fill(problem: Problem, board: Board) -> str:
+    """What a person copies out: the line that states the problem, and `{n}` for square n's step."""
+    hole = "#".rjust(len(str(tour_length(problem) or problem.size)))
+    layers = (
+        "".join(" ".join(hole if n < 0 else f"{{{n}}}" for n in row) + "\n" for row in layer)
+        for layer in _square_numbers(board).reshape(-1, board.rows, board.cols).tolist()
+    )
+    return header_line(problem, with_board=True) + "\n" + "\n".join(layers)
+
+
+def _hints(problem: Problem, nodes: list[Node]) -> dict[str, Any]:
+    """A puzzle's solution and what to call it, or why there is none."""
+    if not problem.clues:
+        return {}
+    from ..puzzles import uniqueness  # loads CP-SAT
+
+    run = Run(time_limit=_HINT_SECONDS)
+    found = uniqueness(problem, run)
+    if run.interrupted:
+        raise KeyboardInterrupt
+    if found.result.tour is None:
+        return {"solutions": f"There is no hint. {str(found).capitalize()}."}
+    name = "the solution" if found else "the solution that this page knows (there may be others)"
+    return {"solution": list(map(nodes.index, found.result.tour)), "solutions": name}
+
+
+def _page(kind: str, scene: Scene, data: dict[str, Any], scripts: list[str]) -> str:
+    captions = (f'<p style="color:{colour}">{escape(text)}</p>' for text, colour in scene.captions)
+    sizes = [shape.size for shape in scene.shapes if isinstance(shape, Texts) and shape.texts]
+    text = json.dumps({**data, "unit": scene.unit}, separators=(",", ":"))
+    return Template(_source("page.html")).substitute(
+        kind=kind,
+        title=escape(scene.title),
+        picture=svg_text(scene),
+        legible_width=round(scene.width * _LEGIBLE / min(sizes, default=_LEGIBLE)),
+        captions="".join(captions),
+        controls=_source(f"{kind}.html"),
+        data=text.replace("<", "\\u003c"),
+        script="\n".join(map(_source, ["page.js", *scripts])),
+    )
+
+
+def sheet_page(puzzles: Sequence[tuple[Problem, Tour]]) -> str:
+    """Puzzles that differ only in their clues, and on pages of their own the answers."""
+    posed = [scene_of(Subject(problem), sheet=True) for problem, _ in puzzles]
+    answers = [answer_scene(problem, tour) for problem, tour in puzzles]
+    sections = [
+        *_sections("Puzzles", rules(puzzles[0][0]), posed, _SQUARE),
+        *_sections("Answers", "", answers, _ANSWER_SQUARE),
+    ]
+    title = escape(f"Puzzles: {scene_of(Subject(puzzles[0][0].replace(clues={}))).title}")
+    return Template(_source("sheet.html")).substitute(title=title, sections="\n".join(sections))
+
+
+def _sections(heading: str, text: str, scenes: list[Scene], square: float) -> list[str]:
+    """A section for each page, with as many figures as leave a square this wide."""
+    first, (wide, high) = scenes[0], _PAPER
+    high -= 5 * (len(text) // 90)  # for each further line of the text
+
+    def width_of(across: int, down: int) -> float:
+        return min(wide / across, (high / down - 7) * first.width / first.height)
+
+    roomy = [
+        grid
+        for grid in product(range(1, 5), range(1, 7))
+        if width_of(*grid) * first.unit / first.width >= square or grid == (1, 1)
+    ]
+    across, down = max(roomy, key=lambda grid: (min(math.prod(grid), len(scenes)), width_of(*grid)))
+    style = f"width:{width_of(across, down) - 0.5:.1f}mm"
+    figures = [
+        f'<figure style="{style}"><figcaption>{number}</figcaption>{svg_text(scene)}</figure>'
+        for number, scene in enumerate(scenes, 1)
+    ]
+    pages = (figures[at : at + across * down] for at in range(0, len(figures), across * down))
+    return [
+        f"<section><h1>{heading}</h1><p>{escape(text)}</p>{''.join(page)}</section>"
+        for page in pages
+    ]
+
+
+def _source(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
