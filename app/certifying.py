@@ -67,8 +67,11 @@ def _evidence(problem: Problem, result: Result, run: Run) -> Evidence:
 def _witness(ladder: Ladder) -> Witness | None:
     if ladder.problem.size == 1:
         return None
-    outcome: Outcome | None = ladder.climb() or join_cycles(ladder)
+    network, run = ladder.network.two_way, ladder.run
+    outcome: Outcome | None = ladder.climb()
+    if outcome is None:  # what rules out moves both ways rules out directed ones
+        outcome = join_cycles(ladder if ladder.applies else Ladder(network.problem, run, network))
     if outcome and outcome.status is Status.IMPOSSIBLE and not outcome.witness:
         # The ladder stops at its first proof, and one from measurements may list no squares.
-        outcome = dead_end(ladder.network) or survey_proof(ladder.network, ladder.run)
+        outcome = dead_end(network) or survey_proof(network, run)
     return outcome.witness if outcome else None

@@ -6,8 +6,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import BinaryIO, NamedTuple
 
-from ...model import cpsat
-from ...model.demands import ENDS_AND_MOVES, TWO_WAY, Honours
+from ...model import cpsat, encodings
+from ...model.demands import Honours
 from ...model.network.arrays import build_network
 from ...model.problem import Problem, unhonoured
 from ...model.runtime.run import Run
@@ -20,7 +20,7 @@ MOST_MOVES = 40_000
 class Export(NamedTuple):
     writer: str  # in `model.encodings.exports`, which is imported on first use
     comment: str  # what begins one
-    honours: Honours = TWO_WAY | ENDS_AND_MOVES
+    honours: Honours = encodings.HONOURS
     prints_label: bool = False  # with each answer
 
 
@@ -62,7 +62,7 @@ def _check(problem: Problem, format: str, run: Run) -> None:
     limit = f"a .{format} file is written for up to"
     if problem.size > MOST_SQUARES:
         raise ValueError(f"{limit} {MOST_SQUARES:,} squares, not {problem.size:,}")
-    moves = len(build_network(problem, run, from_geometry=True).neighbours) // 2
+    moves = len(build_network(problem, run, from_geometry=True).two_way.neighbours) // 2
     if moves > MOST_MOVES:
         raise ValueError(f"{limit} {MOST_MOVES:,} moves, not {moves:,}")
 

@@ -5,11 +5,11 @@ every clause: all soundness rests on that. docs/certificates.md gives the number
 variables, which is part of the file format.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from itertools import combinations, count, pairwise
 
-from ..demands import ENDS_AND_MOVES, TWO_WAY
-from ..problem import Problem, unhonoured
+from ..demands import DIRECTED, ENDS_AND_MOVES, TWO_WAY
+from ..problem import Problem, is_directed, unhonoured
 from ..result import LARGEST_REFUTED, MOST_LITERALS, Evidence, Refutation
 from ..runtime.run import Run
 from ..squares import Node
@@ -17,18 +17,20 @@ from ..values import quoted
 from .drat import proof_fault
 from .witness import CLASHES, Facts, confirms
 
-HONOURS = TWO_WAY | ENDS_AND_MOVES | {"clues"}
+HONOURS = TWO_WAY | DIRECTED | ENDS_AND_MOVES | {"clues"}
 LARGEST = 1_000_000  # squares; confirming a witness may take a walk over all of them
 _MOST_SPELT_OUT = 8  # literals; a longer sum gets a counter
 
 Clause = Sequence[int]
+Moves = dict[Node, dict[Node, int]]  # a variable, by the move's two nodes
+Steps = dict[int, dict[Node, int]]  # a variable, by the step and the node that has it
 
 
 def refuse_uncovered(problem: Problem) -> None:
     if names := unhonoured(HONOURS, problem):
         raise ValueError(
             f"a certificate cannot cover {' or '.join(names)}: "
-            "it covers ends, closed, required and forbidden moves, and clues"
+            "it covers ends, closed, required, forbidden and one-way moves, and clues"
         )
     if problem.size > LARGEST:
         raise ValueError(f"a certificate covers up to {LARGEST:,} squares, not {problem.size:,}")
@@ -74,7 +76,7 @@ def premises(problem: Problem, refutation: Refutation) -> Iterator[Clause]:
 
 
 class _Formula:
-    """Variables for the moves, for the ends of a path, and for the squares of some steps.
+    """Variables for the moves, a path's ends, the squares of some steps, and directed arcs.
 
     A lone square is both ends of its tour, which these clauses cannot say: never ask them about it.
     """
@@ -84,7 +86,7 @@ class _Formula:
         self.nodes: list[Node] = list(problem.board or problem.graph)
         self.fresh = count(1)
         rank = {node: number for number, node in enumerate(self.nodes)}
-        self.moves: dict[Node, dict[Node, int]] = {node: {} for node in self.nodes}
+        self.moves: Moves = {node: {} for node in self.nodes}
         for node in self.nodes:
             for target in sorted(set(self.facts.moves(node)), key=rank.__getitem__):
                 if rank[target] > rank[node]:
@@ -95,9 +97,45 @@ class _Formula:
         """All clauses, once. Each cut must hold some of the nodes, and not all."""
         yield from self._two_moves_each()
         yield from self._demands()
-        yield from self._numbering()
+        at = yield from self._numbering()
+        exits = self.moves
+        if is_directed(self.problem):
+            arcs = yield from self._directions(at)
+            exits = arcs if self.problem.closed else exits  # a path may end inside a cut
         for cut in cuts:
-            yield [move for node in cut for to, move in self.moves[node].items() if to not in cut]
+            yield [move for node in cut for to, move in exits[node].items() if to not in cut]
+
+    def _directions(self, at: Steps) -> Generator[Clause, None, Moves]:
+        """Each move that is made takes one of its arcs, and they all run one way round."""
+        problem, nodes = self.problem, self.nodes
+        arcs = {
+            a: {b: next(self.fresh) for b in self.moves[a] if self.facts.allows(a, b)}
+            for a in nodes
+        }
+
+        def arc(tail: Node, head: Node) -> list[int]:
+            return [arcs[tail][head]] if head in arcs[tail] else []
+
+        start, end = self.facts.pins.get(1), self.facts.pins.get(problem.size)
+        for node in nodes:
+            for target, move in self.moves[node].items():
+                yield [-move, *arc(node, target), *arc(target, node)]
+                for forth in arc(node, target):
+                    yield [-forth, move]
+                    yield from ([-forth, -back] for back in arc(target, node))
+            entering = [each for origin in self.moves[node] for each in arc(origin, node)]
+            for side, tip in ([*arcs[node].values()], end), (entering, start):
+                yield from self._sum(side, 1, or_fewer=not problem.closed)
+                if node == tip and not problem.closed:
+                    yield from ([-each] for each in side)
+        if problem.closed and start is not None and end is not None:
+            yield arc(end, start)
+        for step in at:
+            after = step % problem.size + 1 if problem.closed else step + 1
+            for node in nodes if after in at else ():
+                for target in self.moves[node]:
+                    yield [-at[step][node], -at[after][target], *arc(node, target)]
+        return arcs
 
     def _two_moves_each(self) -> Iterator[Clause]:
         """Being an end takes the place of a move."""
@@ -113,9 +151,9 @@ class _Formula:
         for a, b in self.facts.required:  # with the move from a cycle's end to its start
             yield [self.moves[a][b]] if b in self.moves[a] else []
 
-    def _numbering(self) -> Iterator[Clause]:
+    def _numbering(self) -> Generator[Clause, None, Steps]:
         size, pins = self.problem.size, self.facts.pins
-        at: dict[int, dict[Node, int]] = {}
+        at: Steps = {}
         for step in self.steps:
             at[step] = {node: next(self.fresh) for node in self.nodes}
             yield from self._sum([*at[step].values()], 1)
@@ -130,10 +168,9 @@ class _Formula:
                 beside = [other for other in (step - 1, step + 1) if 1 <= other <= size]
             for node in self.nodes:
                 yield from self._passing(node, step, beside, at)
+        return at
 
-    def _passing(
-        self, node: Node, step: int, beside: list[int], at: dict[int, dict[Node, int]]
-    ) -> Iterator[Clause]:
+    def _passing(self, node: Node, step: int, beside: list[int], at: Steps) -> Iterator[Clause]:
         """What follows if the node has this step, for the steps before and after it."""
         elsewhere, moves = -at[step][node], self.moves[node]
         for other in beside:

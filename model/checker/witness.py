@@ -6,8 +6,9 @@ The work follows the size of the witness, not of the board, wherever the argumen
 import math
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
+from typing import Any
 
 from ..problem import Problem, may_leave_out
 from ..result import Witness
@@ -19,17 +20,23 @@ from .geometry import is_chequered, moves_from
 def confirms(problem: Problem, witness: Witness) -> bool:
     """Whether the witness proves that the problem has no tour."""
     facts, squares = Facts(problem), set(witness.squares)
-    if may_leave_out(problem) or problem.size < 2 or witness.kind not in _ARGUMENTS:
+    if may_leave_out(problem):
+        return witness.kind == "colours" and _colours_of_a_part(facts)
+    if problem.size < 2 or witness.kind not in _ARGUMENTS:
         return False
     return all(map(facts.has, squares)) and _ARGUMENTS[witness.kind](facts, squares)
 
 
 class Facts:
-    """The moves, ends and colours of a problem, worked out afresh."""
+    """The moves, ends and colours of a problem, worked out afresh.
+
+    `moves` ignores their direction: what rules out a tour then rules it out all the more.
+    """
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.forbidden = {move for a, b in problem.forbidden for move in ((a, b), (b, a))}
+        self.one_way = set(problem.one_way)
         start = problem.clues.get(1, problem.start)
         end = problem.clues.get(problem.size, problem.end)
         given = [node for node in (start, end) if node is not None]
@@ -46,8 +53,14 @@ class Facts:
         if board := self.problem.board:
             targets = moves_from(board, node)
         else:
-            targets = list(self.problem.graph[node])
+            graph: Any = self.problem.graph
+            targets = [*{**graph[node], **(graph.pred[node] if graph.is_directed() else {})}]
         return [target for target in targets if (node, target) not in self.forbidden]
+
+    def allows(self, tail: Node, head: Node) -> bool:
+        """Whether one of the `moves` may be made in this direction."""
+        is_arc = self.problem.board is not None or self.problem.graph.has_edge(tail, head)
+        return is_arc and (head, tail) not in self.one_way
 
     def wants(self, node: Node) -> int:
         """The moves that a node has yet to be given, if it is not a free end."""
@@ -57,7 +70,8 @@ class Facts:
     def pins(self) -> dict[int, Node]:
         """The square of each step that is given, in order. The start and the end count as clues."""
         problem = self.problem
-        given = [(1, problem.start), (problem.size, problem.end), *problem.clues.items()]
+        last = problem.length or problem.size
+        given = [(1, problem.start), (last, problem.end), *problem.clues.items()]
         return dict(sorted((pin for pin in given if pin[1] is not None), key=lambda pin: pin[0]))
 
     @cached_property
@@ -91,6 +105,22 @@ def _colours(facts: Facts, _: set[Node]) -> bool:
     return abs(2 * surplus - sum(map(colour, facts.ends))) > facts.free_ends
 
 
+def _colours_of_a_part(facts: Facts) -> bool:
+    """Whichever colour a walk of the given length starts on, it lacks squares or misses a clue."""
+    problem, length = facts.problem, facts.problem.length
+    if not length or facts.colouring is None:
+        return False
+    colour, surplus = facts.colouring
+
+    def may_start_on(first: int) -> bool:
+        alike = (problem.size + first * surplus) // 2
+        is_enough = length - length // 2 <= alike and length // 2 <= problem.size - alike
+        suits = ((colour(node) == first) == step % 2 for step, node in facts.pins.items())
+        return is_enough and all(suits)
+
+    return (problem.closed and length % 2 == 1) or not (may_start_on(1) or may_start_on(-1))
+
+
 def _dead_end(facts: Facts, squares: set[Node]) -> bool:
     """Only an end can do with one move, and nothing with none."""
     moves = {square: len(facts.moves(square)) for square in squares}
@@ -102,6 +132,22 @@ def _separated(facts: Facts, squares: set[Node]) -> bool:
     """No move leaves these squares, and there are others."""
     sealed = all(squares.issuperset(facts.moves(square)) for square in squares)
     return sealed and 0 < len(squares) < facts.problem.size
+
+
+def _no_exit(facts: Facts, squares: set[Node], backwards: bool = False) -> bool:
+    """No move leads out of these squares, so the tour ends among them, and cannot start there."""
+    problem = facts.problem
+
+    def onward(node: Node) -> set[Node]:
+        arcs = {to: (to, node) if backwards else (node, to) for to in facts.moves(node)}
+        return {to for to, arc in arcs.items() if facts.allows(*arc)}
+
+    if sum(not onward(square) for square in squares) > 1:  # each would be the end
+        return True
+    if not (0 < len(squares) < problem.size and all(onward(v) <= squares for v in squares)):
+        return False
+    first, last = [facts.pins.get(1), facts.pins.get(problem.size)][:: -1 if backwards else 1]
+    return problem.closed or first in squares or (last is not None and last not in squares)
 
 
 def _shortage(facts: Facts, squares: set[Node]) -> bool:
@@ -205,12 +251,14 @@ def _may_walk(facts: Facts, origin: Node, goal: Node, moves: int, run: Run) -> b
     return goal in reached[moves % 2]
 
 
-_ARGUMENTS = {
+_ARGUMENTS: dict[str, Callable[[Facts, set[Node]], bool]] = {
     "colours": _colours,
     "dead-end": _dead_end,
     "separated": _separated,
     "shortage": _shortage,
     "cut": _cut,
+    "no-exit": _no_exit,
+    "no-entry": partial(_no_exit, backwards=True),
 }
 # Demands that contradict each other: two more kinds of witness, which need no squares.
 CLASHES = {"required": _required_moves_clash, "clues": _clues_at_odds}

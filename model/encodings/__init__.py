@@ -3,19 +3,22 @@
 Every encoding says that each node has two moves, and then that they make one cycle and not several.
 
 - `sat` and `mip` solve for the degrees (`two_factors`), and cut off short cycles as they turn up.
+  Where moves are directed, they solve for the arcs of the `digraph` instead.
 - `asp` and the `exports` state it all at once, over directed arcs (`digraph`).
 - `refutation` has CaDiCaL write the proof of a certificate.
+
+The solvers themselves run in a `solver_process`.
 """
 
 from collections.abc import Mapping
 from typing import Protocol
 
-from ..demands import ENDS_AND_MOVES, TWO_WAY
+from ..demands import DIRECTED, ENDS_AND_MOVES, TWO_WAY
 from ..network import Ints
 from ..result import Outcome, Status
 from ..runtime.run import LimitReached, Run
 
-HONOURS = TWO_WAY | ENDS_AND_MOVES
+HONOURS = TWO_WAY | DIRECTED | ENDS_AND_MOVES
 
 
 class Search(Protocol):

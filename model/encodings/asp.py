@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from importlib.resources import files
 
-import numpy as np
-
 from ..network import Ints
 from ..network.arrays import build_network
 from ..network.circuit import numbered
@@ -14,7 +12,7 @@ from ..result import Outcome
 from ..runtime.run import LimitReached, Run, watched
 from ..values import quoted
 from . import outcome_of, tell
-from .digraph import Digraph, digraph_of
+from .digraph import Digraph, cycles_along, digraph_of
 from .solver_process import SolverProcess
 
 _MOST_THREADS = 64  # clingo's own limit
@@ -47,8 +45,7 @@ class _Search:
         self.statistics: dict[str, int] = {}
         self.network = build_network(problem, run)
         with run.phase("building"):
-            self.digraph = digraph_of(self.network, run)
-            clingo.call("ground", "".join(watched(program(self.digraph), run)))
+            clingo.call("ground", "".join(watched(program(digraph_of(self.network, run)), run)))
 
     def tour(self) -> Ints | None:
         tell(self.run, "grounded; solving")
@@ -58,10 +55,8 @@ class _Search:
             return None
         if answer is None:
             raise LimitReached("clingo reached a limit of its own")
-        following = {int(a) - 1: int(b) - 1 for a, b in re.findall(r"(\d+),(\d+)", answer)}
-        cycle = [0]
-        while following[cycle[-1]] != 0:
-            cycle.append(following[cycle[-1]])
-        if len(cycle) < self.digraph.size and self.run.parameters:  # as with `supp-models`
+        atoms = re.findall(r"(\d+),(\d+)", answer)
+        cycle, *others = cycles_along({int(a) - 1: int(b) - 1 for a, b in atoms})
+        if others and self.run.parameters:  # as with `supp-models`
             raise ValueError(f"with {quoted(self.run.parameters)}, clingo's answer is no tour")
-        return numbered(self.network, np.array(cycle, np.int32))
+        return numbered(self.network, cycle)

@@ -11,7 +11,7 @@ from ..network.arrays import Network, build_network
 from ..network.circuit import directed_arcs, pinned_arcs
 from ..problem import Problem
 from ..runtime.run import Run
-from .two_factors import ends_by_colour, grouped
+from .two_factors import cycle_numbers, ends_by_colour, grouped
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,33 @@ class Digraph:
         back = find_arcs(self.arcs, self.arcs[:, ::-1])
         forth = np.flatnonzero(back > np.arange(len(back)))
         return [] if self.size == 2 else list(np.stack([forth, back[forth]], axis=1).tolist())
+
+    def cycles(self, taken: NDArray[np.bool_]) -> list[Ints]:
+        return cycles_along(dict(self.arcs[taken].tolist()))
+
+    def crossing(self, cycles: list[Ints]) -> list[list[int]]:
+        """The arcs that leave each cycle, and those that enter it. A tour takes one of each."""
+        owners = cycle_numbers(cycles)[self.arcs]
+        across = np.flatnonzero(owners[:, 0] != owners[:, 1])
+        sides = owners[across].T[: 1 if len(cycles) == 2 else 2]
+        return [arcs for side in sides for arcs in grouped(side, across, len(cycles))]
+
+
+def cycles_along(following: dict[int, int]) -> list[Ints]:
+    """The cycles of a permutation, each in its own direction. It is used up.
+
+    >>> [cycle.tolist() for cycle in cycles_along({0: 2, 1: 0, 2: 1})]
+    [[2, 1, 0]]
+    """
+    cycles = []
+    while following:
+        origin, node = following.popitem()
+        cycle = [origin]
+        while node != origin:
+            cycle.append(node)
+            node = following.pop(node)
+        cycles.append(np.array(cycle, np.int32))
+    return cycles
 
 
 def digraph_of(network: Network, run: Run) -> Digraph:

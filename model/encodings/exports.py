@@ -6,6 +6,7 @@ own print with each answer.
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.resources import files
 from itertools import count
 
@@ -124,11 +125,16 @@ def mps_text(problem: Problem, run: Run) -> Iterator[str]:
 
 
 def cpsat_text(problem: Problem, run: Run) -> Iterator[str]:
-    """The model of a `TourModel`. Forbidden moves keep their variables, which are set to false."""
-    model = Formulation(build_network(problem.replace(forbidden=()), run), run)
+    """The model of a `TourModel`. Barred moves keep their variables, which are set to false."""
+    bare = build_network(Problem(problem.board or problem.graph), run)
+    network = build_network(problem.replace(forbidden=()), run)
+    model = Formulation(replace(network, first=bare.first, neighbours=bare.neighbours), run)
     for move in problem.forbidden:
         a, b = (node_number(problem, node) for node in move)
         model.cp.add_bool_and([~model.circuit.arc(a, b), ~model.circuit.arc(b, a)])
+    for move in problem.one_way:
+        a, b = (node_number(problem, node) for node in move)
+        model.cp.add_bool_and([~model.circuit.arc(b, a)])
     yield str(model.cp.proto)
 
 

@@ -11,6 +11,7 @@ from itertools import chain, combinations, compress, takewhile
 import numpy as np
 from numpy.typing import NDArray
 
+from ..network import NONE
 from ..network.arrays import Network, Pair, edge, pins
 from ..network.circuit import cycles_in, fixed_moves
 from ..proofs.degrees import path_ends
@@ -112,13 +113,16 @@ class Encoding:
 
     def __init__(self, network: Network, steps: list[int]) -> None:
         self.network, self.steps = network, steps
-        self.targets = [sorted(network.moves_of(node).tolist()) for node in range(network.size)]
+        moves_of = network.two_way.moves_of
+        self.targets = [sorted(moves_of(node).tolist()) for node in range(network.size)]
         self.edges: list[Pair] = [
             (node, to) for node, targets in enumerate(self.targets) for to in targets if node < to
         ]
         self.variables = 0
         self.made = dict(zip(self.edges, self._new(len(self.edges)), strict=True))
         self.ends = self._new(0 if network.closed else network.size)
+        self.stands: dict[int, list[int]] = {}  # for a step, the variable of each node
+        self.arcs: dict[Pair, int] = {}  # only where moves are directed
 
     def _new(self, number: int) -> list[int]:
         self.variables += number
@@ -130,7 +134,13 @@ class Encoding:
     def leaving(self, nodes: Iterable[int]) -> Clause:
         """The clause of a cut: some move leaves these nodes."""
         inside = set(nodes)
-        return [self.made[edge(a, b)] for a in inside for b in self.targets[a] if b not in inside]
+        exits = [(a, b) for a in inside for b in self.targets[a] if b not in inside]
+        if self.network.directed and self.network.closed:
+            return self._arcs(exits)
+        return [self.made[edge(a, b)] for a, b in exits]
+
+    def _arcs(self, pairs: Iterable[Pair]) -> list[int]:
+        return [self.arcs[pair] for pair in pairs if pair in self.arcs]
 
     def clauses(self) -> Iterator[Clause]:
         """All but the cuts. Call it once: it makes variables as it goes."""
@@ -143,10 +153,35 @@ class Encoding:
         yield from ([self.made[move]] if move in self.made else [] for move in fixed_moves(network))
         if self.steps:
             yield from self._step_clauses()
+        if network.directed:
+            yield from self._arc_clauses()
+
+    def _arc_clauses(self) -> Iterator[Clause]:
+        network, size = self.network, self.network.size
+        pairs = sorted(map(tuple, np.stack(network.arcs(), axis=1).tolist()))
+        self.arcs = dict(zip(pairs, self._new(len(pairs)), strict=True))
+        for (a, b), move in self.made.items():
+            ways = self._arcs([(a, b), (b, a)])
+            yield [-move, *ways]
+            yield from ([-way, move] for way in ways)
+            yield from combinations([-way for way in ways], 2)
+        for node, targets in enumerate(self.targets):
+            leaving = self._arcs((node, to) for to in targets)
+            entering = self._arcs((to, node) for to in targets)
+            yield from self._between(int(network.closed), 1, leaving)
+            yield from self._between(int(network.closed), 1, entering)
+            if not network.closed:
+                barred = leaving * (node == network.end) + entering * (node == network.start)
+                yield from ([-arc] for arc in barred)
+        if network.closed and NONE not in (network.start, network.end):
+            yield self._arcs([(network.end, network.start)])
+        for step, here in self.stands.items():
+            if there := self.stands.get(1 if network.closed and step == size else step + 1):
+                for a, targets in enumerate(self.targets):
+                    yield from ([-here[a], -there[b], *self._arcs([(a, b)])] for b in targets)
 
     def _step_clauses(self) -> Iterator[Clause]:
-        size, given = self.network.size, pins(self.network)
-        stands: dict[int, list[int]] = {}  # for a step, the variable of each node
+        size, given, stands = self.network.size, pins(self.network), self.stands
         for step in self.steps:
             stands[step] = self._new(size)
             yield from self._between(1, 1, stands[step])

@@ -5,16 +5,16 @@ as they can be, and only those that remain are cut off. Their variables are dire
 mostly undirected edges, which spare the solver the two directions of every cycle.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from numbers import Integral
 
 import numpy as np
 
 from ..network import Ints
-from ..network.arrays import build_network, edge
-from ..network.circuit import Circuit, circuit_of, cycles_in
+from ..network.arrays import Network, Pair, build_network, edge
+from ..network.circuit import Circuit, circuit_of, cycles_in, numbered
 from ..problem import Problem
 from ..result import Outcome
 from ..runtime.run import Run
@@ -22,8 +22,8 @@ from ..values import plural, quoted
 from . import outcome_of, tell
 from .cadical import Cadical
 from .clauses import Clause, at_least, degree_clauses, exactly
-from .digraph import digraph_of
-from .two_factors import cuts, cycle_numbers, grouped, quotas, tour_of
+from .digraph import Digraph, cycles_along, digraph_of
+from .two_factors import cuts, cycle_numbers, quotas, tour_of
 
 _NEARLY_CUBIC = 0.9  # the share of nodes with three moves
 _NARROW_CUT = 24  # edges; to say that two of them are taken costs the square of this
@@ -69,8 +69,9 @@ def _checked_options(run: Run) -> dict[str, int]:
 class _Edges:
     """Variable k + 1 is the edge `pairs[k]`."""
 
-    def __init__(self, circuit: Circuit, run: Run) -> None:
-        self.circuit, self.run, self.pairs = circuit, run, circuit.edges
+    def __init__(self, network: Network, run: Run) -> None:
+        self.circuit, self.run = circuit_of(network), run
+        self.pairs = self.circuit.edges
 
     def degrees(self) -> Iterator[Clause]:
         fresh = count(len(self.pairs) + 1)
@@ -86,8 +87,8 @@ class _Edges:
 class _Arcs:
     """Variable k + 1 is the arc `pairs[k]`."""
 
-    def __init__(self, circuit: Circuit, run: Run) -> None:
-        self.digraph = digraph_of(circuit.network, run)
+    def __init__(self, network: Network, run: Run) -> None:
+        self.digraph = digraph_of(network, run)
         self.pairs = self.digraph.arcs
 
     def degrees(self) -> Iterator[Clause]:
@@ -95,11 +96,7 @@ class _Arcs:
         return degree_clauses(self.digraph, literals, count(len(literals) + 1))
 
     def cuts(self, cycles: list[Ints]) -> Iterator[Clause]:
-        """Some arc leaves each cycle, and some arc enters it."""
-        owners = cycle_numbers(cycles)[self.pairs]
-        across = np.flatnonzero(owners[:, 0] != owners[:, 1])
-        for side in owners[across].T[: 1 if len(cycles) == 2 else 2]:
-            yield from grouped(side, across + 1, len(cycles))
+        return ([arc + 1 for arc in arcs] for arcs in self.digraph.crossing(cycles))
 
 
 class _Search:
@@ -108,24 +105,29 @@ class _Search:
         self.rounds = self.cuts = self.merges = 0
         network = build_network(problem, run)
         with run.phase("building"):
-            self.circuit = circuit_of(network)
             # Cubic graphs leave little to merge, and there arcs need far fewer rounds.
-            is_cubic = np.mean(network.degrees == 3) >= _NEARLY_CUBIC
-            self.encoding = (_Arcs if is_cubic else _Edges)(self.circuit, run)
-            solver.add(self.encoding.degrees())
-            self.merger = _Merger(self.circuit, run)
+            by_arcs = network.directed or np.mean(network.degrees == 3) >= _NEARLY_CUBIC
+            encoding = self.encoding = _Arcs(network, run) if by_arcs else _Edges(network, run)
+            solver.add(encoding.degrees())
+            self.merger: _Merger | _ArcMerger
+            if isinstance(encoding, _Edges):
+                self.merger = _Merger(encoding.circuit, run)
+            elif network.directed:
+                self.merger = _ArcMerger(encoding.digraph, run)
+            else:
+                self.merger = _Merger(circuit_of(network), run)
 
     def tour(self) -> Ints | None:
         pairs = self.encoding.pairs
         while (values := self.solver.solve(partial(tell, self.run), self.conflicts)) is not None:
             self.rounds += 1
-            found = cycles_in(pairs[values[: len(pairs)]].tolist())
+            found = self.merger.cycles(pairs[values[: len(pairs)]].tolist())
             cycles = self.merger.merged(found) if len(found) > 1 else found
             self.merges += len(found) - len(cycles)
             made = plural(len(found), "cycle")
             tell(self.run, f"round {self.rounds:,}: {made}, merged into {len(cycles):,}")
             if len(cycles) == 1:
-                return tour_of(self.circuit, cycles[0])
+                return self.merger.tour(cycles[0])
             self.solver.add(self.encoding.cuts(cycles))
             self.cuts += len(cycles) if len(cycles) > 2 else 1
         return None
@@ -140,34 +142,19 @@ class _Merger:
     """Where a-b and c-d lie on two cycles, and a-c and b-d are moves, the latter make them one."""
 
     def __init__(self, circuit: Circuit, run: Run) -> None:
-        self.edges, self.run = circuit.edges, run
+        self.circuit, self.run = circuit, run
         self.moves = set(map(tuple, circuit.edges.tolist()))
         self.required = set(map(tuple, circuit.edges[circuit.required].tolist()))
 
+    def cycles(self, moves: list[Pair]) -> list[Ints]:
+        return cycles_in(moves)
+
+    def tour(self, cycle: Ints) -> Ints:
+        return tour_of(self.circuit, cycle)
+
     def merged(self, cycles: list[Ints]) -> list[Ints]:
-        """The cycles after every exchange that there is. Each is a union of the given ones."""
-        owners = cycle_numbers(cycles)
-        ends = owners[self.edges]
-        between = self.edges[ends[:, 0] != ends[:, 1]].tolist()
-        owner, parent = owners.tolist(), list(range(len(cycles)))
         mates = _mates(cycles)
-
-        def root(node: int) -> int:
-            number: int = owner[node]
-            while parent[number] != number:
-                parent[number] = parent[parent[number]]
-                number = parent[number]
-            return number
-
-        left, before = len(cycles), 0
-        while 1 < left != before:
-            self.run.check()
-            before = left
-            for a, c in between:
-                if root(a) != root(c) and self._exchange(mates, a, c):
-                    parent[root(a)] = root(c)
-                    left -= 1
-        if left == len(cycles):
+        if not _merge(cycles, self.circuit.edges, partial(self._exchange, mates), self.run):
             return cycles
         return cycles_in([(a, b) for a, pair in enumerate(mates) for b in pair if a < b])
 
@@ -181,8 +168,60 @@ class _Merger:
         return False
 
 
+class _ArcMerger:
+    """The same where no cycle may be turned round: a→b and d→c give way to a→c and d→b."""
+
+    def __init__(self, digraph: Digraph, run: Run) -> None:
+        self.digraph, self.run = digraph, run
+        self.arcs = set(map(tuple, digraph.arcs.tolist()))
+        self.kept = set(map(tuple, digraph.arcs[[*chain(*digraph.demanded)]].tolist()))
+
+    def cycles(self, arcs: list[Pair]) -> list[Ints]:
+        return cycles_along(dict(arcs))
+
+    def tour(self, cycle: Ints) -> Ints:
+        return numbered(self.digraph.network, cycle)
+
+    def merged(self, cycles: list[Ints]) -> list[Ints]:
+        mates = _mates(cycles)
+        _merge(cycles, self.digraph.arcs, partial(self._exchange, mates), self.run)
+        return cycles_along({node: after for node, (after, _) in enumerate(mates)})
+
+    def _exchange(self, mates: list[list[int]], a: int, c: int) -> bool:
+        b, d = mates[a][0], mates[c][1]
+        if (d, b) not in self.arcs or not self.kept.isdisjoint([(a, b), (d, c)]):
+            return False
+        mates[a][0], mates[c][1], mates[d][0], mates[b][1] = c, a, b, d
+        return True
+
+
+def _merge(cycles: list[Ints], moves: Ints, exchange: Callable[[int, int], bool], run: Run) -> bool:
+    """Offer `exchange` the moves between two cycles until it takes no more. Did it take any?"""
+    owners = cycle_numbers(cycles)
+    ends = owners[moves]
+    between = moves[ends[:, 0] != ends[:, 1]].tolist()
+    owner, parent = owners.tolist(), list(range(len(cycles)))
+
+    def root(node: int) -> int:
+        number: int = owner[node]
+        while parent[number] != number:
+            parent[number] = parent[parent[number]]
+            number = parent[number]
+        return number
+
+    left, before = len(cycles), 0
+    while 1 < left != before:
+        run.check()
+        before = left
+        for a, c in between:
+            if root(a) != root(c) and exchange(a, c):
+                parent[root(a)] = root(c)
+                left -= 1
+    return left < len(cycles)
+
+
 def _mates(cycles: list[Ints]) -> list[list[int]]:
-    """For each node, the two that stand beside it on its cycle."""
+    """For each node, the one after it on its cycle, and the one before."""
     nodes, lengths = np.concatenate(cycles), np.array([len(cycle) for cycle in cycles])
     following = np.roll(nodes, -1)
     following[lengths.cumsum() - 1] = nodes[lengths.cumsum() - lengths]

@@ -6,9 +6,14 @@ So the odd steps fill one colour, which also decides the parity of a magic tour'
 import math
 from collections.abc import Callable
 
+import numpy as np
+
+from ..network.arrays import Network, node_number
+from ..network.connectivity import colouring
 from ..network.geometry import chequered_board
-from ..problem import Problem, node_name
+from ..problem import Problem, may_leave_out, node_name
 from ..result import Outcome
+from ..runtime.run import Run
 from ..squares import Node
 from .wording import given_ends, impossible
 
@@ -26,6 +31,8 @@ def colour_clash(
     problem: Problem, counts: tuple[int, int], colour: Callable[[Node], int]
 ) -> Outcome | None:
     """`counts` holds the number of nodes of colour 0 and of colour 1."""
+    if may_leave_out(problem):
+        return _partial_clash(problem, counts, colour)
     more, fewer = max(counts), min(counts)
     ends = given_ends(problem)
     census = f"every move changes colour, and the colours have {more:,} and {fewer:,} squares"
@@ -44,6 +51,39 @@ def colour_clash(
         both = " and ".join(node_name(problem, node) for node in ends.values())
         why = f"a tour must end on the other colour than it starts on, but {both} have the same"
     return impossible(f"{census}: {why}", "colours") if why else None
+
+
+def length_clash(network: Network, run: Run) -> Outcome | None:
+    """The argument for a walk of a given length, on any network that has two colours."""
+    if (colours := colouring(network, run)) is None:
+        return None
+    problem, odd = network.problem, int(np.count_nonzero(colours))
+    counts = network.size - odd, odd
+    return _partial_clash(problem, counts, lambda node: int(colours[node_number(problem, node)]))
+
+
+def _partial_clash(
+    problem: Problem, counts: tuple[int, int], colour: Callable[[Node], int]
+) -> Outcome | None:
+    if not (length := problem.length):
+        return None
+    given = [(1, problem.start), (length, problem.end), *problem.clues.items()]
+    # The colours that step 1 may have: the one that the given squares need, or else either.
+    needed = {(colour(node) + step - 1) % 2 for step, node in given if node is not None}
+    odd, even = (length + 1) // 2, length // 2
+    if problem.closed and odd != even:
+        why = f"a closed tour has an even number of squares, not {length:,}"
+    elif len(needed) == 2:
+        why = f"all odd steps of the {length:,} have one colour, and the given squares break that"
+    elif not any(odd <= counts[c] and even <= counts[1 - c] for c in needed or (0, 1)):
+        first = needed.pop() if needed else counts.index(max(counts))
+        why = (
+            f"the odd steps need {odd:,} squares of one and the even steps {even:,} of the other, "
+            f"but there are {counts[first]:,} and {counts[1 - first]:,}"
+        )
+    else:
+        return None
+    return impossible(f"every move changes colour: {why}", "colours")
 
 
 def magic_clash(problem: Problem) -> Outcome | None:

@@ -8,7 +8,7 @@ from ..network import NONE, Ints
 from ..network.arrays import Network
 from ..network.circuit import fixed_moves
 from ..places import is_move
-from ..problem import Problem
+from ..problem import Problem, is_directed
 from ..result import Outcome
 from ..values import plural
 from .wording import given_ends, impossible, listed, nodes_of
@@ -19,8 +19,8 @@ def path_ends(network: Network) -> list[int]:
 
 
 def too_few(problem: Problem) -> Outcome | None:
-    if problem.closed and problem.size < 3:
-        return impossible(f"a closed tour needs three squares or more, not {problem.size}")
+    if problem.closed and (squares := problem.length or problem.size) < 3:
+        return impossible(f"a closed tour needs three squares or more, not {squares}")
     return None
 
 
@@ -101,15 +101,17 @@ def no_way_home(problem: Problem) -> Outcome | None:
     if not problem.closed or start is None or end is None:
         return None
     barred = {(start, end), (end, start)} & set(problem.forbidden)
+    barred |= {(start, end)} & set(problem.one_way)
     if is_move(problem.board or problem.graph, end, start) and not barred:
         return None
-    both = listed(problem, [end, start])
+    both = listed(problem, [end, start]) + " in that direction" * is_directed(problem)
     return impossible(f"a closed tour moves from its end to its start, but no move joins {both}")
 
 
 def ends_adjacent(problem: Problem) -> Outcome | None:
     ends = list(given_ends(problem).values())
-    if problem.strictly_open and len(ends) == 2 and is_move(problem.board or problem.graph, *ends):
+    place = problem.board or problem.graph
+    if problem.strictly_open and len(ends) == 2 and is_move(place, ends[1], ends[0]):
         both = listed(problem, ends)
         return impossible(f"a strictly open tour's ends are no move apart, but {both} are")
     return None

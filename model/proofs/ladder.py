@@ -4,11 +4,13 @@ from enum import IntEnum
 
 from ..demands import TWO_WAY
 from ..network.arrays import Network, build_network
-from ..problem import Problem, graph_traits, may_leave_out
+from ..network.geometry import chequered_board
+from ..problem import Problem, graph_traits, may_leave_out, tour_length
 from ..result import Outcome
 from ..runtime.run import Run
+from .arcs import sealed_part, stranded
 from .clues import clue_conflict, clue_off_colour, clue_off_rows
-from .colours import chequered_clash, magic_clash
+from .colours import chequered_clash, length_clash, magic_clash
 from .cuts import four_row_cut, small_cut, survey_proof, too_narrow
 from .degrees import dead_end, ends_adjacent, fixed_moves_clash, no_way_home, too_few
 from .symmetry import fixed_points_clash, symmetry_clash
@@ -17,18 +19,22 @@ from .symmetry import fixed_points_clash, symmetry_clash
 class Rung(IntEnum):
     MEASUREMENTS = 1  # needs no arrays, so a board may have any size
     DEGREES = 2  # a look at each square
-    SURVEY = 3  # a pass over all moves; if it proves nothing, the network is connected
+    SURVEY = 3  # a pass over all moves; if it proves nothing, a full tour's network is connected
     SMALL_CUTS = 4  # some hundredths of a second, on small boards only
 
 
 class Ladder:
-    """An engine climbs as far as it needs, and may go on later. No rung is tried twice."""
+    """An engine climbs as far as it needs, and may go on later. No rung is tried twice.
+
+    What rules out a tour with moves both ways rules out one with directed moves. Of walks that
+    leave squares out, only those of a given length have a proof, by colours.
+    """
 
     def __init__(self, problem: Problem, run: Run, network: Network | None = None) -> None:
         self.problem, self.run, self._network = problem, run, network
-        # The proofs are about full tours. Any other demand only rules more of those out.
+        # Whether all proofs apply. Any other demand only rules more of these full tours out.
         self.applies = not may_leave_out(problem) and graph_traits(problem) <= TWO_WAY
-        self._untried = list(Rung) if self.applies else []
+        self._untried = list(Rung) if tour_length(problem) else []
         self._proof: Outcome | None = None
 
     @property
@@ -48,6 +54,11 @@ class Ladder:
         problem, run = self.problem, self.run
         if problem.size == 1:
             return too_few(problem)
+        if may_leave_out(problem):
+            if rung is Rung.MEASUREMENTS:
+                return too_few(problem) or chequered_clash(problem)
+            is_left = rung is Rung.SURVEY and not chequered_board(problem)
+            return length_clash(self.network, run) if is_left else None
         match rung:
             case Rung.MEASUREMENTS:
                 return (
@@ -61,14 +72,17 @@ class Ladder:
                     or magic_clash(problem)
                 )
             case Rung.DEGREES:
-                return dead_end(self.network) or fixed_moves_clash(self.network)
+                network = self.network.two_way
+                return dead_end(network) or fixed_moves_clash(network) or stranded(self.network)
             case Rung.SURVEY:
+                network = self.network.two_way
                 return (
-                    survey_proof(self.network, run)
-                    or clue_conflict(self.network, run)
-                    or clue_off_colour(self.network, run)
-                    or clue_off_rows(self.network)
-                    or fixed_points_clash(self.network, run)
+                    survey_proof(network, run)
+                    or clue_conflict(network, run)
+                    or clue_off_colour(network, run)
+                    or clue_off_rows(network)
+                    or fixed_points_clash(network, run)
+                    or sealed_part(self.network, run)
                 )
             case Rung.SMALL_CUTS:
-                return small_cut(self.network, range(problem.size))
+                return small_cut(self.network.two_way, range(problem.size))

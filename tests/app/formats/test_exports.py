@@ -49,6 +49,16 @@ def test_a_problem_with_a_tour(format, cli):
 
 
 @pytest.mark.parametrize("format", FORMATS)
+def test_directed_moves(format):
+    graph = nx.DiGraph([*nx.cycle_graph(5, nx.DiGraph).edges, (1, 0), (2, 1), (3, 1), (0, 3)])
+    problem = kt.Problem(graph, closed=True, start=2, one_way=[(0, 1)])
+    assert list(answered(problem, format)) == [2, 3, 4, 0, 1]
+    ring = kt.Problem(kt.Board(3, 3, holes=[(1, 1)]), closed=True, one_way=[("b3", "a1")])
+    assert answered(ring, format).verdict.valid
+    assert answered(ring.replace(start="a1", end="c2"), format) is None
+
+
+@pytest.mark.parametrize("format", FORMATS)
 def test_a_problem_without_one(format):
     assert answered(TOURLESS, format) is None
 
