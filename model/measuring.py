@@ -19,7 +19,7 @@ from .values import plural, quoted
 Measure = Callable[[Walks, bool], NDArray[Any]]  # of walks that all close, or that all do not
 Figure = TypeVar("Figure", int, Longs)  # of one tour, or of each in a batch
 
-_PIECE = 1 << 15  # steps at a time: larger scratch arrays leave the cache, and cost page faults
+_PIECE = 1 << 15  # cells at a time: larger scratch arrays leave the cache, and cost page faults
 
 
 class Measures(Generic[Figure]):
@@ -91,21 +91,16 @@ class Measures(Generic[Figure]):
         return f"Measures({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
 
     def _line_sum(self, along: int) -> Figure | None:
-        count, length, _ = self._walks.shape
-        grids = np.zeros((count, math.prod(self._board.sides)), np.int32)
-        cells = cell_numbers(self._board, self._walks)
-        np.put_along_axis(grids, cells, np.arange(1, length + 1), axis=1)
-        sums = grids.reshape(count, *self._board.sides).sum(axis=along, dtype=np.int64)
-        sums = sums.reshape(count, math.prod(sums.shape[1:]))
-        shared: Figure = self._shown(np.where((sums == sums[:, :1]).all(axis=1), sums[:, 0], 0))
+        shared: Figure = self._shown(self._each(partial(_line_sums, self._board, along)))
         return shared if self._is_batch else shared or None
 
     def _each(self, measure: Measure) -> NDArray[Any]:
         """The measure of every walk, taken apart for those that close and those that do not."""
         closed, walks = self._closed, self._walks
+        measured = partial(_in_pieces, measure, cells=math.prod(self._board.sides))
         if closed.all() or not closed.any():
-            return _in_pieces(measure, walks, bool(closed.any()))
-        parts = _in_pieces(measure, walks[~closed], False), _in_pieces(measure, walks[closed], True)
+            return measured(walks, bool(closed.any()))
+        parts = measured(walks[~closed], False), measured(walks[closed], True)
         return np.concatenate(parts)[np.argsort(np.argsort(closed, kind="stable"))]
 
     def _shown(self, values: NDArray[Any]) -> Any:
@@ -121,7 +116,8 @@ def measure(tour: Tour | NDArray[np.integer], board: Board | None = None) -> Mea
 
     Args:
         tour: A `Tour` of a board, or an array as `tour_batches` yields.
-        board: The board of a batch. By default it is the knight's, as large as the tours reach.
+        board: The board of a batch. By default it is the knight's, as large as the tours reach,
+            so give it for walks that leave squares out.
 
     Returns:
         The figures: numbers for a tour, and arrays for a batch.
@@ -161,13 +157,24 @@ def _refuse_other_than_walks(board: Board, walks: Walks) -> None:
         )
 
 
-def _in_pieces(measure: Measure, walks: Walks, closed: bool) -> NDArray[Any]:
-    pieces = np.array_split(walks, 1 + len(walks) // (1 + _PIECE // walks.shape[1]))
+def _in_pieces(measure: Measure, walks: Walks, closed: bool, cells: int) -> NDArray[Any]:
+    """A measure may map each walk onto the board's `cells`, however short the walk is."""
+    pieces = np.array_split(walks, 1 + len(walks) // (1 + _PIECE // cells))
     return np.concatenate([measure(piece, closed) for piece in pieces])
 
 
 def _are_symmetric(board: Board, name: str, walks: Walks, closed: bool) -> NDArray[np.bool_]:
     return are_symmetric(board, walks, name, closed)
+
+
+def _line_sums(board: Board, along: int, walks: Walks, _: bool) -> Longs:
+    """For each walk the sum that all lines share, or 0."""
+    count, length = walks.shape[:2]
+    grids = np.zeros((count, math.prod(board.sides)), np.int32)
+    np.put_along_axis(grids, cell_numbers(board, walks), np.arange(1, length + 1), axis=1)
+    sums = grids.reshape(count, *board.sides).sum(axis=along, dtype=np.int64)
+    sums = sums.reshape(count, math.prod(sums.shape[1:]))
+    return np.where((sums == sums[:, :1]).all(axis=1), sums[:, 0], 0)
 
 
 def _angles_between(leaps: Longs) -> Longs:

@@ -2,7 +2,7 @@
 
 A batch has a row of node numbers for each tour. Two tours are of one class if a turn or mirror
 that keeps the problem maps the moves of one onto those of the other. The move from the last square
-to the first counts if the problem is closed.
+to the first counts if the problem is closed. A move's direction plays no part in that.
 """
 
 from collections.abc import Callable, Iterator, Sequence, Set
@@ -11,13 +11,15 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ..model.demands import DIRECTED_MOVES
 from ..model.network import NONE, Ints
 from ..model.network.arrays import Network, node_number, pins
 from ..model.network.circuit import Circuit, circuit_of
 from ..model.network.symmetries import demanded_symmetries, symmetries_of
-from ..model.problem import demands
+from ..model.problem import demands, graph_traits
 
-NUMBERING = frozenset({"start", "end", "clues", "magic"})  # these tell a cycle's numberings apart
+# These tell a cycle's numberings apart.
+NUMBERING = frozenset({"start", "end", "clues", "magic", "via"})
 
 Mask = NDArray[np.bool_]
 
@@ -25,10 +27,11 @@ Mask = NDArray[np.bool_]
 def meet_demands(network: Network, paths: Ints, terms: Set[str]) -> Mask:
     """Which paths meet the problem's demands of these names.
 
-    Each visits every node by the piece's moves, which may include forbidden ones.
+    Each is a walk by the piece's moves, which may be forbidden ones, or made the wrong way.
     """
     right = np.ones(len(paths), np.bool_)
-    for rule in {_RULES[name] for name in terms & demands(network.problem).keys()}:
+    made = demands(network.problem).keys() | graph_traits(network.problem)
+    for rule in {_RULES[name] for name in terms & made}:
         right &= rule(network, paths)
     return right
 
@@ -38,20 +41,37 @@ def meets_other_demands(network: Network, magic_path: Ints) -> bool:
 
 
 def _keep_pins(network: Network, paths: Ints) -> Mask:
-    given = pins(network)
+    given = _pins(network, paths)
     return np.asarray((paths[:, [step - 1 for step in given]] == list(given.values())).all(axis=1))
 
 
+def _pins(network: Network, paths: Ints) -> dict[int, int]:
+    return pins(network) | ({} if network.end == NONE else {paths.shape[1]: network.end})
+
+
+def _keep_order(network: Network, paths: Ints) -> Mask:
+    """Every path has all the squares of `via`, and the first of them may be its start."""
+    visits = paths[np.isin(paths, network.via)].reshape(-1, len(network.via))
+    return np.asarray((visits == network.via).all(axis=1) & _keep_pins(network, paths))
+
+
+def _follow_arcs(network: Network, paths: Ints) -> Mask:
+    tails, heads = _moves_of(network, paths)
+    return np.asarray(
+        _are_arcs(network, tails.ravel(), heads.ravel()).reshape(tails.shape).all(axis=1)
+    )
+
+
 def _close(network: Network, paths: Ints) -> Mask:
-    return attacks(network, paths[:, 0], paths[:, -1]) & (network.size > 2)
+    return attacks(network, paths[:, -1], paths[:, 0]) & (paths.shape[1] > 2)
 
 
 def _stay_open(network: Network, paths: Ints) -> Mask:
-    return ~attacks(network, paths[:, 0], paths[:, -1])
+    return ~attacks(network, paths[:, -1], paths[:, 0])
 
 
 def _keep_moves(network: Network, paths: Ints) -> Mask:
-    moves = _Moves(network, paths)
+    moves = _moves(network, paths)
     required, forbidden = moves.include(network.required), moves.include(forbidden_moves(network))
     return np.asarray(required.all(axis=1) & ~forbidden.any(axis=1))
 
@@ -83,6 +103,8 @@ _RULES: dict[str, Callable[[Network, Ints], Mask]] = {
     "forbidden": _keep_moves,
     "symmetry": _are_symmetric,
     "magic": _are_magic,
+    "via": _keep_order,
+    **dict.fromkeys(DIRECTED_MOVES, _follow_arcs),
 }
 
 
@@ -116,13 +138,23 @@ def forbidden_moves(network: Network) -> Ints:
 
 
 def attacks(network: Network, one: Ints, other: Ints) -> Mask:
-    """For pairs of nodes. A move that a tour must avoid is still an attack."""
-    degrees = network.degrees[one]
-    pair = np.repeat(np.arange(len(one)), degrees)  # once for each move of its first node
-    moves = np.arange(len(pair)) + (network.first[one] + degrees - np.cumsum(degrees))[pair]
-    low, high = forbidden_moves(network).T
-    found = np.isin(_pairs(one, other, network.size), _pairs(low, high, network.size))
-    found[pair[network.neighbours[moves] == other[pair]]] = True
+    """For pairs of nodes, whether one attacks the other, even by a move that is barred."""
+    problem, size = network.problem, network.size
+    barred = [arc for a, b in (*problem.forbidden, *problem.one_way) for arc in ((a, b), (b, a))]
+    keys = [
+        node_number(problem, a) * size + node_number(problem, b)
+        for a, b in barred
+        if problem.board or problem.graph.has_edge(a, b)
+    ]
+    return _are_arcs(network, one, other) | np.isin(one.astype(np.int64) * size + other, keys)
+
+
+def _are_arcs(network: Network, tails: Ints, heads: Ints) -> Mask:
+    degrees = network.degrees[tails]
+    pair = np.repeat(np.arange(len(tails)), degrees)  # once for each move of its tail
+    moves = np.arange(len(pair)) + (network.first[tails] + degrees - np.cumsum(degrees))[pair]
+    found = np.zeros(len(tails), np.bool_)
+    found[pair[network.neighbours[moves] == heads[pair]]] = True
     return found
 
 
@@ -138,7 +170,8 @@ def strict_circuit(network: Network, symmetry: Ints | None = None) -> Circuit:
     kept = circuit.edges[:, 1] != network.hub
     ends = circuit.edges[~kept, 0]
     other_ends = np.full_like(ends, given[0]) if symmetry is None else symmetry[ends]
-    kept[~kept] = ~attacks(network, ends, other_ends)
+    firsts, lasts = (ends, other_ends) if network.start == NONE else (other_ends, ends)
+    kept[~kept] = ~attacks(network, lasts, firsts)
     if circuit.required[~kept].any():
         kept[:] = False
     return replace(circuit, edges=circuit.edges[kept], required=circuit.required[kept])
@@ -146,22 +179,34 @@ def strict_circuit(network: Network, symmetry: Ints | None = None) -> Circuit:
 
 def class_symmetries(network: Network) -> list[Ints]:
     """Those that keep the problem, the identity first. Each of them keeps a tour magic."""
-    if network.problem.magic:
-        network = replace(network, problem=network.problem.replace(magic=False))
-    return symmetries_of(network)
+    problem, via = network.problem, network.via
+    plain = problem.replace(
+        magic=False, one_way=(), optional=(), length=None, via=(), clues={}, end=None
+    )
+    fixed = np.array([*via, *network.clues.values(), network.start, network.end])
+    fixed = fixed[fixed != NONE]
+    tails, heads = network.arcs()
+    return [
+        symmetry
+        for symmetry in symmetries_of(replace(network, problem=plain))
+        if (symmetry[fixed] == fixed).all()
+        and (network.optional[symmetry] == network.optional).all()
+        and (not network.directed or _are_arcs(network, symmetry[tails], symmetry[heads]).all())
+    ]
 
 
 def possible_symmetries(network: Network) -> list[Ints]:
     """One of them must keep a tour's moves. With no such demand, it is the identity."""
     if not network.problem.symmetry:
         return [np.arange(network.size, dtype=np.int32)]
-    return [symmetry for symmetry in demanded_symmetries(network) if NONE not in symmetry]
+    is_full = network.length == network.size  # or else a walk may avoid what is mapped to a hole
+    return [each for each in demanded_symmetries(network) if not (is_full and NONE in each)]
 
 
 def are_kept_by_none(network: Network, paths: Ints, symmetries: Sequence[Ints]) -> Mask:
     if not symmetries:
         return np.ones(len(paths), np.bool_)
-    moves = _Moves(network, paths)
+    moves = _moves(network, paths)
     return np.asarray(np.all([moves.against_image(each) != 0 for each in symmetries], axis=0))
 
 
@@ -172,8 +217,8 @@ def first_of_their_classes(network: Network, paths: Ints, symmetries: Sequence[I
         # Tours with the same moves are the same if they begin with the same two squares.
         gaps = (other[:, :2] - paths[:, :2]).astype(np.int64)
         earlier = gaps[:, 0] * network.size + gaps[:, -1] < 0
-        first[earlier] &= ~meet_demands(network, other[earlier], NUMBERING)
-    moves = _Moves(network, paths[first])
+        first[earlier] &= ~meet_demands(network, other[earlier], NUMBERING | DIRECTED_MOVES)
+    moves = _moves(network, paths[first])
     least = np.ones(first.sum(), np.bool_)
     for symmetry in symmetries[1:]:
         least &= moves.against_image(symmetry) <= 0
@@ -181,23 +226,50 @@ def first_of_their_classes(network: Network, paths: Ints, symmetries: Sequence[I
 
 
 def _numberings(network: Network, paths: Ints) -> Iterator[Ints]:
-    """All the tours with the same moves that might be right. A free cycle has only one."""
+    """All the tours with the same moves that might be right. A free cycle keeps its start."""
     yield from _shifts(network, paths)
-    if not network.free_cycle:
+    if not network.either_way:
         backwards = paths[:, ::-1]
         if network.closed:  # a given step stays where it is
-            backwards = np.roll(backwards, 2 * min(pins(network), default=1) - 1, axis=1)
+            backwards = np.roll(backwards, 2 * min(_pins(network, paths), default=1) - 1, axis=1)
         yield from _shifts(network, backwards)
 
 
 def _shifts(network: Network, paths: Ints) -> Iterator[Ints]:
     """The paths; and begun from each other square, where no given step holds a numbered cycle."""
     yield paths
-    if network.closed and not network.free_cycle and not pins(network):
-        yield from (np.roll(paths, shift, axis=1) for shift in range(1, network.size))
+    if network.closed and not network.free_cycle and not _pins(network, paths):
+        yield from (np.roll(paths, shift, axis=1) for shift in range(1, paths.shape[1]))
 
 
-class _Moves:
+def _moves(network: Network, paths: Ints) -> "_Neighbours | _MoveLists":
+    return (_Neighbours if paths.shape[1] == network.size else _MoveLists)(network, paths)
+
+
+def _moves_of(network: Network, paths: Ints) -> tuple[Ints, Ints]:
+    """For each path, the tails and the heads of its moves."""
+    return (paths, np.roll(paths, -1, axis=1)) if network.closed else (paths[:, :-1], paths[:, 1:])
+
+
+class _MoveLists:
+    """For each walk that leaves nodes out, its moves in order. A lone node has one to itself."""
+
+    def __init__(self, network: Network, paths: Ints) -> None:
+        self.ends = _moves_of(network, paths) if paths.shape[1] > 1 else (paths, paths)
+        self.size = network.size
+        self.moves = np.sort(_pairs(*self.ends, self.size))
+
+    def include(self, moves: Ints) -> Mask:
+        one, other = moves.T
+        return np.asarray((self.moves[..., None] == _pairs(one, other, self.size)).any(axis=1))
+
+    def against_image(self, symmetry: Ints) -> NDArray[np.int64]:
+        tails, heads = self.ends
+        gaps = self.moves - np.sort(_pairs(symmetry[tails], symmetry[heads], self.size))
+        return np.asarray(gaps[np.arange(len(gaps)), (gaps != 0).argmax(axis=1)])
+
+
+class _Neighbours:
     """For each tour and node the two neighbours. An end has itself for the missing one."""
 
     def __init__(self, network: Network, paths: Ints) -> None:

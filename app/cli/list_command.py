@@ -5,7 +5,7 @@ from contextlib import nullcontext
 
 import click
 
-from ...model.problem import is_free_cycle
+from ...model.problem import is_directed, is_free_cycle
 from ...model.runtime.run import LimitReached, Run
 from ...model.values import plural, whole_number
 from ..counting.listing import LISTING_BACKENDS, Listing
@@ -61,5 +61,6 @@ def command(
     if not tours.written:
         remark(f"there is no tour: {listing.reason}" if listing.reason else "there is no tour")
         return Exit.NO
-    remark(f"{plural(tours.written, 'tour')}; {convention(is_free_cycle(problem), distinct)}")
+    counted = convention(is_free_cycle(problem), distinct, is_directed(problem))
+    remark(f"{plural(tours.written, 'tour')}; {counted}")
     return Exit.DONE

@@ -1,6 +1,7 @@
 """Many tours on one stream, each under its running number."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import BinaryIO
 
 import click
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...model.board import Board, square_mask
 from ...model.checker.batch import BatchChecker
-from ...model.display.grid import HOLE, digits, grid_text
+from ...model.display.grid import BLANK, HOLE, digits, grid_text
 from ...model.network import Ints, Longs
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
@@ -19,6 +20,7 @@ _TITLE = b"Tour "
 _UNTITLED = ("json", "tour")  # other programs read these, and each tour stands by itself
 _PIECE = 1 << 20  # bytes at a time
 _WRITTEN = 1
+_MOST_LENGTHS = 64  # of walks whose blank boards are kept
 
 Bytes = NDArray[np.uint8]
 Indices = NDArray[np.uint32]
@@ -31,10 +33,13 @@ distinct_option = click.option(
 )
 
 
-def convention(free_cycle: bool, distinct: bool) -> str:
+def convention(free_cycle: bool, distinct: bool, directed: bool = False) -> str:
     """What counts as one tour."""
     if distinct:
         return "tours count once if they differ only by reversal, or by a symmetry of the problem"
+    if directed:
+        counted = "cycle counts once" if free_cycle else "walk counts once"
+        return f"each {counted} for each direction in which it can be walked"
     if free_cycle:
         return "each cycle counts once, whatever its first square and direction"
     return "each numbering counts, so a tour and its reverse are two"
@@ -44,17 +49,19 @@ class TourStream:
     def __init__(self, checker: BatchChecker, format: str, stream: BinaryIO) -> None:
         self.checker, self.format, self.stream = checker, format, stream
         self.written = 0
-        board = checker.problem.board
-        self.grids = _Grids(board) if board and format == "grid" else None
+        self.grids = lru_cache(_MOST_LENGTHS)(_Grids)
 
     def write(self, paths: Ints) -> None:
         """Write checked tours, and hand them on at once: the next may be long in coming."""
-        for text in self.grids.texts(paths, self.written + 1) if self.grids else self._texts(paths):
+        for text in self._texts(paths):
             self.stream.write(text)
         self.written += len(paths)
         self.stream.flush()
 
-    def _texts(self, paths: Ints) -> Iterator[bytes]:
+    def _texts(self, paths: Ints) -> Iterator[bytes | memoryview]:
+        if (board := self.checker.problem.board) and self.format == "grid":
+            yield from self.grids(board, paths.shape[1]).texts(paths, self.written + 1)
+            return
         for number, path in enumerate(paths, self.written + 1):
             text = "".join(tour_text(self.checker.problem, self.checker.tour(path), self.format))
             titled = self.format not in _UNTITLED
@@ -64,14 +71,15 @@ class TourStream:
 class _Grids:
     """Numbered boards in bulk: each is a copy of one board, with its numerals written over."""
 
-    def __init__(self, board: Board) -> None:
-        mask, width = square_mask(board), len(str(board.size))
-        model = "".join(grid_text(np.where(mask, board.size, HOLE).astype(np.int32))) + "\n"
+    def __init__(self, board: Board, length: int) -> None:
+        mask, width = square_mask(board), len(str(length))
+        cells, grid = np.flatnonzero(mask), np.where(mask, BLANK, HOLE).astype(np.int32)
+        grid.flat[cells[0]] = length  # sets the width
+        model = "".join(grid_text(grid)).replace(str(length), ".".rjust(width)) + "\n"
         self.model = np.frombuffer(model.encode(), np.uint8)
-        cells = np.flatnonzero(mask)
         blank_lines = cells // (board.rows * board.cols)  # between the layers of a box
         self.places = np.add.outer(np.arange(width), cells * (width + 1) + blank_lines)
-        self.numerals = np.ascontiguousarray(digits(np.arange(1, board.size + 1), width).T)
+        self.numerals = np.ascontiguousarray(digits(np.arange(1, length + 1), width).T)
 
     def texts(self, paths: Ints, number: int) -> Iterator[memoryview]:
         while len(paths):

@@ -11,7 +11,14 @@ from ...model.checker.batch import LARGEST_TABLE, BatchChecker
 from ...model.demands import DEMANDS, About
 from ...model.network import Ints
 from ...model.network.arrays import build_network
-from ...model.problem import Problem, ProblemLike, as_problem, demands, refuse_unhonoured
+from ...model.problem import (
+    Problem,
+    ProblemLike,
+    as_problem,
+    demands,
+    may_leave_out,
+    refuse_unhonoured,
+)
 from ...model.proofs.ladder import Ladder
 from ...model.result import Status
 from ...model.runtime.run import Progress, Run
@@ -19,7 +26,9 @@ from ...model.tour import Tour
 from ...model.values import quoted
 from ...search import backtracking, listing, magic
 from ...search.filters import class_symmetries, first_of_their_classes
+from ...search.listing import short_walks
 from ...search.listing.propagation import path_batches
+from ...search.listing.walks import walk_batches
 from ...search.magic.engine import magic_batches
 from ..backends.table import BACKENDS, DEFAULT, extent, objection
 from ..solving import answer
@@ -46,8 +55,9 @@ def tours(
 ) -> Iterator[Tour]:
     """Every tour, one at a time, each one checked.
 
-    A closed problem that says nothing about steps gives each cycle once. Any other gives every
-    numbering, so a tour and its reverse are two.
+    A closed problem that says nothing about steps gives each cycle once, or with directed moves
+    once for each direction in which it can be walked. Any other gives every numbering, so a tour
+    and its reverse are two.
 
     Args:
         problem: A `Problem`, a board, a networkx graph or a `TourModel`, with no objective.
@@ -96,7 +106,8 @@ def tour_batches(
 
     Returns:
         A lazy iterator of arrays of the shape `(tours, steps, coordinates)`. For a graph the shape
-            is `(tours, steps)`, and the numbers are places in `list(problem.graph)`.
+            is `(tours, steps)`, and the numbers are places in `list(problem.graph)`. Walks of
+            different lengths come in different arrays.
 
     Raises:
         ValueError: At once, if the problem or an option cannot be honoured.
@@ -132,9 +143,10 @@ def _listing(
 def admit_every_tour(problem: Problem, largest: int) -> None:
     """Refuse a problem that cannot be listed, counted or sampled."""
     if aims := [name for name in demands(problem) if DEMANDS[name].about is About.AIM]:
-        raise ValueError(
-            f"only solve takes an objective: drop {' and '.join(aims)} to list, count or sample"
-        )
+        advice = f"drop {' and '.join(aims)} to list, count or sample"
+        if problem.longest and not (problem.optional or problem.length):
+            advice += ", and for walks of any length give optional=True (--optional all) instead"
+        raise ValueError(f"only solve takes an objective: {advice}")
     honoured = magic.HONOURS if problem.magic else listing.HONOURS
     refuse_unhonoured(honoured, problem, "list, count and sample")
     if problem.magic:
@@ -177,7 +189,8 @@ class Listing:
         if problem.magic:
             yield from magic_batches(self.network, self.run)
             return
-        if problem.size > _LARGEST_UNGUIDED and not objection(DEFAULT, problem):
+        is_small = problem.size <= _LARGEST_UNGUIDED or short_walks.suits(self.network)
+        if not is_small and not objection(DEFAULT, problem):
             # A first tour keeps the search from getting lost on a large board.
             first = answer(problem, DEFAULT, self.run)
             if first.status is Status.IMPOSSIBLE:
@@ -185,8 +198,10 @@ class Listing:
                 return
             if first.tour:
                 guide = np.array([self.checker.numbers[node] for node in first.tour])
-        if self.network.clues and self.network.suits(backtracking.HONOURS):
-            yield from self._in_order("warnsdorff")
+        if may_leave_out(problem) or (
+            self.network.clues and self.network.suits(backtracking.HONOURS)
+        ):
+            yield from walk_batches(self.network, self.run)
         else:
             yield from path_batches(self.network, self.run, guide)
 

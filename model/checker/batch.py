@@ -1,12 +1,13 @@
 """Checks many tours of one problem at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..demands import ENDS_AND_MOVES, SYMMETRY, TWO_WAY
-from ..problem import Problem, honours, shared_graph
+from ..demands import DIRECTED, ENDS_AND_MOVES, PARTIAL, SYMMETRY, TWO_WAY
+from ..places import Move
+from ..problem import Problem, honours, is_numbered_by_via, shared_graph, tour_length
 from ..runtime.kernels import PAUSED, drive
 from ..runtime.run import Run
 from ..squares import Node
@@ -18,31 +19,35 @@ from .verdict import CheckFailed
 
 Paths = NDArray[np.int32]  # a row for each tour: places in the list of the squares or nodes
 Flags = NDArray[np.bool_]
+Longs = NDArray[np.int64]
 
 SOUND, FAULTY = 1, 2
-LARGEST_TABLE = 1024  # nodes; longer tours are checked one by one
+LARGEST_TABLE = 1024  # nodes; on more, the moves go by coordinates, or by a graph one at a time
 # Other demands are left to `verify`.
-_TESTED = TWO_WAY | ENDS_AND_MOVES | SYMMETRY | {"clues", "strictly_open"}
+_TESTED = (
+    TWO_WAY
+    | DIRECTED
+    | PARTIAL
+    | ENDS_AND_MOVES
+    | SYMMETRY
+    | {"clues", "via", "strictly_open", "longest"}
+)
 
 
-def number_steps(
-    paths: NDArray[np.uint32],
-    legal: Flags,
-    steps: NDArray[np.int16],
-    done: NDArray[np.int64],
-    budget: int,
+def are_walks(
+    paths: NDArray[np.uint32], legal: Flags, seen_in: Longs, done: Longs, budget: int
 ) -> int:
-    """Enter each node's step, from 1. The first `done[0]` paths are legal and repeat no node."""
-    size = paths.shape[1]
-    stop = min(len(paths), done[0] + 1 + budget // size)
+    """The first `done[0]` paths repeat no node, and keep to the table of moves if there is one."""
+    length = paths.shape[1]
+    stop = min(len(paths), done[0] + 1 + budget // length)
     for row in range(done[0], stop):
         before = paths[row, 0]
-        steps[row, before] = 1
-        for at in range(1, size):
+        seen_in[before] = row
+        for at in range(1, length):
             node = paths[row, at]
-            if steps[row, node] or not legal[before, node]:
+            if seen_in[node] == row or (len(legal) and not legal[before, node]):
                 return FAULTY
-            steps[row, node], before = at + 1, node
+            seen_in[node], before = row, node
     done[0] = stop
     return SOUND if stop == len(paths) else PAUSED
 
@@ -55,15 +60,25 @@ class BatchChecker:
         self.nodes: list[Node] = list(problem.board or problem.graph)
         self.numbers = {node: number for number, node in enumerate(self.nodes)}
         self.squares = np.array(self.nodes if problem.board else [], np.int32)
-        in_bulk = problem.size <= LARGEST_TABLE and honours(_TESTED, problem)
-        self.attacks = self._attacks() if in_bulk else None
+        self.has_table = problem.size <= LARGEST_TABLE
+        self.in_bulk = honours(_TESTED, problem)
+        self.attacks = self._attacks() if self.has_table else np.zeros((0, 0), np.bool_)
+        backwards = [(b, a) for a, b in (*problem.forbidden, *problem.one_way)]
+        self.barred = self._keys([*problem.forbidden, *backwards])
+        # The demands that name a square see to it that it is visited.
+        self.needed = None
+        if isinstance(problem.optional, tuple) and problem.optional:
+            self.needed = np.ones(problem.size, np.bool_)
+            self.needed[[self.numbers[node] for node in problem.optional]] = False
 
     def check(self, paths: Paths, engine: str) -> Paths:
         """The paths, if every one answers the problem. Otherwise CheckFailed names a fault."""
-        size = self.problem.size
-        if paths.shape[1:] != (size,) or paths.min(initial=0) < 0 or paths.max(initial=0) >= size:
-            raise CheckFailed(f"{engine} returned something that is no walk over all the nodes")
-        if self.attacks is None or not all(test.all() for test in self._tests(paths, self.attacks)):
+        problem, size = self.problem, self.problem.size
+        fits = paths.ndim == 2 and paths.shape[1] == (tour_length(problem) or paths.shape[1] or 1)
+        if not fits or paths.min(initial=0) < 0 or paths.max(initial=0) >= size:
+            raise CheckFailed(f"{engine} returned something that is no walk of the right length")
+        in_bulk = self.in_bulk and (self.has_table or not has_graph(problem))
+        if not in_bulk or not all(np.all(test) for test in self._tests(paths)):
             for path in paths:
                 if not (verdict := verify(self.problem, self.tour(path))):
                     raise CheckFailed(f"{engine} returned a wrong tour: {verdict.fault}")
@@ -81,38 +96,53 @@ class BatchChecker:
         if problem.board:
             legal &= are_moves(problem.board, self.squares[:, None], self.squares)
         if has_graph(problem):
-            edges = np.zeros_like(legal)
-            for a, b in shared_graph(problem).edges:
+            graph, edges = shared_graph(problem), np.zeros_like(legal)
+            for a, b in graph.edges:
                 edges[self.numbers[a], self.numbers[b]] = True
-            legal &= edges | edges.T
+            legal &= edges if graph.is_directed() else edges | edges.T
         return legal
 
-    def _tests(self, paths: Paths, legal: Flags) -> Iterator[Flags]:
-        """Arrays that are true throughout if the tours are right."""
-        problem, (count, size) = self.problem, paths.shape
-        steps = np.zeros((count, size), np.int16)
-        arguments = (
-            np.ascontiguousarray(paths, np.int32).view(np.uint32),
-            legal,
-            steps,
-            np.zeros(1, np.int64),
-        )
-        yield np.array(drive(number_steps, *arguments, run=self.run, work=4 * paths.size) == SOUND)
+    def _keys(self, arcs: Iterable[Move]) -> Longs:
+        size, numbers = self.problem.size, self.numbers
+        return np.array([numbers[a] * size + numbers[b] for a, b in arcs], np.int64)
+
+    def _attack(self, tails: Paths, heads: Paths) -> Flags:
+        if self.has_table:
+            return self.attacks[tails, heads]
+        assert self.problem.board
+        return are_moves(self.problem.board, self.squares[tails], self.squares[heads])
+
+    def _tests(self, paths: Paths) -> Iterator[Flags | bool]:
+        """Each is true throughout if the tours are right, and may rely on those before it."""
+        problem, length = self.problem, paths.shape[1]
+        unsigned = np.ascontiguousarray(paths, np.int32).view(np.uint32)
+        arguments = unsigned, self.attacks, np.full(problem.size, -1), np.zeros(1, np.int64)
+        yield drive(are_walks, *arguments, run=self.run, work=4 * paths.size) == SOUND
+        if not self.has_table:
+            yield self._attack(paths[:, :-1], paths[:, 1:])
         if problem.closed:
-            yield legal[paths[:, -1], paths[:, 0]] & (size >= 3)
-        for step, node in [(1, problem.start), (size, problem.end), *problem.clues.items()]:
-            if node is not None:
-                yield steps[:, self.numbers[node]] == step
-        for moves, wanted in (problem.required, True), (problem.forbidden, False):
-            for a, b in moves:
-                yield self._joined(steps[:, self.numbers[a]], steps[:, self.numbers[b]]) == wanted
+            yield self._attack(paths[:, -1], paths[:, 0]) & (length >= 3)
         if problem.strictly_open:
-            yield ~legal[paths[:, -1], paths[:, 0]]
+            yield ~self._attack(paths[:, -1], paths[:, 0])
+        start = problem.via[0] if is_numbered_by_via(problem) else problem.start
+        for step, node in [(1, start), (length, problem.end), *problem.clues.items()]:
+            if node is not None:
+                yield step <= length and paths[:, step - 1] == self.numbers[node]
+        if len(self.barred) or problem.required:
+            yield from self._move_tests(paths)
+        if self.needed is not None:
+            yield self.needed[paths].sum(axis=1) == self.needed.sum()
+        if problem.via:
+            via = [self.numbers[node] for node in problem.via]
+            yield np.array_equal(paths[np.isin(paths, via)], np.tile(via, len(paths)))
         if problem.board and problem.symmetry:
             yield are_symmetric(
                 problem.board, self.squares[paths], problem.symmetry, problem.closed
             )
 
-    def _joined(self, steps: NDArray[np.int16], others: NDArray[np.int16]) -> Flags:
-        apart = np.abs(steps - others)
-        return np.asarray((apart == 1) | ((apart == self.problem.size - 1) & self.problem.closed))
+    def _move_tests(self, paths: Paths) -> Iterator[Flags]:
+        made = paths.astype(np.int64) * self.problem.size + np.roll(paths, -1, axis=1)
+        made = made if self.problem.closed else made[:, :-1]
+        yield ~np.isin(made, self.barred)
+        for a, b in self.problem.required:
+            yield np.isin(made, self._keys([(a, b), (b, a)])).any(axis=1)

@@ -1,4 +1,4 @@
-"""Plain backtracking with no pruning: the yardstick that cleverer searches are held against."""
+"""Plain backtracking, cut short only by the demands: the yardstick for cleverer searches."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,9 +11,21 @@ from ...model.problem import Problem
 from ...model.result import Outcome
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
-from .paths import EXHAUSTED, FOUND, Demands, PathSearch, demands_of, is_complete, may_place
-
-DEPTH, PLACED, NEXT_START = range(3)
+from .paths import (
+    DEPTH,
+    EXHAUSTED,
+    FOUND,
+    NEXT_START,
+    PLACED,
+    Demands,
+    PathSearch,
+    as_searched,
+    demands_of,
+    is_complete,
+    may_place,
+    next_start,
+    still_owed,
+)
 
 
 class Stack(NamedTuple):
@@ -21,22 +33,24 @@ class Stack(NamedTuple):
     cursor: Ints  # for each depth, the next of that node's moves to try
     depth_of: Ints  # for each node, its depth, or NONE
     counters: Longs
+    checks: bool  # whether a demand can keep a node from a depth other than the first
 
 
 def backtrack(
     first: Ints, neighbours: Ints, starts: Ints, demands: Demands, stack: Stack, budget: int
 ) -> int:
     """Extend and retract `path[:depth + 1]`, a legal walk, until it is a tour not seen before."""
-    path, cursor, depth_of, counters = stack
+    path, cursor, depth_of, counters, checks = stack
     depth, placed, last = counters[DEPTH], counters[PLACED], len(path) - 1
-    pinned, code = demands.pinned, PAUSED
+    code = PAUSED
     for _ in range(budget):
         if depth < 0:
             if counters[NEXT_START] == len(starts):
                 code = EXHAUSTED
                 break
-            node = starts[counters[NEXT_START]]
-            counters[NEXT_START] += 1
+            node = next_start(starts, demands, counters)
+            if node == NONE:
+                continue
         else:
             move, stop = cursor[depth], first[path[depth] + 1]
             while move < stop and depth_of[neighbours[move]] != NONE:
@@ -47,14 +61,19 @@ def backtrack(
                 continue
             cursor[depth] = move + 1
             node = neighbours[move]
-        if pinned and not may_place(demands, node, depth + 1):
-            continue
+        if checks:
+            if not may_place(demands, path, depth_of, node, depth + 1):
+                continue
+            demands.owed[depth + 2] = still_owed(demands, node, depth + 1)
         depth += 1
         placed += depth > 0
         path[depth], cursor[depth], depth_of[node] = node, first[node], depth
-        if depth == last and is_complete(first, neighbours, demands, path, depth_of):
-            code = FOUND
-            break
+        if depth >= demands.least_depth:
+            if depth == last:
+                cursor[depth] = first[node + 1]
+            if is_complete(first, neighbours, demands, path, depth_of, depth):
+                code = FOUND
+                break
     counters[DEPTH], counters[PLACED] = depth, placed
     return code
 
@@ -65,33 +84,33 @@ class Backtracking(PathSearch):
     def __init__(self, network: Network, neighbours: Ints, run: Run) -> None:
         super().__init__(network, run)
         self.neighbours = neighbours
-        path, cursor, depth_of = np.full((3, network.size), NONE, np.int32)
-        self.stack = Stack(path, cursor, depth_of, np.array([-1, 0, 0]))
 
-    @property
-    def placements(self) -> int:
-        return int(self.stack.counters[PLACED])
+    def arguments(self, once_a_cycle: bool = True) -> tuple[Ints, Ints, Ints, Demands, Stack]:
+        """Those of `backtrack`, at the outset."""
+        network, demands = self.network, demands_of(self.network, once_a_cycle)
+        path, cursor = np.full((2, len(demands.node_at)), NONE, np.int32)
+        checks = demands.selective or bool((demands.node_at[1:] != NONE).any())
+        stack = Stack(path, cursor, np.full(network.size, NONE, np.int32), self.counters, checks)
+        return as_searched(network).first, self.neighbours, self.starts(), demands, stack
 
     def paths(self, once_a_cycle: bool = True) -> Iterator[Ints]:
-        network = self.network
-        demands = demands_of(network, once_a_cycle)
-        arrays = network.first, self.neighbours, self.starts(), demands, self.stack
+        arguments, work = self.arguments(once_a_cycle), self.network.size
         while (
-            drive(backtrack, *arrays, run=self.run, work=network.size, describe=self.describe)
-            == FOUND
+            drive(backtrack, *arguments, run=self.run, work=work, describe=self.describe) == FOUND
         ):
-            yield self.as_demanded(self.stack.path)
+            yield self.as_demanded(arguments[-1].path[: self.counters[DEPTH] + 1])
 
 
 def in_move_order(network: Network, run: Run) -> Backtracking:
-    return Backtracking(network, network.neighbours, run)
+    return Backtracking(network, as_searched(network).neighbours, run)
 
 
 def fewest_moves_first(network: Network, run: Run) -> Backtracking:
     """Prefers the squares with the fewest moves on the empty board; ties keep the move order."""
     with run.phase("building"):
-        tails, heads = network.arcs()
-        keys = tails.astype(np.int64) * network.size + network.degrees[heads]
+        searched = as_searched(network)
+        tails, heads = searched.arcs()
+        keys = tails.astype(np.int64) * network.size + searched.degrees[heads]
         return Backtracking(network, heads[np.argsort(keys, kind="stable")], run)
 
 

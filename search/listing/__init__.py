@@ -1,5 +1,13 @@
-"""Lists tours by deciding one move at a time, and then all that this forces."""
+"""Lists every tour, or counts short walks without a list.
 
-from ...model.demands import ENDS_AND_MOVES, SYMMETRY, TWO_WAY
+- `propagation` decides one move at a time, and then all that this forces. It takes full tours.
+- `split` restates directed moves for it.
+- `walks` takes clues, and walks that leave squares out.
+- `short_walks` counts.
+"""
 
-HONOURS = TWO_WAY | ENDS_AND_MOVES | SYMMETRY | {"clues", "strictly_open"}
+from ...model.demands import SYMMETRY
+from .. import backtracking
+
+HONOURS = backtracking.HONOURS | SYMMETRY | {"strictly_open"}
+BATCH = 1 << 17  # steps of all tours in a batch: they stay in the cache while they are checked

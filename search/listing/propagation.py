@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from ...model.runtime.run import Run
 from ...model.values import plural
 from ..backtracking.paths import EXHAUSTED, FOUND
 from ..filters import NUMBERING, are_kept_by_none, meet_demands, possible_symmetries, strict_circuit
+from . import BATCH
+from .split import split_circuit
 
 OPEN, TAKEN, DROPPED = range(3)
 DECIDED, SETTLED, MOVES, UNFINISHED, DEPTH, FAILED, LISTED = range(7)
@@ -23,7 +26,6 @@ _WINDOW = 64  # the nodes that are looked at for a branch, so that a large board
 
 Mask = NDArray[np.bool_]
 
-_BATCH = 1 << 17  # steps of all tours in a batch: they stay in the cache while they are checked
 _AHEAD = 200_000  # branches in the second thread: so few that nothing has to stop it
 Indices = NDArray[np.uint32]  # compiled code need not test these for counting from the end
 
@@ -56,11 +58,12 @@ class State(NamedTuple):
 
 
 def path_batches(network: Network, run: Run, guide: Ints | None = None) -> Iterator[Ints]:
-    """Every tour, unchecked, as rows of node numbers. Clues only sift what the search finds.
+    """Every tour, unchecked, as rows of node numbers. Clues and `via` only sift what it finds.
 
     The search tries the moves of the tour `guide` first, and so begins with it.
     """
     symmetries, listed = possible_symmetries(network), 0
+    sifted = NUMBERING | {"strictly_open", *(["required"] if network.directed else [])}
     if guide is not None and len(symmetries) > 1:
         symmetries.sort(key=lambda each: bool(are_kept_by_none(network, guide[None], [each])[0]))
 
@@ -70,7 +73,7 @@ def path_batches(network: Network, run: Run, guide: Ints | None = None) -> Itera
     for number, symmetry in enumerate(symmetries):
         for found in _kept_by(symmetry, network, guide, run, describe):
             is_new = are_kept_by_none(network, found, symmetries[:number])
-            wanted = is_new & meet_demands(network, found, NUMBERING | {"strictly_open"})
+            wanted = is_new & meet_demands(network, found, sifted)
             paths = found if wanted.all() else found[wanted]
             listed += len(paths)
             run.report(describe())
@@ -81,20 +84,30 @@ def path_batches(network: Network, run: Run, guide: Ints | None = None) -> Itera
 def _kept_by(
     symmetry: Ints, network: Network, guide: Ints | None, run: Run, describe: Callable[[], str]
 ) -> Iterator[Ints]:
-    is_identity = (symmetry == np.arange(network.size)).all()
-    circuit = strict_circuit(network, None if is_identity else symmetry)
-    twins = _twins(circuit, symmetry)
-    edges = _edges(circuit, twins, guide)
-    for required, barred in _openings(circuit, guide, run):
-        state = _first_state(edges, required, barred | (twins == NONE), run)
-        yield from _search(circuit, edges, state, run, describe)
+    circuit: Circuit
+    if network.directed:
+        circuit = split = split_circuit(network)
+        images, openings = split.images(symmetry), split.openings
+        cycle = None if guide is None else split.cycle_of(guide)
+    else:
+        is_identity = (symmetry == np.arange(network.size)).all()
+        circuit = strict_circuit(network, None if is_identity else symmetry)
+        hubs = np.arange(network.size, circuit.size, dtype=np.int32)
+        images, openings = [np.append(symmetry, hubs)], partial(_openings, circuit)
+        cycle = None if guide is None else np.append(guide, hubs)
+    for image in images:
+        twins = circuit.find(image[circuit.edges]).astype(np.int32)
+        edges = _edges(circuit, twins, cycle)
+        for required, barred in openings(guide, run):
+            state = _first_state(edges, required, barred | (twins == NONE), run)
+            yield from _search(circuit, edges, state, run, describe)
 
 
 def _search(
     circuit: Circuit, edges: Edges, state: State, run: Run, describe: Callable[[], str]
 ) -> Iterator[Ints]:
     """While tours come in full batches, a second thread finds the next as the caller uses one."""
-    cycles = np.empty((1 + _BATCH // circuit.size, circuit.size), np.int32)
+    cycles = np.empty((1 + BATCH // circuit.size, circuit.size), np.int32)
     arguments, work, code = (edges, state, cycles), 20 * circuit.size, PAUSED
     with ThreadPoolExecutor(1) as second_thread:
         while True:
@@ -134,18 +147,11 @@ def _openings(circuit: Circuit, guide: Ints | None, run: Run) -> Iterator[tuple[
         yield required | own, spokes & (colour == colours[end]) & ~own
 
 
-def _twins(circuit: Circuit, symmetry: Ints) -> Ints:
-    """Each edge's image, or NONE. The hub stays where it is."""
-    images: Ints = np.append(symmetry, np.arange(len(symmetry), circuit.size, dtype=np.int32))
-    return circuit.find(images[circuit.edges]).astype(np.int32)
-
-
 def _edges(circuit: Circuit, twins: Ints, guide: Ints | None) -> Edges:
     low, high = circuit.edges.T
     numbers, later = np.arange(len(low), dtype=np.int32), np.ones(len(low), np.bool_)
     if guide is not None:
-        cycle = np.append(guide, np.arange(len(guide), circuit.size))
-        made = circuit.find(np.stack([cycle, np.roll(cycle, 1)], axis=1))
+        made = circuit.find(np.stack([guide, np.roll(guide, 1)], axis=1))
         later[made[made != NONE]] = False
     tails, heads = np.append(low, high), np.append(high, low)
     by_node = np.lexsort((np.tile(later, 2), tails))

@@ -7,7 +7,9 @@
 - `engine` chooses among them, to find one tour or to list them all.
 """
 
-from ...model.demands import ENDS_AND_MOVES, SYMMETRY, TWO_WAY
+from ...model.demands import DIRECTED, ENDS_AND_MOVES, SYMMETRY, TWO_WAY
 
-HONOURS = TWO_WAY | ENDS_AND_MOVES | SYMMETRY | {"clues", "strictly_open", "magic"}
+HONOURS = (
+    TWO_WAY | DIRECTED | ENDS_AND_MOVES | SYMMETRY | {"clues", "via", "strictly_open", "magic"}
+)
 LARGEST = 2_500  # squares for backtracking, which keeps a table of every square at every step

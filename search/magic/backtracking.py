@@ -61,6 +61,7 @@ class MagicSearch:
     """
 
     def __init__(self, network: Network, run: Run, most_tries: int | None = None) -> None:
+        self.demanded, network = network, network.two_way  # directions are left to the filter
         self.network, self.run = network, run
         self.most_tries = _ENDLESS if most_tries is None else most_tries
         self.tries, self.gave_up = 0, False
@@ -96,7 +97,7 @@ class MagicSearch:
             code = drive(number_squares, rules, state, run=self.run, work=before, describe=describe)
             self.tries, self.gave_up = tries(), code == GAVE_UP
             path = (state.path[:0:-1] if self.backwards else state.path[1:]).copy()
-            if code == FOUND and meets_other_demands(self.network, path):
+            if code == FOUND and meets_other_demands(self.demanded, path):
                 yield path
 
     def _allowed_by_pins(self) -> NDArray[np.bool_]:

@@ -11,25 +11,24 @@ loses, and the tour often stays magic. Its first and last squares stay where the
 
 from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from ...model.board import Board
-from ...model.demands import TWO_WAY
+from ...model.demands import SYMMETRY
 from ...model.network import Ints, Longs
 from ...model.network.arrays import Network, build_network, pins
 from ...model.network.geometry import knights_rectangle
 from ...model.problem import Problem, honours
 from ...model.runtime.run import Run
 from ..filters import meets_other_demands
-from . import LARGEST
+from . import HONOURS, LARGEST
 from .backtracking import MagicSearch
 from .grids import grid_of, images, is_magic, path_of
 
 _LEAST_SIDE = 8
-_KEPT_BY_BRAIDS = TWO_WAY | frozenset(
-    {"magic", "start", "end", "closed", "strictly_open", "forbidden"}
-)
+_KEPT_BY_BRAIDS = HONOURS - SYMMETRY
 
 _STRIP = 4  # a strip's width is a multiple of this
 
@@ -62,31 +61,53 @@ def _core(problem: Problem) -> Board | None:
 
 
 def _extensions(network: Network, run: Run) -> Iterator[Ints]:
-    """From regular tours of a core that lies within the board, and holds both its ends."""
+    """From regular tours of a core that lies within the board, and holds every given step.
+
+    The core goes first where it holds the most required moves. The strips may make the others.
+    """
     problem, board, core = network.problem, network.problem.board, _core(network.problem)
     assert board
     assert core
-    ends = {min(step, core.size): divmod(node, board.cols) for step, node in pins(network).items()}
-    bare = problem.replace(board=core, start=None, end=None, forbidden=())
-    for top, left in product(
-        _offsets(board.rows, core.rows, [row for row, _ in ends.values()]),
-        _offsets(board.cols, core.cols, [col for _, col in ends.values()]),
-    ):
+    # The detours come after the early steps, and before the late ones.
+    added = board.size - core.size
+    given = {
+        step - added * (2 * step > board.size): divmod(node, board.cols)
+        for step, node in pins(network).items()
+    }
+    if not all(1 <= step <= core.size for step in given):
+        return
+
+    def moves_within(corner: tuple[int, int]) -> list[Any]:
+        moves = np.array(problem.required, np.int64).reshape(-1, 2, 2) - corner
+        return list(moves[((moves >= 0) & (moves < core.sides)).all(axis=(1, 2))].tolist())
+
+    corners = product(
+        _offsets(board.rows, core.rows, [row for row, _ in given.values()]),
+        _offsets(board.cols, core.cols, [col for _, col in given.values()]),
+    )
+    if problem.required:
+        corners = iter(sorted(corners, key=lambda corner: -len(moves_within(corner))))
+    for top, left in corners:
         margins = board.cols - core.cols - left, board.rows - core.rows - top, left, top
-        clues = {step: (row - top, col - left) for step, (row, col) in ends.items()}
-        inner = build_network(bare.replace(clues=clues), run, from_geometry=True)
-        for path in MagicSearch(inner, run).paths(regular=True):
+        inner = Problem(
+            core,
+            magic=True,
+            closed=problem.closed,
+            strictly_open=problem.strictly_open,
+            clues={step: (row - top, col - left) for step, (row, col) in given.items()},
+            required=moves_within((top, left)),
+        )
+        search = MagicSearch(build_network(inner, run, from_geometry=True), run)
+        for path in search.paths(regular=True):
             grid = grid_of(path, core.rows, core.cols)
-            for image in [grid] if ends else images(grid):
+            for image in [grid] if given or inner.required else images(grid):
                 yield from extended(image, margins, run)
 
 
 def _offsets(side: int, core_side: int, held: list[int]) -> list[int]:
     """Where along a side the core holds these lines, and leaves whole strips beside it."""
-    if not held:
-        return [0]
     every = range(0, side - core_side + 1, _STRIP)
-    return [at for at in every if at <= min(held) and max(held) < at + core_side]
+    return [at for at in every if all(at <= line < at + core_side for line in held)]
 
 
 def extended(grid: Ints, margins: Sequence[int], run: Run) -> Iterator[Ints]:

@@ -28,7 +28,7 @@ def magic_tour(network: Network, run: Run) -> Outcome | None:
         return None
     # CP-SAT reasons better from scattered clues and moves, but is lost on a bare knight's board.
     is_bare = knights_rectangle(problem) and not (
-        network.clues or problem.required or problem.forbidden
+        network.clues or problem.required or problem.forbidden or problem.one_way or problem.via
     )
     by_halves = _has_four_rows(problem)
     if not (by_halves and is_bare):

@@ -1,0 +1,71 @@
+"""Counts walks by backtracking, which beats the sweep where they are short and the board wide."""
+
+import math
+
+import numpy as np
+
+from ...model.board import leg_pairs
+from ...model.network import NONE, Ints, Longs
+from ...model.network.arrays import Network
+from ...model.runtime.kernels import PAUSED, drive
+from ...model.runtime.run import Run
+from ...model.values import plural
+from .. import backtracking
+from ..backtracking.dfs import Stack, backtrack, in_move_order
+from ..backtracking.paths import EXHAUSTED, FOUND, Demands
+
+_STRIDE = 16  # steps of the search at a time
+_FEW_PLACEMENTS = 10**8  # a second or two, which no sweep would beat by much
+_KEPT_BY_WAY_HOME = 0.75  # in a walk that has a goal, the share of the moves that branch freely
+
+
+def suits(network: Network) -> bool:
+    """Whether `count_walks` takes the problem, and is likely to be quicker than the sweep."""
+    length = network.length
+    if length is None or length == network.size or not network.suits(backtracking.HONOURS):
+        return False
+    return _log_placements(network, length) <= max(
+        math.log(_FEW_PLACEMENTS), _log_sweep_states(network, length)
+    )
+
+
+def _log_placements(network: Network, length: int) -> float:
+    ends = (network.start != NONE) + (network.end != NONE)
+    onward = max(1.0, float(network.degrees.mean()) - (not network.directed))
+    free_moves = (length - 1) * (_KEPT_BY_WAY_HOME if network.closed or ends == 2 else 1)
+    return math.log(1 if ends else network.size) + free_moves * math.log(onward)
+
+
+def _log_sweep_states(network: Network, length: int) -> float:
+    """A square of the frontier has about three states. A graph's frontier is not known."""
+    board = network.problem.board
+    if board is None:
+        return 0
+    reach = max(long for _, long in leg_pairs(board)) * (2 if board.wrap else 1)
+    frontier = min(network.size, reach * network.size / max(board.sides))
+    return math.log(network.size * length) + frontier * math.log(3)
+
+
+def count_walks(network: Network, run: Run) -> int:
+    """The number of tours, by the convention of `count`. None of them is kept."""
+    tally = np.zeros(1, np.int64)
+    arguments = *in_move_order(network, run).arguments(), tally
+    drive(tally_walks, *arguments, run=run, describe=lambda: plural(int(tally[0]), "walk"))
+    return int(tally[0])
+
+
+def tally_walks(
+    first: Ints,
+    neighbours: Ints,
+    starts: Ints,
+    demands: Demands,
+    stack: Stack,
+    tally: Longs,
+    budget: int,
+) -> int:
+    for _ in range(1 + budget // _STRIDE):
+        code = backtrack(first, neighbours, starts, demands, stack, _STRIDE)
+        if code == EXHAUSTED:
+            return code
+        tally[0] += code == FOUND
+    return PAUSED
