@@ -27,7 +27,6 @@ from ...model.values import printable, quoted
 from ..formats.exporting import EXPORTS
 from ..formats.saving import save
 from ..formats.text import MOST_BYTES, file_name
-from ..formats.tours import read_tours
 from .users import ProgramFailed
 
 _OF_THE_START = ("row", "col", "row1", "col1", "square")
@@ -65,11 +64,10 @@ def program(
         ValueError: There is no such program, or no such placeholder.
 
     Examples:
-        >>> from knightstour.app.backends.programs import program
         >>> solve(Board(1, 1), backend=program("echo a{rows}")).status == "found"
         True
     """
-    words = split_command(command) if isinstance(command, str) else list(map(os.fspath, command))
+    words = split_command(command) if isinstance(command, str) else list(map(str, command))
     if not words:
         raise ValueError("a program needs a command")
     made = Program(tuple(words), input, name or Path(words[0]).stem, Path.cwd())
@@ -135,7 +133,6 @@ class Program:
     def __call__(self, problem: Problem, run: Run) -> Tour | Result:
         if run.parameters:
             raise self._failed("unsupported", "takes no parameters: put them into its command")
-        run.load("bs4")
         with TemporaryDirectory(prefix="knightstour-") as temporary:
             scratch = Path(temporary)
             with run.phase("building"):
@@ -148,7 +145,7 @@ class Program:
                 (scratch / "in").write_bytes(os.fsencode(text))
             most = min(MOST_BYTES, 2_000_000 + 500 * problem.size)  # more would be slow to read
             code = self._execute(words, scratch, most, run)
-            with run.phase("checking"):
+            with run.phase("loading"):  # how long we take to read its layout is not its doing
                 if run.log:
                     for line in _tail(scratch / "err").splitlines():
                         run.log(printable(line))
@@ -217,6 +214,8 @@ class Program:
 
     def _answer(self, problem: Problem, scratch: Path, code: int | None, run: Run) -> Tour | Result:
         """A right tour counts whatever the exit status: SAT solvers exit with 10."""
+        from ..formats.tours import read_tours  # loads the recognisers
+
         if code is None and not aim(problem):
             raise LimitReached(run.out_of_time())
         tours, complaint = [], ""
@@ -241,12 +240,15 @@ class Program:
             if said or "without an answer" in complaint or not (printed or code):
                 words = f"gave up: {quoted(said[0])}" if said else "printed no tour"
                 return Result(Status.UNKNOWN, None, f"{self.name} {words}", self.name, 0.0, 0)
-        if code:
-            raise self._failed("crashed", _ending(code, _tail(scratch / "err")))
+        errors = _tail(scratch / "err")
+        if code < 0 or (code and (errors or not fault)):  # C's `void main` exits with anything
+            raise self._failed("crashed", _ending(code, errors))
         if fault:
             raise self._failed("wrong", f"printed a wrong tour: {fault}")
-        beginning = quoted(printed.partition("\n")[0])
-        raise self._failed("unreadable", f"printed {beginning}, which cannot be read: {complaint}")
+        cause = complaint.partition("; ")[0]  # the rest is about the options of `verify`
+        raise self._failed(
+            "unreadable", f"printed {quoted(printed)}, which cannot be read: {cause}"
+        )
 
     def _failed(self, status: Any, how: str) -> ProgramFailed:
         return ProgramFailed(f"{self.name} {how}", status)

@@ -1,5 +1,6 @@
 """`knightstour compare`"""
 
+import inspect
 import os
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -7,26 +8,33 @@ from typing import Any
 
 import click
 
-from ...model.problem import Problem
+from ...model.problem import Problem, aim
 from ...model.values import quoted
-from ..comparing.cases import problem_name, problems_in
+from ..comparing.cases import named_problems, problem_name, problems_in
 from ..comparing.comparison import Comparison, Contradiction
-from ..comparing.experiment import BACKENDS, TIME_LIMIT, compare
+from ..comparing.experiment import compare
 from ..comparing.outputs import (
     FORMATS,
     MOST_LISTED,
+    OWN_SUFFIX,
     PLOT_KINDS,
     PlotKind,
     format_for,
     plot_format,
     plot_kind,
+    suffix_format,
     written,
 )
 from ..executor import open_executor
 from ..files import check_path
-from ..parameters import parse_parameters
+from ..parameters import parse_parameters, split_at_commas
 from .options import ProblemOptions, all_starts_option, problem_options, scheduler_option
+from .programs import program_options, programs
 from .terminal import Exit, destination, progress_line, remark
+
+BACKENDS, TIME_LIMIT = (
+    inspect.signature(compare).parameters[name].default for name in ("backends", "time_limit")
+)
 
 
 @click.command("compare")
@@ -37,8 +45,9 @@ from .terminal import Exit, destination, progress_line, remark
     multiple=True,
     metavar="A,B",
     help=f"Names, or your own as module:function, with any parameters as in "
-    f"cpsat[NAME=VALUE,NAME=VALUE] [{','.join(BACKENDS)}].",
+    f"cpsat[NAME=VALUE,NAME=VALUE] [{','.join(BACKENDS)}, or none beside --program].",
 )
+@program_options
 @click.option(
     "--parameter",
     "parameters",
@@ -49,7 +58,11 @@ from .terminal import Exit, destination, progress_line, remark
 @click.option("--log", is_flag=True, help="Show each solver's log as its run ends.")
 @all_starts_option
 @click.option("--random-starts", is_flag=True, help="Each seed draws a start.")
-@click.option("--random-holes", metavar="N|P%", help="Each seed draws this many holes.")
+@click.option(
+    "--random-holes",
+    metavar="N|P%",
+    help="Each seed draws this many holes; or a range, as 0..20:4.",
+)
 @click.option("--seeds", type=click.IntRange(1), default=1, metavar="N", help="Seeds to run [1].")
 @click.option("--seed", default=0, metavar="N", help="The first seed [0].")
 @click.option(
@@ -74,7 +87,7 @@ from .terminal import Exit, destination, progress_line, remark
     "outputs",
     multiple=True,
     metavar="FILE",
-    help="Write an .html report, .csv, .json, .jsonl or .txt. Repeatable.",
+    help="Write an .html report, .csv, .json, .jsonl, .tex or .txt. Repeatable.",
 )
 @click.option(
     "--plot",
@@ -88,6 +101,8 @@ def command(
     boards: tuple[str, ...],
     options: ProblemOptions,
     backends: tuple[str, ...],
+    program_words: tuple[str, ...],
+    program_input: str | None,
     parameters: tuple[str, ...],
     log: bool,
     seed: int,
@@ -100,25 +115,31 @@ def command(
 ) -> Exit:
     """Run back ends on the same problems, side by side.
 
-    BOARD is a size, a range of sizes (5..9, 6..20:2, 3x4..3x12), a file, or `suite`, a built-in
-    mix of easy, hard and impossible problems.
+    BOARD is a size, a range of sizes (5..9, 6..20:2, 3x4..3x12), a file, which may hold many
+    graphs, or `suite`, a built-in mix of easy, hard and impossible problems.
 
     \b
     knightstour compare 6x6 --all-starts --backends dfs,static,cpsat
     knightstour compare suite --save rows.jsonl -o report.html
+    knightstour compare 8 --all-starts --program '*=class/*/tour {row} {col}' -o marks.html
     knightstour compare 8 --backends 'cpsat,cpsat[symmetry_level=0]' --format statistics
     """
     varied_starts = settings["all_starts"] or settings["random_starts"]
     if "start" in options.demands and varied_starts:
         raise ValueError("--start excludes --all-starts and --random-starts: choose one")
-    formats = {
-        path: chosen or "text" if path == "-" else format_for(path, chosen)
-        for path in outputs or ["-"]
-    }
+    formats = _formats(outputs, chosen)
     pictures = dict(_picture(text, varied_starts) for text in plots)
     _check_writable([path for path in [*formats, *pictures] if path != "-"], settings["save"])
     given = parse_parameters(parameters)
     problems = [named for word in boards for named in _problems(word, options)]
+    if "anytime" in pictures.values() and not any(
+        aim(each) for _, each in named_problems(problems)
+    ):
+        raise ValueError("anytime plots values, so it needs --minimize or --longest")
+    compared: list[Any] = [
+        *programs(program_words, program_input),
+        *split_at_commas(",".join(backends)),
+    ]
 
     contradiction = None
     cluster = nullcontext() if scheduler is None else open_executor(scheduler=scheduler)
@@ -126,7 +147,7 @@ def command(
         with cluster as executor, progress_line() as progress:
             comparison = compare(
                 problems,
-                ",".join(backends) if backends else BACKENDS,
+                compared if backends or program_words else BACKENDS,
                 seeds=range(seed, seed + seeds),
                 executor=executor,
                 parameters=given,
@@ -148,8 +169,26 @@ def command(
 def _problems(word: str, options: ProblemOptions) -> list[dict[str, Problem] | Problem]:
     if (problems := problems_in(word)) is not None:
         return [options.applied_to(problem) for problem in problems]
-    problem = options.problem(word)
-    return [{problem_name(problem, None if word == "-" else Path(word).name): problem}]
+    problems = options.problems(word)
+    file = None if word == "-" else Path(word).name
+    if len(problems) == 1:
+        return [{problem_name(problems[0], file): problems[0]}]
+    numbered = enumerate(problems, 1)
+    return [{problem_name(each, f"{file or 'graph'} #{n}"): each} for n, each in numbered]
+
+
+def _formats(outputs: tuple[str, ...], chosen: str | None) -> dict[str, str]:
+    """The format of each output. A table of text never goes into a file such as `.html`.
+
+    Of several files, the chosen format is for those whose suffix names none, or else is printed.
+    """
+    files = [path for path in outputs if path != "-"]
+    formats = {path: format_for(path, chosen) for path in files}
+    if len(outputs) > 1 or chosen not in OWN_SUFFIX:
+        formats |= {path: own for path in files if (own := suffix_format(path)) in OWN_SUFFIX}
+    if "-" in outputs or not outputs or (chosen and chosen not in formats.values()):
+        formats["-"] = chosen or "text"
+    return formats
 
 
 def _picture(text: str, varied_starts: bool) -> tuple[str, PlotKind]:

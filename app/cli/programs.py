@@ -39,7 +39,7 @@ def programs(words: Sequence[str], input: str | None) -> list[Program]:
         if input is not None:
             raise ValueError("--program-input needs a --program")
         return []
-    from ..backends.programs import program, split_command  # loads the recognisers
+    from ..backends.programs import program, split_command  # `solve` can mostly spare it
 
     text = re.sub(r"\\[nt\\]", lambda found: _ESCAPES[found[0]], input or "")
     text = text and text.removesuffix("\n") + "\n"

@@ -1,4 +1,4 @@
-"""The back ends of a comparison: ours by name, and users' functions pickled to travel."""
+"""The back ends of a comparison: ours by name, programs, and functions pickled to travel."""
 
 import inspect
 import pickle
@@ -16,6 +16,7 @@ from typing import Any
 from ...model.board import Board
 from ...model.problem import Problem
 from ...model.runtime.run import Run
+from ..backends.programs import Program
 from ..backends.table import check_settings, named
 from ..backends.users import UserFunction, is_users, load, name_of
 from ..parameters import parse_parameters, split_at_commas
@@ -52,11 +53,13 @@ class ComparedBackend:
     parameters: Mapping[str, Any]
     function: PickledFunction | None = None
     source: str | None = None
+    file: str | None = None  # the name of the function's, which a pickle loses
+    program: Program | None = None
 
     @property
     def takes_settings(self) -> bool:
         """Whether it can have parameters and a log."""
-        return self.function is not None or named(self.engine).is_solver
+        return bool(self.function or self.program) or named(self.engine).is_solver
 
 
 def compared_backends(backends: Backends, shared: Run) -> list[ComparedBackend]:
@@ -78,10 +81,14 @@ def compared_backends(backends: Backends, shared: Run) -> list[ComparedBackend]:
     compared = [_compared(name, backend, shared.parameters) for name, backend in distinct.items()]
     if not any(backend.takes_settings for backend in compared):
         check_settings(compared[0].engine, shared)  # all would ignore parameters or a log
+    if shared.parameters and not any(backend.parameters for backend in compared):
+        raise ValueError("a program takes no parameters: put them into its command")
     return compared
 
 
 def _compared(name: str, backend: Any, shared: Mapping[str, Any]) -> ComparedBackend:
+    if isinstance(backend, Program):
+        return ComparedBackend(name, backend.name, {}, source=backend.checksum(), program=backend)
     own = {}
     if isinstance(backend, str) and (parts := _WITH_PARAMETERS.fullmatch(backend)):
         backend, own = parts[1], parse_parameters(split_at_commas(parts[2]))
@@ -108,7 +115,8 @@ def _users(name: str, backend: Backend, parameters: Mapping[str, Any]) -> Compar
     bound = repr((backend.args, backend.keywords)) if isinstance(backend, partial) else ""
     sent = PickledFunction(pickled, Path.cwd(), search_path)
     source = source_checksum(function, bound)
-    return ComparedBackend(name, name_of(backend), parameters, sent, source)
+    file = Path(function.__code__.co_filename).name if inspect.isfunction(function) else None
+    return ComparedBackend(name, name_of(backend), parameters, sent, source, file)
 
 
 def _pickled(backend: Backend, module: ModuleType | None) -> bytes:

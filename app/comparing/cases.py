@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import islice
 from typing import NamedTuple, TypeAlias, cast
 
@@ -30,20 +31,24 @@ from ...model.problem import (
     demand_titles,
     demanded_nodes,
     demands,
+    is_directed,
     possible_starts,
 )
 from ...model.runtime.run import LARGEST_SEED
 from ...model.squares import Node, Square
 from ...model.values import plural, quoted, whole_number
-from .rows import unused_name
+from .rows import hole_words, unused_name
 
 Problems: TypeAlias = "ProblemLike | str | Iterable[Problems] | Mapping[str, Problems]"
+Holes: TypeAlias = int | str | Iterable[int | str] | None
 
 MOST_SIZES = 10_000
 MOST_RUNS = 1_000_000
 LARGEST_HOLED = 25_000_000  # cells of a board on which holes are drawn
 
 _RANGE = re.compile(r"([^.:]+)\.\.([^.:]+)(?::([0-9]{1,9}))?")
+_AMOUNT = r"([0-9]{1,12}(?:\.[0-9]{1,9})?)\s*(%?)"
+_AMOUNTS = re.compile(rf"{_AMOUNT}(?:\.\.{_AMOUNT}(?::{_AMOUNT})?)?")  # 4, 5%, 0..20:4 or 0..9%
 
 _HOLES, _START = 1, 2  # streams of random numbers, apart from those that a back end draws
 
@@ -69,38 +74,42 @@ class Variations:
     seeds: list[int]
     all_starts: bool
     random_starts: bool
-    random_holes: int | str | None
+    random_holes: Holes
 
     def cases(self, problems: list[tuple[str, Problem]], backends: int) -> list[Case]:
         """Every distinct case, or at once a ValueError if `backends` would make too many runs."""
         if self.all_starts and self.random_starts:
             raise ValueError("all starts and random starts exclude each other: choose one")
-        starts = sum(problem.size if self.all_starts else 1 for _, problem in problems)
+        holed = [
+            (name, problem, count)
+            for name, problem in problems
+            for count in _hole_counts(self.random_holes, problem)
+        ]
+        starts = sum(problem.size if self.all_starts else 1 for _, problem, _ in holed)
         if (runs := starts * len(self.seeds) * backends) > MOST_RUNS:
             raise ValueError(f"a comparison makes up to {MOST_RUNS:,} runs, not {runs:,}")
         owners: dict[str, str] = {}
         distinct = {
             (case.name, case.start, case.seed): case
-            for name, problem in problems
-            for case in self._vary(name, problem, owners)
+            for name, problem, count in holed
+            for case in self._vary(name, problem, count, owners)
         }
         return list(distinct.values())
 
-    def _vary(self, name: str, given: Problem, owners: dict[str, str]) -> Iterator[Case]:
+    def _vary(
+        self, name: str, given: Problem, count: int | None, owners: dict[str, str]
+    ) -> Iterator[Case]:
         problem = plain = given.replace(start=None)
         holes: tuple[Square, ...] = ()
-        count = _hole_count(self.random_holes, given) if self.random_holes else 0
         digest = fingerprint(plain)
-        if count:
-            name = f"{name}, {plural(count, 'random hole')}"
-        name = unused_name(name, owners, digest)
+        name = unused_name(name if count is None else name + hole_words(count), owners, digest)
         for seed in self.seeds:
             if count and (board := given.board):
                 holes = _draw_holes(given, board, count, seed)
                 problem = plain.replace(board=altered(board, more_holes=holes))
                 digest = fingerprint(problem)
             if self.all_starts:
-                starts = list(possible_starts(problem))
+                starts = _starts(problem)
             else:
                 starts = [_draw_start(problem, seed) if self.random_starts else given.start]
             yield from (Case(name, problem, digest, holes, start, seed) for start in starts)
@@ -180,7 +189,8 @@ def _suite() -> list[Problem]:
 def problem_name(problem: Problem, place: str | None = None) -> str:
     """A short name, in which `place` may stand for the board. The start is left out."""
     board = problem.board
-    words = [place or (size_name(board) if board else f"graph of {problem.size:,}")]
+    graph = "directed graph" if is_directed(problem) else "graph"
+    words = [place or (size_name(board) if board else f"{graph} of {problem.size:,}")]
     if board and board.wrap:
         words.append(board.wrap)
     if board and board.leaper != KNIGHT:
@@ -211,33 +221,66 @@ def fingerprint(problem: Problem) -> str:
             place += board.sides, board.wrap
     else:
         place = list(problem.graph), list(problem.graph.edges(data="weight", default=1))
+        if problem.graph.is_directed():
+            place += ("directed",)
     return hashlib.sha256(repr((place, demands(problem))).encode()).hexdigest()[:16]
+
+
+def _starts(problem: Problem) -> list[Node]:
+    """A `via` square that must follow another cannot come first."""
+    later = set(problem.via[1:])
+    starts = list(possible_starts(problem))
+    return [start for start in starts if start not in later] or starts
 
 
 def _draw_start(problem: Problem, seed: int) -> Node:
     # RandomState promises the same numbers in every version of numpy; Generator does not.
     random = np.random.RandomState([seed, _START])
     board = problem.board
-    if board and problem.end is None and not problem.clues:  # no need to list a large board
+    is_free = problem.end is None and not problem.clues and not problem.via
+    if board and is_free:  # no need to list a large board
         while (square := tuple(map(random.randint, board.sides))) not in board:
             pass
         return square
-    starts = list(possible_starts(problem))
+    starts = _starts(problem)
     return starts[random.randint(len(starts))]
 
 
-def _hole_count(wanted: int | str, problem: Problem) -> int:
+def _hole_counts(wanted: Holes, problem: Problem) -> list[int | None]:
+    """The numbers of holes to draw. None is for a problem whose name does not speak of them."""
+    if not wanted:
+        return [None]
     if problem.board is None:
         raise ValueError("random holes need a board, and this problem is a graph")
     if (cells := math.prod(problem.board.sides)) > LARGEST_HOLED:
         raise ValueError(f"holes are drawn on up to {LARGEST_HOLED:,} squares, not {cells:,}")
-    amount = re.fullmatch(r"([0-9]{1,12})|([0-9]{1,3}(?:\.[0-9]+)?)\s*%", str(wanted).strip())
-    if not amount:
-        raise ValueError(f"random holes are a number or a share, as 4 or 5%, not {quoted(wanted)}")
-    count = int(amount[1]) if amount[1] else round(float(amount[2]) / 100 * problem.size)
-    if count > problem.size - max(1, len(demanded_nodes(problem))):
-        raise ValueError(f"{problem.board!r} has no room for {plural(count, 'more hole')}")
-    return count
+    listed = wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
+    kept = max(1, len(demanded_nodes(problem)), *problem.clues, problem.length or 0)
+    counts: list[int | None] = []
+    for count in (count for each in listed for count in _amounts(each, problem.size)):
+        if count > problem.size - kept:
+            raise ValueError(f"{problem.board!r} has no room for {plural(count, 'more hole')}")
+        counts.append(count)
+    return list(dict.fromkeys(counts)) if any(counts) else [None]
+
+
+def _amounts(wanted: object, squares: int) -> list[int]:
+    """
+    >>> _amounts(4, 200), _amounts("0..9:4", 200), _amounts("1..2%:0.5", 200)
+    ([4], [0, 4, 8], [2, 3, 4])
+    """
+    if span := _AMOUNTS.fullmatch(str(wanted).strip()):
+        first, last, step = map(Fraction, (span[1], span[3] or span[1], span[5] or 1))
+        is_share = "%" in span[0]
+        if step and first <= last and (is_share or "." not in span[0].replace("..", "")):
+            if (length := (last - first) // step + 1) > MOST_SIZES:
+                raise ValueError(f"a range holds up to {MOST_SIZES:,} amounts, not {length:,}")
+            amounts = (float(first + place * step) for place in range(length))
+            return [round(amount / 100 * squares if is_share else amount) for amount in amounts]
+    raise ValueError(
+        f"random holes are a number or a share, as 4 or 5%, or a range, as 0..20:4, "
+        f"not {quoted(wanted)}"
+    )
 
 
 def _draw_holes(problem: Problem, board: Board, count: int, seed: int) -> tuple[Square, ...]:

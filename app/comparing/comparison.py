@@ -9,7 +9,7 @@ from ..files import FilePath, atomic_file
 from .outputs import Format, PlotKind, format_for, plot, plot_bytes, plot_format, written
 from .row_file import read_rows, record
 from .rows import Row
-from .summaries import Summary, contradictions, summaries
+from .summaries import Summary, contradictions, reviewed, summaries
 from .tables import summary_table
 
 if TYPE_CHECKING:
@@ -75,9 +75,10 @@ class Comparison:
         """Write the rows, or a report of them.
 
         Args:
-            path: A `.csv`, `.json`, `.jsonl` or `.txt` file, or `.html` for a report with plots.
-            format: Overrides the suffix: `csv`, `json`, `jsonl`, `html`, or one of the tables
-                `text`, `table`, `summary`, `totals` and `statistics`.
+            path: A `.csv`, `.json`, `.jsonl` or `.txt` file, `.html` for a report with plots, or
+                `.tex` for the summary as a LaTeX table.
+            format: Overrides the suffix: `csv`, `json`, `jsonl`, `html`, `tex`, or one of the
+                tables `text`, `table`, `summary`, `totals`, `paper` and `statistics`.
 
         Raises:
             ValueError: If the format is unknown.
@@ -91,7 +92,8 @@ class Comparison:
         """Plot the runs.
 
         Args:
-            kind: `time` or `success` against size, or runs `solved` against time. `nodes-map`,
+            kind: `time`, `success` or whether a tour `exists`, against size or random holes; runs
+                `solved` against time; or `anytime`, values and bounds against time. `nodes-map`,
                 `time-map` and `failure-map` colour the board by start square.
             path: A `.png`, `.svg` or `.pdf` file to save it in.
 
@@ -112,10 +114,10 @@ class Comparison:
         return f"<Comparison of {len(self):,} runs>"
 
     def __str__(self) -> str:
-        return str(summary_table(self.rows))
+        return str(summary_table(reviewed(self.rows)))
 
     def _repr_html_(self) -> str:
-        return summary_table(self.rows).html()
+        return summary_table(reviewed(self.rows)).html()
 
 
 class Contradiction(RuntimeError):

@@ -1,8 +1,9 @@
-"""Plots with a line for each back end: time and success against size, and runs against time.
+"""Plots with a line for each back end: time and success by problem, and runs against time.
 
-Different problems are never pooled.
+Different problems are never pooled. The rows are those that `reviewed` returns.
 """
 
+import math
 import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -12,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import (
+    FixedLocator,
     FuncFormatter,
     LogLocator,
     MaxNLocator,
@@ -20,8 +22,8 @@ from matplotlib.ticker import (
 )
 
 from ...model.values import printable
-from .rows import Row, grouped, problem_title
-from .summaries import Statistic, Summary, seconds_of, summaries
+from .rows import Row, grouped, hole_words, instance, problem_title
+from .summaries import Statistic, is_settled, seconds_of, share_interval, summarise
 from .tables import duration
 
 Style = dict[str, Any]
@@ -31,12 +33,18 @@ SMALL = 8  # points: the smallest lettering
 NARROW = 3.9  # inches: shown across a phone, the smallest lettering is then 10 pixels high
 _LONGEST = 60  # letters of a name
 _MOST_NAMED = 60  # problems along an axis
+_LEAST_SPAN = 2  # the ratio of the ends of an axis of times
+_LETTER_WIDTH, _LETTER_HEIGHT = 0.07, 0.12  # inches
 
 # Where lines coincide, different dashes and hollow marks show through each other.
 _MARKERS = "osDv+p*h"
 _DASHES = [(0, (4, 3)), (0, (1, 2)), (0, (6, 2, 1, 2)), (0, (2, 5))]
 _TIMED_OUT: Style = {"marker": "^", "markersize": 13, "markerfacecolor": "none", "linestyle": ""}
 _UNSOLVED: Style = {"marker": "x", "markersize": 10, "linestyle": ""}
+_CUT_SHORT: Style = {"marker": ">", "markersize": 13, "markerfacecolor": "none", "linestyle": ""}
+_UNPROVED: Style = {**_CUT_SHORT, "marker": "o"}
+_UNDECIDED: Style = {"linestyle": "-", "linewidth": 7, "alpha": 0.3, "solid_capstyle": "butt"}
+_INTERVAL: Style = {"linestyle": "-", "linewidth": 1, "alpha": 0.5}
 _ALL_RUNS: Style = {"linestyle": ":", "linewidth": 1}
 
 
@@ -57,6 +65,7 @@ class SizeAxis:
     inches = 4.0  # the height that it needs
     caption = "against size"
     direction = "y"  # of the values
+    cap = "_"  # the mark that ends a span
 
     def __init__(self, axes: Axes, problems: Mapping[str, list[Row]], narrow: bool) -> None:
         self.axes, self.values = axes, axes.yaxis
@@ -65,15 +74,21 @@ class SizeAxis:
         sizes = grouped((runs[0] for runs in problems.values()), lambda row: row.squares)
         nearest = min((larger / size for size, larger in pairwise(sizes)), default=2)
         self._room = min(nearest, (max(sizes) / min(sizes)) ** 0.1) if len(sizes) > 1 else nearest
-        gap = (max(sizes) / min(sizes)) ** (1 / (4 if narrow else 11))
-        ticks: dict[int, str] = {}  # as many as fit, with the board's name if it has just one
+        shapes = {size: {"x".join(map(str, row.sides)) for row in sizes[size]} for size in sizes}
+        is_named = all(len(names) == 1 and "" not in names for names in shapes.values())
+        labels = {size: min(shapes[size]) if is_named else f"{size:,}" for size in sizes}
+        # In natural logarithms of sizes. Labels stand upright where they would touch.
+        inch = math.log(max(sizes) / min(sizes) * self._room**2) / (3 if narrow else 6)
+        width = _LETTER_WIDTH * (max(map(len, labels.values())) + 1) * inch
+        is_crowded = math.log(nearest) < width
+        gap = math.exp(_LETTER_HEIGHT * inch if is_crowded else 0)
+        ticks: dict[int, str] = {}
         for size in reversed(sizes):
             if not ticks or min(ticks) / size >= gap:
-                shapes = {"x".join(map(str, row.sides)) for row in sizes[size]}
-                ticks[size] = f"{size:,}\n{shapes.pop() if len(shapes) == 1 else ''}"
-        axes.set(xscale="log", xlabel="squares")
+                ticks[size] = labels[size]
+        axes.set(xscale="log", xlabel="board, by its squares" if is_named else "squares")
         axes.set_xlim(min(sizes) / self._room, max(sizes) * self._room)
-        axes.set_xticks(list(ticks), list(ticks.values()), fontsize=SMALL)
+        axes.set_xticks(list(ticks), list(ticks.values()), fontsize=SMALL, rotation=90 * is_crowded)
         axes.set_xticks([], minor=True)
 
     def mark(self, values: Mapping[str, float], shift: float, style: Style) -> None:
@@ -82,10 +97,27 @@ class SizeAxis:
         self.axes.plot(places, list(values.values()), **style)
 
     def span(self, name: str, ends: Sequence[float], shift: float, style: Style) -> None:
-        self.axes.plot([self._place(name, shift)] * 2, ends, marker="_", markevery=[1], **style)
+        self.axes.plot([self._place(name, shift)] * 2, ends, **style)
 
     def _place(self, name: str, shift: float) -> float:
         return float(self._sizes[name] * self._room**shift)
+
+
+class HoleAxis(SizeAxis):
+    """The number of random holes, from left to right."""
+
+    caption = "against random holes"
+
+    def __init__(self, axes: Axes, problems: Mapping[str, list[Row]], narrow: bool) -> None:
+        self.axes, self.values, self._joined = axes, axes.yaxis, True
+        self._sizes = {name: len(runs[0].holes) for name, runs in problems.items()}
+        counts = sorted(set(self._sizes.values()))
+        self._room = min((more - fewer for fewer, more in pairwise(counts)), default=1) / 4
+        axes.set(xlabel="random holes")
+        axes.xaxis.set_major_locator(FixedLocator(counts, nbins=10 if narrow else 20))
+
+    def _place(self, name: str, shift: float) -> float:
+        return float(self._sizes[name] + self._room * shift)
 
 
 class NameAxis:
@@ -93,6 +125,7 @@ class NameAxis:
 
     caption = "by problem"
     direction = "x"
+    cap = "|"
 
     def __init__(self, axes: Axes, problems: Mapping[str, list[Row]], narrow: bool) -> None:
         self.axes, self.values = axes, axes.xaxis
@@ -110,7 +143,10 @@ class NameAxis:
         self.axes.plot(list(values.values()), places, **{**style, "linestyle": ""})
 
     def span(self, name: str, ends: Sequence[float], shift: float, style: Style) -> None:
-        self.axes.plot(ends, [self._places[name] + shift] * 2, marker="|", markevery=[1], **style)
+        self.axes.plot(ends, [self._places[name] + shift] * 2, **style)
+
+
+Axis = SizeAxis | NameAxis
 
 
 def curves(rows: Sequence[Row], kind: str, narrow: bool) -> Figure:
@@ -118,29 +154,64 @@ def curves(rows: Sequence[Row], kind: str, narrow: bool) -> Figure:
     axes = figure.subplots()
     axes.grid(alpha=0.25)
     axes.tick_params(which="both", labelsize=SMALL)
-    backends = grouped(rows, lambda row: row.backend)
+    by_holes = kind != "solved" and varies_holes(rows)
+    boards = {_unholed(row) for row in rows} if by_holes else {row.problem for row in rows}
+
+    def line_name(row: Row) -> str:
+        board = _unholed(row) if by_holes and len(boards) > 1 else ""
+        return board or "has a tour" if kind == "exists" else f"{row.backend} {board}".rstrip()
+
+    lines = grouped(rows, line_name)
     series = [
-        Series(runs, _style(number), 0.8 * (number + 0.5) / len(backends) - 0.4)
-        for number, runs in enumerate(backends.values())
+        Series(runs, style_of(number), 0.8 * (number + 0.5) / len(lines) - 0.4)
+        for number, runs in enumerate(lines.values())
     ]
+    # With an objective, a tour alone solves nothing.
+    solved = "proved" if all(row.aim for row in rows) else "solved"
     if kind == "solved":
-        keys, height = _solved(axes, rows, series, narrow), SizeAxis.inches
+        title, height = f"Runs {solved} against time", SizeAxis.inches
+        keys = _solved(axes, rows, series, solved, narrow)
     else:
         axis = _problem_axis(axes, rows, narrow)
-        keys = _time(axis, series, narrow) if kind == "time" else _success(axis, series)
+        if kind == "time":
+            title, keys = f"Time {axis.caption}: median to worst", _time(axis, series, narrow)
+        elif kind == "success":
+            title, keys = f"Success {axis.caption}", _success(axis, series, solved)
+        else:
+            title, keys = f"Existence {axis.caption}", _exists(axis, series)
         height = axis.inches
+    if len(boards) == 1:
+        title += "\n" + label(min(boards) if by_holes else problem_title(rows), 36)
+    figure.suptitle(title)
+    styles = {name: each.style for name, each in zip(lines, series, strict=True)}
+    add_legend(figure, styles, keys, height, narrow)
+    return figure
 
-    names = [label(name, 36) for name in backends] + list(keys)
-    styles = [each.style for each in series] + [{**key, "color": "0.3"} for key in keys.values()]
+
+def add_legend(
+    figure: Figure, lines: dict[str, Style], keys: dict[str, Style], height: float, narrow: bool
+) -> None:
+    """It names the lines and explains the `keys`. The figure gets the size that holds it all."""
+    names = [label(name, 36) for name in lines] + list(keys)
+    styles = [*lines.values(), *({**key, "color": "0.3"} for key in keys.values())]
     marks = [Line2D([], [], **style) for style in styles]
     if narrow:
         columns = 2 if max(map(len, names)) <= 16 else 1
         figure.set_size_inches(NARROW, height + 0.22 * len(names) / columns)
         figure.legend(marks, names, loc="outside lower center", ncols=columns, handlelength=3)
     else:
-        figure.set_size_inches(8.5, height + 0.5)
+        figure.set_size_inches(8.5, max(height, 0.22 * len(names)) + 0.5)
         figure.legend(marks, names, loc="outside right center", handlelength=3)
-    return figure
+
+
+def varies_holes(rows: Sequence[Row]) -> bool:
+    """Whether some problem was run with several numbers of random holes."""
+    firsts = {row.problem: row for row in rows}.values()
+    return any(len(same) > 1 for same in grouped(firsts, _unholed).values())
+
+
+def _unholed(row: Row) -> str:
+    return row.problem.replace(hole_words(len(row.holes)), "")
 
 
 def label(name: str, width: int = _LONGEST) -> str:
@@ -152,15 +223,17 @@ def label(name: str, width: int = _LONGEST) -> str:
     return " " * text.startswith("_") + textwrap.fill(text, width).replace("$", r"\$")
 
 
-def _problem_axis(axes: Axes, rows: Sequence[Row], narrow: bool) -> SizeAxis | NameAxis:
+def _problem_axis(axes: Axes, rows: Sequence[Row], narrow: bool) -> Axis:
     """Problems go by their names where their sizes would not tell them apart, if the names fit."""
-    problems = grouped(sorted(rows, key=lambda row: row.squares), lambda row: row.problem)
+    problems = _by_size(rows)
+    if varies_holes(rows):
+        return HoleAxis(axes, problems, narrow)
     sizes = {runs[0].squares for runs in problems.values()}
     kind = NameAxis if len(sizes) < len(problems) <= _MOST_NAMED else SizeAxis
     return kind(axes, problems, narrow)
 
 
-def _style(number: int) -> Style:
+def style_of(number: int) -> Style:
     return {
         "color": f"C{number % 10}",
         "linestyle": _DASHES[(number - 1) % len(_DASHES)] if number else "-",
@@ -170,78 +243,117 @@ def _style(number: int) -> Style:
     }
 
 
-def _time(axis: SizeAxis | NameAxis, series: list[Series], narrow: bool) -> dict[str, Style]:
+def _time(axis: Axis, series: list[Series], narrow: bool) -> dict[str, Style]:
     """Draws the plot, and returns what the legend must explain beside the back ends."""
     keys = {}
     for runs, style, shift in series:
         medians, colour = _median_times(runs), {"color": style["color"]}
         axis.mark(medians, shift, style)
-        for each in _by_size(runs):
-            if each.worst_seconds and each.runs > 1:
-                ends = medians[each.problem], _plotted(each.worst_seconds)
-                axis.span(each.problem, ends, shift, {**colour, "alpha": 0.5, "linewidth": 1})
+        for name, same in _by_size(runs).items():
+            if len(same) > 1 and (worst := summarise(same).worst_seconds):
+                capped = {**colour, **_INTERVAL, "marker": axis.cap, "markevery": [1]}
+                axis.span(name, (medians[name], _plotted(worst)), shift, capped)
         late = [row for row in runs if row.status == "timeout"]
         failed = [row for row in runs if not row.solved and row.status != "timeout"]
-        for name, marked, mark in (("timed out", late, _TIMED_OUT), ("failed", failed, _UNSOLVED)):
+        for name, marked, mark in (
+            ("timed out", late, _TIMED_OUT),
+            ("cut short", [row for row in runs if row.cut_short], _CUT_SHORT),
+            ("not proved", [row for row in runs if _stopped_unproved(row)], _UNPROVED),
+            ("failed", failed, _UNSOLVED),
+        ):
             if times := _median_times(marked):
                 axis.mark(times, shift, {**colour, **mark})
                 keys[name] = mark
     axis.axes.set(**{f"{axis.direction}scale": "log", f"{axis.direction}label": "time"})
-    _label_times(axis.values, narrow)
-    axis.axes.figure.suptitle(f"Time {axis.caption}: median to worst")
+    label_times(axis.values, narrow)
     return keys
 
 
+def _stopped_unproved(row: Row) -> bool:
+    return row.solved and not is_settled(row) and not row.cut_short
+
+
 def _solved(
-    axes: Axes, rows: Sequence[Row], series: list[Series], narrow: bool
+    axes: Axes, rows: Sequence[Row], series: list[Series], solved: str, narrow: bool
 ) -> dict[str, Style]:
     spent = [_plotted(seconds_of(row)) for row in rows if row.status != "unsupported"]
     first, last = min(spent, default=SHORTEST), max(spent, default=1.0)
     for runs, style, _ in series:
-        times = sorted(max(row.seconds, SHORTEST) for row in runs if row.solved)
+        times = sorted(max(row.seconds, SHORTEST) for row in runs if is_settled(row))
         counts = [0, *range(1, len(times) + 1), len(times)]
         axes.step([first, *times, last], counts, where="post", markevery=[len(times)], **style)
     total = max(len(each.runs) for each in series)
     axes.axhline(total, color="0.3", **_ALL_RUNS)
-    axes.set(xscale="log", xlabel="time allowed for each run", ylabel="runs solved")
+    axes.set(xscale="log", xlabel="time allowed for each run", ylabel=f"runs {solved}")
     axes.set(ylim=(-0.03 * total, 1.05 * total))
-    axes.figure.suptitle("Runs solved against time")
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    _label_times(axes.xaxis, narrow)
+    label_times(axes.xaxis, narrow)
     return {"all runs": _ALL_RUNS}
 
 
-def _success(axis: SizeAxis | NameAxis, series: list[Series]) -> dict[str, Style]:
+def _success(axis: Axis, series: list[Series], solved: str) -> dict[str, Style]:
     for runs, style, shift in series:
-        axis.mark({each.problem: each.success for each in _by_size(runs)}, shift, style)
-    along = axis.direction
-    axis.axes.set(**{f"{along}lim": (-0.05, 1.05), f"{along}label": "runs solved"})
-    axis.values.set_major_formatter(PercentFormatter(1))
-    axis.axes.figure.suptitle(f"Success {axis.caption}")
+        problems = _by_size(runs).items()
+        shares = {name: sum(map(is_settled, same)) / len(same) for name, same in problems}
+        axis.mark(shares, shift, style)
+    _label_shares(axis, f"runs {solved}")
     return {}
 
 
-def _by_size(runs: list[Row]) -> list[Summary]:
-    return summaries(sorted(runs, key=lambda row: row.squares))
+def _exists(axis: Axis, series: list[Series]) -> dict[str, Style]:
+    """All the back ends decide together. What none of them decided may have a tour too."""
+    keys = {}
+    for runs, style, shift in series:
+        shares, colour = {}, {"color": style["color"]}
+        for name, same in _by_size(runs).items():
+            ends = [
+                {row.status for row in each if row.solved}
+                for each in grouped(same, instance).values()
+            ]
+            tours, undecided = sum("found" in end for end in ends), ends.count(set())
+            shares[name], most = tours / len(ends), (tours + undecided) / len(ends)
+            if undecided:
+                axis.span(name, (shares[name], most), shift, {**colour, **_UNDECIDED})
+                keys["undecided"] = _UNDECIDED
+            if same[0].holes:  # only these are a sample
+                low, _ = share_interval(tours, len(ends))
+                _, high = share_interval(tours + undecided, len(ends))
+                axis.span(name, (low, high), shift, {**colour, **_INTERVAL})
+                keys["95% interval"] = _INTERVAL
+        axis.mark(shares, shift, style)
+    _label_shares(axis, "problems with a tour")
+    return keys
+
+
+def _label_shares(axis: Axis, words: str) -> None:
+    axis.axes.set(**{f"{axis.direction}lim": (-0.05, 1.05), f"{axis.direction}label": words})
+    axis.values.set_major_formatter(PercentFormatter(1))
+
+
+def _by_size(runs: Sequence[Row]) -> dict[str, list[Row]]:
+    return grouped(sorted(runs, key=lambda row: row.squares), lambda row: row.problem)
 
 
 def _median_times(runs: list[Row]) -> dict[str, float]:
-    return {
-        each.problem: _plotted(each.median_seconds)
-        for each in _by_size(runs)
-        if each.median_seconds
-    }
+    medians = {name: summarise(same).median_seconds for name, same in _by_size(runs).items()}
+    return {name: _plotted(median) for name, median in medians.items() if median}
 
 
 def _plotted(seconds: Statistic) -> float:
     return max(seconds.value, SHORTEST)
 
 
-def _label_times(axis: Any, narrow: bool) -> None:
+def label_times(axis: Any, narrow: bool) -> None:
     low, high = axis.get_view_interval()
+    if high / low < _LEAST_SPAN:  # or labels would be alike, and noise would fill the plot
+        middle = math.sqrt(low * high)
+        low, high = middle / math.sqrt(_LEAST_SPAN), middle * math.sqrt(_LEAST_SPAN)
+        axis.axes.set(**{f"{axis.axis_name}lim": (low, high)})
     axis.set_major_formatter(FuncFormatter(lambda seconds, _: duration(seconds)))
     axis.set_minor_formatter(NullFormatter())
     if high / low < 10:  # there may be no power of ten in sight
         axis.set_major_locator(MaxNLocator(3 if narrow else 6))
+    elif high / low < 100:
+        axis.set_major_locator(LogLocator(subs=(1, 3)))
     elif narrow and axis.axis_name == "x":
         axis.set_major_locator(LogLocator(numticks=4))

@@ -13,27 +13,25 @@ from ..executor import open_executor
 from ..files import FilePath
 from ..json_values import json_value
 from .backends import Backends, compared_backends
-from .cases import Problems, Variations, named_problems, seed_list
+from .cases import Holes, Problems, Variations, named_problems, seed_list
 from .comparison import Comparison, Contradiction
 from .measurement import Conditions, Job, Measurement
 from .row_file import journal
 from .rows import Row, problem_title
 from .runner import Runner, distribute
 
-BACKENDS = ("dfs", "warnsdorff", "cpsat")
-TIME_LIMIT = 10.0
 _INTERVAL = 0.1  # seconds between reports of progress
 
 
 def compare(
     problems: Problems,
-    backends: Backends = BACKENDS,
+    backends: Backends = ("dfs", "warnsdorff", "cpsat"),
     *,
     seeds: int | Iterable[int] = 1,
     all_starts: bool = False,
     random_starts: bool = False,
-    random_holes: int | str | None = None,
-    time_limit: float | None = TIME_LIMIT,
+    random_holes: Holes = None,
+    time_limit: float | None = 10.0,
     threads: int = 1,
     workers: int | None = None,
     executor: Executor | None = None,
@@ -47,12 +45,14 @@ def compare(
     Args:
         problems: A `Problem`, a board, a graph, a size (`"8x8"`), a range of sizes (`"6..20:2"`)
             or `"suite"`; or a list of these, or a dict that names them.
-        backends: A back end's name, a function `f(problem, run)` or `"module:function"`; or a list
-            or a dict. A name may carry parameters of its own: `"cpsat[linearization_level=0]"`.
+        backends: A back end's name, a `program`, a function `f(problem, run)` or
+            `"module:function"`; or a list or a dict. A name may carry parameters of its own:
+            `"cpsat[linearization_level=0]"`.
         seeds: The seeds, or how many from 0. Everything is run once for each.
         all_starts: Run from every square that may be the start.
         random_starts: Let each seed draw a start.
-        random_holes: Let each seed draw so many holes (`4`), or such a share (`"5%"`).
+        random_holes: Let each seed draw so many holes (`4`), or such a share (`"5%"`). A range
+            (`"0..20:4"`) or a list makes a problem of each amount.
         time_limit: The seconds for each run, or None for no limit.
         threads: The threads that each run may use.
         workers: The local processes that share the runs. By default there is only this one.

@@ -22,8 +22,9 @@ from .summaries import Statistic, Summary, summarise
 from .tables import duration, percentage
 
 MOST_BOARDS = 8
-_ACROSS = 4  # back ends side by side
+_WIDEST = 10.5  # inches of panels side by side: a page would shrink more below legibility
 _LETTERED = 0.4  # inches: the smallest square on which a value is written
+_LINED = 0.05  # and the smallest that has a line around it
 _NO_RUN = "0.8"
 _COLOURS = colormaps["YlOrRd"].with_extremes(bad=_NO_RUN)
 
@@ -42,7 +43,10 @@ class Metric(NamedTuple):
 
 
 def _failures(summary: Summary) -> Statistic | None:
-    return summary.median_seconds and Statistic(1 - summary.success, False)
+    settled = summary.success
+    if summary.best_objective is not None:  # there is a tour, and only a proof solves
+        settled = summary.proved / summary.runs
+    return summary.median_seconds and Statistic(1 - settled, False)
 
 
 def _brief(number: float) -> str:
@@ -78,13 +82,13 @@ def heat_maps(rows: Sequence[Row], kind: str, narrow: bool) -> Figure:
     if len(boards) > MOST_BOARDS:
         raise ValueError(f"a heat map shows up to {MOST_BOARDS} boards, not {len(boards):,}")
     backends = len({row.backend for row in rows})
-    across = 1 if narrow else min(backends, _ACROSS)
-    down = -(-backends // across)
     shapes = [flat_sides(board_of(runs[0].sides)) for runs in boards]
     side = 5.0 if any(6 < max(shape) <= 12 for shape in shapes) else 3.4  # of a panel, in inches
+    across = 1 if narrow else min(backends, int(_WIDEST // side))
+    down = -(-backends // across)
     width, side = (NARROW, NARROW - 0.5) if narrow else (1.4 + across * side, side)
     beside = 1.5 if narrow else 0.7  # the title, and on a phone the scale
-    heights = [beside + down * (0.6 + side * max(0.3, min(1, r / c))) for r, c in shapes]
+    heights = [beside + down * (0.75 + side * max(0.3, min(1, r / c))) for r, c in shapes]
     figure = Figure(figsize=(width, sum(heights)), layout="constrained")
     parts = figure.subfigures(len(boards), squeeze=False, height_ratios=heights)
     for part, runs, shape in zip(parts.flat, boards, shapes, strict=True):
@@ -115,7 +119,7 @@ def _draw_board(
         _draw_panel(axes, board, cells, metric, scale, unit)
     for axes in panels[len(maps) :]:
         axes.set_axis_off()
-    keys = ["hatched: timed out"] * any(cell.at_least for cell in shown)
+    keys = ["hatched: out of time"] * any(cell.at_least for cell in shown)
     keys += ["crossed: impossible"] * any(cell.impossible for cell in shown)
     title = f"{label(runs[0].problem)}: {metric.caption} by start square\n{'; '.join(keys)}"
     part.suptitle(title.strip(), wrap=True)
@@ -129,7 +133,7 @@ def _draw_board(
 
 def _cells(runs: list[Row], metric: Metric) -> dict[Square, Cell]:
     return {
-        start: Cell(*figure, all(row.status == "impossible" for row in same))
+        start: Cell(*figure, all(row.status == "impossible" and row.solved for row in same))
         for start, same in grouped(runs, lambda row: row.start).items()
         if isinstance(start, tuple) and (figure := metric.of(summarise(same)))
     }
@@ -154,15 +158,22 @@ def _draw_panel(
         if cell.impossible:
             aside, size = (0.35, 4) if lettered else (0, 36 * unit)
             axes.plot(col + aside, row - aside, "x", color=ink, markersize=size, mew=1)
-        if lettered:
+        if lettered and (cell.value or metric.least):  # only failures need a figure
             text = ">" * cell.at_least + metric.words(cell.value).replace(" ", "\n")
             axes.text(col, row, text, ha="center", va="center", fontsize=SMALL, color=ink)
     axes.imshow(grid, cmap=_COLOURS, norm=scale, interpolation="nearest")
     axes.tick_params(length=0, labelsize=SMALL)
+    if unit >= _LINED:
+        down, across = (np.arange(side + 1) - 0.5 for side in grid.shape)
+        axes.hlines(down, across[0], across[-1], color="0.55", linewidth=0.5)
+        axes.vlines(across, down[0], down[-1], color="0.55", linewidth=0.5)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(12, integer=True, min_n_ticks=1))
     if isinstance(board, Box):
         _name_layers(axes, board)
+    else:
+        axes.set_xlabel("column", fontsize=SMALL, labelpad=1)
+        axes.set_ylabel("row", fontsize=SMALL, labelpad=1)
 
 
 def _name_layers(axes: Axes, box: Box) -> None:

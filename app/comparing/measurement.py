@@ -1,11 +1,13 @@
 """Makes one run, on equal terms for every back end, and writes it down as a row."""
 
 import gc
+import math
+import os
 import platform
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -18,18 +20,19 @@ from ...model.graph import board_graph
 from ...model.network.arrays import LARGEST_FROM_GRAPH, build_network
 from ...model.problem import Problem, aim
 from ...model.result import Result
-from ...model.runtime.run import Progress, Run
+from ...model.runtime.run import Improvement, Progress, Run
 from ..backends.table import objection
-from ..backends.users import FunctionFailed, UserFunction, WrongTour, users_answer
+from ..backends.users import FunctionFailed, ProgramFailed, UserFunction, WrongTour, users_answer
 from ..executor import cores
 from ..json_values import json_value
 from ..solving import answer
 from .backends import ComparedBackend
 from .cases import Case
-from .rows import PHASES, Aim, Key, Row, RunStatus, Start
+from .rows import PHASES, Aim, Key, Row, RunStatus, Start, sense
 
 _PACKAGES = ("knightstour", "numpy", "networkx", "numba", "ortools")
 _EXTRAS = ("python-sat", "clingo")
+_NO_FILE = "<dynamic-code>"  # where cloudpickle says that a function is from
 
 
 class Job(NamedTuple):
@@ -123,33 +126,100 @@ def measure_ours(job: Job, conditions: Conditions, notice: Progress | None = Non
     run = Run(
         **conditions.settings(job, log if job.backend.takes_settings else None), progress=notice
     )
+    heard = _listen(problem, run)
     try:
         result = answer(problem, backend, run)
     except ValueError as error:  # a limit of the engine's own, which the table does not know
         return Measurement(conditions.row(job, "unsupported", {}, reason=str(error)), log)
     except MemoryError:
-        row = conditions.row(job, "unknown", _timings(run, loading), reason="the memory ran out")
-        return Measurement(row, log)
+        spent = _spent(run, loading)
+        return Measurement(
+            conditions.row(job, "unknown", reason="the memory ran out", **spent), log
+        )
     if run.interrupted:
         raise KeyboardInterrupt
-    return Measurement(_judged(job, conditions, result, run, loading), log)
+    return Measurement(_traced(_judged(job, conditions, result, run, loading), heard), log)
 
 
 def measure_users(
-    job: Job, conditions: Conditions, function: UserFunction, kind: type[Run]
+    job: Job, conditions: Conditions, function: UserFunction, kind: type[Run] = Run
 ) -> Measurement:
-    problem = job.case.posed()
-    loading = _prebuild_graph(problem, for_a_user=True)
+    problem, backend = job.case.posed(), job.backend
+    loading = 0.0 if backend.program else _prebuild_graph(problem, for_a_user=True)
     log: list[str] = []
+    before = _child_seconds()
     run = kind(**conditions.settings(job, log))
+    heard = _listen(problem, run)
     try:
-        result = users_answer(problem, function, job.backend.engine, run)
-    except (WrongTour, FunctionFailed) as error:
+        try:
+            result = users_answer(problem, function, backend.name, run)
+        finally:
+            if not backend.program:  # which counts its own, without its keeper
+                run.child_seconds = _child_seconds() - before
+    except (WrongTour, FunctionFailed, ProgramFailed) as error:
         status: RunStatus = "wrong" if isinstance(error, WrongTour) else "error"
-        return Measurement(
-            conditions.row(job, status, _timings(run, loading), reason=str(error)), log
-        )
-    return Measurement(_judged(job, conditions, result, run, loading), log)
+        if isinstance(error, ProgramFailed):
+            status = error.status
+        reason = str(error).replace(_NO_FILE, backend.file or "your code")
+        return Measurement(conditions.row(job, status, reason=reason, **_spent(run, loading)), log)
+    row = _judged(job, conditions, replace(result, backend=backend.engine), run, loading)
+    return Measurement(_traced(row, heard), log)
+
+
+def _child_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+Heard = list[tuple[float, Improvement]]
+
+
+def _listen(problem: Problem, run: Run) -> Heard:
+    """A list that takes each value and bound that the run will report, with its time."""
+    heard: Heard = []
+    notice = run.progress
+
+    def hear(text: str) -> None:
+        if isinstance(text, Improvement):
+            heard.append((run.seconds(), text))
+        elif notice:
+            notice(text)
+
+    if aim(problem):
+        run.progress = hear
+    return heard
+
+
+def _traced(row: Row, heard: Heard) -> Row:
+    if row.aim is None or row.status == "impossible":
+        return row
+    times = [*(round(at, 7) for at, _ in heard), row.seconds]
+    values = [line.value if row.objective is not None else None for _, line in heard]
+    bounds = [line.bound for _, line in heard]
+    tightest = row.objective if row.bound is None else row.bound
+    states = zip(
+        _best_so_far([*values, row.objective], row.objective, sense(row)),
+        _best_so_far([*bounds, row.bound], tightest, -sense(row)),
+        strict=True,
+    )
+    firsts: dict[tuple[float | None, float | None], float] = {}
+    for at, state in zip(times, states, strict=True):
+        firsts.setdefault(state, at)
+    firsts.pop((None, None), None)
+    return replace(row, trace=tuple((at, *state) for state, at in firsts.items()))
+
+
+def _best_so_far(
+    figures: list[float | None], last: float | None, sign: int
+) -> Iterator[float | None]:
+    """A stage may report less than an earlier one, or for a narrower problem more than the last."""
+    best = None
+    for figure in figures:
+        if figure is not None and math.isfinite(figure):
+            is_possible = last is None or sign * figure >= sign * last
+            if is_possible and (best is None or sign * figure < sign * best):
+                best = json_value(figure)
+        yield best
 
 
 def _prebuild_graph(problem: Problem, for_a_user: bool = False) -> float:
@@ -168,24 +238,25 @@ def _prebuild_graph(problem: Problem, for_a_user: bool = False) -> float:
     return perf_counter() - began
 
 
-def _timings(run: Run, loading: float) -> dict[str, float]:
-    timings = run.timings()
-    return {**timings, "loading": timings.get("loading", 0.0) + loading}
+def _spent(run: Run, loading: float) -> dict[str, Any]:
+    timings, cpu_seconds = run.timings(), round(run.cpu_seconds(), 7)
+    timings["loading"] = timings.get("loading", 0.0) + loading
+    return {"timings": timings, "cpu_seconds": cpu_seconds}
 
 
 def _judged(job: Job, conditions: Conditions, result: Result, run: Run, loading: float) -> Row:
     """A late answer is a time-out, but for a best tour so far, which is due at the limit."""
-    timings = _timings(run, loading)
+    spent = _spent(run, loading)
     status: RunStatus = result.status.value
     reason = result.reason
-    late = monotonic() - timings.get("checking", 0.0) >= run.deadline
+    late = monotonic() - spent["timings"].get("checking", 0.0) >= run.deadline
     stopped = run.time_limit is not None and reason == run.out_of_time()  # by a solver's own clock
     if (late or stopped) and result.objective is None:
         status, reason = "timeout", run.out_of_time()
     return conditions.row(
         job,
         status,
-        timings,
+        **spent,
         reason=reason,
         nodes=int(result.nodes),
         objective=result.objective,

@@ -17,10 +17,14 @@ from typing import TYPE_CHECKING, Literal, get_args
 from ...model.values import plural, printable, quoted
 from ..files import FilePath
 from .row_file import csv_text, row_line
-from .rows import Row
-from .summaries import contradictions
+from .rows import Row, grouped, problem_title
+from .summaries import contradictions, is_settled, reviewed
 from .tables import (
+    Table,
+    best_table,
     conditions,
+    failure_table,
+    paper_table,
     phase_table,
     run_table,
     statistics_table,
@@ -31,24 +35,34 @@ from .tables import (
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Format = Literal["text", "table", "summary", "totals", "statistics", "csv", "json", "jsonl", "html"]
-PlotKind = Literal["time", "solved", "success", "nodes-map", "time-map", "failure-map"]
+Format = Literal[
+    "text", "table", "summary", "totals", "statistics", "paper",
+    "csv", "json", "jsonl", "html", "tex",
+]  # fmt: skip
+PlotKind = Literal[
+    "time", "solved", "success", "anytime", "exists", "nodes-map", "time-map", "failure-map"
+]
 
 PLOT_KINDS: tuple[PlotKind, ...] = get_args(PlotKind)
 MOST_LISTED = 1_000  # runs that `text` lists one by one
 _MOST_REPORTED = 2_000  # runs that the report lists
 _MOST_MAPPED = 4  # boards of which the report has heat maps
+_MOST_PANELS = 12  # back ends whose effort it maps
+_MOST_TITLED = 3  # problems that the report's title names
+_MOST_ALARMS = 5  # contradictions that the report spells out at its top
 
 
 def written(rows: Sequence[Row], name: str) -> bytes:
-    return FORMATS[name](rows).encode(errors="replace")
+    """Files of rows keep every claim as it was made, and the report reviews them itself."""
+    shown = rows if name in _RAW else reviewed(rows)
+    return FORMATS[name](shown).encode(errors="replace")
 
 
 def format_for(path: FilePath, chosen: str | None) -> str:
     """The format chosen, or else the one that the file's suffix stands for."""
     if chosen is not None and chosen not in FORMATS:
         raise ValueError(f"unknown format {quoted(chosen)}: choose from {', '.join(FORMATS)}")
-    if name := chosen or _SUFFIXES.get(Path(path).suffix.lower()):
+    if name := chosen or suffix_format(path):
         return name
     raise ValueError(
         f"cannot tell the format of {quoted(str(path))}: "
@@ -56,15 +70,22 @@ def format_for(path: FilePath, chosen: str | None) -> str:
     )
 
 
+def suffix_format(path: FilePath) -> str | None:
+    return _SUFFIXES.get(Path(path).suffix.lower())
+
+
 def plot(rows: Sequence[Row], kind: str, narrow: bool = False) -> Figure:
     """A `narrow` figure is laid out to be legible on a phone."""
     kind = plot_kind(kind)
     if not rows:
         raise ValueError("there are no rows to plot")
+    from .anytime import anytime
     from .curves import curves
     from .heat_maps import heat_maps
 
-    return (heat_maps if kind.endswith("-map") else curves)(rows, kind, narrow)
+    if kind == "anytime":
+        return anytime(reviewed(rows), narrow)
+    return (heat_maps if kind.endswith("-map") else curves)(reviewed(rows), kind, narrow)
 
 
 def plot_bytes(figure: Figure, suffix: str) -> bytes:
@@ -105,21 +126,48 @@ def _statistics(rows: Sequence[Row]) -> str:
 
 
 def _report(rows: Sequence[Row]) -> str:
-    backends, problems = ({getattr(row, name) for row in rows} for name in ("backend", "problem"))
-    clashes = contradictions(rows)
+    clashes, rows = contradictions(rows), reviewed(rows)
+    if len(clashes) > _MOST_ALARMS:
+        clashes[_MOST_ALARMS - 1 :] = [f"and {len(clashes) - _MOST_ALARMS + 1:,} more"]
     listed = f"The first {_MOST_REPORTED:,} runs" if len(rows) > _MOST_REPORTED else "Every run"
+    has_aims = any(row.aim for row in rows)
     return Template(Path(__file__).with_name("report.html").read_text("utf-8")).substitute(
-        scope=f"{plural(len(backends), 'back end')} on {plural(len(problems), 'problem')}",
+        scope=escape(printable(_scope(rows))),
         alarm=f'<div role="alert"><h2>Contradictions</h2>{_list(clashes)}</div>' if clashes else "",
+        best=f"<h2>Best tours</h2>{_wide(best_table(rows))}" if has_aims else "",
+        aims="" if has_aims else "hidden",
         conditions=_list(conditions(rows)),
         totals=totals_table(rows).html(),
+        failures=_failures(rows),
         summary=summary_table(rows).html(),
+        paper=paper_table(rows).html(),
         plots="\n".join(_plots(rows)) if rows else "",
         phases=phase_table(rows).html(),
         statistics=_statistics_section(rows),
         listed=listed,
         runs=run_table(rows[:_MOST_REPORTED]).html(),
     )
+
+
+def _scope(rows: Sequence[Row]) -> str:
+    titles = list(map(problem_title, grouped(rows, lambda row: row.problem).values()))
+    problems = "; ".join(titles) or "no problem"
+    if len(titles) > _MOST_TITLED:
+        problems = f"{len(titles):,} problems ({titles[0]} … {titles[-1]})"
+    return f"{plural(len({row.backend for row in rows}), 'back end')} on {problems}"
+
+
+def _wide(table: Table) -> str:
+    return f'<div class="wide">{table.html()}</div>'
+
+
+def _failures(rows: Sequence[Row]) -> str:
+    sections = [
+        f"<h3>{escape(printable(name))}</h3>{_wide(table)}"
+        for name, runs in grouped(rows, lambda row: row.backend).items()
+        if (table := failure_table(runs)).columns
+    ]
+    return "\n".join(["<h2>What went wrong</h2>", *sections]) if sections else ""
 
 
 def _list(sentences: list[str]) -> str:
@@ -130,12 +178,17 @@ def _statistics_section(rows: Sequence[Row]) -> str:
     if not any(row.statistics for row in rows):
         return ""
     heading = "<summary>The solvers' own statistics: medians for each problem</summary>"
-    return f'<details>{heading}<div class="wide">{statistics_table(rows).html()}</div></details>'
+    return f"<details>{heading}{_wide(statistics_table(rows))}</details>"
 
 
 def _plots(rows: Sequence[Row]) -> Iterator[str]:
+    from .curves import varies_holes
     from .heat_maps import mappable_boards
 
+    if any(row.trace or row.objective is not None for row in rows):
+        yield _image(rows, "anytime", "Values and bounds against time")
+    if varies_holes(rows):
+        yield _image(rows, "exists", "The share of problems that have a tour")
     yield _image(rows, "solved", "Runs solved against time")
     yield _image(rows, "time", "Time for each problem")
     if len({row.problem for row in rows}) > 1:
@@ -145,9 +198,11 @@ def _plots(rows: Sequence[Row]) -> Iterator[str]:
         yield f"<p>Heat maps of the {_MOST_MAPPED} largest of {len(boards):,} boards:</p>"
     for runs in boards[-_MOST_MAPPED:]:
         effort = "nodes" if any(row.nodes for row in runs) else "time"
-        yield _image(runs, f"{effort}-map", f"{runs[0].problem}: {effort} by start square")
-        if not all(row.solved for row in runs):
-            yield _image(runs, "failure-map", f"{runs[0].problem}: failures by start square")
+        if len({row.backend for row in runs}) <= _MOST_PANELS:
+            yield _image(runs, f"{effort}-map", f"{runs[0].problem}: {effort} by start square")
+        failing = {row.backend for row in runs if not is_settled(row)}
+        if own := [row for row in runs if row.backend in failing]:
+            yield _image(own, "failure-map", f"{runs[0].problem}: failures by start square")
 
 
 def _image(rows: Sequence[Row], kind: str, description: str) -> str:
@@ -168,9 +223,13 @@ FORMATS: dict[str, Callable[[Sequence[Row]], str]] = {
     "summary": _summary,
     "totals": lambda rows: f"{totals_table(rows)}\n",
     "statistics": _statistics,
+    "paper": lambda rows: f"{paper_table(rows)}\n",
     "csv": csv_text,
     "json": lambda rows: "[\n" + ",\n".join(row_line(row).rstrip() for row in rows) + "\n]\n",
     "jsonl": lambda rows: "".join(map(row_line, rows)),
     "html": _report,
+    "tex": lambda rows: f"% Brackets hold 95% confidence intervals.\n{paper_table(rows).latex()}\n",
 }
-_SUFFIXES = {".txt": "table", ".csv": "csv", ".json": "json", ".jsonl": "jsonl", ".html": "html"}
+_RAW = ("csv", "json", "jsonl", "html")
+OWN_SUFFIX = (*_RAW, "tex")
+_SUFFIXES = {".txt": "table", **{f".{name}": name for name in OWN_SUFFIX}}

@@ -10,7 +10,7 @@ import json
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from copy import deepcopy
+from copy import copy
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,13 @@ from .rows import STATUSES, Row, start_text
 
 FORMAT = 1
 
-_OPTIONAL: dict[str, Any] = {"parameters": {}, "statistics": {}, "layers": ()}  # written if set
+_OPTIONAL: dict[str, Any] = {  # each is written only if it is something else
+    "parameters": {},
+    "statistics": {},
+    "layers": (),
+    "cpu_seconds": None,
+    "trace": (),
+}
 _NAMES = [field.name for field in fields(Row) if field.name not in _OPTIONAL]
 _OPENING = b'{"format": 1, "problem": '
 _NUMBER, _NOTHING = (int, float), type(None)
@@ -30,7 +36,7 @@ _KINDS: dict[tuple[type, ...], str] = {
     (int,): "seed nodes squares threads",
     (int, _NOTHING): "rows cols",
     _NUMBER: "seconds",
-    (*_NUMBER, _NOTHING): "objective bound time_limit",
+    (*_NUMBER, _NOTHING): "objective bound time_limit cpu_seconds",
     (tuple, str, _NOTHING): "start",
     (dict,): "timings environment parameters statistics",
 }
@@ -84,6 +90,8 @@ def record(row: Row) -> dict[str, Any]:
     data.update(start=start_text(row.start) or None, holes=" ".join(map(start_text, row.holes)))
     if row.layers:
         data["layers"] = "x".join(map(str, row.layers))
+    if row.trace:
+        data["trace"] = json.dumps(row.trace)
     solvers = {
         f"{group}.{name}": json.dumps(value) if isinstance(value, list | dict) else value
         for group in ("parameters", "statistics")
@@ -93,7 +101,7 @@ def record(row: Row) -> dict[str, Any]:
 
 
 def _row_data(row: Row) -> dict[str, Any]:
-    names = [*_NAMES, *(name for name in _OPTIONAL if getattr(row, name))]
+    names = [*_NAMES, *(name for name in _OPTIONAL if getattr(row, name) != _OPTIONAL[name])]
     data = {"format": FORMAT, **{name: getattr(row, name) for name in names}}
     if row.bound is not None and not math.isfinite(row.bound):  # JSON has no word for it
         data["bound"] = None
@@ -123,7 +131,7 @@ def _is_torn(line: bytes) -> bool:
 def _row(line: bytes, where: str) -> Row:
     refusal = ValueError(f"{where} is not a row of a comparison in JSON Lines")
     try:
-        data = deepcopy(_OPTIONAL) | json.loads(line)
+        data = {name: copy(unset) for name, unset in _OPTIONAL.items()} | json.loads(line)
         if data["format"] > FORMAT:
             refusal = ValueError(
                 f"{where} is in format {data['format']}, and this version reads format {FORMAT}: "
@@ -135,10 +143,12 @@ def _row(line: bytes, where: str) -> Row:
             if len(data["start"]) != len(data["layers"]) + 2:
                 raise refusal
         data["holes"] = tuple(map(tuple, data["holes"]))
+        data["trace"] = tuple((float(at), value, bound) for at, value, bound in data["trace"])
         row = Row(**{name: data[name] for name in (*_NAMES, *_OPTIONAL)})
     except (ValueError, TypeError, KeyError, RecursionError):
         raise refusal from None
     typed = all(isinstance(data[name], kind) for name, kind in _KIND_OF.items())
+    typed &= all(isinstance(x, _KIND_OF["bound"]) for point in row.trace for x in point)
     if data["format"] != FORMAT or not typed or row.status not in STATUSES:
         raise refusal
     return row

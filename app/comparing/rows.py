@@ -6,27 +6,31 @@ from typing import Any, Literal, TypeVar, get_args
 
 from ...model.demands import Minimized
 from ...model.squares import Square, bare_name
+from ...model.values import plural
 from ..backends.users import is_claim
 
 PHASES = ("loading", "compiling", "building", "solving", "checking")
 
-# Only a user's function ends in the last three.
 RunStatus = Literal[
-    "found", "impossible", "unknown", "timeout", "unsupported", "wrong", "error", "crashed"
-]
+    "found", "impossible", "unknown", "timeout", "unsupported",
+    "wrong", "error", "crashed", "unreadable",  # only for a user's function or program
+]  # fmt: skip
 STATUSES: tuple[RunStatus, ...] = get_args(RunStatus)
 
 Aim = Literal[Minimized, "longest"]
 Start = Square | str | None  # a graph's node is kept as text
 Key = tuple[str, str, Start, int, str]
+Trace = tuple[tuple[float, float | None, float | None], ...]
 Group = TypeVar("Group")
+
+_NEAR_THE_LIMIT = 0.9  # an optimiser stops a little early, to leave time for the check
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Row:
     """One run of one back end on one problem. `compare` makes rows, and a `Comparison` holds them.
 
-    Two rows are equal if they differ only in times, statistics and environment.
+    Two rows are equal if they differ only in times, traces, statistics and environment.
 
     Attributes:
         problem: The problem's name, which leaves out the start.
@@ -34,7 +38,7 @@ class Row:
         seed: The run's seed.
         backend: The back end's name in this comparison.
         status: `found`, `impossible`, `unknown` (gave up), `timeout` or `unsupported`. A function
-            of yours may also end as `wrong`, `error` or `crashed`.
+            or a program of yours may also end as `wrong`, `error`, `crashed` or `unreadable`.
         seconds: The time for building, solving and checking.
         nodes: The effort, in the back end's own unit, such as squares tried or branches.
         reason: Why there is no tour, or no answer.
@@ -43,7 +47,7 @@ class Row:
         bound: A value that no tour can beat.
         optimal: Whether the tour is known to be the best.
         engine: The back end that answered, which matters for `auto`.
-        source: A checksum of your function's code; None for a built-in back end.
+        source: A checksum of your function or program; None for a built-in back end.
         squares: The number of squares, or of a graph's nodes.
         rows: The board's rows; None for a graph.
         cols: The board's columns; None for a graph.
@@ -56,6 +60,10 @@ class Row:
         parameters: The parameters that the solver was given.
         statistics: The solver's own figures, by name.
         layers: The sides of a `Box` before its rows and columns.
+        cpu_seconds: The processor time of `seconds`, with that of a program and its children. None
+            in the rows of a release that did not measure it.
+        trace: With an objective, `(seconds, value, bound)` at each improvement of either. One
+            that is not yet known is None.
 
     Examples:
         >>> (row,) = compare("3x4", "dfs")
@@ -89,6 +97,8 @@ class Row:
     parameters: Mapping[str, Any] = field(default_factory=dict, hash=False)
     statistics: Mapping[str, Any] = field(default_factory=dict, compare=False)
     layers: tuple[int, ...] = ()
+    cpu_seconds: float | None = field(default=None, compare=False)
+    trace: Trace = field(default=(), compare=False, repr=False)
 
     @property
     def solved(self) -> bool:
@@ -97,9 +107,27 @@ class Row:
 
     @property
     def claimed(self) -> bool:
-        """Whether `impossible` or `optimal` is only the word of a user's function."""
-        is_users = self.source is not None or is_claim(self.reason, self.engine)
-        return is_users and (self.status == "impossible" or bool(self.optimal))
+        """Whether `impossible` or `optimal` is only the word of a user's function or program."""
+        if self.status != "impossible" and not self.optimal:
+            return False
+        names = self.backend, self.engine
+        return self.source is not None or any(is_claim(self.reason, name) for name in names)
+
+    @property
+    def cut_short(self) -> bool:
+        """Whether the time limit ended the run with a tour that is not proved to be the best."""
+        if self.objective is None or self.optimal or self.time_limit is None:
+            return False
+        return self.seconds >= _NEAR_THE_LIMIT * self.time_limit
+
+    @property
+    def gap(self) -> float | None:
+        """The distance from the value to the bound, as a share of the larger; None without both."""
+        if self.objective is None or (self.bound is None and not self.optimal):
+            return None
+        if self.optimal or self.bound is None or self.bound == self.objective:
+            return 0.0
+        return abs(self.objective - self.bound) / max(abs(self.objective), abs(self.bound))
 
     @property
     def sides(self) -> tuple[int, ...]:
@@ -112,14 +140,30 @@ class Row:
 
 
 def _unpickle(row: Row, values: list[Any]) -> None:
-    """A pickle lists the fields in order, and an older one ends before the last three."""
-    added: list[Any] = [{}, {}, ()]
-    for each, value in zip(fields(Row), [*values, *added], strict=False):
+    """A pickle lists the fields in order, and an older one lacks some of the last five."""
+    added: list[Any] = [{}, {}, (), None, ()]
+    lacking = len(fields(Row)) - len(values)
+    for each, value in zip(fields(Row), values + added[len(added) - lacking :], strict=True):
         object.__setattr__(row, each.name, value)
 
 
 # In the class's body, `dataclass` would replace it before Python 3.11.4.
 Row.__setstate__ = _unpickle  # type: ignore[attr-defined]
+
+
+def sense(row: Row) -> int:
+    """Values times this are the better the smaller they are."""
+    return -1 if row.aim == "longest" else 1
+
+
+def instance(row: Row) -> tuple[str, Start]:
+    """Equal for runs that were asked the very same thing."""
+    return row.fingerprint, row.start
+
+
+def hole_words(count: int) -> str:
+    """What random holes add to a problem's name."""
+    return f", {plural(count, 'random hole')}"
 
 
 def start_text(start: Start) -> str:

@@ -12,7 +12,7 @@ from time import monotonic
 from ...model.runtime.run import Progress
 from ..executor import losing_workers
 from .backends import ComparedBackend
-from .measurement import Conditions, Job, Measurement, measure_ours
+from .measurement import Conditions, Job, Measurement, measure_ours, measure_users
 from .sandbox import Sandbox
 
 _BATCH_SECONDS = 0.2  # a worker hands its rows over this often, or after each longer run
@@ -36,6 +36,8 @@ class Runner:
         return replace(backend, source=backend.source or source)
 
     def measure(self, job: Job) -> Measurement:
+        if program := job.backend.program:  # it has a process of its own anyway
+            return measure_users(job, self.conditions, replace(program, name=job.backend.name))
         if job.backend.function is None:
             return measure_ours(job, self.conditions, self.notice)
         return self._sandbox(job.backend).measure(job, self.conditions)

@@ -3,8 +3,8 @@
 This is a plain subprocess: a Dask worker may not start a pool, and a script is not run again.
 
 The child reads the function and then jobs from standard input. It answers the function with a
-_Ready, and each job with its Measurement; in between it sends the seconds that are left whenever
-the clock starts, and None whenever it stops.
+_Ready, and each job with a _Started and then its Measurement; in between it sends the seconds that
+are left whenever the clock starts again, and None whenever it stops.
 """
 
 import inspect
@@ -41,12 +41,17 @@ class _Ready(NamedTuple):
     fault: str | None = None
 
 
+class _Started(NamedTuple):
+    time_limit: float
+    cpu_seconds: float  # so far
+
+
 class _Stopped(Exception):
     """The process gave no answer, and has been ended."""
 
-    def __init__(self, status: RunStatus, how: str, seconds: float) -> None:
+    def __init__(self, status: RunStatus, how: str, seconds: float, cpu_seconds: float) -> None:
         super().__init__(how)
-        self.status, self.seconds = status, seconds
+        self.status, self.seconds, self.cpu_seconds = status, seconds, cpu_seconds
 
 
 class Sandbox:
@@ -89,10 +94,9 @@ class Sandbox:
         try:
             made: Measurement = self._ask((Job(job.case, bare), conditions))
         except _Stopped as stop:
-            reason = f"{bare.engine} {stop}"
-            return Measurement(
-                conditions.row(job, stop.status, {"solving": stop.seconds}, reason=reason)
-            )
+            findings = {"reason": f"{bare.name} {stop}", "cpu_seconds": stop.cpu_seconds}
+            timings = {"solving": stop.seconds}
+            return Measurement(conditions.row(job, stop.status, timings, **findings))
         return made
 
     def close(self) -> int | None:
@@ -111,29 +115,32 @@ class Sandbox:
         assert self._process.stdin
         with suppress(OSError):  # if it has died, the inbox will say so
             _send(self._process.stdin, cloudpickle.dumps(request))
-        began, patience = None, float(_PATIENCE)
+        began, cpu_before, patience = None, math.inf, float(_PATIENCE)
         while True:
             try:
                 message = self._inbox.get(timeout=min(patience, threading.TIMEOUT_MAX))
             except Empty:
                 message = Empty
             if message is Empty or message is _GONE:
-                raise self._stop(message is Empty, perf_counter() - began if began else 0.0)
+                seconds = perf_counter() - began if began else 0.0
+                cpu_seconds = max(0.0, _tree_seconds(self._process.pid) - cpu_before)
+                raise _Stopped(*self._stop(message is Empty), seconds, round(cpu_seconds, 7))
             if isinstance(message, Measurement | _Ready):
                 return message
-            began = began or perf_counter()
+            if isinstance(message, _Started):
+                began, cpu_before, message = perf_counter(), message.cpu_seconds, message.time_limit
             patience = _PATIENCE if message is None else message + _GRACE
 
-    def _stop(self, hung: bool, seconds: float) -> _Stopped:
+    def _stop(self, hung: bool) -> tuple[RunStatus, str]:
         if hung:
             self.close()
-            return _Stopped("timeout", "did not return in time, and was stopped", seconds)
+            return "timeout", "did not return in time, and was stopped"
         assert self._process
         with suppress(subprocess.TimeoutExpired):  # its pipes close just before it ends
             self._process.wait(1)
         code = self.close() or 0
         how = signal.strsignal(-code) if code < 0 else f"exit status {code}"
-        return _Stopped("crashed", f"ended its process ({how})", seconds)
+        return "crashed", f"ended its process ({how})"
 
 
 def serve() -> None:
@@ -147,7 +154,8 @@ def serve() -> None:
 
     class WatchedRun(Run):
         def __init__(self, **settings: Any) -> None:
-            _send(replies, math.inf if settings["time_limit"] is None else settings["time_limit"])
+            limit = math.inf if settings["time_limit"] is None else settings["time_limit"]
+            _send(replies, _Started(limit, sum(os.times()[:4])))
             super().__init__(**settings)
 
         def switch(self, phase: str) -> str:
@@ -190,10 +198,23 @@ def _relay(stream: IO[bytes], inbox: SimpleQueue[Any]) -> None:
             inbox.put(pickle.load(stream))
 
 
-def _kill_tree(pid: int) -> None:
-    """End a process, and before it those that it started."""
+def _tree(pid: int) -> list[psutil.Process]:
+    """A process, and before it those that it started."""
     with suppress(psutil.Error):
         head = psutil.Process(pid)
-        for process in [*head.children(recursive=True), head]:
-            with suppress(psutil.Error):
-                process.kill()
+        return [*head.children(recursive=True), head]
+    return []
+
+
+def _tree_seconds(pid: int) -> float:
+    seconds = 0.0
+    for process in _tree(pid):
+        with suppress(psutil.Error):
+            seconds += sum(process.cpu_times()[:4])  # its own, and its ended children's
+    return seconds
+
+
+def _kill_tree(pid: int) -> None:
+    for process in _tree(pid):
+        with suppress(psutil.Error):
+            process.kill()

@@ -1,15 +1,17 @@
 """What rows add up to: success rates, medians, worst cases, and contradictions between runs.
 
-A time-out counts, as a value at least that large.
+A time-out counts, as a value at least that large. A claim that a checked tour disproves does not.
 """
 
 import math
+import statistics
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cache
 from typing import NamedTuple
 
-from .rows import STATUSES, Row, RunStatus, Start, grouped, start_text
+from .rows import STATUSES, Row, RunStatus, Start, grouped, instance, problem_title, sense
 
 
 class Statistic(NamedTuple):
@@ -39,13 +41,19 @@ class Summary:
         backend: The back end's name.
         runs: The number of runs.
         statuses: How many ended with each status.
-        success: The share that found a tour or showed that there is none.
+        success: The share that found a tour or showed that there is none. A claim that another
+            run disproves shows nothing.
         median_seconds: The median time.
         worst_seconds: The longest time.
         median_nodes: The median effort, in the back end's own unit.
         worst_nodes: The greatest effort.
         best_objective: The value of the best tour, if there is an objective.
         start: The start, if all the runs have the same one.
+        proved: How many runs proved their tour to be the best, or claimed so and are not disproved.
+        par2: The mean time, with an unsolved run at twice its limit. With an objective, only a
+            proof solves. None if no run was supported, or an unsolved one had no limit.
+        bound: A value that no tour of these runs' problems can beat, if the runs show one.
+        median_cpu_seconds: The median processor time.
 
     Examples:
         >>> (summary,) = compare("3x4", "dfs", all_starts=True).summary()
@@ -64,39 +72,158 @@ class Summary:
     worst_nodes: Statistic | None
     best_objective: float | None
     start: Start = None
+    # An older pickle lacks these, and still equals a summary of its rows.
+    proved: int = field(default=0, compare=False)
+    par2: float | None = field(default=None, compare=False)
+    bound: float | None = field(default=None, compare=False)
+    median_cpu_seconds: Statistic | None = field(default=None, compare=False)
+    _times: tuple[Statistic, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def success_interval(self) -> tuple[float, float]:
+        """Wilson's 95% confidence interval for `success`."""
+        return share_interval(round(self.success * self.runs), self.runs)
+
+    @property
+    def median_interval(self) -> tuple[Statistic, Statistic] | None:
+        """A 95% confidence interval for `median_seconds`, by ranks. It takes six runs."""
+        times = sorted(self._times)
+        ranks = _median_ranks(len(times))
+        return ranks and (_ranked(times, ranks[0]), _ranked(times, ranks[1]))
+
+
+@cache
+def _median_ranks(count: int) -> tuple[int, int] | None:
+    from scipy.stats import quantile_test
+
+    low, high = quantile_test(range(count or 1)).confidence_interval(0.95)
+    return None if math.isnan(low) else (int(low), int(high))
+
+
+@cache
+def share_interval(count: int, total: int) -> tuple[float, float]:
+    from scipy.stats import binomtest
+
+    low, high = binomtest(count, total).proportion_ci(0.95, method="wilson")
+    return (float(low) if count else 0.0), (float(high) if count < total else 1.0)
+
+
+class Disproved(Row):
+    """A run whose claim another run's tour refutes, without that claim. Its own tour stands."""
+
+    __slots__ = ()
+
+    @property
+    def solved(self) -> bool:
+        return self.status == "found"
+
+
+def reviewed(rows: Iterable[Row]) -> list[Row]:
+    """The rows as tables and plots count them. The reason of a `Disproved` one is the clash."""
+    rows = list(rows)
+    clashes = _clashes(rows)
+    return [_disproved(row, clashes[id(row)]) if id(row) in clashes else row for row in rows]
+
+
+def _disproved(row: Row, clash: str) -> Row:
+    values = {each.name: getattr(row, each.name) for each in fields(row)}
+    trace = tuple((at, value, None) for at, value, _ in row.trace)
+    values.update(reason=clash, optimal=None, bound=None, trace=trace)
+    return Disproved(**values)
+
+
+def is_settled(row: Row) -> bool:
+    """Whether the run left nothing open. With an objective, a tour is not enough."""
+    return row.solved and (row.objective is None or bool(row.optimal))
 
 
 def summaries(rows: Iterable[Row]) -> list[Summary]:
-    groups = grouped(rows, lambda row: (row.problem, row.backend))
+    groups = grouped(reviewed(rows), lambda row: (row.problem, row.backend))
     return [summarise(runs) for runs in groups.values()]
 
 
 def summarise(runs: list[Row]) -> Summary:
     counts = Counter(row.status for row in runs)
     made = [row for row in runs if row.status != "unsupported"]
-    values = [row.objective for row in runs if row.objective is not None]
+    times = [seconds_of(row) for row in made]
+    cpu = [Statistic(r.cpu_seconds, _was_stopped(r)) for r in made if r.cpu_seconds is not None]
     return Summary(
         runs[0].problem,
         runs[0].backend,
         len(runs),
         {status: counts[status] for status in STATUSES if counts[status]},
         sum(row.solved for row in runs) / len(runs),
-        *_median_and_worst([seconds_of(row) for row in made]),
+        *_median_and_worst(times),
         *_median_and_worst([Statistic(row.nodes, row.status == "timeout") for row in made]),
-        (max if runs[0].aim == "longest" else min)(values, default=None),
+        best_value(runs),
         runs[0].start if len({row.start for row in runs}) == 1 else None,
+        sum(bool(row.optimal) and row.objective is not None for row in runs),
+        _par2(runs) if made else None,
+        common_bound(runs),
+        _median_and_worst(cpu)[0] if len(cpu) == len(made) else None,
+        tuple(times),
     )
+
+
+def _par2(runs: list[Row]) -> float | None:
+    limits = [math.inf if row.time_limit is None else row.time_limit for row in runs]
+    pairs = zip(runs, limits, strict=True)
+    mean = statistics.fmean(row.seconds if is_settled(row) else 2 * limit for row, limit in pairs)
+    return mean if math.isfinite(mean) else None
+
+
+def common_bound(runs: list[Row]) -> float | None:
+    """The tightest bound for each instance that may have a tour, and of those the weakest."""
+    if runs[0].aim is None:
+        return None
+    sign = sense(runs[0])
+    tightest = [
+        max((sign * bound for bound in map(_bound, same) if bound is not None), default=-math.inf)
+        for same in grouped(runs, instance).values()
+        if not any(row.status == "impossible" and row.solved for row in same)
+    ]
+    weakest = min(tightest, default=math.inf)
+    return sign * weakest if math.isfinite(weakest) else None
+
+
+def _bound(row: Row) -> float | None:
+    return row.objective if row.optimal else row.bound
+
+
+def best_value(runs: list[Row]) -> float | None:
+    valued = [row for row in runs if row.objective is not None]
+    return min(valued, key=_cost).objective if valued else None
+
+
+def best_runs(rows: Iterable[Row]) -> list[Row]:
+    """The runs whose tour no other run of the same instance beats."""
+    valued = [row for row in rows if row.objective is not None]
+    least = {key: min(map(_cost, same)) for key, same in grouped(valued, instance).items()}
+    return [row for row in valued if not _beats(least[instance(row)], _cost(row))]
+
+
+def _cost(row: Row) -> float:
+    return sense(row) * (row.objective or 0)
+
+
+def _beats(cost: float, other: float) -> bool:
+    return cost < other and not math.isclose(cost, other, rel_tol=1e-6, abs_tol=1e-6)
+
+
+def _was_stopped(row: Row) -> bool:
+    return row.status == "timeout" or row.cut_short
 
 
 def seconds_of(row: Row) -> Statistic:
     """A time-out stands at its limit, however long it took to stop."""
     if row.status == "timeout" and row.time_limit is not None:
         return Statistic(row.time_limit, True)
-    return Statistic(row.seconds, row.status == "timeout")
+    return Statistic(row.seconds, _was_stopped(row))
 
 
-def total_seconds(runs: list[Row]) -> Statistic:
-    times = [seconds_of(row) for row in runs]
+def total_seconds(runs: list[Row]) -> Statistic | None:
+    if not (times := [seconds_of(row) for row in runs if row.status != "unsupported"]):
+        return None
     return Statistic(sum(time.value for time in times), any(time.at_least for time in times))
 
 
@@ -105,35 +232,36 @@ def _median_and_worst(values: list[Statistic]) -> tuple[Statistic | None, Statis
         return None, None
     values, middle = sorted(values), len(values) // 2
     median = (values[middle].value + values[~middle].value) / 2
-    return (
-        Statistic(median, any(value.at_least for value in values[: middle + 1])),
-        Statistic(values[-1].value, any(value.at_least for value in values)),
-    )
+    return Statistic(median, _ranked(values, middle).at_least), _ranked(values, len(values) - 1)
 
 
-def contradictions(rows: Iterable[Row]) -> list[str]:
+def _ranked(values: list[Statistic], rank: int) -> Statistic:
+    """Of sorted values. It would rise if one below it did."""
+    return Statistic(values[rank].value, any(value.at_least for value in values[: rank + 1]))
+
+
+def contradictions(rows: Sequence[Row]) -> list[str]:
     """A sentence for each claim that a checked tour refutes."""
+    clashes = _clashes(rows)
     sentences = (
-        f"on {runs[0].problem}{'' if start is None else f' from {start_text(start)}'}, {clash}"
-        for (_, start), runs in grouped(rows, lambda row: (row.fingerprint, row.start)).items()
-        for clash in _clashes(runs)
+        f"on {problem_title([row])}, {clashes[id(row)]}" for row in rows if id(row) in clashes
     )
     return list(dict.fromkeys(sentences))
 
 
-def _clashes(runs: list[Row]) -> Iterator[str]:
-    tours = [row for row in runs if row.status == "found"]
-    if not tours:
-        return
-    sign = -1 if tours[0].aim == "longest" else 1
-    best = min(tours, key=lambda row: sign * (row.objective or 0))
-    found = f"{best.backend} found a tour (seed {best.seed})"
-    for row in runs:
-        proved = row.objective if row.optimal else row.bound
-        if row.status == "impossible":
-            yield f"{found}, but {row.backend} claims that there is none"
-        elif proved is not None and best.objective is not None:
-            tied = math.isclose(best.objective, proved, rel_tol=1e-6, abs_tol=1e-6)
-            if sign * best.objective < sign * proved and not tied:
-                claim = f"{row.backend} claims that none is better than {proved:g}"
-                yield f"{found} of value {best.objective:g}, but {claim}"
+def _clashes(rows: Sequence[Row]) -> dict[int, str]:
+    """What refutes a row, by its `id`: rows of several comparisons may have one key."""
+    clashes = {}
+    for runs in grouped(rows, instance).values():
+        if not (tours := [row for row in runs if row.status == "found"]):
+            continue
+        best = min(tours, key=_cost)
+        found = f"{best.backend} found a tour (seed {best.seed})"
+        for row in runs:
+            if row.status == "impossible":
+                clashes[id(row)] = f"{found}, but {row.backend} claims that there is none"
+            elif best.objective is not None and (bound := _bound(row)) is not None:
+                claim = f"{row.backend} claims that none is better than {bound:g}"
+                if _beats(_cost(best), sense(best) * bound):
+                    clashes[id(row)] = f"{found} of value {best.objective:g}, but {claim}"
+    return clashes

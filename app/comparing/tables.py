@@ -1,4 +1,4 @@
-"""Rows and summaries as tables for people."""
+"""Rows and summaries as tables for people. The rows are those that `reviewed` returns."""
 
 import statistics
 from collections import Counter
@@ -7,11 +7,30 @@ from functools import partial
 from html import escape
 from typing import Any, NamedTuple
 
+from ...model.objectives import OBJECTIVES
 from ...model.values import plural, printable
-from .rows import PHASES, STATUSES, Row, grouped, problem_title, start_text, unused_name
-from .summaries import Statistic, seconds_of, summarise, total_seconds
+from .rows import PHASES, STATUSES, Row, grouped, instance, problem_title, start_text, unused_name
+from .summaries import (
+    Disproved,
+    Statistic,
+    best_runs,
+    best_value,
+    common_bound,
+    is_settled,
+    seconds_of,
+    share_interval,
+    summarise,
+    total_seconds,
+)
 
 _WORDY = {"problem", "backend", "status", "outcomes", "reason", "statistic"}
+_WORDY |= {"found by", "proved by", "where", "the first"}
+_MOST_PLACES = 8  # that a line of failures names
+_LATEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {sign: f"${sign}$" for sign in "<>|"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+)
 
 
 class Table(NamedTuple):
@@ -40,6 +59,18 @@ class Table(NamedTuple):
         body = "".join(line("td", texts) for texts in zip(*self.columns.values(), strict=True))
         return f"<table><thead>{line('th', self.columns)}</thead><tbody>{body}</tbody></table>"
 
+    def latex(self) -> str:
+        """A `tabular` that needs no package."""
+        lines = [list(self.columns), *zip(*self.columns.values(), strict=True)]
+        head, *body = (" & ".join(c.translate(_LATEX) for c in line) + r" \\" for line in lines)
+        # The end of the line before would take a bracket or a star for its own.
+        body = ["{}" * line.startswith(("[", "*")) + line for line in body]
+        sides = "".join("l" if heading in _WORDY else "r" for heading in self.columns) or "l"
+        rule = r"\hline"
+        return "\n".join(
+            [rf"\begin{{tabular}}{{{sides}}}", rule, head, rule, *body, rule, r"\end{tabular}"]
+        )
+
 
 def run_table(rows: Sequence[Row]) -> Table:
     several_seeds = any(row.seed for row in rows)
@@ -52,25 +83,28 @@ def run_table(rows: Sequence[Row]) -> Table:
             "status": _status(row),
             "time": "" if row.status == "unsupported" else _shown(seconds_of(row), duration),
             "nodes": "" if row.status == "unsupported" else f"{row.nodes:,}",
-            "value": _value(row.objective) + _optimality(row),
-            "reason": "" if row.status in ("found", "impossible", "timeout") else row.reason or "",
+            "gap": "" if row.optimal else _gap([row]),
+            "bound": "" if row.optimal else _value(row.bound),
+            "value": _value(row.objective) + (f" ({_standing(row)})" if _standing(row) else ""),
+            "reason": "" if _needs_no_reason(row) else row.reason or "",
         }
         for row in rows
     )
 
 
 def summary_table(rows: Sequence[Row]) -> Table:
+    nodes = "{:,.0f}".format if any(row.nodes for row in rows) else None
     return _table(
         {
             "problem": problem_title(runs),
             "backend": summary.backend,
             "runs": f"{summary.runs:,}",
-            "solved": percentage(summary.success),
+            **_shares(runs),
+            **_values(runs),
             "median time": _shown(summary.median_seconds, duration),
             "worst time": _shown(summary.worst_seconds, duration),
-            "median nodes": _shown(summary.median_nodes, "{:,.0f}".format),
-            "worst nodes": _shown(summary.worst_nodes, "{:,.0f}".format),
-            "best value": _value(summary.best_objective),
+            "median nodes": _shown(summary.median_nodes, nodes) if nodes else "",
+            "worst nodes": _shown(summary.worst_nodes, nodes) if nodes else "",
             "outcomes": _outcomes(runs),
         }
         for runs in grouped(rows, lambda row: (row.problem, row.backend)).values()
@@ -79,16 +113,111 @@ def summary_table(rows: Sequence[Row]) -> Table:
 
 
 def totals_table(rows: Sequence[Row]) -> Table:
-    """Each back end over all the problems."""
+    """Each back end over all the problems. With an objective, the best comes first."""
+    best = Counter(row.backend for row in best_runs(rows))
+    backends = grouped(rows, lambda row: row.backend)
+
+    def rank(name: str) -> tuple[int, int]:
+        return (-best[name], -sum(map(is_settled, backends[name]))) if best else (0, 0)
+
     return _table(
         {
-            "backend": backend,
+            "backend": name,
             "runs": f"{len(runs):,}",
-            "solved": percentage(summarise(runs).success),
+            "best tour": f"{best[name]:,}" if best else "",
+            **_shares(runs),
+            "mean gap": _gap(runs),
             "total time": _shown(total_seconds(runs), duration),
             "outcomes": _outcomes(runs),
         }
-        for backend, runs in grouped(rows, lambda row: row.backend).items()
+        for name in sorted(backends, key=rank)
+        for runs in [backends[name]]
+    )
+
+
+def best_table(rows: Sequence[Row]) -> Table:
+    """Who found the best tours and who proved them: over all problems, and then for each."""
+    aimed = [row for row in rows if row.aim]
+    problems = list(grouped(aimed, lambda row: row.problem).values())
+    overall = {"problem": f"all {len(problems):,}", "best": "", **_credited(aimed), "bound": ""}
+    return _table([overall] * (len(problems) > 1) + list(map(_best_line, problems)))
+
+
+def _best_line(runs: list[Row]) -> dict[str, str]:
+    values = sorted({row.objective for row in best_runs(runs) if row.objective is not None})
+    span = " to ".join(dict.fromkeys(map(_value, values[:1] + values[-1:])))
+    unit = OBJECTIVES["longest" if runs[0].aim == "longest" else f"minimize={runs[0].aim}"].unit
+    is_open = len(set(map(instance, runs))) == 1 and not any(map(is_settled, runs))
+    return {
+        "problem": problem_title(runs),
+        "best": f"{span} {unit}" if values else "no tour",
+        **_credited(runs),
+        "bound": _value(common_bound(runs)) if is_open else "",
+    }
+
+
+def _credited(runs: list[Row]) -> dict[str, str]:
+    instances = len(set(map(instance, runs)))
+    finders = [(row.backend, instance(row)) for row in best_runs(runs)]
+    provers = [(r.backend + " (claimed)" * r.claimed, instance(r)) for r in runs if is_settled(r)]
+    return {
+        "found by": _credits(finders, instances),
+        "proved by": _credits(provers, instances) or "no one",
+    }
+
+
+def _credits(deeds: Sequence[tuple[str, object]], instances: int) -> str:
+    """Names with how many instances each had, the commonest first."""
+    counts = Counter(name for name, _ in dict.fromkeys(deeds))
+    return ", ".join(
+        name if instances == 1 else f"{name} ({count:,} of {instances:,})"
+        for name, count in counts.most_common()
+    )
+
+
+def paper_table(rows: Sequence[Row]) -> Table:
+    """The summary with 95% confidence intervals, processor times and PAR2; and then the totals."""
+    groups = grouped(rows, lambda row: (row.problem, row.backend)).values()
+    lines = [(problem_title(runs), runs, _values(runs)) for runs in groups]
+    if len({row.problem for row in rows}) > 1:
+        backends = grouped(rows, lambda row: row.backend).values()
+        lines += [("all", runs, dict.fromkeys(_values(runs), "")) for runs in backends]
+    return _table(
+        {
+            "problem": title,
+            "backend": summary.backend,
+            "runs": f"{summary.runs:,}",
+            **_shares(runs, with_intervals=True),
+            **values,
+            "median time": _shown(summary.median_seconds, duration)
+            + _bracketed([_shown(end, duration) for end in summary.median_interval or ()]),
+            "median CPU time": _shown(summary.median_cpu_seconds, duration),
+            "PAR2": "" if summary.par2 is None else duration(summary.par2),
+        }
+        for title, runs, values in lines
+        for summary in [summarise(runs)]
+    )
+
+
+def failure_table(runs: Sequence[Row]) -> Table:
+    """A line for each way in which one back end failed: where it did, and why the first time."""
+    failed = [row for row in runs if not row.solved or isinstance(row, Disproved)]
+    has_problems, has_seeds = len({row.problem for row in runs}) > 1, any(r.seed for r in runs)
+
+    def place(row: Row) -> str:
+        words = problem_title([row]) if has_problems or row.start is None else start_text(row.start)
+        return words + f" (seed {row.seed})" * has_seeds
+
+    return _table(
+        {
+            "status": status,
+            "runs": f"{len(same):,} of {len(runs):,}",
+            "where": "everywhere"
+            if len(same) == len(runs) > 1
+            else "; ".join(map(place, same[:_MOST_PLACES])) + "; …" * (len(same) > _MOST_PLACES),
+            "the first": f"{place(same[0])}: {same[0].reason}",
+        }
+        for status, same in grouped(failed, _outcome).items()
     )
 
 
@@ -147,7 +276,8 @@ def duration(seconds: float) -> str:
 
 def percentage(share: float) -> str:
     """Only all is 100%, and only none is 0%."""
-    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
+    is_plain = share in (0, 1) or share > 1  # a gap across 0 may be so wide
+    return f"{share:.0%}" if is_plain else f"{min(max(share, 0.001), 0.999):.1%}"
 
 
 def _table(lines: Iterable[dict[str, str]]) -> Table:
@@ -160,18 +290,68 @@ def _table(lines: Iterable[dict[str, str]]) -> Table:
 
 
 def _status(row: Row) -> str:
+    if row.status == "impossible" and isinstance(row, Disproved):
+        return "disproved"
     return "claimed impossible" if row.status == "impossible" and row.claimed else row.status
 
 
-def _optimality(row: Row) -> str:
-    if not row.optimal or row.objective is None:
+def _standing(row: Row) -> str:
+    """What is known of the value of the run's tour."""
+    if row.objective is None:
         return ""
-    return " (claimed optimal)" if row.claimed else " (optimal)"
+    if isinstance(row, Disproved):
+        return "claim disproved"
+    if row.optimal:
+        return "claimed optimal" if row.claimed else "optimal"
+    return "cut short" if row.cut_short else ""
+
+
+def _outcome(row: Row) -> str:
+    return _standing(row) or _status(row)
 
 
 def _outcomes(runs: list[Row]) -> str:
-    counts = Counter(map(_status, sorted(runs, key=lambda row: STATUSES.index(row.status))))
-    return ", ".join(f"{count:,} {status}" for status, count in counts.items())
+    ordered = sorted(runs, key=lambda row: (STATUSES.index(row.status), not row.optimal))
+    return ", ".join(f"{count:,} {word}" for word, count in Counter(map(_outcome, ordered)).items())
+
+
+def _needs_no_reason(row: Row) -> bool:
+    return row.status in ("found", "impossible", "timeout") and not isinstance(row, Disproved)
+
+
+def _shares(runs: list[Row], with_intervals: bool = False) -> dict[str, str]:
+    """With an objective a tour settles nothing, so finding and proving have a column each."""
+    plain, aimed = ([row for row in runs if bool(row.aim) is aims] for aims in (False, True))
+
+    def share(counted: Callable[[Row], bool], among: list[Row]) -> str:
+        if not among:
+            return ""
+        count = sum(map(counted, among))
+        ends = share_interval(count, len(among)) if with_intervals and among[1:] else ()
+        return percentage(count / len(among)) + _bracketed([percentage(end) for end in ends])
+
+    return {
+        "solved": share(is_settled, plain),
+        "found": share(lambda row: row.status == "found", aimed),
+        "proved": share(is_settled, aimed),
+    }
+
+
+def _values(runs: list[Row]) -> dict[str, str]:
+    return {
+        "best value": _value(best_value(runs)),
+        "bound": _value(common_bound(runs)),
+        "mean gap": _gap(runs),
+    }
+
+
+def _gap(runs: list[Row]) -> str:
+    gaps = [row.gap for row in runs if row.gap is not None]
+    return percentage(statistics.fmean(gaps)) if gaps else ""
+
+
+def _bracketed(ends: list[str]) -> str:
+    return f" [{', '.join(ends)}]" if ends else ""
 
 
 def _typical(runs: list[Row], statistic: str) -> str:
@@ -190,4 +370,4 @@ def _shown(statistic: Statistic | None, words: Callable[[float], str]) -> str:
 
 
 def _value(objective: float | None) -> str:
-    return "" if objective is None else f"{objective:g}"
+    return "" if objective is None else f"{objective:,.10g}"

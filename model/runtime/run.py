@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from numbers import Real
-from time import monotonic, perf_counter
+from time import monotonic, perf_counter, process_time
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -101,6 +101,7 @@ class Run:
         self.interrupted = False  # set by an engine that answers Ctrl-C with its best tour so far
         self._since = perf_counter()  # `monotonic` may tick only 64 times a second
         self._phase = "solving"
+        self._cpu_since, self._cpu_seconds = process_time(), 0.0
         self._timings: dict[str, float] = defaultdict(float)
         self.deadline = monotonic() + (math.inf if time_limit is None else time_limit)
 
@@ -152,6 +153,8 @@ class Run:
         self._timings[ended] += now - self._since
         if ended in _OFF_THE_CLOCK:
             self.deadline += now - self._since
+        if ended in _OFF_THE_CLOCK or phase in _OFF_THE_CLOCK:
+            self._cpu_seconds, self._cpu_since = self._own_cpu_seconds(), process_time()
         self._since, self._phase = now, phase
         return ended
 
@@ -163,6 +166,14 @@ class Run:
     def seconds(self) -> float:
         """Seconds so far, loading and compiling left out."""
         return sum(time for phase, time in self.timings().items() if phase not in _OFF_THE_CLOCK)
+
+    def cpu_seconds(self) -> float:
+        """The processor time of those seconds, in all threads and in the programs that it ran."""
+        return self._own_cpu_seconds() + self.child_seconds
+
+    def _own_cpu_seconds(self) -> float:
+        running = 0.0 if self._phase in _OFF_THE_CLOCK else process_time() - self._cpu_since
+        return self._cpu_seconds + running
 
 
 def watched(items: Iterable[Item], run: Run) -> Iterator[Item]:

@@ -1,13 +1,14 @@
 """Programs as back ends. Small shell scripts stand for them, as those start quickly."""
 
+import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import psutil
 import pytest
 
 import knightstour as kt
-from knightstour.app.backends.programs import program
 from knightstour.app.backends.users import ProgramFailed
 from knightstour.app.cli.programs import programs
 
@@ -21,12 +22,12 @@ def folder(tmp_path, monkeypatch):
 
 
 def solved(script, problem=PROBLEM, **settings):
-    return kt.solve(problem, backend=program(["sh", "-c", script], name="mine"), **settings)
+    return kt.solve(problem, backend=kt.program(["sh", "-c", script], name="mine"), **settings)
 
 
 def test_it_is_told_the_problem_and_no_shell_reads_the_command():
     line = """sh -c 'echo "$@" >told; cat >>told' - {rows}x{cols} {seed} '$HOME;' * {{row}}"""
-    told = program(line, input="{row} {col} {row1} {col1} {square}")
+    told = kt.program(line, input="{row} {col} {row1} {col1} {square}")
     kt.solve(PROBLEM.replace(start="c2"), backend=told, seed=7)
     assert Path("told").read_text() == "3x4 7 $HOME; * {row}\n1 2 2 3 c2"
 
@@ -55,7 +56,7 @@ def test_answers(script, status, reason):
 @pytest.mark.parametrize(
     ("script", "status", "reason"),
     [
-        (f"echo {TOUR.replace('c1 a2', 'a2 c1')}", "wrong", "d3 to step 11 on a2 is not"),
+        (f"echo {TOUR.replace('c1 a2', 'a2 c1')}; exit 9", "wrong", "d3 to step 11 on a2 is not"),
         ("echo Hello", "unreadable", "printed 'Hello', which cannot be read"),
         ("yes", "unreadable", "printed too much"),
         ("echo a3 c2; kill -SEGV $$", "crashed", "Segmentation fault"),
@@ -85,6 +86,23 @@ def test_nothing_outlives_its_run(last, status):
     assert [psutil.pid_exists(int(pid)) for pid in Path("pids").read_text().split()] == [False] * 2
 
 
+@pytest.mark.slow
+def test_a_program_ends_with_a_killed_command(program):
+    words = ["compare", "5", "--program", "sh -c 'echo $$ >pipe; sleep 99'", "--time-limit", "inf"]
+    subprocess.run(["mkfifo", "pipe"], check=True)
+    with subprocess.Popen([program, *words]) as command:
+        guest = psutil.Process(int(Path("pipe").read_text()))
+        command.kill()
+    guest.wait(30)
+
+
+def test_the_processor_time_is_that_of_its_children():
+    busy = "sh -c '(i=0; while [ $i -lt 50000 ]; do i=$((i+1)); done); times >times'"
+    (row,) = kt.compare("1x1", kt.program(busy))
+    told = sum(map(float, re.findall(r"m([0-9.]+)s", Path("times").read_text())))
+    assert 0 < told <= row.cpu_seconds < told + 0.1
+
+
 def test_the_best_tour_that_it_printed_before_the_limit_counts():
     problem = kt.Problem(kt.Board(3, 4), longest=True)
     script = f"echo a3 c2 a1 b3 d2; echo; echo {TOUR}; sleep 99"
@@ -93,7 +111,7 @@ def test_the_best_tour_that_it_printed_before_the_limit_counts():
 
 @pytest.mark.skipif(not shutil.which("cadical"), reason="cadical is not installed")
 def test_a_solver_gets_an_export():
-    cadical = program("cadical -q {file.cnf}")
+    cadical = kt.program("cadical -q {file.cnf}")
     ends = [kt.solve(each, backend=cadical).status for each in (PROBLEM, kt.Board(4))]
     assert ends == ["found", "impossible"]
 
@@ -106,11 +124,11 @@ def test_the_checksum_follows_the_files_that_the_command_names(line, changed):
     Path("bin").mkdir()
     for name in ("a.sh", "a.py", "bin/Tour.class", "bin/Board.class"):
         Path(name).touch()
-    before = program(line).checksum()
+    before = kt.program(line).checksum()
     Path("rows.jsonl").touch()
-    assert program(line).checksum() == before != program(line, input="1").checksum()
+    assert kt.program(line).checksum() == before != kt.program(line, input="1").checksum()
     Path(changed).write_text("new")
-    assert program(line).checksum() != before
+    assert kt.program(line).checksum() != before
 
 
 def test_a_star_names_a_program_for_each_match():

@@ -79,6 +79,15 @@ def test_a_contradiction_shows_the_rows_and_exits_with_4(cli, folder):
         "5 --plot pie=a.png",
         "5 --plot time=a.bmp",
         "5 --plot nodes-map=a.png",
+        "5 --plot anytime=a.png",
+        "5 --random-holes 4..2",
+        "5 --random-holes 0..4:0",
+        "5 --random-holes 0..30",
+        "5 --random-holes 1.5",
+        "5 --length 24 --random-holes 2",
+        "5 --program ./nothing",
+        "5 --program-input 3",
+        "5 --program true --parameter a=1",
     ],
 )
 def test_bad_input_is_one_line_before_any_run(cli, folder, words):
@@ -119,3 +128,35 @@ def test_a_seam_and_a_piece_make_another_problem(cli):
         ("4x4 king closed", "found"),
     ]
     assert not comparison.contradictions()
+
+
+def test_a_table_of_text_is_printed_beside_files_of_other_forms(cli, folder):
+    words = ["compare", "3x4", "--backends", "dfs", "--format"]
+    done = cli(*words, "totals", "-o", "a.tex", "-o", "a.csv")
+    assert done.out.startswith("backend")
+    assert (folder / "a.csv").read_text().startswith("format,problem")
+    assert "begin{tabular}" in (folder / "a.tex").read_text()
+    assert cli(*words, "json", "-o", "a.csv").out == ""
+    assert json.loads((folder / "a.csv").read_text())
+
+
+def test_a_file_of_many_graphs_is_many_problems(cli, folder):
+    (folder / "two.g6").write_text("Bw\nBo\n")  # a triangle and a path
+    done = cli("compare", "two.g6", "--closed", "--backends", "dfs", "--format", "json")
+    assert [(row["problem"], row["status"]) for row in json.loads(done.out)] == [
+        ("two.g6 #1 closed", "found"),
+        ("two.g6 #2 closed", "impossible"),
+    ]
+
+
+def test_a_class_is_marked_and_only_a_changed_program_runs_again(cli, folder):
+    scripts = {"ada": "echo a1", "bob": "echo Hi", "cy": "kill -9 $$"}
+    for name, script in scripts.items():
+        (folder / f"{name}.sh").write_text(script)
+    words = ["compare", "1x1", "--program", "*=sh *.sh", "--save", "rows"]
+    assert cli(*words).status == 0
+    assert [row.status for row in read_comparison("rows")] == ["found", "unreadable", "crashed"]
+    (folder / "cy.sh").write_text("echo a1")
+    cli(*words)
+    (again,) = map(json.loads, (folder / "rows").read_text().splitlines()[3:])
+    assert (again["backend"], again["status"]) == ("cy", "found")

@@ -140,3 +140,40 @@ def test_random_ties_succeed_as_often_as_knuth_found(size, seeds, published):
     """The Art of Computer Programming, pre-fascicle 8A."""
     (summary,) = compare(kt.Board(size), "greedy-random", all_starts=True, seeds=seeds).summary()
     assert summary.success == pytest.approx(published, abs=0.005)
+
+
+def test_a_trace_improves_up_to_the_result_and_is_saved(tmp_path):
+    problem = kt.Problem(kt.Board(5), start="a1", minimize="turns")
+    (row,) = compare(problem, "cpsat", save=tmp_path / "rows")
+    times, values, bounds = ([p[at] for p in row.trace if p[at] is not None] for at in range(3))
+    assert (times, values[::-1], bounds) == (sorted(times), sorted(values), sorted(bounds))
+    assert row.trace[-1][1:] == (20, 20) != row.trace[0][1:]
+    (saved,) = read_comparison(tmp_path / "rows")
+    assert (saved.trace, saved.cpu_seconds) == (row.trace, row.cpu_seconds)
+    assert row.cpu_seconds > 0
+
+
+def test_a_function_is_blamed_by_its_name_in_the_comparison():
+    (row,) = compare("1", {"mine": lambda *_: 1 / 0})
+    assert row.reason.startswith("mine raised ZeroDivisionError: division by zero (test_experiment")
+
+
+def test_a_range_of_holes_draws_what_each_amount_draws_alone():
+    rows = compare("4", "greedy", random_holes="0..4:2").rows
+    assert [row.problem for row in rows] == [f"4x4, {n} random holes" for n in (0, 2, 4)]
+    assert rows[1:] == compare("4", "greedy", random_holes=[2, "25%"]).rows
+    assert rows[1:2] == compare("4", "greedy", random_holes=2).rows
+
+
+def test_direction_makes_another_problem():
+    arcs = [(0, 1), (1, 2)]
+    problems = [kt.Problem(kind(arcs), start=2) for kind in (nx.Graph, nx.DiGraph)]
+    problems += [problems[0].replace(one_way=[arc]) for arc in ((0, 1), (1, 0))]
+    statuses = [row.status for row in compare(problems, "cpsat")]
+    assert statuses == ["found", "impossible", "impossible", "found"]
+
+
+def test_draws_respect_via():
+    problem = kt.Problem(kt.Board(2), via=["a1", "b2", "b1"])
+    rows = compare(problem, "construct", seeds=9, random_starts=True, random_holes=1)
+    assert {(row.start, row.holes) for row in rows} == {((1, 0), ((0, 0),))}

@@ -61,7 +61,9 @@ def test_curves_keep_time_outs_in_sight():
 
 @pytest.mark.parametrize("kind", PLOT_KINDS)
 def test_runs_that_were_all_refused_can_be_plotted(kind, tmp_path):
-    refused = row(status="unsupported", seconds=0, start=(0, 0), rows=1, cols=1, squares=1)
+    refused = row(
+        status="unsupported", seconds=0, aim="turns", start=(0, 0), rows=1, cols=1, squares=1
+    )
     Comparison([refused]).plot(kind, tmp_path / "plot.png")
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
 
@@ -104,3 +106,32 @@ def test_lines_that_coincide_differ_in_more_than_colour():
     assert len({line.get_marker() for line in lines}) == 3
     assert [line.is_dashed() for line in lines] == [False, True, True]
     assert {line.get_markerfacecolor() for line in lines} == {"none"}
+
+
+def test_every_size_and_time_has_a_label_of_its_own():
+    sides = range(6, 21, 2)
+    rows = [row(problem=str(n), rows=n, cols=n, squares=n * n, seconds=1 + n / 1e6) for n in sides]
+    axes = Comparison(rows).plot("time").axes[0]
+    assert {tick.get_text() for tick in axes.get_xticklabels()} == {f"{n}x{n}" for n in sides}
+    times = [tick.get_text() for tick in axes.get_yticklabels()]
+    assert len(set(times)) == len(times) > 2
+
+
+def test_exists_pools_the_back_ends_and_shows_what_none_decided():
+    ends = [("found", "timeout"), ("timeout", "impossible"), ("timeout", "unknown"), ("found",) * 2]
+    holed = {"problem": "5x5, 1 random hole", "holes": ((0, 0),)}
+    rows = [row()] + [
+        row(fingerprint=str(n), backend=name, status=status, **holed)
+        for n, pair in enumerate(ends)
+        for name, status in zip("ab", pair, strict=True)
+    ]
+    undecided, _, shares = Comparison(rows).plot("exists").axes[0].lines
+    assert shares.get_xydata().tolist() == [[0, 1], [1, 0.5]]
+    assert list(undecided.get_ydata()) == [0.5, 0.75]
+
+
+def test_anytime_draws_the_trace_to_the_end_of_the_run():
+    run = row(aim="turns", objective=8, bound=6, trace=((0.1, 9, 5), (0.2, 8, 6)))
+    values, bounds = Comparison([run]).plot("anytime").axes[0].lines
+    assert values.get_xydata().tolist() == [[0.1, 9], [0.2, 8], [0.5, 8]]
+    assert list(bounds.get_ydata()) == [5, 6, 6]

@@ -72,3 +72,17 @@ def test_on_a_phone_each_figure_follows_its_heading(page):
     page.set_viewport_size(PHONE)
     cell = page.locator("td", has_text="1.5 s").first
     assert "total time" in cell.evaluate("(cell) => getComputedStyle(cell, '::before').content")
+
+
+@pytest.mark.slow
+def test_the_first_screen_tells_who_found_and_who_proved_the_best(page, tmp_path):
+    ends = {"quick": (129, False), "good": (78, False), "sure": (78, True)}
+    rows = [row(backend=b, aim="turns", objective=v, optimal=o) for b, (v, o) in ends.items()]
+    Comparison(rows).write(tmp_path / "best.html")
+    phone = page.context.browser.new_page(viewport=PHONE)
+    phone.goto((tmp_path / "best.html").as_uri())
+    assert phone.title() == "Knight's tours: 3 back ends on 5x5"
+    table = phone.locator("table").first
+    assert table.locator("td").all_inner_texts() == ["5x5", "78 turns", "good, sure", "sure"]
+    box = table.bounding_box()
+    assert box["y"] + box["height"] < PHONE["height"]

@@ -94,3 +94,61 @@ def test_a_total_counts_a_time_out_at_its_limit(tmp_path):
     Comparison([row(problem="3x4"), LATE]).write(tmp_path / "totals", format="totals")
     _, line = (tmp_path / "totals").read_text().splitlines()
     assert " ".join(line.split()) == "dfs 2 50.0% >2.5 s 1 found, 1 timeout"
+
+
+def printed(rows, format, tmp_path):
+    Comparison(rows).write(tmp_path / "table", format=format)
+    return [" ".join(line.split()) for line in (tmp_path / "table").read_text().splitlines()]
+
+
+def test_values_and_proofs_decide_the_totals(tmp_path):
+    short = {"aim": "turns", "optimal": False, "bound": 72, "seconds": 2}
+    rows = [
+        row(backend="quick", objective=129, **short),
+        row(backend="good", objective=78, **short),
+        row(backend="sure", aim="turns", objective=78, bound=78, optimal=True),
+        row(backend="none", aim="turns", status="unsupported", seconds=0),
+    ]
+    assert printed(rows, "totals", tmp_path) == [
+        "backend runs best tour found proved mean gap total time outcomes",
+        "sure 1 1 100% 100% 0% 500 ms 1 optimal",
+        "good 1 1 100% 0% 7.7% >2 s 1 cut short",
+        "quick 1 0 100% 0% 44.2% >2 s 1 cut short",
+        "none 1 0 0% 0% 1 unsupported",
+    ]
+    figures = [(s.success, s.proved, s.par2, s.bound) for s in Comparison(rows).summary()]
+    assert figures == [(1, 0, 4, 72), (1, 0, 4, 72), (1, 1, 0.5, 78), (0, 0, None, None)]
+
+
+@pytest.mark.parametrize(("aim", "bound"), [("turns", 5), ("longest", 7)])
+def test_a_summarys_bound_holds_for_all_its_starts(aim, bound):
+    late = {"aim": aim, "status": "timeout"}
+    rows = [row(start=(0, col), bound=each, **late) for col, each in ((0, 4), (0, 5), (1, 7))]
+    assert Comparison(rows).summary()[0].bound == bound
+    assert Comparison([*rows, row(start=(0, 2), **late)]).summary()[0].bound is None
+
+
+def test_a_disproved_claim_counts_nowhere_but_its_row_stays(tmp_path):
+    rows = [row(backend="liar", status="impossible", source="0"), row()]
+    assert printed(rows, "totals", tmp_path)[1] == "liar 1 0% 500 ms 1 disproved"
+    assert [(s.success, s.par2) for s in Comparison(rows).summary()] == [(0, 4), (1, 0.5)]
+    lines = Comparison(rows).plot("solved").axes[0].lines
+    assert [line.get_ydata()[-1] for line in lines[:2]] == [0, 1]
+    assert ",impossible," in printed(rows, "csv", tmp_path)[1]
+    rows = [row(aim="turns", backend=str(n), objective=n, optimal=True) for n in (9, 8)]
+    assert [(s.proved, s.bound) for s in Comparison(rows).summary()] == [(0, None), (1, 8)]
+
+
+def test_intervals_are_those_of_the_textbooks():
+    """Newcombe's example for Wilson's interval; for 20 values, the 6th and the 15th."""
+    (summary,) = Comparison([row()] * 81 + [LATE] * 182).summary()
+    assert summary.success_interval == pytest.approx((0.2553, 0.3662), abs=1e-4)
+    (summary,) = Comparison([row(seconds=n / 10) for n in range(1, 15)] + [LATE] * 6).summary()
+    assert summary.median_interval == ((0.6, False), (2, True))
+    assert Comparison([row()] * 5).summary()[0].median_interval is None
+
+
+def test_names_stay_text_in_latex(tmp_path):
+    rows = [row(problem="[5%]", backend=r"\input{a_b}&", cpu_seconds=0.25)]
+    line = r"{}[5\%] & \textbackslash{}input\{a\_b\}\& & 1 & 100\% & 500 ms & 250 ms & 500 ms \\"
+    assert line in printed(rows, "tex", tmp_path)
