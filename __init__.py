@@ -4,8 +4,9 @@ import importlib as _importlib
 import typing as _typing
 
 from knightstour.app.solving import solve
+from knightstour.app.verification import verify
 from knightstour.model.board import Board, Box
-from knightstour.model.checker import Verdict, verify
+from knightstour.model.checker import Verdict
 from knightstour.model.problem import Problem
 from knightstour.model.result import Result, Status, Witness
 from knightstour.model.runtime.run import LimitReached, Run

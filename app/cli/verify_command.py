@@ -1,5 +1,6 @@
 """`knightstour verify`, and the options for reading tours, which `draw` shares."""
 
+import functools
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,16 +8,22 @@ from pathlib import Path
 
 import click
 
+from ...model.demands import PARTIAL
 from ...model.pieces import KNIGHT, parse_leaper
+from ...model.runtime.run import Run
+from ..formats.board_formats import GRAPH_SUFFIXES
 from ..formats.certificates import checked_certificate
 from ..formats.export_label import is_export
-from ..formats.read_tour import amended, understood
+from ..formats.read_tour import Judge, amended, so_far, understood
 from ..formats.recognition.readings import LAYOUTS, Setting
 from ..formats.report import Report
 from ..formats.text import blaming, file_name
 from ..formats.tours import given_setting, tours_in
+from ..verification import TIME_LIMIT, partial_verdict
 from .options import ProblemOptions, output_option, problem_options
 from .terminal import Exit, destination, remark
+
+_FORMATS = ("text", "json", "csv")
 
 board_option = click.option(
     "--board", metavar="BOARD", help="The size or file of the board [the file's own, or inferred]."
@@ -35,8 +42,20 @@ read_as_option = click.option(
 @problem_options(aims=True)
 @click.option(
     "--format",
-    type=click.Choice(["text", "json"], case_sensitive=False),
-    help="The report's form [text].",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="The report's form [by the suffix of -o, or text].",
+)
+@click.option(
+    "--partial",
+    is_flag=True,
+    help="Accept a walk or a grid that is right so far, and say if it can be completed.",
+)
+@click.option(
+    "--time-limit",
+    type=float,
+    default=TIME_LIMIT,
+    metavar="SECONDS",
+    help=f"With --partial: how long to search for each completion [{TIME_LIMIT:g}].",
 )
 @click.option(
     "--dimacs",
@@ -50,6 +69,8 @@ def command(
     read_as: str | None,
     options: ProblemOptions,
     format: str | None,
+    partial: bool,
+    time_limit: float,
     dimacs: str | None,
     output: str | None,
 ) -> Exit:
@@ -60,28 +81,33 @@ def command(
 
     \b
     knightstour verify tour.txt
-    knightstour verify answers/*.txt --board 8x8 --closed
+    knightstour verify answers/*.txt --board 8x8 --closed -o marks.csv
+    knightstour verify attempt.txt --board puzzle.txt --partial
     knightstour verify problem.cnf answer.txt
     """
     _refuse_clashes(files, board, dimacs, output)
     settings = list(_settings(files, board, read_as, options))
-    as_json = format == "json" or (format is None and Path(output or "").suffix.lower() == ".json")
-    report = Report(len(settings), as_json)
+    suffix = Path(output or "").suffix.lower().removeprefix(".")
+    format = format or (suffix if suffix in _FORMATS else "text")
+    Run(time_limit=time_limit)  # refuses a bad limit before it is blamed on a file
+    judge = functools.partial(partial_verdict, time_limit=time_limit) if partial else None
+    report = Report(len(settings), format)
     with destination(output) as stream:
+        stream.write(report.heading().encode())
         for file, setting in settings:
             try:
                 with blaming(file):
-                    texts = _reports(file, setting, options, dimacs, report)
+                    texts = _reports(file, setting, options, dimacs, report, judge)
             except (ValueError, OSError) as error:
-                if len(settings) == 1:
+                if len(settings) == 1 and format != "csv":
                     raise
-                report.unreadable += 1
-                remark(f"knightstour: {_reason(file, error)}")
-            else:
-                stream.writelines(text.encode() for text in texts)
-        if not as_json:
+                reason = _reason(file, error)
+                remark(f"knightstour: {reason}")
+                texts = iter([report.no_verdict(file, reason.removeprefix(f"{file_name(file)}: "))])
+            stream.writelines(text.encode() for text in texts)
+        if format == "text":
             stream.write(report.totals().encode())
-    if as_json and (text := report.totals()):
+    if format != "text" and (text := report.totals()):
         remark(text.rstrip())
     return Exit.BAD_INPUT if report.unreadable else Exit.NO if report.invalid else Exit.DONE
 
@@ -107,7 +133,8 @@ def _settings(
     lone other file.
     """
     typed = typed_setting(board, read_as, options)
-    boards = [file for file in files if file.lower().endswith((".hcp", ".col")) or is_export(file)]
+    graphs = (".hcp", ".col", *GRAPH_SUFFIXES)
+    boards = [file for file in files if file.lower().endswith(graphs) or is_export(file)]
     if board or len(boards) != 1 or len(files) == 1:
         yield from ((file, typed) for file in files)
         return
@@ -119,12 +146,19 @@ def _settings(
 
 
 def _reports(
-    file: str, setting: Setting, options: ProblemOptions, dimacs: str | None, report: Report
+    file: str,
+    setting: Setting,
+    options: ProblemOptions,
+    dimacs: str | None,
+    report: Report,
+    judge: Judge | None,
 ) -> Iterator[str]:
     """Reads and checks the file at once; the reports are made as they are written."""
+    setting = replace(setting, has_blanks=True) if judge else setting
     if checked := checked_certificate(file, setting.problem, options.applied_to, dimacs):
         return report.certificate_reports(file, checked)
     tours = [amended(tour, options.applied_to) for tour in tours_in(file, setting)]
+    tours = [so_far(tour, judge) for tour in tours] if judge else tours
     return report.tour_reports(file, understood(tours, setting))
 
 
@@ -136,4 +170,5 @@ def typed_setting(board: str | None, read_as: str | None, options: ProblemOption
     leaper = parse_leaper(options.leapers) if options.leapers else KNIGHT
     problem = None if board is None else options.problem(board)
     setting = given_setting(problem, read_as, options.hole_mark)
-    return replace(setting, leaper=leaper, wrap=options.wrap)
+    has_blanks = setting.has_blanks or bool(options.demands.keys() & {"longest", *PARTIAL})
+    return replace(setting, leaper=leaper, wrap=options.wrap, has_blanks=has_blanks)

@@ -12,7 +12,6 @@ from ...model.board import Board
 from ...model.graph import Graph
 from ...model.problem import Problem
 from ...model.squares import pair_name
-from ...model.tour import Tour
 from ...model.values import quoted
 from .graph_tables import check_size, named_graph, number_in
 from .recognition.lists import coordinate_readings, number_readings
@@ -102,13 +101,26 @@ def answer_sets(text: str, line: int, setting: Setting) -> list[tuple[Reading, i
         return []
     found: list[tuple[Reading, int | None]] = []
     for answer in _ANSWER.split(text) if _ATOM.search(text) else ():
-        atoms = _atoms(answer)
-        if reading := best(_readings(atoms, setting)):
-            others = sorted({name for name, _ in atoms if f" {name}/" not in reading.layout})
-            note = f"skipped, as no part of a tour: the atoms {', '.join(others)}"
-            found.append((reading.with_note(note) if others else reading, line))
+        whole = _answer_set(answer, setting)
+        tries = [] if not whole or whole.verdict.is_tour else answer.split("\n")
+        rows = [
+            (row, at) for at, own in enumerate(tries, line) if (row := _answer_set(own, setting))
+        ]
+        if any(row.verdict.is_tour for row, _ in rows):  # with -V0, only a line end parts answers
+            found += rows
+        elif whole:
+            found.append((whole, line))
         line += answer.count("\n")
     return found if any(reading.is_credible for reading, _ in found) else []
+
+
+def _answer_set(text: str, setting: Setting) -> Reading | None:
+    atoms = _atoms(text)
+    if not (reading := best(_readings(atoms, setting))):
+        return None
+    others = ", ".join(sorted({name for name, _ in atoms if f" {name}/" not in reading.layout}))
+    note = f"skipped, as no part of a tour: the atoms {others}"
+    return reading.with_note(note) if others else reading
 
 
 def _atoms(text: str) -> Atoms:
@@ -138,7 +150,7 @@ def _readings(atoms: Atoms, setting: Setting) -> Iterator[Reading]:
                     reading = replace(
                         reading, doubt=f"{name}/{arity} has numbers that may be no steps"
                     )
-                yield flawed(_from_start(reading), fault)
+                yield flawed(replace(reading, is_unnumbered=arity >= 2 * width), fault)
 
 
 def _walks(facts: list[Numbers], arity: int, width: int) -> Iterator[tuple[list[Numbers], str]]:
@@ -170,7 +182,8 @@ def _chained(moves: list[tuple[Numbers, Numbers]]) -> tuple[list[Numbers], str]:
     crowded = next((square for square, heads in exits.items() if len(heads) > 2), None)
     fault = f"{len(exits[crowded])} moves meet at {_name(crowded)}" if crowded else ""
     walks = []
-    for square in sorted(exits, key=lambda square: len(exits[square]) > 1):  # ends come first
+    entered = {head for _, head in moves}
+    for square in sorted(exits, key=lambda at: (len(exits[at]) > 1, at in entered)):  # starts first
         walk = [square]
         while heads := exits[walk[-1]]:
             head = next(iter(heads))
@@ -186,13 +199,3 @@ def _chained(moves: list[tuple[Numbers, Numbers]]) -> tuple[list[Numbers], str]:
 
 def _name(square: Numbers) -> str:
     return pair_name(square) if square[1:] else f"node {square[0]}"
-
-
-def _from_start(reading: Reading) -> Reading:
-    """A cycle has no first square of its own, so it begins where the problem says."""
-    problem = reading.problem
-    start = problem.clues.get(1, problem.start)
-    if start is None or not problem.closed or start not in (steps := list(reading.tour)):
-        return reading
-    at = steps.index(start)
-    return replace(reading, tour=Tour(problem.board or problem.graph, steps[at:] + steps[:at]))

@@ -10,6 +10,14 @@ BoardFormat = Literal[
     "board", "edges", "matrix", "graph6", "graphml", "gml", "dimacs", "hcp", "asp"
 ]
 BOARD_FORMATS = get_args(BoardFormat)
+GRAPH_SUFFIXES: dict[str, BoardFormat] = {
+    ".edges": "edges",
+    ".edgelist": "edges",
+    ".g6": "graph6",
+    ".s6": "graph6",
+    ".graphml": "graphml",
+    ".gml": "gml",
+}
 
 
 def only_problem(problems: list[Problem], path: FilePath) -> Problem:

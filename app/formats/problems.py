@@ -18,7 +18,13 @@ from ..files import FilePath
 from . import graph_files
 from .asp import asp_problem, is_asp_graph, is_asp_instance
 from .board_files import grid_problem, with_layers
-from .board_formats import BOARD_FORMATS, BoardFormat, only_problem, refuse_undirected
+from .board_formats import (
+    BOARD_FORMATS,
+    GRAPH_SUFFIXES,
+    BoardFormat,
+    only_problem,
+    refuse_undirected,
+)
 from .export_label import exported_problem
 from .graph_tables import adjacency_matrices, edge_list, is_edge_list, is_matrix
 from .header import HEADER, has_board, header_line, stated_problem
@@ -44,14 +50,6 @@ _SIGNS: list[tuple[BoardFormat, Callable[[str], bool]]] = [
     ("asp", is_asp_graph),
     ("graph6", graph_files.is_graph6),
 ]
-_SUFFIXES: dict[str, BoardFormat] = {
-    ".edges": "edges",
-    ".edgelist": "edges",
-    ".g6": "graph6",
-    ".s6": "graph6",
-    ".graphml": "graphml",
-    ".gml": "gml",
-}
 _TABLES = {"edges": "an edge list", "matrix": "an adjacency matrix", "board": "a board"}
 # DOT, Pajek, Matrix Market, GEXF, digraph6 and networkx's JSON
 _UNREAD = re.compile(
@@ -113,7 +111,7 @@ def read_problems(
         if exported := exported_problem(path):
             problems = [exported]
         else:
-            format = format or _SUFFIXES.get(Path(path).suffix.lower())
+            format = format or GRAPH_SUFFIXES.get(Path(path).suffix.lower())
             problems = _problems(read_text(path), hole_mark, format, directed)
         for problem in problems if directed else ():
             refuse_undirected(problem)

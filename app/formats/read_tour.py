@@ -6,14 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from ...model.board import WRAPS, Box, altered, leg_pairs, shape_name
-from ...model.checker import Verdict
+from ...model.checker import Notation, Verdict, verify
 from ...model.checker.geometry import are_moves
+from ...model.checker.partial import Steps
 from ...model.display.subject import Subject
 from ...model.pieces import KNIGHT, piece_name
-from ...model.problem import Problem
+from ...model.problem import Problem, is_numbered_by_via
 from ...model.tour import Tour, trail_of
 from ...model.values import plural
 from .recognition.readings import BoardSource, Reading, Setting
+
+Judge = Callable[[Problem, Steps, Notation], Verdict]  # of a part of a tour
 
 
 class ReadTour(Tour):
@@ -42,6 +45,7 @@ class ReadTour(Tour):
     line: int | None
 
     def __init__(self, reading: Reading, source: BoardSource, line: int | None = None) -> None:
+        reading = _numbered(reading) if reading.is_unnumbered else reading
         vars(self).update(vars(reading.tour), reading=reading, source=source, line=line)
 
     @property
@@ -66,12 +70,45 @@ class ReadTour(Tour):
         return Subject(self.problem, self, self.verdict, first_step=first, numbered=numbered)
 
 
+def _numbered(cycle: Reading) -> Reading:
+    """A cycle has no first square of its own, so it begins where the problem says."""
+    problem = cycle.problem
+    via = problem.via[0] if is_numbered_by_via(problem) else None
+    pins = [(1, problem.start), *problem.clues.items(), (0, problem.end), (1, via)]
+    step, node = next((pin for pin in pins if pin[1] is not None), pins[0])
+    if node is None or not problem.closed or node not in (steps := list(cycle.tour)):
+        return cycle
+    at = (steps.index(node) - step + 1) % len(steps)
+    return replace(cycle, tour=Tour(problem.board or problem.graph, steps[at:] + steps[:at]))
+
+
 def amended(tour: ReadTour, amend: Callable[[Problem], Problem]) -> ReadTour:
     """The tour held against more demands. A problem that was given has them already."""
     if tour.source == "given" or (problem := amend(tour.problem)) == tour.problem:
         return tour
     steps = Tour(problem.board, trail_of(tour) or tour.squares) if problem.board else tour
     return ReadTour(replace(tour.reading, problem=problem, tour=steps), tour.source, tour.line)
+
+
+def so_far(tour: ReadTour, judge: Judge) -> ReadTour:
+    """The tour with the verdict on it as a part of one. A grid's numbers may then have gaps."""
+    reading, grid = tour.reading, tour.reading.numbered
+    if tour.verdict:
+        return tour
+    if grid is None:
+        if tour.inferred and not tour.verdict.is_tour:
+            raise ValueError("a part of a tour does not show its board: give --board")
+        steps = dict(enumerate(tour, 1))
+    else:
+        numbers = grid.numbers + 1 - reading.notation.first_step
+        steps = dict(zip(numbers.tolist(), map(tuple, grid.squares.tolist()), strict=True))
+        if reading.flaw and reading.flaw.step and len(steps) == len(numbers):  # only gaps
+            is_sparse = 2 * len(reading.legal) < len(steps) < reading.problem.size
+            reading = replace(reading, flaw=None, exact=is_sparse and not reading.doubt)
+    if reading.flaw:
+        return tour
+    verdict = judge(reading.problem, steps, reading.notation)
+    return ReadTour(replace(reading, is_unnumbered=False).judged(verdict), tour.source, tour.line)
 
 
 def _place(problem: Problem) -> str:
@@ -95,7 +132,14 @@ def understood(tours: list[ReadTour], setting: Setting) -> list[ReadTour]:
 def mistrust(tour: ReadTour, setting: Setting) -> str | None:
     """Why a wrong walk may be a right tour that was misread, if it may."""
     reading = tour.reading
-    if tour.verdict.is_tour or reading.exact or (setting.layout and setting.problem):
+    if doubt := _origin_doubt(tour, setting):
+        return doubt
+    if (
+        tour.verdict
+        or tour.verdict.is_tour
+        or reading.exact
+        or (setting.layout and setting.problem)
+    ):
         return None
     is_lone_step = reading.numbered and not reading.flaw and len(tour) == 1
     if setting.layout or is_lone_step or reading.is_credible or other_board(reading):
@@ -103,8 +147,20 @@ def mistrust(tour: ReadTour, setting: Setting) -> str | None:
     tally = f"{reading.legal.sum():,} of {plural(len(reading.legal), 'move')}"
     return (
         f"the layout was not understood: read as {tour.read_as}, {tally} would be legal, and "
-        f"{tour.verdict.fault}; name the layout with --read-as, or the piece with --leaper"
+        f"{tour.verdict.fault}; write it as a grid of steps or a list of squares, or if it is one, "
+        "name its piece with --leaper, or insist on a layout with --read-as"
     )
+
+
+def _origin_doubt(tour: ReadTour, setting: Setting) -> str | None:
+    """A walk that keeps off the first row and column fits the board from 0 and from 1 alike."""
+    verdict, board = tour.verdict, tour.board
+    is_guess = setting.first is None and "counted from 0" in tour.reading.layout
+    if not (board and is_guess and tour.reading.in_coordinates and tour.squares.min() > 0):
+        return None
+    if verdict.completion or (not verdict and verify(tour.problem, tour.squares - 1)):
+        return "the squares may count from 0 or from 1: give --read-as coordinates:0 or :1"
+    return None
 
 
 def other_board(reading: Reading) -> str | None:

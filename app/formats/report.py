@@ -1,5 +1,7 @@
 """What `verify` says: each verdict, how the file was read, a tour's features, and the totals."""
 
+import csv
+import io
 import json
 import math
 from collections import Counter
@@ -13,11 +15,11 @@ from ...model.board import Board, board_of, leg_pairs
 from ...model.display.grid import step_grid
 from ...model.measuring import measure
 from ...model.tour import Tour
-from ...model.values import plural
+from ...model.values import plural, printable
 from .certificates import Checked
 from .json_format import plain
 from .read_tour import ReadTour, other_board
-from .text import VERSION, file_name
+from .text import VERSION, file_name, inert
 
 _LARGEST_MEASURED = 4_000_000  # cells; a larger tour is checked, but not measured
 _LONGEST_MEASURED_LEAP = 200
@@ -29,20 +31,37 @@ _SYMMETRY_WORDS = {
     "mirror": "mirror-symmetric",
     None: "not symmetric",
 }
+_COLUMNS = (
+    *("file", "tour", "line", "verdict", "fault", "wrong_moves", "completion", "reason"),
+    *("length", "closed", "objective", "symmetry", "symmetry_class", "turns", "crossings"),
+    *("read_as", "notes"),
+)
 
 
 class Report:
     """One run of `verify`, which counts its verdicts and groups its tours by symmetry."""
 
-    def __init__(self, files: int, as_json: bool) -> None:
-        self._files, self._as_json = files, as_json
+    def __init__(self, files: int, format: str) -> None:
+        self._files, self._format = files, format
         self._kinds: Counter[str] = Counter()
         self._classes: dict[Hashable, tuple[int, list[str]]] = {}  # its number, and its tours
         self.invalid = self.unreadable = 0
 
+    def heading(self) -> str:
+        return ",".join(_COLUMNS) + "\r\n" if self._format == "csv" else ""
+
+    def no_verdict(self, file: str, reason: str) -> str:
+        self.unreadable += 1
+        return _csv_row({"file": file, "reason": reason}) if self._format == "csv" else ""
+
     def certificate_reports(self, file: str, checked: Checked) -> Iterator[str]:
         self._count("certificate", checked.holds)
-        yield checked.report(file, self._as_json)
+        text = checked.report(file, self._format != "text")
+        yield (
+            _csv_row(json.loads(text) | {"read_as": "a certificate"})
+            if self._format == "csv"
+            else text
+        )
 
     def tour_reports(self, file: str, tours: list[ReadTour]) -> Iterator[str]:
         for number, tour in enumerate(tours, 1):
@@ -52,7 +71,12 @@ class Report:
                 title += f", tour {number}" + (f" (line {tour.line})" if tour.line else "")
             is_alone = self._files == len(tours) == 1
             data["symmetry_class"] = None if is_alone else self._class_number(tour, title)
-            yield json.dumps(data) + "\n" if self._as_json else report_text(tour, data, title)
+            if self._format == "csv":
+                yield _csv_row(data | {"tour": number, "notes": "; ".join(data["notes"])})
+            elif self._format == "json":
+                yield json.dumps(data) + "\n"
+            else:
+                yield report_text(tour, data, title)
 
     def totals(self) -> str:
         """The tours that are alike, and the totals, unless there was only one thing to check."""
@@ -84,6 +108,14 @@ class Report:
         self.invalid += not valid
 
 
+def _csv_row(data: dict[str, Any]) -> str:
+    verdict = "no verdict" if "valid" not in data else "valid" if data["valid"] else "invalid"
+    data = data | {"verdict": verdict, "file": printable(data["file"])}
+    text = io.StringIO()
+    csv.writer(text).writerow(inert(data.get(column)) for column in _COLUMNS)
+    return text.getvalue()
+
+
 def _class_key(tour: Tour) -> Hashable:
     """Equal for tours that a turn, a reflection or a reversal makes equal.
 
@@ -113,9 +145,13 @@ def report_data(tour: ReadTour, file: str) -> dict[str, Any]:
         "read_as": tour.read_as,
         "inferred": tour.inferred,
         "notes": _notes(tour),
-        "length": len(tour),
+        "length": verdict.visited or len(tour),
         "objective": None if verdict.objective is None else plain(verdict.objective),
     }
+    if not verdict:
+        data["wrong_moves"] = verdict.wrong_moves
+    if verdict.completion:
+        data |= {"completion": verdict.completion, "reason": verdict.reason}
     features = _features(board, tour) if board and _is_measured(tour) else dict.fromkeys(_FEATURES)
     return data | features
 
@@ -170,12 +206,13 @@ def _feature_words(data: dict[str, Any]) -> list[str]:
 def _notes(tour: ReadTour) -> list[str]:
     """What the reader took for granted, and how to tell it otherwise."""
     reading, notes = tour.reading, []
-    if tour.verdict.is_tour and tour.inferred:
+    is_sound = tour.verdict.is_tour or tour.verdict.valid
+    if is_sound and tour.inferred:
         what = "size and holes were" if reading.hole_marks else "size was"
         notes.append(
             f"the {what} inferred from the tour, which can hide missed squares: --board fixes that"
         )
-    elif not tour.verdict.is_tour:
+    elif not is_sound:
         if advice := other_board(reading):
             notes.append(advice)
         if tour.inferred:

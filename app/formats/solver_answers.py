@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import starmap
 
 import numpy as np
 
@@ -21,9 +22,11 @@ from ...model.runtime.run import Run
 from .export_label import labelled_problem, opens_an_export
 from .exporting import MOST_SQUARES
 from .read_tour import ReadTour
+from .recognition.lists import flat_shapes
 from .recognition.readings import Reading, Setting, flawed
 
 _ANOTHER_BOARD = "it is no answer to an export of this board"
+_UNKNOWN_FORM = "{} printed its answer in a form that is not read: use its default form"
 
 Arc = tuple[int, int]  # its nodes count from 1
 
@@ -34,17 +37,23 @@ _UNSATISFIABLE = re.compile(
     r"""(?mx) ^[ \t]* (?:
         (?:s[ ])? UNSAT(?:ISFIABLE)? [ \t]*$                 # SAT solvers, clingo
       | "Result":[ ]"UNSATISFIABLE"                          # clingo's JSON
+      | INCONSISTENT [ \t]*$                                 # clingo's competition format
       | =====UNSATISFIABLE=====                              # MiniZinc
+      | \{"type":[ ]"status",[ ]"status":[ ]"UNSATISFIABLE"  # MiniZinc's JSON
       | (?:solution[ ])? status:[ ] (?:INFEASIBLE|infeasible)\b   # CP-SAT, SCIP
       | (?:Integer[ ]i|I)nfeasible[ ]-[ ]objective           # CBC
-      | Model[ ]status\nInfeasible                           # HiGHS
+      | (?:Model[ ]s|S)tatus[\s:]+Infeasible                 # HiGHS
       | Status:[ ]+INTEGER[ ]EMPTY                           # GLPK
     )"""
 )
 _UNDECIDED = re.compile(
     r"""(?mx) ^[ \t]* (?:
         (?:[sc][ ])? (?:UNKNOWN|INDETERMINATE|INDET) [ \t]*$
+      | "Result":[ ]"UNKNOWN"
       | =====UNKNOWN=====
+      | \{"type":[ ]"status",[ ]"status":[ ]"UNKNOWN"
+      | \#[ ]Primal[ ]solution[ ]values\n(?:None|Infeasible)
+      | Primal[ ]bound[ ]+inf$
       | status:[ ]UNKNOWN
       | no[ ]solution[ ]available
       | Stopped[ ]on[ ].{0,40}no[ ]integer[ ]solution
@@ -53,9 +62,12 @@ _UNDECIDED = re.compile(
 )
 _BETWEEN_ANSWERS = re.compile(r'(?m)^(?:Answer: [0-9]|-{10}$|[ \t]*"Value": \[)')
 _LABEL = re.compile(r'knightstour\(\\?"([0-9][^"\\\s]*)')
+_ARRAY = re.compile(r'\bnext\\?"? ?[=:] (?:array1d\([0-9.]++, ?)?\[([0-9,\s]*+)\]')  # or as JSON
+_ATOM = re.compile(rf"\bnext\({_NODE},{_NODE}\)")
+_MOVE = re.compile(r"\bmove_[0-9]++_[0-9]++")
 # `move_1_9 1` in most solution files; GLPK marks an integer with a star, and CPLEX writes XML.
 _COLUMN = re.compile(
-    rf'\bmove_{_NODE}_{_NODE}(?:\s+(?:\*\s+)?|" index="[0-9]+" value=")({_NUMBER})'
+    rf'\bmove_{_NODE}_{_NODE}(?:[\s,;]+(?:\*\s+)?|" index="[0-9]+" value=")({_NUMBER})'
 )
 _FRACTION = 1e-4  # a value further than this from a whole number belongs to a relaxation
 
@@ -67,6 +79,8 @@ def solver_answers(text: str, setting: Setting) -> list[ReadTour] | None:
     _refuse_if_tourless(text)
     if labelled := list(_labelled_answers(text)):
         return [_labelled_tour(*answer, setting) for answer in labelled]
+    if unlabelled := _unlabelled_tours(text, setting):
+        return unlabelled
     if assignment := _true_variables(text):
         solver, true, variables = assignment
         problem = _known(setting.problem, solver)
@@ -171,13 +185,40 @@ def _refuse_if_tourless(text: str) -> None:
 def _labelled_answers(text: str) -> Iterator[tuple[str, str, list[Arc]]]:
     """The language, the label and the arcs of each answer from MiniZinc or clingo."""
     for part in _BETWEEN_ANSWERS.split(text) if "knightstour(" in text else ():
-        if not (label := _LABEL.search(part)):
+        if not (labels := _LABEL.findall(part)):
             continue
-        if array := re.search(r"\bnext = \[([0-9,\s]*)\]", part):
-            yield "MiniZinc", label[1], list(enumerate(map(int, re.findall(_NODE, array[1])), 1))
-        else:
-            atoms = re.findall(rf"\bnext\({_NODE},{_NODE}\)", part)
-            yield "clingo", label[1], [(int(tail), int(head)) for tail, head in atoms]
+        arrays, atoms = _successor_arrays(part), [(int(a), int(b)) for a, b in _ATOM.findall(part)]
+        each, odd = divmod(len(atoms), len(labels))  # every answer has a label, and as many atoms
+        if len(set(labels)) > 1:
+            raise ValueError("answers to different problems follow each other: give each a file")
+        if not arrays and (odd or not each):
+            raise ValueError(_UNKNOWN_FORM.format("the solver"))
+        for array in arrays:
+            yield "MiniZinc", labels[0], list(enumerate(array, 1))
+        for at in range(0, len(atoms), each or 1):
+            yield "clingo", labels[0], atoms[at : at + each]
+
+
+def _successor_arrays(text: str) -> list[tuple[int, ...]]:
+    """Each once, for a stream of JSON repeats an answer in several forms."""
+    arrays = (tuple(map(int, re.findall(_NODE, array))) for array in _ARRAY.findall(text))
+    return list(dict.fromkeys(arrays))
+
+
+def _unlabelled_tours(text: str, setting: Setting) -> list[ReadTour]:
+    """MiniZinc's answers as JSON or dzn, which have no label, if they have an open tour's hub."""
+    arrays = _successor_arrays(text) if "next" in text and not setting.layout else []
+    hub = len(arrays[0]) if arrays else 0
+    if not 1 < hub <= MOST_SQUARES + 1 or any(sorted(a) != [*range(1, hub + 1)] for a in arrays):
+        return []
+    shapes = flat_shapes(np.arange(1, hub), setting)
+    for problem in [setting.problem] if setting.problem else starmap(setting.problem_on, shapes):
+        if problem.size == hub - 1:
+            moves = ([arc for arc in enumerate(array, 1) if hub not in arc] for array in arrays)
+            readings = [_reading("MiniZinc", problem, arcs) for arcs in moves]
+            if setting.problem or readings[0].verdict.is_tour:
+                return [ReadTour(reading, setting.source) for reading in readings]
+    return []
 
 
 def _true_variables(text: str) -> tuple[str, list[int], int] | None:
@@ -206,9 +247,15 @@ def _named_moves(text: str) -> list[Arc] | None:
     """The arcs that a MIP solver's solution sets to 1."""
     if not re.search(r"\b(?:move_[0-9]+_[0-9]+|first_1\s)", text):
         return None
+    text = text.partition("# Dual solution values")[0]  # HiGHS names every column again there
     columns = [(int(a), int(b), float(value)) for a, b, value in _COLUMN.findall(text)]
-    if not columns and "first_1" not in text:
+    names = _MOVE.findall(text)
+    if not columns and "first_1" not in text and len(names) < 3:
         return None
+    if len(columns) < len(names):
+        raise ValueError(_UNKNOWN_FORM.format("the MIP solver"))
+    if len(set(names)) < len(names):
+        raise ValueError("a move has several values: give each solution a file of its own")
     for tail, head, value in columns:
         if min(abs(value), abs(value - 1)) > _FRACTION:
             raise ValueError(f"move_{tail}_{head} is {value:g}: this is no integer solution")

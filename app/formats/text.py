@@ -47,6 +47,12 @@ def check_depth(text: str, opening: str = r"[\[({]", closing: str = r"[\])}]") -
         raise ValueError(f"the file is nested more than {DEEPEST} deep")
 
 
+def inert(value: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from reading text as a formula."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
+
+
 def file_name(path: FilePath) -> str:
     return "standard input" if path == "-" else printable(os.fspath(path))
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...model.board import Box, hole_cells, is_plane, strides
 from ...model.display.grid import digits, grid_text, step_grid
 from ...model.pieces import KNIGHT
-from ...model.problem import Problem, may_leave_out
+from ...model.problem import Problem
 from ...model.result import Result
 from ...model.tour import Squares, Tour, pieces
 from ...model.values import printable
@@ -120,7 +120,8 @@ def _between(separator: str, squares: Squares) -> list[Any]:
 
 def _board_line(problem: Problem) -> str:
     assert problem.board
-    bare = Problem(problem.board, longest=may_leave_out(problem))
+    leaving = {name: getattr(problem, name) for name in ("longest", "optional", "length")}
+    bare = Problem(problem.board, **leaving)
     return header_line(bare, with_board=True) + "\n"
 
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ...model.board import MOST_SIDES, Board, is_plane, leaps, size_name
 from ...model.checker import Notation
 from ...model.checker.geometry import are_leaps
-from ...model.problem import Problem, ProblemLike, as_problem, node_name
+from ...model.problem import Problem, ProblemLike, as_problem, may_leave_out, node_name
 from ...model.squares import pair_name
 from ...model.tour import PIECE, Tour, Trail
 from ...model.values import printable, quoted
@@ -30,7 +30,16 @@ from .read_tour import ReadTour, understood
 from .recognition.blocks import Block
 from .recognition.layouts import readings
 from .recognition.lists import flat_shapes, numberings, order_reading
-from .recognition.readings import ReadAs, Reading, Setting, best, flawed, parse_read_as, walk
+from .recognition.readings import (
+    BoardSource,
+    ReadAs,
+    Reading,
+    Setting,
+    best,
+    flawed,
+    parse_read_as,
+    walk,
+)
 from .recognition.scanner import Row, arrays_as_lists, is_markup, page_text
 from .recognition.selection import recognised
 from .recognition.tables import Numbers
@@ -39,6 +48,8 @@ from .text import blaming, read_text
 from .tour_writers import BRIDGE
 
 _LETTER = re.compile("[A-Za-z]")
+_ONLY_NAMES = re.compile(r"(?:[-\s,;>]*+[A-Za-z]{1,2}+[0-9]++)++[-\s,;>.]*+")
+_FEW_NAMES = 8
 
 LARGEST_SMALL = 1_000_000  # entries; a longer list of squares is taken as we write it
 
@@ -79,7 +90,9 @@ def read_tours(
 def given_setting(problem: Problem | None, read_as: str | None, hole_mark: str | None) -> Setting:
     layout, first = parse_read_as(read_as)
     mark = None if hole_mark is None else str(hole_mark)
-    return Setting(problem, "given" if problem else "inferred", layout, first, mark)
+    source: BoardSource = "given" if problem else "inferred"
+    has_blanks = problem is not None and may_leave_out(problem)
+    return Setting(problem, source, layout, first, mark, has_blanks=has_blanks)
 
 
 def tours_in(path: FilePath, setting: Setting) -> list[ReadTour]:
@@ -107,7 +120,7 @@ def parse_tours(text: str, setting: Setting) -> list[ReadTour]:
     if is_tsplib_problem(text) or is_dimacs(text):
         return []
     return [
-        ReadTour(reading, known.source, line)
+        ReadTour(_plainly_named(reading, part, known), known.source, line)
         for part, first_line, known in _parts(text, setting)
         for reading, line in _readings(part, first_line, known)
     ]
@@ -125,6 +138,19 @@ def _readings(text: str, line: int, setting: Setting) -> list[tuple[Reading, int
         found_in_text = recognised(arrays_as_lists(text), line, setting)
         return [(reading, block.rows[0].line) for reading, block in found_in_text]
     return [(reading, None) for reading, _ in recognised(page_text(text), 1, setting)]
+
+
+def _plainly_named(reading: Reading, text: str, setting: Setting) -> Reading:
+    """Names with nothing beside them have no other reading, however few of their moves are legal.
+
+    A long list that does not fit a given board may still be numbers with a letter before them.
+    """
+    is_names = reading.layout.startswith("chess") and not reading.doubt and not reading.verdict
+    if not is_names or not _ONLY_NAMES.fullmatch(text):
+        return reading
+    tour, board = reading.tour, setting.board
+    fits = board is not None and len(tour) <= board.size and all(map(board.__contains__, tour))
+    return replace(reading, exact=fits or len(tour) <= _FEW_NAMES)
 
 
 def _stating(problem: Problem, setting: Setting) -> Setting:
@@ -162,10 +188,6 @@ def _tsplib_reading(numbers: Numbers, dimension: int | None, setting: Setting) -
         numbering = numberings(problem)[0]
         first = setting.firsts(numbers)[0]
         order = without_bridge(numbers + 1 - first, problem.size) - 1 + first
-        if problem.closed and problem.start is not None:  # a cycle may be listed from any node
-            order = np.roll(
-                order, -int(np.argmax(order == numbering.number(problem.start) + first))
-            )
         return order_reading("a TSPLIB tour", order, first, numbering, problem)
 
     unbridged = without_bridge(numbers, len(numbers) - BRIDGE)
@@ -173,7 +195,7 @@ def _tsplib_reading(numbers: Numbers, dimension: int | None, setting: Setting) -
     problems = [setting.problem_on(*shape) for shape in dict.fromkeys(shapes)]
     reading = best(map(on, problems or [setting.problem_on(1, 1)]))
     assert reading
-    reading = replace(reading, exact=reading.problem.board is None)
+    reading = replace(reading, exact=reading.problem.board is None, is_unnumbered=True)
     short = reading.verdict and dimension is not None and len(numbers) < dimension
     return flawed(reading, f"it lists {len(numbers):,} of {dimension:,} nodes" if short else None)
 
@@ -198,7 +220,9 @@ def _named_nodes(text: str, line: int, setting: Setting) -> Iterator[tuple[Readi
     for known, group in groupby(rows, lambda row: bool(row[1])):
         if known and (run := list(group)):
             steps = [node for _, row in run for node in row]
-            yield walk("the nodes in visiting order", problem, steps, Notation(quoted)), run[0][0]
+            reading = walk("the nodes in visiting order", problem, steps, Notation(quoted))
+            is_plain = len(steps) <= problem.size and all(map(problem.graph.has_node, steps))
+            yield replace(reading, exact=is_plain), run[0][0]
 
 
 def _array_reading(path: FilePath, setting: Setting) -> Reading | None:

@@ -81,11 +81,12 @@ def _clues(candidate: Candidate, clues: Mapping[int, Node]) -> Fault | None:
 
 def _moves(candidate: Candidate, moves: Sequence[Move], wanted: bool) -> Fault | None:
     made = moves_made(candidate.tour, moves, candidate.problem.closed)
-    for move, is_made in zip(moves, made, strict=True):
-        if is_made != wanted:
-            what = "lacks the required" if wanted else "makes the forbidden"
-            return Fault(f"it {what} move {'-'.join(map(candidate.notation.name, move))}", move)
-    return None
+    wrong = [move for move, is_made in zip(moves, made, strict=True) if is_made != wanted]
+    if not wrong:
+        return None
+    what = "lacks the required" if wanted else "makes the forbidden"
+    text = f"it {what} move {'-'.join(map(candidate.notation.name, wrong[0]))}"
+    return Fault(text, wrong[0], wrong_moves=0 if wanted else len(wrong))
 
 
 def _strictly_open(candidate: Candidate, _: bool) -> Fault | None:
@@ -123,11 +124,12 @@ def _magic(candidate: Candidate, _: bool) -> Fault | None:
 
 def _one_way(candidate: Candidate, arcs: Sequence[Move]) -> Fault | None:
     tour, allowed = candidate.tour, set(arcs)
-    for a, b in pairwise(chain(tour, [tour[0]]) if candidate.problem.closed else tour):
-        if (b, a) in allowed:
-            name = candidate.notation.name
-            return Fault(f"it goes from {name(a)} to {name(b)}, against a one-way move", (a, b))
-    return None
+    moves = pairwise(chain(tour, [tour[0]]) if candidate.problem.closed else tour)
+    if not (wrong := [(a, b) for a, b in moves if (b, a) in allowed]):
+        return None
+    a, b = map(candidate.notation.name, wrong[0])
+    text = f"it goes from {a} to {b}, against a one-way move"
+    return Fault(text, wrong[0], wrong_moves=len(wrong))
 
 
 def _optional(candidate: Candidate, optional: Sequence[Node] | bool) -> Fault | None:

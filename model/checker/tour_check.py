@@ -3,7 +3,8 @@
 A tour makes legal moves, visits no square twice, and leaves none out.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from ..board import Board, Box, is_plane, leg_pairs, size_name
 from ..graph import LARGEST_GRAPH, Graph, graph_is_built
 from ..pieces import piece_name
+from ..places import Place
 from ..problem import Problem, ProblemLike, aim, as_problem, may_leave_out, node_name, shared_graph
 from ..squares import Node, Square, chess_name, is_chess_name, pair_name
 from ..tour import Squares, Tour, pieces, place_of, trail_of
@@ -31,23 +33,13 @@ Watch = Callable[[int], None]  # hears how many steps of a long tour are checked
 
 
 def verify(problem: ProblemLike, tour: Tour | Iterable[Node]) -> Verdict:
-    """Check a tour against a problem, with code that shares nothing with the engines.
-
-    Args:
-        problem: A `Problem`, or a bare `Board`, `Box` or networkx graph.
-        tour: A `Tour`, or squares in visiting order: coordinates, chess names, or a graph's nodes.
-
-    Returns:
-        A verdict that is true if the tour is valid, and otherwise names its first fault.
-
-    Raises:
-        ValueError: `tour` is no sequence of squares. A wrong tour raises nothing.
-
-    Examples:
-        >>> print(verify(Board(3, 4), ["a1", "b3", "b2"]))
-        invalid: step 2 on b3 to step 3 on b2 is not a knight's move
-    """
+    """The verdict on a `Tour`, or on squares in visiting order."""
     problem = as_problem(problem)
+    return check_tour(problem, *as_written(problem, tour))
+
+
+def as_written(problem: Problem, tour: Tour | Iterable[Node]) -> tuple[Tour, Notation]:
+    """The tour on the problem's board, and the notation that its squares came in."""
     notation = Notation(partial(node_name, problem))
     if isinstance(tour, Tour):
         if tour.board != problem.board:
@@ -63,7 +55,7 @@ def verify(problem: ProblemLike, tour: Tour | Iterable[Node]) -> Verdict:
         tour = Tour(problem.board or problem.graph, squares)
     else:
         raise ValueError(f"a tour is a sequence of squares, not {quoted(tour)}")
-    return check_tour(problem, tour, notation)
+    return tour, notation
 
 
 def chess_notation(board: Board) -> Notation:
@@ -91,17 +83,18 @@ def check_tour(
                 shared_graph(problem), list(tour), notation, may_leave_out(problem)
             )
         if fault:
-            return Verdict(False, fault.text, squares=fault.squares, step=fault.step)
+            return fault.verdict()
         last = tour[-1]
     first = tour[0]
     joined = is_leap(board, last, first) if board else problem.graph.has_edge(last, first)
     closed = joined and len(tour) >= 3
+    visited = len(tour) if len(tour) < problem.size else None
     if fault := unmet_demand(Candidate(problem, tour, last, closed, notation)):
-        text = f"this is a tour, but {fault.text}"
-        return Verdict(False, text, True, closed, fault.squares, fault.step)
+        text = f"this is a {'walk' if visited else 'tour'}, but {fault.text}"
+        return replace(fault.verdict(), fault=text, is_tour=True, closed=closed, visited=visited)
     term = aim(problem)
     value = VALUATIONS[term].value(problem, tour) if term else None
-    return Verdict(True, None, True, closed, objective=value)
+    return Verdict(True, None, True, closed, objective=value, visited=visited)
 
 
 def _is_long(tour: Tour) -> bool:
@@ -139,15 +132,16 @@ def _board_fault(
 
     wrong = off | in_hole | illegal | repeated
     if wrong.any():
-        at = int(wrong.argmax())
+        at, count = int(wrong.argmax()), int(wrong[1:].sum())
         before, here = (tuple(squares[position].tolist()) for position in (at - 1, at))
         if off[at] or in_hole[at]:
             what = f"off the {size_name(board)} board" if off[at] else "a hole"
-            return _astray(here, at, what, notation)
-        if repeated[at]:
-            return _repeat(here, int((cells == cells[at]).argmax()), at, notation)
-        piece = piece_name(leg_pairs(board))
-        return _illegal(before, here, at, f"a{'n' * (piece[0] == 'e')} {piece}'s move", notation)
+            fault = _astray(here, at, what, notation)
+        elif repeated[at]:
+            fault = _repeat(here, int((cells == cells[at]).argmax()), at, notation)
+        else:
+            fault = _illegal(before, here, at, _a_move(board), notation)
+        return fault._replace(wrong_moves=count)
     if may_skip or len(squares) == board.size:
         return None
     taken = np.sort(np.append(ordered, holes))
@@ -160,20 +154,46 @@ def _graph_fault(
     graph: Graph, nodes: Sequence[Node], notation: Notation, may_skip: bool
 ) -> Fault | None:
     """The earliest fault, judged by the graph alone."""
-    seen: dict[Node, int] = {}
-    for at, node in enumerate(nodes):
-        if node not in graph:
-            return _astray(node, at, "not a node of the graph", notation)
-        if node in seen:
-            return _repeat(node, seen[node], at, notation)
-        if at and not graph.has_edge(nodes[at - 1], node):
-            return _illegal(nodes[at - 1], node, at, "an edge of the graph", notation)
-        seen[node] = at
-    if may_skip or len(seen) == len(graph):
+    if fault := misplaced_step(graph, dict(enumerate(nodes)), graph.has_edge, notation):
+        return fault
+    if may_skip or len(nodes) == len(graph):
         return None
+    seen = set(nodes)
     return _missed(
         next(node for node in graph if node not in seen), len(seen), len(graph), notation
     )
+
+
+def misplaced_step(
+    place: Place,
+    steps: Mapping[int, Node],
+    is_move: Callable[[Node, Node], bool],
+    notation: Notation,
+) -> Fault | None:
+    """The first step, from 0, that is astray, repeated, or no move from the one before."""
+    seen: dict[Node, int] = {}
+    first, wrong_moves = None, 0
+    for at, node in steps.items():
+        if node not in place:
+            what = (
+                "no square of the board" if isinstance(place, Board) else "not a node of the graph"
+            )
+            first = first or _astray(node, at, what, notation)
+        elif seen.setdefault(node, at) != at:
+            first = first or _repeat(node, seen[node], at, notation)
+        elif at - 1 in steps and not is_move(steps[at - 1], node):
+            first = first or _illegal(steps[at - 1], node, at, _a_move(place), notation)
+        else:
+            continue
+        wrong_moves += at - 1 in steps
+    return first and first._replace(wrong_moves=wrong_moves)
+
+
+def _a_move(place: Place) -> str:
+    if not isinstance(place, Board):
+        return f"an {'arc' if place.is_directed() else 'edge'} of the graph"
+    piece = piece_name(leg_pairs(place))
+    return f"a{'n' * (piece[0] == 'e')} {piece}'s move"
 
 
 def _full_tour_end(board: Board, tour: Tour, watch: Watch | None = None) -> Square | None:

@@ -2,9 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..squares import Node
+from ..values import plural
+
+Completion = Literal["possible", "stuck", "impossible", "unknown"]
+
+_OUTLOOKS = {
+    "possible": "and it can be completed",
+    "stuck": "but it is stuck",
+    "impossible": "but it cannot be completed",
+    "unknown": "and whether it can be completed is open",
+}
 
 
 class CheckFailed(RuntimeError):
@@ -25,6 +35,11 @@ class Fault(NamedTuple):
     text: str
     squares: tuple[Node, ...] = ()
     step: int | None = None
+    wrong_moves: int = 0
+
+    def verdict(self) -> "Verdict":
+        text, squares, step, wrong_moves = self
+        return Verdict(False, text, squares=squares, step=step, wrong_moves=wrong_moves)
 
 
 @dataclass(frozen=True)
@@ -39,6 +54,11 @@ class Verdict:
         squares: The squares that the fault names.
         step: The step, from 1, at which the walk goes wrong.
         objective: The value of the problem's objective, worked out from the tour.
+        wrong_moves: How many moves are not allowed, or land on no free square.
+        visited: The number of squares, if a sound walk leaves some out.
+        completion: Of a partial tour that is right so far: `"possible"`, `"stuck"`,
+            `"impossible"`, or `"unknown"` at the time limit.
+        reason: Why its completion is not `"possible"`.
 
     Examples:
         >>> verdict = verify(Board(3, 4), ["a1", "b3", "a1"])
@@ -53,11 +73,22 @@ class Verdict:
     squares: tuple[Node, ...] = ()
     step: int | None = None
     objective: float | None = None
+    wrong_moves: int = 0
+    visited: int | None = None
+    completion: Completion | None = None
+    reason: str | None = None
 
     def __bool__(self) -> bool:
         return self.valid
 
     def __str__(self) -> str:
-        if self.valid:
-            return f"valid: {'a closed' if self.closed else 'an open'} tour"
-        return f"invalid: {self.fault}"
+        if not self.valid:
+            more = f"; {self.wrong_moves:,} moves are wrong in all" * (self.wrong_moves > 1)
+            return f"invalid: {self.fault}{more}"
+        squares = plural(self.visited or 0, "square")
+        if self.completion:
+            why = f": {self.reason}" if self.reason else ""
+            return f"valid so far: {squares}, {_OUTLOOKS[self.completion]}{why}"
+        if self.visited:
+            return f"valid: a {'closed ' * self.closed}walk of {squares}"
+        return f"valid: {'a closed' if self.closed else 'an open'} tour"

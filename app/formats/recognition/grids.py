@@ -79,7 +79,8 @@ def _first_step(numbers: Numbers, setting: Setting) -> int:
     zeros = np.count_nonzero(numbers == 0)
     if not zeros or (setting.hole_mark is not None and mark_of(setting.hole_mark) == "0"):
         return 1
-    return 0 if zeros == 1 or numbers.max() == len(numbers) - 1 else 1
+    is_full = numbers.max() == len(numbers) - 1 and not setting.has_blanks
+    return 0 if zeros == 1 or is_full else 1
 
 
 def _hole_mark(
@@ -89,7 +90,7 @@ def _hole_mark(
     if setting.hole_mark is not None:
         return mark_of(setting.hole_mark), None
     usual = [mark for mark in dict.fromkeys(marks.values()) if len(mark) < 2 or mark in _WORDS]
-    if "#" in usual or not usual:
+    if "#" in usual or not usual or setting.has_blanks:
         return "#", None
     if len(usual) > 1:
         listed = " and ".join(map(mark_name, usual[:4]))
@@ -108,10 +109,14 @@ def _hole_mark(
 
 def _doubt_about_zero(reading: Reading, setting: Setting) -> str | None:
     """A lone 0 from which the walk cannot set out, though all the rest is sound."""
-    if reading.notation.first_step or setting.problem or setting.first is not None:
+    if reading.notation.first_step or setting.first is not None or not reading.legal[1:].all():
         return None
+    if len(reading.tour) in (10, 100, 1000):
+        return f"0 may stand for step {len(reading.tour)}: write that, or give --read-as grid:0"
+    if setting.has_blanks:
+        return "0 may be a step or a blank: give --read-as grid:0 or grid:1"
     doubt = "0 is ambiguous: give --hole-mark 0 if it is a hole, or else --read-as grid:0"
-    return doubt if reading.legal[1:].all() else None
+    return None if setting.problem else doubt
 
 
 def _marked_step(reading: Reading, marks: Marks, setting: Setting) -> str | None:

@@ -199,13 +199,8 @@ def _successors(
     after = dict(enumerate((numbers - first).tolist()))
     heads = set(after) - set(after.values())
     is_path = setting.layout is None and len(heads) == 1 and min(after.values()) < 0
-    start = problem.start if problem.start is not None else problem.clues.get(1)
-    if is_path:
-        order = list(heads)
-    else:
-        order = [
-            numbering.number(next(iter(problem.board or problem.graph)) if start is None else start)
-        ]
+    first_node = next(iter(problem.board or problem.graph))
+    order = list(heads) if is_path else [numbering.number(first_node)]
     while order[-1] in after:
         order.append(after.pop(order[-1]))
     cycle = order[0] == order[-1]
@@ -214,9 +209,8 @@ def _successors(
     problem = problem.replace(closed=True) if cycle else problem
     reading = order_reading("successors", np.array(order) + first, first, numbering, problem)
     tails = np.flatnonzero(numbers >= first)
-    reading = replace(
-        reading, arcs=(numbering.nodes(tails), numbering.nodes(numbers[tails] - first))
-    )
+    arcs = numbering.nodes(tails), numbering.nodes(numbers[tails] - first)
+    reading = replace(reading, arcs=arcs, is_unnumbered=cycle)
     if len(numbers) != numbering.size:
         return flawed(
             reading, f"there are {len(numbers):,} successors for {numbering.size:,} squares"

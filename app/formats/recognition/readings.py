@@ -45,6 +45,7 @@ class Setting:
     hole_mark: str | None = None
     leaper: tuple[Any, ...] = KNIGHT  # this and `wrap` are for an inferred board
     wrap: str | None = None
+    has_blanks: bool = False  # a grid may have squares with no step
 
     @property
     def board(self) -> Board | None:
@@ -103,11 +104,12 @@ class Reading:
     in_coordinates: bool = False  # a square takes several numbers
     exact: bool = False  # the file or the user stated the layout
     notes: tuple[str, ...] = ()
+    is_unnumbered: bool = False  # if it is a cycle, the file does not say where that begins
 
     @cached_property
     def verdict(self) -> Verdict:
         if self.flaw:
-            return Verdict(False, self.flaw.text, squares=self.flaw.squares, step=self.flaw.step)
+            return self.flaw._replace(wrong_moves=int((~self.legal).sum())).verdict()
         return check_tour(self.problem, self.tour, self.notation)
 
     @property
@@ -123,11 +125,12 @@ class Reading:
 
     @cached_property
     def legal(self) -> NDArray[np.bool_]:
-        """Which of the moves the piece can make, on the board or off it."""
+        """Which of the moves the piece can make, on the board or off it, in either direction."""
         tails, heads = self.moves
         if board := self.problem.board:
             return are_moves(board, tails, heads)
-        return np.array(list(map(self.problem.graph.has_edge, tails, heads)), bool)
+        has_edge = self.problem.graph.to_undirected(as_view=True).has_edge
+        return np.array(list(map(has_edge, tails, heads)), bool)
 
     @cached_property
     def legal_moves(self) -> int:
@@ -165,9 +168,12 @@ class Reading:
         return self.problem.size - (len(self.legal) if self.arcs else len(self.tour))
 
     def with_note(self, note: str) -> "Reading":
-        noted = replace(self, notes=(*self.notes, note))
-        vars(noted)["verdict"] = self.verdict  # a large tour is checked once
-        return noted
+        return replace(self, notes=(*self.notes, note)).judged(self.verdict)  # checked only once
+
+    def judged(self, verdict: Verdict) -> "Reading":
+        reading = replace(self)
+        vars(reading)["verdict"] = verdict
+        return reading
 
 
 def walk(layout: str, problem: Problem, steps: Any, notation: Notation) -> Reading:

@@ -8,7 +8,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterator
 from itertools import filterfalse
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..text import DEEPEST
 
@@ -36,7 +36,8 @@ _CELL = re.compile(
     re.I | re.X,
 )
 _TITLE = re.compile(r"\W*+[^\W\d_]{2,}+[ :=]| *+[a-z] *+=", re.I)  # `Tour 1` or `n = 6`
-_LEAD = re.compile(r".*[:=]|[^0-9,;|\t]*[^\W\d_] +(?:-+> *)?(?=[0-9])")  # `Row 1:` or `order -> `
+_PROMPT = re.compile(r"[^\W\d_]{2}.*[:?](?:[ \t,]++-?[0-9]++){3,}+\s*+")  # `Start (0-7): 1 4 7`
+_LEAD = re.compile(r".*[:=?]|[^0-9,;|\t]*[^\W\d_] +(?:-+> *)?(?=[0-9])")  # `Row 1:` or `order -> `
 _BRACKETS = str.maketrans("[](){}", "      ")
 
 _GROUP = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")  # brackets with no brackets inside
@@ -47,7 +48,12 @@ _GAP = f"{_BROKEN}\n{_BROKEN}\n"
 
 _FIELD = r"\b(?:{})[:= ]++(-?[0-9]++)"
 _NAMED_PAIR = rf"(?i){_FIELD.format('row|r|x')}[,;\s]++{_FIELD.format('col|column|c|y')}"
-_REWRITES = [  # characters of which one makes the search worth its time, a pattern, its stand-in
+_DOTTED = (
+    r"(?m)(?<![^:\n])(?=[ 0-9.]*\.[1-9])((?: *+[0-9]++\.(?:0|[1-9][0-9]*+)){4,}+)(?: +#\d+)? *$"
+)
+# Characters of which one makes the search worth its time, a pattern, and its stand-in
+_REWRITES: list[tuple[str, str, Any]] = [
+    (".", _DOTTED, lambda pairs: pairs[1].replace(".", ",")),  # Knuth's `0.0 2.1 4.0 3.2 #1`
     ("\x1b", r"\x1b\[[0-9;]{0,40}m", ""),  # a terminal's colours
     ("\\", r"\\\\|\\hline", ""),  # LaTeX's `\\ \hline`
     ("*", r"\*\*(\w++)\*\*", r"\1"),  # Markdown's `**8**`
@@ -110,7 +116,7 @@ def _scanned(number: int, line: str) -> Line:
         return Line(number, [], line, text=line)
     if plain := _PLAIN.fullmatch(line):
         return Line(number, [Row(number, line.split(plain[1]), line)], text=line)
-    if _DELIMITED.fullmatch(line.strip(" |")):
+    if _DELIMITED.fullmatch(line.strip(" |")) or _PROMPT.fullmatch(line):
         return _cell_row(number, line)._replace(text=line)
     if _PAIRS.fullmatch(line):
         return Line(number, [Row(number, list(pair)) for pair in _PAIR.findall(line)], text=line)

@@ -12,10 +12,10 @@ from typing import NamedTuple, TypeGuard
 from ....model.checker import verify
 from ....model.problem import Problem
 from ....model.values import quoted
-from .blocks import Block, blocks, is_remark, paragraphs
+from .blocks import Block, blocks, is_box_list, is_remark, paragraphs
 from .layouts import readings
 from .readings import Reading, Setting, best
-from .scanner import NUMBER, WORD, Line, scan
+from .scanner import NUMBER, WORD, Line, Row, scan
 from .tables import all_cells, filled, usual_width, whole
 
 _FEW = 8  # so many numbers may be a piece's offsets or a line of a log; more may be a tour
@@ -90,7 +90,8 @@ def _is_attempt(found: Found) -> bool:
         return True
     cells = all_cells(block.rows)
     numbers = [cell for cell in cells if cell[-1].isdigit() and cell not in ("0", "-1")]
-    is_varied = len(set(numbers)) > 2
+    is_table = len(block.rows) > 1 and usual_width(block.rows) > 2 and not is_box_list(block.rows)
+    is_varied = len(set(numbers)) > max(2, len(numbers) // 2 * is_table)
     return not block.lead and is_varied and len(numbers) > max(_FEW, len(cells) // 3)
 
 
@@ -204,13 +205,18 @@ def _skipped_entries(reading: Reading, block: Block, spare: Texts) -> str | None
 
 
 def _stray_line(block: Block, setting: Setting) -> str | None:
-    """A size or a count, above or below a list that is a tour without it."""
+    """A size or a count, before or after a list that is a tour without it."""
     rows = block.rows
-    for stray, rest in ((rows[0], rows[1:]), (rows[-1], rows[:-1])):
+    splits = [(rows[0], rows[1:]), (rows[-1], rows[:-1])]
+    if block.lead and len(rows[0].cells) > _FEW:  # `size=5 ---> 1-8-5`
+        line, (number, *cells), _ = rows[0]
+        splits.append((Row(line, [number]), [Row(line, cells), *rows[1:]]))
+    for stray, rest in splits:
         if rest and not block.chess and 3 > len(stray.cells) != usual_width(rest):
             reading = best(readings(Block(rows=rest), setting))
             if reading and reading.legal_moves and reading.verdict.is_tour:
-                return f"line {stray.line} may be no part of the list, which is a tour without it"
+                where = f"{quoted(' '.join(stray.cells))} in line {stray.line}"
+                return f"{where} may be no part of the list, which is a tour without it: delete it"
     return None
 
 

@@ -63,6 +63,27 @@ def test_a_problem_without_one(format):
     assert answered(TOURLESS, format) is None
 
 
+@pytest.mark.parametrize(
+    ("format", "words", "tours"),
+    [
+        ("mzn", ["--output-mode", "json", "-n", "2"], 2),
+        ("mzn", ["--output-mode", "dzn"], 1),
+        ("mzn", ["--json-stream", "-n", "2"], 2),
+        ("mzn", ["--soln-sep", "", "-n", "2"], 2),
+        ("lp", ["2", "-V0"], 2),
+        ("mps", ["printingOptions", "csv", "solution", "answer.txt"], 1),
+    ],
+    ids=str,
+)
+def test_a_solvers_other_ways_to_print(format, words, tours, monkeypatch):
+    monkeypatch.setitem(PROGRAMS, format, PROGRAMS[format] + words)
+    kt.save(kt.Board(3, 4), f"tour.{format}", format=format)
+    solve_outside(format)
+    found = kt.read_tours("answer.txt", board=kt.Board(3, 4))
+    assert [tour.verdict.valid for tour in found] == [True] * tours
+    assert len(set(map(tuple, found))) == tours
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("combination", COMBINATIONS, ids="+".join)
@@ -147,6 +168,12 @@ def test_what_export_refuses(cli, words, message):
         ("move_1_9 1", 2, "has no node 9"),
         ("s SATISFIABLE\nv 1 -2 3", 2, "cut short"),
         ("s SATISFIABLE\nv 1 -2 0", 2, "no answer to an export of this board"),
+        ("name,value\nmove_1_2,1\nmove_2_4,1\nmove_4_3,1\nmove_3_1,1", 0, "valid: a closed"),
+        ("move_1_2 is on\nmove_2_4 is on\nmove_4_3 is on", 2, "a form that is not read"),
+        ("move_1_2 1\nmove_1_2 0", 2, "several values"),
+        ("Time limit reached\n\n# Primal solution values\nNone", 2, "without an answer"),
+        ("% Solving...\nINCONSISTENT\n% Models : 0", 2, "unsatisfiable"),
+        ('{"type": "status", "status": "UNSATISFIABLE"}', 2, "unsatisfiable"),
         ("s UNKNOWN", 2, "stopped without an answer"),
     ],
 )

@@ -6,7 +6,18 @@ from itertools import pairwise
 import pytest
 
 import knightstour as kt
-from written import boxed, cells, grid, labelled, names, numbered, solved, table, wrapped
+from written import (
+    boxed,
+    cells,
+    grid,
+    labelled,
+    names,
+    numbered,
+    solved,
+    successors,
+    table,
+    wrapped,
+)
 
 CYCLE, PATH = solved(5, 6, True), solved(5, 5)
 FRAME = kt.Board(4, holes=["a1", "a4", "d1", "d4"])
@@ -20,6 +31,11 @@ def atoms(tour):
 
 def shuffled(words):
     return random.Random(1).sample(words, len(words))
+
+
+def degrees(tour):
+    degree, board = kt.Problem(tour.board).graph.degree, tour.board
+    return [[degree[r, c] for c in range(board.cols)] for r in range(board.rows)]
 
 
 def same_moves(one, other):
@@ -38,6 +54,9 @@ SOLVERS = {
     "Lisp": lambda t: "({})".format(" ".join(f"({r} . {c})" for r, c in t)),
     "wrapped pairs": lambda t: "Found ---> " + wrapped([f"{r + 1}/{c + 1}" for r, c in t], 7),
     "last in brackets": lambda t: f"Order: {wrapped(cells(t)[:-1], 20)[:-1]} ({cells(t)[-1]})",
+    "after a prompt": lambda t: "Size (3-9)? Start (as a1): " + table(grid(t)),
+    "below a table": lambda t: f"Moves:\n{table(degrees(t))}\nTour:\n{table(grid(t))}",
+    "Knuth": lambda t: " ".join(f"{r}.{c}" for r, c in [*t, *t[: t.closed]]) + " #12\n",
     "below a picture": lambda t: (
         boxed(labelled([["N"] * 5] * 5, "abcde", "54321", "lb")) + " ".join(names(t))
     ),
@@ -154,3 +173,37 @@ def test_unfinished_walks_on_neighbouring_lines_are_each_invalid(read, line):
     walks = [" ".join(names(PATH)[:length]) for length in (20, 24, 25, 12)]
     found = read(numbered(line, walks), board=PATH.board)
     assert [tour.verdict.valid for tour in found] == [False, False, True, False]
+
+
+def test_a_number_that_may_be_no_step_gets_no_verdict(read):
+    with pytest.raises(ValueError, match="'5' in line 1 may be no part"):
+        read(f"size=5 --> {'-'.join(map(str, cells(PATH)))}", board=PATH.board)
+    tour = kt.solve(kt.Problem(kt.Board(10), start=(0, 0), end=(0, 9))).tour
+    with pytest.raises(ValueError, match="0 may stand for step 100"):
+        read(table([[step % 100 for step in row] for row in grid(tour)], "{:02}"), board=tour.board)
+
+
+@pytest.mark.parametrize("text", ["674445\n673033\n150144", "On the 0,0 square in 1st place!"])
+def test_a_layout_that_we_lack_is_told_what_to_write(read, text):
+    with pytest.raises(ValueError, match=r"as a grid"):
+        read(text)
+
+
+@pytest.mark.parametrize("text", ["a1 b3 a1 b3", "a1 a2", "a1, z9", "a1 a2 a3 a4 a5 b5 b4 b3 b2"])
+def test_chess_names_alone_get_a_verdict(read, text):
+    assert not read(text, board=kt.Board(8))[0].verdict
+
+
+def test_answers_on_neighbouring_lines_are_not_merged(read):
+    tours = [PATH, kt.Tour(PATH.board, PATH.squares[:, ::-1])]
+    assert read("\n".join(" ".join(shuffled(atoms(tour))) for tour in tours)) == tours
+
+
+@pytest.mark.parametrize(
+    "demand",
+    [{"start": CYCLE[7]}, {"end": CYCLE[7]}, {"clues": {4: CYCLE[9]}}, {"via": CYCLE[5:8]}],
+)
+def test_a_cycle_of_moves_is_numbered_as_the_problem_says(read, demand):
+    problem = kt.Problem(CYCLE.board, closed=True, **demand)
+    for text in " ".join(atoms(CYCLE)), str(successors(CYCLE)):
+        assert read(text, board=problem)[0].verdict

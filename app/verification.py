@@ -1,0 +1,92 @@
+"""`verify`: the checker's verdict, and for a part of a tour a search for the rest."""
+
+from collections.abc import Iterable, Mapping
+
+from ..model.checker import Notation, Verdict, check_tour
+from ..model.checker.partial import Steps, dead_end, fault_so_far, is_stuck
+from ..model.checker.tour_check import as_written
+from ..model.checker.verdict import Completion
+from ..model.problem import Problem, ProblemLike, as_problem, is_numbered_by_via, tour_length
+from ..model.result import Status
+from ..model.runtime.run import Run
+from ..model.squares import Node
+from ..model.tour import Tour
+from ..model.values import whole_number
+from .solving import answer
+
+TIME_LIMIT = 10.0
+
+_COMPLETIONS: dict[Status, Completion] = {
+    Status.FOUND: "possible",
+    Status.IMPOSSIBLE: "impossible",
+    Status.UNKNOWN: "unknown",
+}
+
+
+def verify(
+    problem: ProblemLike,
+    tour: Tour | Iterable[Node] | Mapping[int, Node],
+    *,
+    partial: bool = False,
+    time_limit: float | None = TIME_LIMIT,
+) -> Verdict:
+    """Check a tour against a problem, with code that shares nothing with the engines.
+
+    Args:
+        problem: A `Problem`, or a bare `Board`, `Box` or networkx graph.
+        tour: A `Tour`, or squares in visiting order: coordinates, chess names, or a graph's nodes.
+            With `partial`, also a half-filled grid, as `{step: square}` with steps from 1.
+        partial: A part of a tour is valid if it is right so far. The engines then look for the
+            rest, and the verdict's `completion` says what they found.
+        time_limit: Seconds for that search, or None for no limit.
+
+    Returns:
+        A verdict that is true if the tour is valid, and otherwise names its first fault.
+
+    Raises:
+        ValueError: `tour` is no sequence of squares. A wrong tour raises nothing.
+
+    Examples:
+        >>> print(verify(Board(3, 4), ["a1", "b3", "b2"]))
+        invalid: step 2 on b3 to step 3 on b2 is not a knight's move
+        >>> print(verify(Board(3, 4), ["a3", "c2", "a1"], partial=True))
+        valid so far: 3 squares, and it can be completed
+    """
+    problem = as_problem(problem)
+    if not partial:
+        return check_tour(problem, *as_written(problem, tour))
+    placed = tour if isinstance(tour, Mapping) else None
+    squares, notation = as_written(problem, tour if placed is None else placed.values())
+    numbers = [whole_number(step, "a step", 1) for step in placed or range(1, len(squares) + 1)]
+    steps = dict(sorted(zip(numbers, squares, strict=True)))
+    return partial_verdict(problem, steps, notation, time_limit)
+
+
+def partial_verdict(
+    problem: Problem, steps: Steps, notation: Notation, time_limit: float | None
+) -> Verdict:
+    run = Run(time_limit=time_limit)
+    if len(steps) == max(steps, default=None):
+        whole = check_tour(problem, Tour(problem.board or problem.graph, steps.values()), notation)
+        if whole or len(steps) >= (tour_length(problem) or problem.size):
+            return whole
+    if fault := fault_so_far(problem, steps, notation):
+        return fault.verdict()
+    if is_stuck(problem, steps):
+        reason = f"no move is left from {notation.name(steps[len(steps)])}"
+        return Verdict(True, visited=len(steps), completion="stuck", reason=reason)
+    if why := dead_end(problem, steps, notation):
+        return Verdict(True, visited=len(steps), completion="impossible", reason=why)
+    result = answer(_continued(problem, steps), "auto", run)
+    why = None if result.tour else result.reason
+    return Verdict(True, visited=len(steps), completion=_COMPLETIONS[result.status], reason=why)
+
+
+def _continued(problem: Problem, steps: Steps) -> Problem:
+    """The problem with the steps as clues, for which any tour will do."""
+    clues = {**problem.clues, **steps}
+    if is_numbered_by_via(problem):
+        clues[1] = problem.via[0]
+    if problem.longest and not problem.uncrossed:
+        problem = problem.replace(longest=False, optional=problem.optional or True)
+    return problem.replace(clues=clues, minimize=None)
