@@ -1,7 +1,8 @@
 """The script that a solver's process runs: see `solver_process`. It imports nothing of ours.
 
 A request on standard input is a pickled method's name and arguments. Standard output carries
-whatever the solver prints, and after each call a NUL, a new line and the pickled value or error.
+whatever the solver prints, and after each call `REPLY` and a pickled pair: the value or the error,
+and the processor time so far.
 """
 
 import os
@@ -10,6 +11,7 @@ import signal
 import sys
 import threading
 from queue import SimpleQueue
+from time import process_time
 from typing import Any
 
 REPLY = b"\0\n"
@@ -144,7 +146,7 @@ def _serve(requests: SimpleQueue[tuple[str, Any]]) -> None:
                     reply = getattr(solver, name)(*arguments)
             except Exception as error:
                 reply = error
-            sys.stdout.buffer.write(REPLY + pickle.dumps(reply))
+            sys.stdout.buffer.write(REPLY + pickle.dumps((reply, process_time())))
             sys.stdout.buffer.flush()
     finally:
         os._exit(1)

@@ -18,6 +18,8 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import IO, Any, Self, cast
 
+import psutil
+
 from ..runtime.memory import is_out_of_memory
 from ..runtime.run import LimitReached, Run
 from . import solver_host
@@ -28,7 +30,7 @@ _BATCH = 5_000  # clauses or rows in one call
 
 
 class _Child:
-    """`news` has each line that it prints, each reply in a list, and then None when it is gone."""
+    """`news` has each line that it prints, each reply, and then None when it is gone."""
 
     def __init__(self) -> None:
         self.process = subprocess.Popen(
@@ -38,8 +40,9 @@ class _Child:
             stderr=subprocess.STDOUT,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
         )
+        self.seconds = 0.0  # of processor time, as last heard
         self.requests = cast(IO[bytes], self.process.stdin)
-        self.news: SimpleQueue[str | list[Any] | None] = SimpleQueue()
+        self.news: SimpleQueue[str | tuple[Any, float] | None] = SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self) -> None:
@@ -49,10 +52,15 @@ class _Child:
                 if printed := line.removesuffix(solver_host.REPLY):
                     self.news.put(printed.decode(errors="replace").rstrip())
                 if printed != line:
-                    self.news.put([pickle.load(output)])
+                    self.news.put(pickle.load(output))
         self.news.put(None)
 
     def end(self) -> int:
+        if self.process.poll() is None:
+            with suppress(psutil.Error):
+                self.seconds = max(
+                    self.seconds, sum(psutil.Process(self.process.pid).cpu_times()[:2])
+                )
         self.process.kill()
         with suppress(OSError):
             self.requests.close()
@@ -79,11 +87,12 @@ class SolverProcess:
             spare = _spare.pop(os.getpid(), None)
             self._child = spare if spare and spare.process.poll() is None else _Child()
             self._ask(self.name, self._settings, on_the_clock=False)
-        self._began = monotonic()
+        self._began, self._seconds_before = monotonic(), self._child.seconds
         return self
 
     def __exit__(self, *_: object) -> None:
         child = self._child
+        self.run.child_seconds += child.seconds - self._seconds_before
         is_reusable = child.process.poll() is None and monotonic() - self._began < _SHORT_JOB
         if not is_reusable or _spare.setdefault(os.getpid(), child) is not child:
             child.end()
@@ -125,8 +134,9 @@ class SolverProcess:
                 news = self._child.news.get(timeout=_POLL)
             except Empty:
                 continue
-            if isinstance(news, list):
-                return news[0]
+            if isinstance(news, tuple):
+                reply, self._child.seconds = news
+                return reply
             if news is None:
                 code = self._child.end()
                 how = signal.strsignal(-code) if code < 0 else f"exit status {code}"

@@ -1,73 +1,58 @@
 """Turns a kernel into cached machine code. Importing this module loads numba, which is slow."""
 
-import pickle
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from types import FunctionType
 from typing import Any
 
 import numba
-from numba.core import caching, event, serialize
+from numba.core import event
 from numba.extending import register_jitable
 
 from .cache_key import checksum, helpers
 from .run import Run
 
-# Kernels allocate nothing, so reference counting (`_nrt`) would only slow their calls down.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_ONCE = "compiling a kernel, for this first run only"
+_EVERY_TIME = "compiling a kernel; to keep it, set NUMBA_CACHE_DIR to a writable folder"
 
 _registered: set[FunctionType] = set()
 
 
 def compile_kernel(kernel: Any, arguments: tuple[Any, ...], run: Run) -> Callable[..., int] | None:
-    """Load the kernel from the cache, or compile it and say so. None if numba is switched off."""
+    """Load the kernel from the cache, or compile it and say so. None if numba is switched off.
+
+    Our checked cache needs numba's internals. Failing that, its public cache serves, or else none.
+    """
     if numba.config.DISABLE_JIT:
         return None
+    internals, options = None, {"error_model": "numpy"}
+    with suppress(ImportError, AttributeError, TypeError):
+        internals = import_module(".numba_internals", __package__)
+        options |= internals.OPTIONS
     for helper in helpers(kernel) - _registered:
-        register_jitable(forceinline=True, **_OPTIONS)(helper)
+        register_jitable(forceinline=True, **options)(helper)
         _registered.add(helper)
 
-    # numba watches only the kernel's own file; the name makes its cache follow all the rest.
-    twin = FunctionType(kernel.__code__, kernel.__globals__, kernel.__name__)
-    twin.__qualname__ = f"{kernel.__qualname__}_{checksum(kernel, arguments, _OPTIONS)}"
-    function = numba.njit(nogil=True, **_OPTIONS)(twin)
-    try:
-        function._cache = _DispensableCache(twin)
-        notice = "compiling a kernel, for this first run only"
-    except (RuntimeError, OSError):
-        notice = "compiling a kernel; to keep it, set NUMBA_CACHE_DIR to a writable folder"
-    with event.install_listener("numba:compile", _Announcer(run, notice)):
-        function.compile(tuple(map(numba.typeof, arguments)))
-    return function  # type: ignore[no-any-return]
+    def jitted(cache: bool) -> Any:
+        # numba watches only the kernel's own file; the name makes its cache follow all the rest.
+        twin = FunctionType(kernel.__code__, kernel.__globals__, kernel.__name__)
+        twin.__qualname__ = f"{kernel.__qualname__}_{checksum(kernel, arguments, (options, cache))}"
+        return numba.njit(nogil=True, cache=cache, **options)(twin)
 
+    def ready(function: Callable[..., int], notice: str = _ONCE) -> Callable[..., int]:
+        with event.install_listener("numba:compile", _Announcer(run, notice)):
+            function.compile(tuple(map(numba.typeof, arguments)))  # type: ignore[attr-defined]
+        return function
 
-class _CheckedEntries(caching.CompileResultCacheImpl):  # type: ignore[misc]
-    """Damaged machine code would crash or miscount. zlib's own checksum keeps it from loading."""
-
-    def reduce(self, compiled: Any) -> bytes:
-        return zlib.compress(serialize.dumps(super().reduce(compiled)), level=1)
-
-    def rebuild(self, context: Any, entry: bytes) -> Any:
-        return super().rebuild(context, pickle.loads(zlib.decompress(entry)))
-
-
-class _DispensableCache(caching.FunctionCache):  # type: ignore[misc]
-    """numba's cache, but damage or a full disk costs only the time to compile."""
-
-    _impl_class = _CheckedEntries
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except Exception:  # a damaged pickle can raise anything
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(Exception):  # saving reads the index first, which may be beyond repair
-            super().save_overload(signature, compiled)
+    # A cache can fail in any way. A fault of the kernel itself is raised by the last attempt.
+    if internals:
+        with suppress(Exception):
+            internals.give_checked_cache(function := jitted(cache=False))
+            return ready(function)
+    with suppress(Exception):
+        return ready(jitted(cache=True))
+    return ready(jitted(cache=False), _EVERY_TIME)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

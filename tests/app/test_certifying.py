@@ -9,6 +9,7 @@ from hypothesis import given, settings
 
 import knightstour as kt
 from brute_force import has_open_tour, has_tour, schwenk
+from endless import ENDLESS
 from knightstour.app import certifying
 from knightstour.app.certifying import check_certifiable, write_certificate
 from knightstour.app.formats.certificates import checked_certificate
@@ -159,10 +160,9 @@ def test_the_time_limit_and_ctrl_c_keep_the_old_file(tmp_path, monkeypatch):
             signal.raise_signal(signal.SIGINT)
 
     monkeypatch.setattr(certifying, "_witness", lambda ladder: None)  # straight to the solver
-    hard = kt.Problem(nx.generalized_petersen_graph(101, 2), closed=True)
     (path := tmp_path / "no.json").write_text("old")
     with pytest.raises(kt.LimitReached, match="no certificate was written: the time limit"):
-        write_certificate(hard, BARE_WORD, path, Run(time_limit=0.3))
+        write_certificate(ENDLESS, BARE_WORD, path, Run(time_limit=0.3))
     with pytest.raises(KeyboardInterrupt):
-        write_certificate(hard, BARE_WORD, path, Run(progress=press_ctrl_c))
+        write_certificate(ENDLESS, BARE_WORD, path, Run(progress=press_ctrl_c))
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

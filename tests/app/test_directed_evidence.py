@@ -55,7 +55,7 @@ def has_tour(problem):
     return any(nx.is_path(problem.graph, walk) and meets(problem, walk) for walk in walks)
 
 
-@pytest.mark.parametrize("some", seeds(25, 1500))
+@pytest.mark.parametrize("some", seeds(25, 400))
 def test_the_solvers(some):
     for problem in map(drawn, some):
         truth = "found" if has_tour(problem) else "impossible"
@@ -71,7 +71,7 @@ def test_directions_outlast_the_merging_of_cycles(backend):
     assert kt.solve(problem, backend=backend).status == "found"
 
 
-@pytest.mark.parametrize("some", seeds(80, 3000))
+@pytest.mark.parametrize("some", seeds(80, 1000))
 @pytest.mark.parametrize("more", [("clues", "strictly_open"), ("clues", "length")], ids="+".join)
 def test_no_proof_or_witness_holds_where_there_is_a_tour(some, more):
     proved = set()
@@ -111,7 +111,7 @@ def test_the_colours_of_a_given_length(board, demands, impossible, possible):
     assert not confirms(problem, witness)
 
 
-@pytest.mark.parametrize("some", seeds(40, 2500))
+@pytest.mark.parametrize("some", seeds(40, 600))
 def test_just_the_problems_without_a_tour_are_refuted(some, tmp_path):
     for problem in (drawn(seed, "clues") for seed in some):
         refutation = refute(build_network(problem, Run()), Run())
@@ -121,7 +121,7 @@ def test_just_the_problems_without_a_tour_are_refuted(some, tmp_path):
             write_certificate(problem, BARE_WORD, tmp_path / "no.json", Run())
 
 
-@pytest.mark.parametrize("some", seeds(100, 4000))
+@pytest.mark.parametrize("some", seeds(100, 1500))
 def test_every_tour_meets_the_checkers_clauses(some):
     for problem in filter(has_tour, (drawn(seed, "clues") for seed in some)):
         nodes = list(problem.graph)

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from numba.core import caching
 
-from knightstour.model.runtime import kernels
+from knightstour.model.runtime import kernels, numba_internals
 from knightstour.model.runtime.cache_key import checksum
 from knightstour.model.runtime.run import Run
 
@@ -124,6 +124,17 @@ def test_a_cache_that_cannot_be_written_is_done_without(load, owner, method, cod
 
     monkeypatch.setattr(owner, method, refuse)
     assert outcome(*load()) == outcome(*load()) == (ANSWER, True)
+
+
+@pytest.mark.parametrize("change", ["a class is gone", "a method has changed"])
+def test_the_public_cache_serves_when_numbas_internals_change(load, change, monkeypatch):
+    if change == "a class is gone":
+        monkeypatch.delitem(sys.modules, numba_internals.__name__)
+        monkeypatch.delattr(caching, "CompileResultCacheImpl")
+    else:
+        monkeypatch.setattr(numba_internals._DispensableCache, "load_overload", lambda self: None)
+    assert outcome(*load()) == (ANSWER, True)
+    assert outcome(*load()) == (ANSWER, False)
 
 
 def test_with_numba_switched_off_narrow_integers_still_widen(monkeypatch):

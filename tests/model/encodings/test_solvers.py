@@ -4,20 +4,18 @@ import signal
 import sys
 import threading
 
-import networkx as nx
 import pytest
 from hypothesis import given, settings
 
 import knightstour as kt
 from brute_force import has_tour
+from endless import ENDLESS
 from knightstour.model.encodings.sat import sat
 from knightstour.model.runtime.run import Run
 from strategies import problems
 
 BACKENDS = ["cpsat-steps", "cpsat-mtz", "sat", "mip", "asp"]
 CLOSED_3X8 = kt.Problem(kt.Board(3, 8), closed=True)  # only short cycles stand in the way
-# No cycle (Alspach, 1983), and far too many two-factors for any of them to find that out.
-ENDLESS = kt.Problem(nx.generalized_petersen_graph(101, 2), closed=True)
 
 every_backend = pytest.mark.parametrize("backend", BACKENDS)
 
@@ -150,3 +148,12 @@ def test_a_bad_parameter_is_named(backend, parameters, message, capfd):
 def test_a_solvers_own_limit_is_no_proof(backend, parameters):
     result = kt.solve(ENDLESS, backend=backend, parameters=parameters)
     assert (result.status, result.reason[-26:]) == ("unknown", "reached a limit of its own")
+
+
+def test_clingo_takes_flags():
+    def choices(**parameters):
+        return kt.solve(kt.Board(5), backend="asp", parameters=parameters).nodes
+
+    assert choices(**{"no-lookback": True}) != choices() == choices(**{"no-lookback": False})
+    with pytest.raises(ValueError, match="clingo's answer is no tour"):
+        kt.solve(CLOSED_3X8, backend="asp", parameters={"supp-models": True})
