@@ -1,9 +1,11 @@
-"""Classes, symmetric counts, a census, and counts on disk and on a cluster."""
+"""Classes, symmetric counts, a census, walks, and counts on disk and on a cluster."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from time import perf_counter
 
+import peers
 import psutil
 from measuring import Contender, Measure, process
 
@@ -59,6 +61,44 @@ def swept(problem: kt.Problem, other_order: bool = False) -> Measure:
     return perf_counter() - began, f"{total:,}; {states:,} states, {most:,} in the widest step"
 
 
+def timed(counter: Callable[[kt.Problem], int], problem: kt.Problem) -> Measure:
+    """After a small count has loaded whatever the counter needs."""
+    counter(kt.Problem(kt.Board(5, 10), closed=True))
+    began = perf_counter()
+    total = counter(problem)
+    return perf_counter() - began, f"{total:,}"
+
+
+def _ours(problem: kt.Problem) -> dict[str, Contender]:
+    return {"knightstour": partial(timed, partial(kt.count, workers=1), problem)}
+
+
+def _against_graphillion(problem: kt.Problem) -> dict[str, Contender]:
+    return _ours(problem) | {"Graphillion": partial(timed, peers.graphillion, problem)}
+
+
+def _cycles(rows: int, cols: int) -> kt.Problem:
+    return kt.Problem(kt.Board(rows, cols), closed=True, optional=True)
+
+
+def _corner_paths(side: int, piece: str) -> kt.Problem:
+    board = kt.Board(side, leaper=piece)
+    return kt.Problem(board, start=(0, 0), end=(side - 1, side - 1), optional=True)
+
+
+def _whirling(side: int) -> kt.Problem:
+    """Every move goes anticlockwise round the centre of an even board."""
+    problem, centre = kt.Problem(kt.Board(side), closed=True), (side - 1) / 2
+    arcs = problem.graph.to_directed().edges
+    return problem.replace(
+        one_way=[
+            (a, b)
+            for a, b in arcs
+            if (a[0] - centre) * (b[1] - centre) > (a[1] - centre) * (b[0] - centre)
+        ]
+    )
+
+
 def _processor_seconds() -> float:
     own = psutil.Process()
     return float(sum(sum(each.cpu_times()[:2]) for each in (own, *own.children(recursive=True))))
@@ -104,6 +144,16 @@ GROUP: dict[str, dict[str, Contender]] = {
         "in memory": _count("7x8"),
         "`--memory-limit 500MB`": _count("7x8 --memory-limit 500MB"),
     },
+}
+WALKS_GROUP: dict[str, dict[str, Contender]] = {
+    "Knight's cycles of 5x10": _against_graphillion(_cycles(5, 10)),
+    "Those of 20 squares": _ours(_cycles(5, 10).replace(length=20)),
+    "Knight's cycles of 6x6": _ours(_cycles(6, 6)),
+    "King's paths between opposite corners of 8x8": _against_graphillion(_corner_paths(8, "king")),
+    "The same, 9x9": _ours(_corner_paths(9, "king")),
+    "The same, a wazir on 12x12": _against_graphillion(_corner_paths(12, "wazir")),
+    "Whirling tours of 8x8": _ours(_whirling(8)),
+    "Whirling tours of 10x10": _ours(_whirling(10)),
 }
 LONG_GROUP: dict[str, dict[str, Contender]] = {
     "Closed 8x8": {

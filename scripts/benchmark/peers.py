@@ -57,14 +57,21 @@ def cadical(problem: kt.Problem) -> list[Square]:
 
 
 def graphillion(problem: kt.Problem) -> int:
+    """Closed tours; or with every square optional, all cycles, or all paths between the ends."""
     from graphillion import GraphSet
 
-    # Column by column, and in each the outer squares first: many times faster than its own orders.
+    # Column by column, and for a knight the outer squares first: many times faster than its own.
     board = problem.board
     assert board
-    places = {(row, col): (col, min(row, board.rows - 1 - row), row) for row, col in board}
-    moves = sorted(tuple(sorted((places[a], places[b]))) for a, b in moves_of(problem))
+    is_knight = board.leaper == (1, 2)
+    places = {(r, c): (c, is_knight * min(r, board.rows - 1 - r), r) for r, c in board}
+    moves = sorted(tuple(sorted((places[a], places[b]))) for a, b in problem.graph.edges)
     GraphSet.set_universe(moves, traversal="as-is")
     nodes = list(places.values())
-    cycles = GraphSet.graphs(vertex_groups=[nodes], degree_constraints=dict.fromkeys(nodes, 2))
-    return int(cycles.len())
+    if not problem.optional:
+        found = GraphSet.graphs(vertex_groups=[nodes], degree_constraints=dict.fromkeys(nodes, 2))
+    elif problem.closed:
+        found = GraphSet.cycles()
+    else:
+        found = GraphSet.paths(places[problem.start], places[problem.end])
+    return int(found.len())

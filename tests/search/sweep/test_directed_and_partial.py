@@ -45,6 +45,7 @@ def random_problem(rng):
         "forbidden": [rng.choice(moves)],
         "one_way": mirrored([move[:: rng.choice([1, -1])] for move in some(moves)]),
         "optional": rng.choice([True, some(nodes)]),
+        "via": [rng.choice(nodes)],
         "length": rng.randint(1, len(nodes)),
     }
     try:
