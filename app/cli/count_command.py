@@ -12,7 +12,7 @@ import click
 from platformdirs import user_cache_path
 
 from ...model.board import size_name
-from ...model.problem import Problem, is_free_cycle
+from ...model.problem import Problem, is_directed, is_free_cycle
 from ...model.proofs.ladder import Ladder
 from ...model.runtime.run import LimitReached, Run
 from ...model.squares import Node
@@ -96,7 +96,9 @@ def command(
     if not sizes and not text.strip("0# \n") and (proof := Ladder(problem, Run()).climb()):
         remark(f"there is no tour: {proof.reason}")
     else:
-        remark(convention(is_free_cycle(problem) and not all_starts, distinct))
+        remark(
+            convention(is_free_cycle(problem) and not all_starts, distinct, is_directed(problem))
+        )
     return Exit.DONE
 
 

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...model.checker import CheckFailed
-from ...model.demands import DEMANDS, ENDS_AND_MOVES
-from ...model.network.arrays import build_network
+from ...model.demands import DEMANDS, ENDS_AND_MOVES, PARTIAL
+from ...model.network.arrays import build_network, node_number
 from ...model.network.quotient import NoQuotient
 from ...model.network.symmetries import lowest_alike
 from ...model.problem import (
@@ -32,6 +32,7 @@ from ...model.runtime.run import LimitReached, Progress, Run
 from ...model.squares import Node
 from ...model.values import quoted, whole_number
 from ...search.filters import class_symmetries, forbidden_moves
+from ...search.listing import short_walks
 from ...search.sweep.burnside import can_sweep, lone_squares, terms_of
 from ...search.sweep.disk import AnyTable, DiskFull
 from ...search.sweep.memory import Memory, MemoryFull
@@ -51,7 +52,8 @@ LARGEST = 250_000  # cells
 PARTS = 8  # on an executor other than Dask's, unless told otherwise
 MOST_PARTS = 100_000
 
-_SAID = ENDS_AND_MOVES | {"clues", "symmetry"}  # in every count's name; others are added when set
+# A count's name has these by node numbers; any other demand is added in words, when it is set.
+_SAID = ENDS_AND_MOVES | PARTIAL | {"clues", "symmetry", "one_way", "via"}
 _MEMORY = re.compile(r"\s*([0-9]{1,12}(?:\.[0-9]*)?)\s*([kmgt])(i?)b?\s*", re.IGNORECASE)
 _POLL_SECONDS = 0.2
 
@@ -70,8 +72,9 @@ def count(
 ) -> int:
     """The number of tours that `tours` would yield, found without visiting them.
 
-    The shorter side of the board decides the cost. A problem with magic, or with a clue between
-    its ends, is counted by listing, and so is a `TourModel`.
+    The shorter side of the board decides the cost. Short walks on a wide board are counted by a
+    search. A problem with magic, with several `via` squares, or with a clue between its ends is
+    counted by listing, and so is a `TourModel`.
 
     Args:
         problem: A `Problem`, a board, a networkx graph or a `TourModel`, with no objective.
@@ -229,9 +232,12 @@ class Counting:
                     digest.update(f"{name}={DEMANDS[name].kind.words(value)}".encode())
             if self.distinct or problem.strictly_open:  # these tell a forbidden move from none
                 digest.update(repr((self.distinct, forbidden_moves(network).tolist())).encode())
-            if network.directed or problem.optional or problem.via:  # names may mean other nodes
-                optional = np.flatnonzero(network.optional).tolist()
-                digest.update(repr((network.directed, optional, network.via.tolist())).encode())
+            if network.directed or may_leave_out(problem) or problem.via:
+                one_way = sorted(
+                    [node_number(problem, at) for at in arc] for arc in problem.one_way
+                )
+                nodes = np.flatnonzero(network.optional).tolist(), network.via.tolist(), one_way
+                digest.update(repr((network.directed, network.length, nodes)).encode())
             if problem.board and problem.board.wrap:
                 digest.update(problem.board.wrap.encode())
             for array in (network.first, network.neighbours, *([network.squares] if shape else [])):
@@ -278,11 +284,13 @@ class JobRunner:
         run, saved, ladder = self.run, self.saved, Ladder(job.problem, self.run)
         if ladder.climb(Rung.SURVEY):
             return 0
+        if not job.distinct and short_walks.suits(ladder.network):
+            return 0 if job.part else short_walks.count_walks(ladder.network, run)
         terms = None
         if can_sweep(ladder.network, job.distinct):
             with suppress(NoQuotient):
                 terms = terms_of(ladder.network, job.distinct, run)
-        if terms is None:  # a listing is not split: its first part is all of it
+        if terms is None:  # a listing, like a search, is not split: its first part is all of it
             listed = (
                 0 if job.part else sum(map(len, Listing(job.problem, "auto", run, job.distinct)))
             )

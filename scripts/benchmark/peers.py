@@ -73,5 +73,7 @@ def graphillion(problem: kt.Problem) -> int:
     elif problem.closed:
         found = GraphSet.cycles()
     else:
+        assert problem.start
+        assert problem.end
         found = GraphSet.paths(places[problem.start], places[problem.end])
     return int(found.len())

@@ -76,6 +76,14 @@ def test_the_workers_share_the_largest_steps(executor, monkeypatch):
     assert any("states on 2 workers" in line for line in lines)
 
 
+@pytest.mark.slow
+def test_a_tally_of_visits_is_not_taken_for_ends(executor, monkeypatch):
+    monkeypatch.setattr(leading, "_SMALLEST_STEP", 100_000)
+    lines, problem = [], kt.Problem(kt.Board(5, 10), closed=True, length=20)
+    assert kt.count(problem, executor=executor, progress=lines.append) == 3_318_021_328
+    assert any("states on 2 workers" in line for line in lines)
+
+
 def test_a_workers_own_memory_limit_is_seen(executor):
     assert executor.submit(leading.worker_limit).result() == 10**9
     assert leading.worker_limit() is None
