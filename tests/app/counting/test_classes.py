@@ -50,11 +50,11 @@ def images_of_squares(problem):
 
 
 def classes(problem, walks):
+    def shape(walk):
+        return frozenset(moves_of(walk, problem.closed) or walk)  # a lone square has no moves
+
     images = list(images_of_squares(problem))
-    return [
-        frozenset(frozenset(moves_of([image[s] for s in walk], problem.closed)) for image in images)
-        for walk in walks
-    ]
+    return [frozenset(shape([image[s] for s in walk]) for image in images) for walk in walks]
 
 
 def check_classes(problem, truth):
