@@ -17,6 +17,7 @@ from ..model.network.arrays import Network, node_number, pins
 from ..model.network.circuit import Circuit, circuit_of
 from ..model.network.symmetries import demanded_symmetries, symmetries_of
 from ..model.problem import demands, graph_traits
+from ..model.runtime.run import Run, watched
 
 # These tell a cycle's numberings apart.
 NUMBERING = frozenset({"start", "end", "clues", "magic", "via"})
@@ -177,22 +178,11 @@ def strict_circuit(network: Network, symmetry: Ints | None = None) -> Circuit:
     return replace(circuit, edges=circuit.edges[kept], required=circuit.required[kept])
 
 
-def class_symmetries(network: Network) -> list[Ints]:
+def class_symmetries(network: Network, run: Run | None = None) -> list[Ints]:
     """Those that keep the problem, the identity first. Each of them keeps a tour magic."""
-    problem, via = network.problem, network.via
-    plain = problem.replace(
-        magic=False, one_way=(), optional=(), length=None, via=(), clues={}, end=None
-    )
-    fixed = np.array([*via, *network.clues.values(), network.start, network.end])
-    fixed = fixed[fixed != NONE]
-    tails, heads = network.arcs()
-    return [
-        symmetry
-        for symmetry in symmetries_of(replace(network, problem=plain))
-        if (symmetry[fixed] == fixed).all()
-        and (network.optional[symmetry] == network.optional).all()
-        and (not network.directed or _are_arcs(network, symmetry[tails], symmetry[heads]).all())
-    ]
+    if network.problem.magic:
+        network = replace(network, problem=network.problem.replace(magic=False))
+    return symmetries_of(network, run)
 
 
 def possible_symmetries(network: Network) -> list[Ints]:
@@ -210,7 +200,9 @@ def are_kept_by_none(network: Network, paths: Ints, symmetries: Sequence[Ints]) 
     return np.asarray(np.all([moves.against_image(each) != 0 for each in symmetries], axis=0))
 
 
-def first_of_their_classes(network: Network, paths: Ints, symmetries: Sequence[Ints]) -> Ints:
+def first_of_their_classes(
+    network: Network, paths: Ints, symmetries: Sequence[Ints], run: Run
+) -> Ints:
     """The tours whose moves come before those of all their images, in their first numbering."""
     first = np.ones(len(paths), np.bool_)
     for other in _numberings(network, paths):
@@ -220,7 +212,7 @@ def first_of_their_classes(network: Network, paths: Ints, symmetries: Sequence[I
         first[earlier] &= ~meet_demands(network, other[earlier], NUMBERING | DIRECTED_MOVES)
     moves = _moves(network, paths[first])
     least = np.ones(first.sum(), np.bool_)
-    for symmetry in symmetries[1:]:
+    for symmetry in watched(symmetries[1:], run):
         least &= moves.against_image(symmetry) <= 0
     return paths[first][least]
 

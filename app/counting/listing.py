@@ -171,13 +171,13 @@ class Listing:
         spare_graph = not self.in_order and problem.size > LARGEST_TABLE
         self.network = build_network(problem, run, from_geometry=spare_graph)
         self.checker = BatchChecker(problem, run)
-        self.symmetries = class_symmetries(self.network) if distinct else None
+        self.symmetries = class_symmetries(self.network, run) if distinct else None
         self.reason: str | None = None  # why there is no tour, if that is known at the outset
 
     def __iter__(self) -> Iterator[Ints]:
         for paths in self._in_order(self.backend) if self.in_order else self._fastest():
             if self.symmetries:
-                paths = first_of_their_classes(self.network, paths, self.symmetries)
+                paths = first_of_their_classes(self.network, paths, self.symmetries, self.run)
             if len(paths):
                 yield self.checker.check(paths, self.backend)
 

@@ -42,7 +42,7 @@ def backtrack(
     """Extend and retract `path[:depth + 1]`, a legal walk, until it is a tour not seen before."""
     path, cursor, depth_of, counters, checks = stack
     depth, placed, last = counters[DEPTH], counters[PLACED], len(path) - 1
-    code = PAUSED
+    least, code = demands.least_depth, PAUSED
     for _ in range(budget):
         if depth < 0:
             if counters[NEXT_START] == len(starts):
@@ -68,7 +68,7 @@ def backtrack(
         depth += 1
         placed += depth > 0
         path[depth], cursor[depth], depth_of[node] = node, first[node], depth
-        if depth >= demands.least_depth:
+        if depth >= least:
             if depth == last:
                 cursor[depth] = first[node + 1]
             if is_complete(first, neighbours, demands, path, depth_of, depth):

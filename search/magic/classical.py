@@ -43,7 +43,8 @@ def classical_paths(network: Network, run: Run) -> Iterator[Ints]:
     """Some of the tours that meet the demands, perhaps none, and perhaps one twice."""
     if suits_braids(network.problem):
         paths = map(path_of, _extensions(network, run))
-        yield from (path for path in paths if meets_other_demands(network, path))
+        both_ways = (each for path in paths for each in (path, path[::-1].copy()))
+        yield from (path for path in both_ways if meets_other_demands(network, path))
     if _core(network.problem) and network.size <= LARGEST:
         yield from MagicSearch(network, run).paths(regular=True)
 
@@ -100,7 +101,7 @@ def _extensions(network: Network, run: Run) -> Iterator[Ints]:
         search = MagicSearch(build_network(inner, run, from_geometry=True), run)
         for path in search.paths(regular=True):
             grid = grid_of(path, core.rows, core.cols)
-            for image in [grid] if given or inner.required else images(grid):
+            for image in [grid] if given else images(grid):
                 yield from extended(image, margins, run)
 
 

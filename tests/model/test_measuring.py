@@ -121,3 +121,13 @@ def test_a_long_tour_is_symmetric_only_if_all_of_it_is():
     assert kt.measure(snake.reshape(1, -1, 2), board).symmetry.tolist() == ["half"]
     snake[301, -1], snake[302, 0] = snake[302, 0].copy(), snake[301, -1].copy()
     assert kt.measure(snake.reshape(1, -1, 2), board).symmetry.tolist() == [None]
+
+
+def test_batches_of_short_walks_are_measured_as_their_tours_are():
+    board = kt.Board(2, 2, leaper="king")
+    for batch in kt.tour_batches(kt.Problem(board, optional=True)):
+        together, last = kt.measure(batch, board), kt.measure(kt.Tour(board, batch[-1]))
+        for name in ("closed", "turns", "crossings", "symmetry"):
+            assert getattr(together, name)[-1] == getattr(last, name)
+        assert {angle: n[-1] for angle, n in together.angles.items() if n[-1]} == last.angles
+        assert together.row_sum[-1] == (last.row_sum or 0)

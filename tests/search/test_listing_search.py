@@ -1,10 +1,12 @@
 import numpy as np
+import pytest
 from hypothesis import HealthCheck, given, settings
 
 import brute_force
 import knightstour as kt
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
+from knightstour.search.listing import short_walks
 from knightstour.search.listing.propagation import path_batches
 from strategies import problems
 
@@ -26,3 +28,36 @@ def test_the_guide_comes_first_and_changes_only_the_order():
     guided = np.concatenate(list(path_batches(network, run, np.array(plain[100])))).tolist()
     assert plain[100] in guided[:2]
     assert sorted(guided) == sorted(plain)
+
+
+def slow(*row):
+    return pytest.param(*row, marks=pytest.mark.slow)
+
+
+def counted(problem):
+    network = build_network(problem, Run())
+    assert short_walks.suits(network)
+    return short_walks.count_walks(network, Run())
+
+
+@pytest.mark.parametrize(
+    ("side", "total"),  # OEIS A272568
+    [(3, 2), (4, 20), (5, 256), slow(8, 121_418), slow(10, 6_077_730), slow(12, 280_783_434)],
+)
+def test_walks_from_a_corner_have_the_published_number(side, total):
+    assert counted(kt.Problem(kt.Board(side), start=(0, 0), length=side + 1)) == total
+
+
+@pytest.mark.parametrize(
+    ("side", "total"),  # OEIS A289181
+    [(4, 20), (5, 164), slow(8, 2352), slow(12, 9088)],
+)
+def test_cycles_of_six_squares_have_the_published_number(side, total):
+    assert counted(kt.Problem(kt.Board(side), closed=True, length=6)) == total
+
+
+@pytest.mark.parametrize(
+    "demands", [{"closed": True, "length": 20}, {"optional": True}, {"length": 4, "symmetry": "half"}]
+)
+def test_long_walks_and_symmetric_ones_are_not_counted_by_search(demands):
+    assert not short_walks.suits(build_network(kt.Problem(kt.Board(5, 10), **demands), Run()))

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 
 import brute_force
 import knightstour as kt
+from contract import identities, solutions
 from knightstour.app.solving import answer
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
@@ -80,3 +81,35 @@ def test_greedy_never_claims_a_proof(problem):
 def test_the_seed_decides_random_ties():
     tours = [kt.solve(kt.Board(8), backend="warnsdorff-random", seed=s).tour for s in (1, 1, 2)]
     assert tours[0] == tours[1] != tours[2]
+
+
+KINGS = kt.Board(2, 3, leaper="king")
+ARCS = nx.DiGraph([(0, 1), (1, 0), (1, 2), (2, 3), (3, 0), (3, 4), (4, 1), (2, 0), (4, 3)])
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        kt.Problem(ARCS, end=0),
+        kt.Problem(ARCS, closed=True, optional=True),
+        kt.Problem(ARCS, start=2, end=1, length=4),
+        kt.Problem(ARCS, closed=True, end=3, length=4),
+        kt.Problem(KINGS, closed=True, length=4, one_way=[("a1", "b2")]),
+        kt.Problem(KINGS, closed=True, optional=["a2", "b2", "c1"]),
+        kt.Problem(KINGS, closed=True, via=["b1", "a2", "c2"]),
+        kt.Problem(KINGS, optional=True, end="c1", via=["b1", "a2"]),
+        kt.Problem(KINGS, optional=True, end="c1", clues={2: "a2"}),
+    ],
+    ids=repr,
+)
+def test_each_search_yields_every_directed_or_partial_walk_once(problem):
+    network, truth = build_network(problem, Run()), set(identities(problem, solutions(problem)))
+    for name, search in SEARCHES.items():
+        tours = [numbered_tour(problem, path) for path in search(network, Run()).paths()]
+        assert len(tours) == len(truth) > 0, name
+        assert set(identities(problem, tours)) == truth, name
+
+
+def test_a_short_cycle_stays_within_reach_of_its_start():
+    result = kt.solve(kt.Problem(kt.Board(20), closed=True, length=14), backend="warnsdorff")
+    assert (len(result.tour), result.nodes < 1000) == (14, True)

@@ -99,3 +99,35 @@ def test_bad_input_is_refused_before_the_first_tour_is_asked_for():
         tours(kt.Board(5, 5), backend="greedy")
     with pytest.raises(ValueError, match="cannot honour symmetry"):
         tours(kt.Problem(kt.Board(6, 6), closed=True, symmetry="half"), backend="dfs")
+
+
+@pytest.mark.parametrize(("side", "total"), [(6, 2), pytest.param(8, 1120, marks=pytest.mark.slow)])
+def test_whirling_tours_have_the_published_number(side, total):
+    board, centre = kt.Board(side), complex(side - 1, side - 1) / 2
+    moves = list(kt.Problem(board).graph.to_directed().edges)
+    turn = {(a, b): ((complex(*b) - centre) / (complex(*a) - centre)).imag for a, b in moves}
+    problem = kt.Problem(
+        board,
+        closed=True,
+        one_way=[move for move in moves if turn[move] > 1e-9],
+        forbidden=[move for move in moves if abs(turn[move]) < 1e-9],
+    )
+    assert len(set(tours(problem))) == total
+
+
+def test_walks_of_each_length_have_their_own_batches_and_classes():
+    squares = kt.Problem(kt.Board(2, 2, leaper="wazir"), optional=True)
+    lengths = [batch.shape[1] for batch in tour_batches(squares) for _ in batch]
+    assert np.bincount(lengths).tolist() == [0, 4, 8, 8, 8]
+    assert sorted(map(len, tours(squares, distinct=True))) == [1, 2, 3, 4]
+
+
+def test_a_cycle_that_can_be_walked_both_ways_is_two_tours_of_one_class():
+    board = kt.Board(2, 2, leaper="king")
+    problem = kt.Problem(board, closed=True, one_way=[("a1", "b2")])
+    assert (len(list(tours(problem))), len(list(tours(problem, distinct=True)))) == (4, 2)
+
+
+def test_the_refusal_of_longest_advises_optional():
+    with pytest.raises(ValueError, match="--optional all"):
+        tours(kt.Problem(kt.Board(3), longest=True))

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 import brute_force
 import knightstour as kt
 from best_tours import is_symmetric
+from contract import every_walk, meets
 from knightstour.app.counting.listing import tours
-from knightstour.model.checker import CheckFailed
+from knightstour.model.checker import CheckFailed, batch
 from knightstour.model.checker.batch import BatchChecker
 from knightstour.model.runtime.run import Run
 from strategies import problems
@@ -66,3 +67,25 @@ def test_numbers_that_name_no_walk(row):
     checker = BatchChecker(kt.Problem(kt.Board(1, 3, leaper=(0, 1))), Run())
     with pytest.raises(CheckFailed, match="no walk"):
         checker.check(np.array([row], np.int32), "test")
+
+
+@pytest.mark.parametrize("largest_table", [0, 1024])
+@pytest.mark.parametrize(
+    "demands",
+    [
+        {"optional": True, "closed": True, "one_way": [("a1", "b2")]},
+        {"optional": ["a1", "b1"], "end": "b2"},
+        {"optional": True, "clues": {3: "a1"}, "required": [("a1", "b2")]},
+        {"length": 3, "via": ["a1", "b2"]},
+        {"closed": True, "via": ["a1", "b2", "a2"]},
+    ],
+    ids=repr,
+)
+def test_directed_and_partial_walks_are_checked_in_bulk(demands, largest_table, monkeypatch):
+    """Right walks must pass without `verify`, which here rejects everything."""
+    problem = kt.Problem(kt.Board(2, 2, leaper="king"), **demands)
+    monkeypatch.setattr(batch, "LARGEST_TABLE", largest_table)
+    monkeypatch.setattr(batch, "has_graph", lambda _: False)
+    monkeypatch.setattr(batch, "verify", lambda *_: kt.Verdict(False, "wrong"))
+    checker, walks = BatchChecker(problem, Run()), every_walk(problem.board)
+    assert [passes(checker, walk) for walk in walks] == [meets(problem, walk) for walk in walks]

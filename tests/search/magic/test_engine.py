@@ -92,6 +92,10 @@ def test_braids_extend_beverleys_tour_and_keep_its_ends(margins):
     [
         ((12, 12), {}),
         ((16, 8), {"closed": True}),
+        ((52, 52), {"required": [((0, 0), (1, 2))]}),
+        pytest.param((24, 24), {"clues": {1: (0, 0), 2: (1, 2)}}, marks=slow),
+        pytest.param((24, 24), {"closed": True, "required": [((0, 0), (1, 2))]}, marks=slow),
+        pytest.param((24, 24), {"required": [((10, 10), (11, 12))]}, marks=slow),
         pytest.param((16, 16), {"strictly_open": True}, marks=slow),
         pytest.param((20, 24), {"start": (9, 14)}, marks=slow),
         pytest.param((12, 16), {"end": (11, 15)}, marks=slow),
