@@ -8,6 +8,7 @@ import csv
 import logging
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
@@ -23,8 +24,8 @@ from .text import MOST_LINES, check_depth
 
 Edge = tuple[Any, ...]  # two nodes, and perhaps a weight
 
-_COMMENT = re.compile(r"(?m)(?:^|[ \t])(?:#(?![ \t]*+\w?[ \t]*+$)|%|//).*?[^\W\d_].*")  # no `# x`
-_ENDING = re.compile(r"(?m)^(?:-1|EOF)[ \t]*+$")
+_COMMENT = re.compile(r"(?m)(?:^|[ \t])(?:#|%|//).*")
+_ENDING = re.compile(r"(?m)^(?:-1|EOF|```\w*+)[ \t]*+$")
 _INNER_LIST = re.compile(r"[\[(]([^][()]*+)[\])]")
 _GAP = re.compile(r"[\t;,]|->|--| - ")  # between the nodes of `a -> b`, where blanks part cells
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,30}+(?:[.,][0-9]*+)?|\.[0-9]++)(?:e[-+]?[0-9]{1,2})?", re.I)
@@ -35,6 +36,7 @@ _COLUMNS = (
     {"to", "target", "dst", "dest", "destination", "head", "end", "node2"},
     {"weight", "cost", "distance", "length"},
 )
+_HEADING = re.compile(r'(?im)^"?(?:from"?[,;\t ]+"?to|source"?[,;\t ]+"?target)"?(?:[,;\t]|$)')
 
 log = logging.getLogger("knightstour")
 
@@ -85,12 +87,16 @@ def _names(edges: Iterable[Edge]) -> dict[str, None]:
 
 
 def number_in(cell: str) -> float:
+    if re.fullmatch("[1-9][0-9]{0,2},[0-9]{3}", cell):
+        raise ValueError(
+            f"the comma in {cell} may part thousands or decimals: use a point, or none"
+        )
     return int(cell) if cell.lstrip("+-").isdigit() else float(cell.replace(",", "."))
 
 
 def table_rows(text: str) -> list[Row]:
     """The cells of each line, or of each list within a list, without comments and padding."""
-    text = _ENDING.sub("", _COMMENT.sub("", text))
+    text = _ENDING.sub("", _COMMENT.sub(_unless_words, unicodedata.normalize("NFC", text)))
     if text.lstrip().startswith("["):
         check_depth(text)
         text = "\n".join(_INNER_LIST.findall(text.replace("\n", " "))).replace("'", '"')
@@ -115,12 +121,17 @@ def table_rows(text: str) -> list[Row]:
     return rows
 
 
+def _unless_words(comment: re.Match[str]) -> str:
+    """A board's row may begin as a comment does: `# 5` or `# x`."""
+    return "" if len(comment[0]) > 4 and re.search(r"[^\W\d_]", comment[0]) else comment[0]
+
+
 def is_edge_list(text: str) -> bool:
     """Whether nodes recur, and none is joined to itself as in a board's rows `0 0` and `x x`."""
     try:
         _, rows = _edge_rows(text)
     except ValueError:
-        return False
+        return bool(_HEADING.search(text[:1000]))
     edges = [tuple(row.cells) for row in rows]
     names = _names(edges)
     if any(a == b for a, b, *_ in edges[1:]) or not all(re.search(r"\w", name) for name in names):
@@ -135,8 +146,10 @@ def edge_list(text: str, directed: bool) -> list[Graph]:
     if not counts and _is_header(rows):
         counts = [int(cell) for cell in rows.pop(0).cells]
     edges = [(a, b, *map(number_in, weight)) for _, (a, b, *weight) in rows]
-    if titles := [row for row in above if not _are_counts(row)]:
-        log.warning("knightstour: %s is no edge, and was skipped", titles[0])
+    for title in (row for row in above if not _are_counts(row)):
+        if len(title.cells) == len(edges[0]) and _names(edges).keys() & title.cells:
+            raise ValueError(f"{title} may be a damaged edge: mend it, or put # before it")
+        log.warning("knightstour: %s is no edge, and was skipped", title)
     return [named_graph(_counted_nodes(counts, edges), edges, directed)]
 
 
@@ -219,7 +232,7 @@ def _is_header(rows: list[Row]) -> bool:
     if len(first.cells) > 2 or not names:
         return False
     if not _are_counts(first):
-        if is_apart:
+        if is_apart or all(map(str.isdigit, names)):
             raise ValueError(
                 f"{first} may be a heading or an edge: if a heading, put # before it; "
                 "if an edge, move it down"
@@ -294,13 +307,10 @@ def _matrices(text: str) -> tuple[list[str], NDArray[np.float64]]:
         rows = [list(row[0]) if len(row[0]) == len(rows[-1][0]) else row for row in rows]
     size = len(rows[-1]) if rows else 0
     first = next((at for at, row in enumerate(rows) if _is_entries(row, size)), len(rows))
-    labels = [row[0] for row in rows[1 - size :]]
-    if (
-        size > 2
-        and len(rows) >= size
-        and rows[-size][1 - size :] == labels
-        and len(set(labels)) > 2
-    ):
+    labels, top = [row[0] for row in rows[1 - size :]], rows[-size] if 2 < size <= len(rows) else []
+    # A symmetric matrix repeats its first row down its first column too, but fills the corner.
+    may_be_entries = top and len(top) == size and top[0] and all(map(_NUMBER.fullmatch, labels))
+    if top and top[1 - size :] == labels and not may_be_entries:
         size, rows = size - 1, [row[1:] for row in rows[1 - size :]]
     else:
         is_named = 0 < first < len(rows) and len(rows[first - 1]) == size

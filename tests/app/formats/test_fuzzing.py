@@ -71,7 +71,21 @@ def test_damaged_files(saved, content, board, read_as):
 
 @pytest.mark.parametrize(
     "bit",
-    [*" \n\t,|-([{1a#", "1 ", "a1", "1,", "(1,", "[]", "1.", "{x", "{\n", "1\n", "ab:", "1,1 "],
+    [
+        *" \n\t,|-([{1a#",
+        "1 ",
+        "a1",
+        "1,",
+        "(1,",
+        "[]",
+        "1.",
+        "{x",
+        "{\n",
+        "1\n",
+        "ab:",
+        "1,1 ",
+        " #",
+    ],
 )
 def test_long_runs_take_no_quadratic_time(saved, bit):
     for content in (bit * 8_000 + "?", '"problem"\n' + bit * 8_000):

@@ -1,6 +1,7 @@
 """Graphs as people have them. networkx's writers, and the graph itself, are the outside truth."""
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import knightstour as kt
@@ -100,6 +101,10 @@ def test_names_stay_text(saved):
         ("4 9\n1 2\n2 3\n3 4\n4 1", "may be an edge, or the numbers of nodes and edges"),
         ("3\n1 2\n2 3\n3 4\n4 1", "promises 3 nodes"),
         ("town next\n" + lines("{} {}"), "may be a heading or an edge"),
+        ("Graph 1\n1 2\n2 3\n3 1", "may be a heading or an edge"),
+        ("Ely Bath far\n" + lines("{} {} {}"), "may be a damaged edge"),
+        ("from;to;cost\na;b;1,200\nb;c;3", "thousands or decimals"),
+        ("from,to\na,b\nb\nc,a", "line 3, 'b', is no edge"),
         ("digraph {\n a -> b;\n}", "not read: graphs are read as edges, matrix, graph6"),
         ("1 2\n2 3 1 1\n3 1\n1 4", "--board-format"),
         ("edge(1,2). edge(2,3). bound(1).", "'bound.1..' is not read"),
@@ -117,6 +122,11 @@ def test_names_stay_text(saved):
 def test_what_is_ambiguous_or_too_much_is_refused(saved, text, message):
     with pytest.raises(ValueError, match=message):
         kt.read_problem(saved(text))
+
+
+def test_a_first_row_of_distances_is_no_heading(saved):
+    distances = nx.from_numpy_array(abs(np.subtract.outer([0, 1, 3, 7], [0, 1, 3, 7])))
+    assert kt.read_problem(saved(matrix(distances))) == kt.Problem(distances)
 
 
 def test_a_file_of_many_graphs(saved):
