@@ -2,8 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache, partial
+from itertools import count, islice
+from typing import TYPE_CHECKING
 
-from ...model.network.arrays import Network
+import numpy as np
+
+from ...model.network import Ints
+from ...model.network.arrays import Network, build_network
 from ...model.problem import Problem, aim, is_directed, may_leave_out
 from ...model.proofs.ladder import Ladder, Rung
 from ...model.result import Outcome, Status
@@ -13,12 +19,22 @@ from ...search.backtracking.warnsdorff import fewest_onward_first, short_search
 from ...search.joining.engine import join_cycles
 from .table import PROOF, named, objection
 
+if TYPE_CHECKING:
+    from ...search.tree_decomposition import PlainGraph
+
 Attempt = tuple[str, Callable[[], Outcome | None]]
 
 _FEW_SQUARES = 64  # up to here the complete engines meet clues at once, and can also refute them
 _LARGE = 10_000  # squares, from which `join` must be compiled, and planning a sweep takes seconds
 _LARGEST_BRAIDED = 4_000_000  # squares
 _NARROW = 6  # squares across a large board, for which a sweep is still worth trying
+
+_MOST_ARCS = 1_000_000  # for the turns, which keep Python objects for each
+# A first turn, for each edge. The first two take about as long as each other.
+_CONFLICTS = 10
+_WORK = 100_000
+_WORK_TO_REDUCE = 5_000  # where the decomposition cannot finish, and only prepares for `sat`
+_FEW_EDGES, _INTERPRETED_WORK = 1_000, 500_000  # a small graph's first turn needs no compiler
 
 
 def auto(problem: Problem, run: Run) -> Outcome:
@@ -69,7 +85,10 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
         with run.phase("loading"):
             from . import walks
 
-        yield from walks.attempts(problem, run)
+        for name, attempt in walks.attempts(problem, run):
+            if name == "cpsat":  # the quick stages are over
+                yield from _in_turns(build_network(problem, run, from_geometry=True), run)
+            yield name, attempt
         return
     ladder = Ladder(problem, run)
     yield PROOF, lambda: ladder.climb(Rung.MEASUREMENTS)
@@ -107,9 +126,68 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
         from ...search.sweep.engine import sweep_for_tour  # loads psutil
 
         yield "sweep", lambda: sweep_for_tour(problem, run)
+    yield from _in_turns(network, run)
     if _can_use_cpsat(problem, run):
         yield by_name("cpsat")
     yield "warnsdorff", lambda: fewest_onward_first(network, run).first_outcome()
+
+
+def _in_turns(network: Network, run: Run) -> Iterator[Attempt]:
+    """Three complete methods without end, each with four times the work of its last turn.
+
+    Any of them may be quick where the others are hopeless. They are given work, and not time, so
+    that a seed fixes the answer.
+    """
+    with run.phase("loading"):
+        from ...search.tree_decomposition import HONOURS, Decomposition, PlainGraph
+
+    if not network.suits(HONOURS) or not _suits_turns(network):
+        return
+    graph = PlainGraph(network)
+    edges = len(graph.edges)
+    parts = cache(partial(Decomposition, graph, run))
+    cpsat_turns = _cpsat_turns(network, run)
+
+    def decompose(turn: int) -> Outcome | None:
+        if turn == 0 and edges <= _FEW_EDGES:
+            return parts().search(_INTERPRETED_WORK)
+        return parts().search(4**turn * edges * (_WORK if parts().is_whole else _WORK_TO_REDUCE))
+
+    def solve_rest(turn: int) -> Outcome:
+        conflicts = 4**turn * _CONFLICTS * min(max(edges, 200), 10_000)
+        return _by_sat(graph, parts().edges_in_use(), conflicts, run)
+
+    for turn in count():
+        yield "decomposition", partial(decompose, turn)
+        yield "sat", partial(solve_rest, turn)
+        yield "cpsat", partial(next, cpsat_turns, None)
+
+
+def _by_sat(graph: "PlainGraph", edges: Ints, conflicts: int, run: Run) -> Outcome:
+    rest = run.load("networkx").empty_graph(graph.size)
+    rest.add_edges_from(edges.tolist())
+    with run.phase("loading"):
+        from ...model.encodings.sat import sat
+
+    outcome = sat(Problem(rest, closed=True), run, conflicts=conflicts)
+    return (
+        outcome
+        if outcome.path is None
+        else replace(outcome, path=graph.tour(np.array(outcome.path)))
+    )
+
+
+def _cpsat_turns(network: Network, run: Run) -> Iterator[Outcome]:
+    """CP-SAT's own short runs, which double in pairs: one pair, and then two at a time."""
+    if not _can_use_cpsat(network.problem, run):
+        return
+    with run.phase("loading"):
+        from ...model.cpsat.formulation import Formulation
+        from ...model.cpsat.parameters import attempts
+
+    formulation, runs = Formulation(network, run), attempts(network, run)
+    for turn in count():
+        yield formulation.decide(run, islice(runs, 4 if turn else 2))
 
 
 def _with_blame(outcome: Outcome, network: Network, run: Run) -> Outcome:
@@ -133,8 +211,14 @@ def _can_use_cpsat(problem: Problem, run: Run) -> bool:
     return True
 
 
+def _suits_turns(network: Network) -> bool:
+    return len(network.neighbours) <= _MOST_ARCS and network.size <= named("sat").largest
+
+
 def _suits_sweep(network: Network) -> bool:
     """The sweep itself finds out whether the frontier is narrow, unless it is plainly wide."""
     board = network.problem.board
+    if board is None and _suits_turns(network):  # a graph is likelier to be a tree than a strip
+        return False
     is_wide = board is not None and board.size >= max(_LARGE, _NARROW * max(board.sides) + 1)
     return not is_wide and network.suits(sweep.HONOURS)

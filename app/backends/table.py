@@ -104,7 +104,7 @@ _ADVISED = ("construct", "join", "cpsat", "warnsdorff")  # best first
 
 PROOF = "proof"
 # Parts of `auto` that a result may name, and no back ends.
-STAGES = (PROOF, "fit", "sweep", "rim", "annealing", "pairs", "uncrossed", "magic")
+STAGES = (PROOF, "fit", "sweep", "decomposition", "rim", "annealing", "pairs", "uncrossed", "magic")
 
 
 def named(name: str) -> Backend:

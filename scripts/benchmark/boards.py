@@ -1,8 +1,14 @@
-"""Large wrapped boards, boxes and graphs with odd cycles; and clues drawn from real tours."""
+"""Large wrapped boards, boxes and graphs with odd cycles; and clues drawn from real tours.
 
+The hard graphs are those of Haythorpe's FHCP Challenge Set, as DIMACS files `fhcp-N.col`. Name
+their folder in the environment variable FHCP_GRAPHS.
+"""
+
+import os
 import random
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from time import perf_counter
 
 import networkx as nx
@@ -69,6 +75,21 @@ def fitting(clues: tuple[int, int], sides: tuple[int, int], cases: int, target: 
     return max(times), f"{met} of {cases} within {target:g} s"
 
 
+def challenge_graphs(backend: str, limit: float = 10) -> Measure:
+    """The time for all of them, each with the limit."""
+    folder = os.environ.get("FHCP_GRAPHS")
+    files = sorted(Path(folder).glob("fhcp-*.col")) if folder else []
+    if not files:
+        return 0, "skipped: FHCP_GRAPHS names no folder of fhcp-N.col files"
+    seconds, solved = 0.0, 0
+    for file in files:
+        problem = kt.read_problem(file).replace(closed=True)
+        result = kt.solve(problem, backend=backend, workers=1, time_limit=limit)
+        seconds += result.seconds
+        solved += result.tour is not None and result.seconds <= limit
+    return seconds, f"{solved} of {len(files)} within {limit:g} s each"
+
+
 def _ours(measure: Callable[..., Measure], *arguments: object) -> dict[str, Contender]:
     return {"knightstour": partial(measure, *arguments)}
 
@@ -84,4 +105,10 @@ GROUP: dict[str, dict[str, Contender]] = {
     "One clue, sides from 900 to 1000": _ours(fitting, (1, 1), (900, 1000), 40, 1),
     "Up to five clues, sides from 5 to 100": _ours(fitting, (1, 5), (5, 100), 100, 2),
     "Ten clues, sides from 5 to 50": _ours(fitting, (10, 10), (5, 50), 100, 10),
+}
+LONG_GROUP: dict[str, dict[str, Contender]] = {
+    "Graphs of the FHCP Challenge Set": {
+        "knightstour": partial(challenge_graphs, "auto"),
+        "`sat`": partial(challenge_graphs, "sat"),
+    }
 }

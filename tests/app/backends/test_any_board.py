@@ -1,6 +1,7 @@
 """`auto` on wrapped boards, boxes, pieces with several leaps, and graphs with odd cycles."""
 
 import random
+import sys
 from itertools import product
 
 import networkx as nx
@@ -74,6 +75,40 @@ def test_generalised_petersen_graphs_follow_alspachs_theorem(spokes):
     result = kt.solve(kt.Problem(graph, closed=True))
     assert result.status == ("impossible" if spokes % 6 == 5 else "found")
     assert result.backend != "cpsat"
+
+
+@pytest.fixture
+def only_the_turns(monkeypatch):
+    for engine in ("join_cycles", "short_search"):
+        monkeypatch.setattr(auto, engine, lambda *_: Outcome(Status.UNKNOWN))
+    for shortcut in ("shortcuts.from_closed_tour", "walks.quick_walk"):
+        monkeypatch.setattr(f"knightstour.app.backends.{shortcut}", lambda *_: None)
+
+
+@pytest.mark.usefixtures("only_the_turns")
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize(
+    "demands", [{"closed": True, "start": 3, "end": 2}, {"end": 5, "required": [(1, 7)]}], ids=str
+)
+def test_each_of_the_turns_answers_where_those_before_it_give_up(directed, demands, monkeypatch):
+    graph = nx.cubical_graph()
+    problem = kt.Problem(graph.to_directed() if directed else graph, **demands)
+    results = [kt.solve(problem)]
+    monkeypatch.setattr(auto, "_INTERPRETED_WORK", 1)
+    results.append(kt.solve(problem))
+    monkeypatch.setattr(auto, "_CONFLICTS", 0)
+    results.append(kt.solve(problem))
+    assert [result.backend for result in results] == ["decomposition", "sat", "cpsat"]
+    assert all(result.tour for result in results)
+
+
+@pytest.mark.usefixtures("only_the_turns")
+def test_a_stage_that_gave_up_gets_another_turn_and_needs_no_cpsat(monkeypatch):
+    monkeypatch.setattr(auto, "_INTERPRETED_WORK", 1)
+    monkeypatch.setattr(auto, "_CONFLICTS", 0)
+    monkeypatch.setitem(sys.modules, "ortools.sat.python.cp_model", None)
+    result = kt.solve(kt.Problem(nx.petersen_graph(), closed=True))
+    assert (result.status, result.backend) == ("impossible", "decomposition")
 
 
 @pytest.mark.parametrize("side", [31, pytest.param(101, marks=pytest.mark.slow)])
