@@ -138,12 +138,13 @@ function show() {
   } catch {} // a browser may forbid it, and the game goes on
 }
 
-// As `verify` reads it: a board as a grid of steps, and a graph's nodes in order.
+// As `verify` reads it: the squares in order, or a grid if the steps have gaps.
 function written() {
-  const inOrder = [...walk].sort(([a], [b]) => a - b);
-  if (!data.grid) return inOrder.map(([, square]) => `${names[square]}\n`).join("");
+  const inOrder = [...walk].sort(([a], [b]) => a - b).map(([, square]) => names[square]);
+  if (!data.grid) return `${inOrder.join("\n")}\n`;
+  if (Math.max(...walk.keys()) === walk.size) return `${data.header}\n${inOrder.join(" ")}\n`;
   const cell = (square) => `${stepOf(walk, Number(square)) ?? "."}`.padStart(`${lastStep}`.length);
-  return data.grid.replace(/\{(\d+)\}/g, (_, square) => cell(square));
+  return `${data.header}\n${data.grid.replace(/\{(\d+)\}/g, (_, square) => cell(square))}`;
 }
 
 function hint() {

@@ -86,6 +86,7 @@ def game_page(problem: Problem, title: str) -> str:
         "reach": scene.unit * max(math.hypot(*legs) for legs in leg_pairs(board)) + 1
         if board
         else scene.width + scene.height,
+        "header": board and header_line(problem, with_board=True),
         "grid": board and _grid_to_fill(problem, board),
     }
     key = f"knightstour {sha256(json.dumps(data).encode()).hexdigest()}"  # of the stored work
@@ -134,13 +135,13 @@ def _square_numbers(board: Board) -> Any:
 
 
 def _grid_to_fill(problem: Problem, board: Board) -> str:
-    """What a person copies out: the line that states the problem, and `{n}` for square n's step."""
+    """The board as text, with `{n}` for the step of square n."""
     hole = "#".rjust(len(str(tour_length(problem) or problem.size)))
     layers = (
         "".join(" ".join(hole if n < 0 else f"{{{n}}}" for n in row) + "\n" for row in layer)
         for layer in _square_numbers(board).reshape(-1, board.rows, board.cols).tolist()
     )
-    return header_line(problem, with_board=True) + "\n" + "\n".join(layers)
+    return "\n".join(layers)
 
 
 def _hints(problem: Problem, nodes: list[Node]) -> dict[str, Any]:
