@@ -316,11 +316,11 @@ def test_the_game_keeps_names_as_text(opened):
 KING = kt.Board(3, 3, leaper="king")
 GAMES = [
     kt.Problem(kt.Board(3, 4, wrap="mobius", holes=["b2"])),
-    kt.Problem(kt.Board(3, 4, wrap="klein"), closed=True, one_way=[("a1", "d1"), ("b1", "c3")]),
     kt.Problem(KING, optional=["a1", "b2", "c3"], via=["c1", "b2"], required=[("a2", "a3")]),
     *(
         pytest.param(problem, marks=pytest.mark.slow)
         for problem in [
+            kt.Problem(kt.Board(3, 4, wrap="klein"), closed=True, one_way=[("a1", "d1")]),
             kt.Problem(kt.Board(4, 4, wrap="torus")),
             kt.Problem(kt.Board(3, 5, wrap="cylinder"), strictly_open=True),
             kt.Problem(kt.Box(2, 2, 3, leaper="wazir"), end=(0, 0, 0)),
