@@ -64,7 +64,7 @@ def _follow_arcs(network: Network, paths: Ints) -> Mask:
 
 
 def _close(network: Network, paths: Ints) -> Mask:
-    return attacks(network, paths[:, -1], paths[:, 0]) & (paths.shape[1] > 2)
+    return np.asarray(attacks(network, paths[:, -1], paths[:, 0]) & (paths.shape[1] > 2))
 
 
 def _stay_open(network: Network, paths: Ints) -> Mask:

@@ -75,7 +75,8 @@ class BatchChecker:
         """The paths, if every one answers the problem. Otherwise CheckFailed names a fault."""
         problem, size = self.problem, self.problem.size
         fits = paths.ndim == 2 and paths.shape[1] == (tour_length(problem) or paths.shape[1] or 1)
-        if not fits or paths.min(initial=0) < 0 or paths.max(initial=0) >= size:
+        unsigned = paths.view(f"u{paths.itemsize}")  # a negative number reads as huge
+        if not fits or unsigned.max(initial=0) >= size:
             raise CheckFailed(f"{engine} returned something that is no walk of the right length")
         in_bulk = self.in_bulk and (self.has_table or not has_graph(problem))
         if not in_bulk or not all(np.all(test) for test in self._tests(paths)):
@@ -143,6 +144,6 @@ class BatchChecker:
     def _move_tests(self, paths: Paths) -> Iterator[Flags]:
         made = paths.astype(np.int64) * self.problem.size + np.roll(paths, -1, axis=1)
         made = made if self.problem.closed else made[:, :-1]
-        yield ~np.isin(made, self.barred)
+        yield np.isin(made, self.barred, invert=True)
         for a, b in self.problem.required:
-            yield np.isin(made, self._keys([(a, b), (b, a)])).any(axis=1)
+            yield np.asarray(np.isin(made, self._keys([(a, b), (b, a)])).any(axis=1))

@@ -1,7 +1,7 @@
 """Lists every tour, or counts short walks without a list.
 
 - `propagation` decides one move at a time, and then all that this forces. It takes full tours.
-- `split` restates directed moves for it.
+- `split` restates directed moves for it, and `orbits` spares it the images of a cycle.
 - `walks` takes clues, and walks that leave squares out.
 - `short_walks` counts.
 """
@@ -10,4 +10,4 @@ from ...model.demands import SYMMETRY
 from .. import backtracking
 
 HONOURS = backtracking.HONOURS | SYMMETRY | {"strictly_open"}
-BATCH = 1 << 17  # steps of all tours in a batch: they stay in the cache while they are checked
+BATCH = 1 << 18  # steps of all tours in a batch: they stay in the cache while they are checked

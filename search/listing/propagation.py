@@ -18,6 +18,7 @@ from ...model.values import plural
 from ..backtracking.paths import EXHAUSTED, FOUND
 from ..filters import NUMBERING, are_kept_by_none, meet_demands, possible_symmetries, strict_circuit
 from . import BATCH
+from .orbits import cases
 from .split import split_circuit
 
 OPEN, TAKEN, DROPPED = range(3)
@@ -49,12 +50,19 @@ class State(NamedTuple):
     lacking: Ints  # for each node, the moves that it still needs
     spare: Ints  # for each node, its open edges
     far_end: Indices  # for the end of a path, the other end; a node with no move is both
-    moves: Ints  # (nodes, 2): the neighbours taken
+    moves: Indices  # (nodes, 2): the neighbours taken
     unfinished: Indices  # the nodes that lack a move come first
     place: Indices  # of each node in `unfinished`
     trail: Indices  # the edges in the order of their decision
     branches: Indices  # places in the trail of the edges that are yet to be tried as dropped
     counters: Longs
+
+
+class Copies(NamedTuple):
+    """Each cycle that is found is written once for each of these symmetries."""
+
+    images: Indices  # (symmetries, nodes)
+    origins: Indices  # for each, the node that it maps to the origin
 
 
 def path_batches(network: Network, run: Run, guide: Ints | None = None) -> Iterator[Ints]:
@@ -98,27 +106,41 @@ def _kept_by(
     for image in images:
         twins = circuit.find(image[circuit.edges]).astype(np.int32)
         edges = _edges(circuit, twins, cycle)
-        for required, barred in openings(guide, run):
-            state = _first_state(edges, required, barred | (twins == NONE), run)
-            yield from _search(circuit, edges, state, run, describe)
+        for taken, dropped, copies in cases(circuit, cycle, run):
+            for required, barred in openings(guide, run):
+                state = _first_state(
+                    edges, required | taken, barred | dropped | (twins == NONE), run
+                )
+                yield from _search(circuit, edges, state, copies, run, describe)
 
 
 def _search(
-    circuit: Circuit, edges: Edges, state: State, run: Run, describe: Callable[[], str]
+    circuit: Circuit,
+    edges: Edges,
+    state: State,
+    images: Ints,
+    run: Run,
+    describe: Callable[[], str],
 ) -> Iterator[Ints]:
     """While tours come in full batches, a second thread finds the next as the caller uses one."""
-    cycles = np.empty((1 + BATCH // circuit.size, circuit.size), np.int32)
-    arguments, work, code = (edges, state, cycles), 20 * circuit.size, PAUSED
+    shape = (1 + BATCH // images.size) * len(images), circuit.size
+    origins = (images == circuit.origin).argmax(axis=1).astype(np.uint32)
+    fixed, work, code = (
+        (edges, state, Copies(images.view(np.uint32), origins)),
+        20 * circuit.size,
+        PAUSED,
+    )
+    cycles = np.empty(shape, np.int32)
     with ThreadPoolExecutor(1) as second_thread:
         while True:
             run.check()
-            code = code or drive(list_cycles, *arguments, run=run, work=work, describe=describe)
-            found, state.counters[LISTED] = state.counters[LISTED], 0
-            paths, ahead = circuit.tours(cycles[:found]), None
-            if code == FOUND and found == len(cycles) and run.compiled is not False:
-                kernel = compiled(list_cycles, (*arguments, _AHEAD), run)
-                ahead = second_thread.submit(kernel, *arguments, _AHEAD)
-            yield paths
+            code = code or drive(list_cycles, *fixed, cycles, run=run, work=work, describe=describe)
+            found, cycles, ahead = cycles[: state.counters[LISTED]], np.empty_like(cycles), None
+            state.counters[LISTED] = 0
+            if code == FOUND and len(found) == len(cycles) and run.compiled is not False:
+                kernel = compiled(list_cycles, (*fixed, cycles, _AHEAD), run)
+                ahead = second_thread.submit(kernel, *fixed, cycles, _AHEAD)
+            yield found if circuit.network.either_way else circuit.tours(found)
             if code == EXHAUSTED:
                 return
             code = ahead.result() if ahead else PAUSED
@@ -170,7 +192,7 @@ def _first_state(edges: Edges, required: Mask, barred: Mask, run: Run) -> State:
         lacking=np.full(size, 2, np.int32),
         spare=np.diff(edges.first),
         far_end=nodes.copy(),
-        moves=np.zeros((size, 2), np.int32),
+        moves=np.zeros((size, 2), np.uint32),
         unfinished=nodes.copy(),
         place=nodes.copy(),
         trail=np.zeros(count, np.uint32),
@@ -191,7 +213,7 @@ def _first_state(edges: Edges, required: Mask, barred: Mask, run: Run) -> State:
     return state
 
 
-def list_cycles(edges: Edges, state: State, cycles: Ints, budget: int) -> int:
+def list_cycles(edges: Edges, state: State, copies: Copies, cycles: Ints, budget: int) -> int:
     """Fill the rows of `cycles`, from `counters[LISTED]`, with cycles not seen before."""
     counters = state.counters
     for _ in range(budget):
@@ -210,8 +232,9 @@ def list_cycles(edges: Edges, state: State, cycles: Ints, budget: int) -> int:
             counters[DEPTH] += 1
             take(edges, state, branching_edge(edges, state))
             continue
-        write_cycle(edges, state, cycles, counters[LISTED])
-        counters[LISTED] += 1
+        for copy in range(len(copies.origins)):
+            write_cycle(state, copies, copy, cycles, counters[LISTED])
+            counters[LISTED] += 1
         counters[FAILED] = 1
         if counters[LISTED] == len(cycles):
             return FOUND
@@ -337,8 +360,10 @@ def tightest_node(state: State) -> int:
     return best
 
 
-def write_cycle(edges: Edges, state: State, cycles: Ints, row: int) -> None:
-    before, node = max(state.moves[edges.origin, 0], state.moves[edges.origin, 1]), edges.origin
+def write_cycle(state: State, copies: Copies, copy: int, cycles: Ints, row: int) -> None:
+    """From the origin to the lower of its neighbours, and on."""
+    images, moves, node = copies.images, state.moves, copies.origins[copy]
+    before = moves[node, int(images[copy, moves[node, 1]] > images[copy, moves[node, 0]])]
     for step in range(cycles.shape[1]):
-        cycles[row, step] = node
-        before, node = node, state.moves[node, 0] ^ state.moves[node, 1] ^ before
+        cycles[row, step] = images[copy, node]
+        before, node = node, moves[node, 0] ^ moves[node, 1] ^ before

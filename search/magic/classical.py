@@ -9,7 +9,7 @@ through every block of a new strip. If two strands run each way, what one gains 
 loses, and the tour often stays magic. Its first and last squares stay where they are.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import Any
 
@@ -82,12 +82,12 @@ def _extensions(network: Network, run: Run) -> Iterator[Ints]:
         moves = np.array(problem.required, np.int64).reshape(-1, 2, 2) - corner
         return list(moves[((moves >= 0) & (moves < core.sides)).all(axis=(1, 2))].tolist())
 
-    corners = product(
+    corners: Iterable[tuple[int, int]] = product(
         _offsets(board.rows, core.rows, [row for row, _ in given.values()]),
         _offsets(board.cols, core.cols, [col for _, col in given.values()]),
     )
     if problem.required:
-        corners = iter(sorted(corners, key=lambda corner: -len(moves_within(corner))))
+        corners = sorted(corners, key=lambda corner: -len(moves_within(corner)))
     for top, left in corners:
         margins = board.cols - core.cols - left, board.rows - core.rows - top, left, top
         inner = Problem(

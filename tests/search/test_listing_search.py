@@ -6,7 +6,7 @@ import brute_force
 import knightstour as kt
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
-from knightstour.search.listing import short_walks
+from knightstour.search.listing import orbits, short_walks
 from knightstour.search.listing.propagation import path_batches
 from strategies import problems
 
@@ -57,7 +57,19 @@ def test_cycles_of_six_squares_have_the_published_number(side, total):
 
 
 @pytest.mark.parametrize(
-    "demands", [{"closed": True, "length": 20}, {"optional": True}, {"length": 4, "symmetry": "half"}]
+    "demands",
+    [{"closed": True, "length": 20}, {"optional": True}, {"length": 4, "symmetry": "half"}],
 )
 def test_long_walks_and_symmetric_ones_are_not_counted_by_search(demands):
     assert not short_walks.suits(build_network(kt.Problem(kt.Board(5, 10), **demands), Run()))
+
+
+@pytest.mark.parametrize("demands", [{}, {"start": (0, 0)}, {"required": [((0, 1), (0, 2))]}])
+def test_images_of_cycles_stand_in_for_their_search(demands, monkeypatch):
+    run = Run()
+    network = build_network(kt.Problem(kt.Board(4, leaper="wazir"), closed=True, **demands), run)
+    searched = np.concatenate(list(path_batches(network, run))).tolist()
+    monkeypatch.setattr(orbits, "_LEAST_NODES", 0)
+    guided = np.concatenate(list(path_batches(network, run, np.array(searched[-1])))).tolist()
+    assert sorted(guided) == sorted(searched)
+    assert searched[-1] in guided[:2]
