@@ -336,7 +336,7 @@ class JobRunner:
 
 def _symmetry_count(problem: Problem, run: Run) -> int:
     """The number of different symmetries that keep the problem."""
-    return len(class_symmetries(build_network(problem, run, from_geometry=True)))
+    return len(class_symmetries(build_network(problem, run, from_geometry=True), run))
 
 
 def _run_on(

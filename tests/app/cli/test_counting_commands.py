@@ -2,8 +2,10 @@ import json
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import knightstour as kt
@@ -188,3 +190,16 @@ def test_a_count_of_nothing_comes_with_its_quick_proof(cli):
     counted = cli("count", "7x7", "--closed")
     assert (counted.status, counted.out) == (0, "0\n")
     assert kt.solve(kt.Problem(kt.Board(7), closed=True)).reason in counted.err
+
+
+@pytest.mark.parametrize("verb", ["count", "list"])
+def test_the_time_limit_holds_while_the_symmetries_of_a_box_are_listed(cli, verb, monkeypatch):
+    def slow_permutation(*_):
+        seen.append(time.sleep(0.01))
+        assert len(seen) < 100
+        return np.arange(64, dtype=np.int32)
+
+    seen = []
+    monkeypatch.setattr("knightstour.model.network.symmetries.permutation", slow_permutation)
+    stopped = cli(verb, "2x2x2x2x2x2", "--leaper", "wazir", "--distinct", "--time-limit", 0.3)
+    assert (stopped.status, "time limit" in stopped.err) == (3, True)
