@@ -1,13 +1,15 @@
 """`solve`: a problem in, a checked result out."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from ..model.checker import refuse_unchecked
+from ..model.checker.objectives import VALUATIONS
 from ..model.gate import conclude
-from ..model.problem import Problem, ProblemLike, as_problem
-from ..model.result import Outcome, Result, Status
+from ..model.problem import Problem, ProblemLike, aim, as_problem
+from ..model.result import Outcome, Result, Status, listening
 from ..model.runtime.run import LimitReached, Progress, Run
 from .backends.table import admit, check_settings
 from .backends.users import UserFunction, is_users, load, name_of, users_answer
@@ -22,6 +24,7 @@ def solve(
     workers: int | None = None,
     parameters: Mapping[str, Any] | None = None,
     log: bool | Progress = False,
+    on_tour: Callable[[Result], object] | None = None,
     progress: Progress | None = None,
 ) -> Result:
     """Find a checked tour, or say why there is none, or that the time ran out.
@@ -36,6 +39,7 @@ def solve(
         workers: Threads for a solver. By default the back end chooses.
         parameters: A solver's own parameters, by name.
         log: True to print a solver's log to standard error, or a function that takes each line.
+        on_tour: Called with a checked `Result` for each better tour, or for the only one.
         progress: Called now and then with a line of text.
 
     Returns:
@@ -63,7 +67,31 @@ def solve(
         parameters=parameters,
         log=log,
     )
+    if on_tour:
+        return _announced(as_problem(problem), backend, run, on_tour)
     return answer(as_problem(problem), backend, run)
+
+
+def _announced(
+    problem: Problem, backend: str | UserFunction, run: Run, on_tour: Callable[[Result], object]
+) -> Result:
+    """The answer, with news of each better tour. An engine that gives none is heard at its end."""
+    refuse_unchecked(problem)
+    term = aim(problem)
+    sense, best = -1 if term and VALUATIONS[term].more_is_better else 1, math.inf
+
+    def tell(result: Result) -> None:
+        nonlocal best
+        if result.tour is not None and (cost := sense * (result.objective or 0)) < best:
+            best = cost
+            on_tour(result)
+
+    with listening(
+        problem, run, lambda found: tell(conclude(problem, found, name_of(backend), run))
+    ):
+        result = answer(problem, backend, run)
+    tell(result)
+    return result
 
 
 def answer(problem: Problem, backend: str | UserFunction, run: Run) -> Result:

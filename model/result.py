@@ -1,6 +1,7 @@
 """What an engine claims, and what the library answers once the claim is checked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .problem import Problem
+from .runtime.run import Run
 from .shown import Shown
 from .squares import Node
 from .tour import Tour, Trail
@@ -70,6 +72,25 @@ class Outcome:
     backend: str | None = None  # the engine that answered, where one works for another
     statistics: Mapping[str, Any] = field(default_factory=dict)
     conflict: tuple[str, ...] = ()
+
+
+OnTour = Callable[[Outcome], None]
+
+_listeners: dict[tuple[Run, int], OnTour] = {}
+
+
+@contextmanager
+def listening(problem: Problem, run: Run, on_tour: OnTour) -> Iterator[None]:
+    """Within the block, optimisers show each tour of this very problem as they find it."""
+    _listeners[run, id(problem)] = on_tour
+    try:
+        yield
+    finally:
+        del _listeners[run, id(problem)]
+
+
+def listener_of(problem: Problem, run: Run) -> OnTour | None:
+    return _listeners.get((run, id(problem)))
 
 
 @dataclass(frozen=True)

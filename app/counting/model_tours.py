@@ -6,7 +6,6 @@ from ...model.checker.batch import BatchChecker
 from ...model.cpsat.enumeration import Enumeration
 from ...model.cpsat.tour_model import TourModel, snapshot_of
 from ...model.network import Ints
-from ...model.problem import aim
 from ...model.proofs.ladder import Ladder
 from ...model.runtime.run import Run
 from ...model.values import quoted
@@ -32,10 +31,9 @@ class ModelListing:
         if given:
             raise ValueError(f"a TourModel cannot honour {' or '.join(given)}")
         self.problem, self.run = model.problem, run
-        if aim(self.problem) or model.cp.has_objective():
+        if model.cp.has_objective():
             raise ValueError(
-                "only solve takes an objective: to list or count, drop the problem's, "
-                "and your own with model.cp.clear_objective()"
+                "only solve takes an objective: to list or count, call model.cp.clear_objective()"
             )
         self.formulation = snapshot_of(model).formulation
         self.checker = BatchChecker(self.problem, run)

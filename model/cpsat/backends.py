@@ -13,11 +13,12 @@ from ..network.circuit import needs_steps
 from ..network.quotient import has_turn_quotient, turn_quotient
 from ..problem import Problem
 from ..proofs.colours import chequered_clash
-from ..result import Outcome, Status
+from ..result import Outcome, Status, listener_of
 from ..runtime.run import LARGEST_SEED, Run
 from .conflicts import blame_clues
 from .formulation import Formulation
 from .parameters import BARE, attempts, parameters_for
+from .portfolio import Portfolio
 from .side_constraints import drop_mirrored_starts
 from .solver import FIX_TO_HINT, check_parameters, statistics
 from .two_factor_repair import REPAIR_HONOURS, TwoFactorRepair
@@ -41,7 +42,9 @@ def hinted_tour(network: Network, hint: Ints, run: Run) -> Outcome:
 def textbook(problem: Problem, run: Run) -> Outcome:
     """One model with `add_circuit` on every arc, and CP-SAT's default parameters."""
     check_parameters(run)
-    return Formulation(build_network(problem, run), run, coloured=False).solve(run, {})
+    return Formulation(build_network(problem, run), run, coloured=False).solve(
+        run, {}, listener_of(problem, run)
+    )
 
 
 def better_tours(
@@ -55,7 +58,11 @@ def better_tours(
     else:
         formulation = _started_from(path_of(best), network, run)
         formulation.hint_latest()
-    outcome = formulation.solve(run, {**parameters_for(network), "max_deterministic_time": effort})
+    outcome = formulation.solve(
+        run,
+        {**parameters_for(network), "max_deterministic_time": effort},
+        listener_of(network.problem, run),
+    )
     yield _with_blame(outcome, network, run)
 
 
@@ -86,10 +93,14 @@ def find_tour(network: Network, run: Run, other_than: Ints | None = None) -> Out
         branches += repair.branches
         if path is not None and (other_than is None or not _same(network, path, other_than)):
             return Outcome(Status.FOUND, path, nodes=branches, statistics=statistics(run))
-    formulation = Formulation(network, run)
+    has_order = len(network.via) > 1 and not network.problem.magic  # as a modeller might ask
+    formulation = Formulation(network, run, counted=has_order)
     if other_than is not None:
         formulation.circuit.exclude(other_than)
-    outcome = formulation.decide(run, attempts(network, run))
+    if has_order:
+        outcome = Portfolio(formulation, run).solve()
+    else:
+        outcome = formulation.decide(run, attempts(network, run))
     return replace(outcome, nodes=branches + outcome.nodes)
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -44,6 +45,7 @@ class CircuitModel:
         }
         self._ends = np.array(list(self.arcs), np.int32).reshape(-1, 2)  # by variable index
         self.step_one: list[IntVar] = []  # by node, where only the steps can number a cycle
+        self.definitions: list[range] = []  # the constraints that are ours, and no modeller's rules
         self._add_circuit()
         for tail, head in pinned_arcs(network):
             self.cp.add_bool_or([self.arc(tail, head)])
@@ -69,6 +71,19 @@ class CircuitModel:
             if network.length:
                 self.cp.add(visited == network.length)
 
+    @contextmanager
+    def defining(self) -> Iterator[None]:
+        first = len(self.cp.proto.constraints)
+        yield
+        self.definitions = [*self.definitions, range(first, len(self.cp.proto.constraints))]
+
+    def erase(self, span: range) -> None:
+        """Leave these constraints empty, so that the others keep their numbers."""
+        constraints = self.cp.proto.constraints
+        empty = constraints.add()
+        for index in watched(span, self.run):
+            constraints[index].copy_from(empty)
+
     def total(self, terms: Iterable[Any]) -> Any:
         return self.cp_model.LinearExpr.sum(list(terms))
 
@@ -91,13 +106,18 @@ class CircuitModel:
     def edges(self) -> dict[Pair, IntVar]:
         """A literal for each move in either direction, lower node first."""
         edges = {}
-        for (a, b), forth in watched(self.arcs.items(), self.run):
-            if self.hub > max(a, b) and (b, a) not in self.arcs:
-                edges[edge(a, b)] = forth
-            elif a < b < self.hub:
-                edges[a, b] = self.cp.new_bool_var(f"uses {self.names[a]} {self.names[b]}")
-                self.cp.add_exactly_one([forth, self.arcs[b, a], ~edges[a, b]])
+        with self.defining():
+            for (a, b), forth in watched(self.arcs.items(), self.run):
+                if self.hub > max(a, b) and (b, a) not in self.arcs:
+                    edges[edge(a, b)] = forth
+                elif a < b < self.hub:
+                    edges[a, b] = self.cp.new_bool_var(f"uses {self.names[a]} {self.names[b]}")
+                    self.cp.add_exactly_one([forth, self.arcs[b, a], ~edges[a, b]])
         return edges
+
+    def move_literals(self) -> list[tuple[Pair, IntVar]]:
+        """Those of the arcs, and those of `edges` if they have been made."""
+        return [*self.arcs.items(), *vars(self).get("edges", {}).items()]
 
     def state_degrees(self) -> None:
         """Say that each node has two moves. The circuit implies it, but hides it from the LP."""
@@ -120,6 +140,14 @@ class CircuitModel:
         self.cp.add(self.total(surplus) == 0)
 
     @cached_property
+    def origin(self) -> int | None:
+        """The node that is step 1 of every tour, if there is one."""
+        network = self.network
+        if network.free_cycle and not may_leave_out(network.problem):
+            return 0
+        return None if network.start == NONE else network.start
+
+    @cached_property
     def begins(self) -> list[Any]:
         """For each node, the literal that says that it is step 1."""
         network, nodes = self.network, range(self.network.size)
@@ -127,8 +155,8 @@ class CircuitModel:
             return [self.arc(self.hub, v) for v in nodes]
         if network.start == NONE and network.end != NONE:
             return [self.false if v == network.end else self.arc(network.end, v) for v in nodes]
-        if network.start != NONE or (network.free_cycle and not may_leave_out(network.problem)):
-            return [~self.false if v == max(network.start, 0) else self.false for v in nodes]
+        if self.origin is not None:
+            return [~self.false if v == self.origin else self.false for v in nodes]
         begins = [self.cp.new_bool_var(f"begins {self.names[v]}") for v in nodes]
         self.cp.add_exactly_one(begins)
         passed = self.false  # whether the walk begins on this node or an earlier one
@@ -168,6 +196,12 @@ class CircuitModel:
         """Let the search begin at this tour."""
         made = set(self.arcs_of(path))
         self.hint_values([int(pair in made) for pair in self.arcs])
+
+    def hint_part(self, arcs: Iterable[Pair]) -> None:
+        """Let the search begin with these arcs, and choose the others."""
+        self.cp.clear_hints()
+        for pair in dict.fromkeys(arcs):
+            self.cp.add_hint(self.arcs[pair], True)
 
     def hint_values(self, values: list[int]) -> None:
         """Hint the first so many variables, which begin with the arcs."""

@@ -13,7 +13,8 @@ from ..result import Outcome, Status
 from ..runtime.run import LimitReached, Run
 from ..values import quoted
 from .formulation import ITS_WORD, Formulation
-from .parameters import BARE, LINEAR, modellers_attempts, parameters_for
+from .parameters import BARE, LINEAR, parameters_for
+from .portfolio import Portfolio
 from .solver import statistics
 
 Suspect = TypeVar("Suspect")
@@ -53,15 +54,14 @@ def blame_rules(
     """The same proof, with a `conflict`. `rules` has the index of each rule's literal."""
     # Without a time limit, one question that is too hard must not hold back the answer for ever.
     effort = _RULE_EFFORT + 4 * statistics(run)["deterministic_time"]
-    limit = {"max_deterministic_time": effort if run.time_limit is None else math.inf}
+    effort = effort if run.time_limit is None else math.inf
 
     def status_with(names: list[str]) -> Status:
-        fewer = formulation.copy()
+        fewer = formulation.copy(run)
         fewer.drop_objective()
         for name in set(rules).difference(names):
             fewer.set_domain(rules[name], 0, 1)
-        first = {**limit, "stop_after_first_solution": True}
-        return fewer.decide(run, [{**first, **a} for a in modellers_attempts(fewer, run)]).status
+        return Portfolio(fewer, run, effort).status()
 
     suspects = _Suspects("rule", rules, status_with)
     try:

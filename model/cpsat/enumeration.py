@@ -9,6 +9,7 @@ held can end the list, so none is missed.
 
 import math
 from collections.abc import Iterator
+from itertools import groupby
 
 import numpy as np
 
@@ -17,11 +18,13 @@ from ..result import Status
 from ..runtime.run import LimitReached, Run, watched
 from ..values import plural
 from .formulation import Formulation
-from .parameters import BARE, modellers_attempts
+from .parameters import BARE
+from .portfolio import Portfolio
 from .solver import Answer, Values, run_solver
 
 _EVERY_SOLUTION = {**BARE, "enumerate_all_solutions": True}
 _REPEATS = 64  # solutions with no new tour that a round puts up with, beyond one for each tour
+_LARGEST_PLACED = 144  # squares; places prove sooner that a round has no more tours
 
 
 class _Enough(Exception):
@@ -29,20 +32,23 @@ class _Enough(Exception):
 
 
 class Enumeration:
-    """Iterates over unchecked batches of paths, and changes the formulation as it goes.
+    """Iterates over unchecked batches of paths, those of one batch equally long.
 
     If it is `lazy`, no batch is much larger than all the earlier ones. CP-SAT rests between them.
     """
 
     def __init__(self, formulation: Formulation, run: Run, lazy: bool) -> None:
         self.formulation, self.run, self.lazy = formulation, run, lazy
+        self.gathered = formulation  # the encoding in which the rounds run
         self.seen: set[bytes] = set()
         self.fresh: list[Ints] = []  # the new tours of this round
         self.loose: set[int] = set()
         self.latest: Values = np.empty(0, np.int64)  # the solution that was heard of last
-        formulation.cp.clear_hints()
 
     def __iter__(self) -> Iterator[Ints]:
+        self.formulation.cp.clear_hints()
+        if self.formulation.circuit.network.size <= _LARGEST_PLACED:
+            self.gathered = Portfolio(self.formulation, self.run).placed
         while self._find_one():
             yield from self._hand_over()
             is_complete = False
@@ -56,15 +62,17 @@ class Enumeration:
 
     def _hand_over(self, is_last: bool = False) -> Iterator[Ints]:
         fresh, self.fresh = self.fresh, []
-        if fresh:
-            yield np.array(fresh, np.int32)
+        for _, paths in groupby(sorted(fresh, key=len), len):
+            yield np.array(list(paths), np.int32)
         for path in watched([] if is_last else fresh, self.run):
             self.formulation.circuit.exclude(path)
+            if self.gathered is not self.formulation:
+                self.gathered.circuit.exclude(path)
 
     def _find_one(self) -> bool:
         """Whether there is another tour, with nothing held and by all the means of `solve`."""
         formulation = self.formulation
-        outcome = formulation.decide(self.run, modellers_attempts(formulation, self.run))
+        outcome = Portfolio(formulation, self.run).solve()
         if outcome.status is Status.UNKNOWN:
             raise LimitReached(outcome.reason)
         if formulation.answer.values is not None:
@@ -73,7 +81,7 @@ class Enumeration:
 
     def _gather(self, held: dict[int, int]) -> bool:
         """One round. Whether it found all the tours in which these variables have these values."""
-        trial = self.formulation.copy()
+        trial = self.gathered.copy(self.run)
         for index, value in held.items():
             trial.set_domain(index, value, value)
         most, solutions = len(self.seen) if self.lazy else math.inf, 0
@@ -81,7 +89,7 @@ class Enumeration:
         def hear(news: Answer) -> None:
             nonlocal solutions
             if news.values is not None:
-                self._take(news.values)
+                self._take(news.values[: len(self.latest)])
                 solutions += 1
             if len(self.fresh) >= most or solutions > 2 * len(self.fresh) + _REPEATS:
                 raise _Enough

@@ -1,8 +1,9 @@
 """A whole problem as a CP-SAT model, and CP-SAT's answer in the problem's terms."""
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 from ..network import Ints
@@ -10,7 +11,7 @@ from ..network.arrays import Network
 from ..network.circuit import needs_steps
 from ..objectives import value_and_bound
 from ..problem import aim, refuse_unhonoured
-from ..result import Outcome, Status
+from ..result import OnTour, Outcome, Status
 from ..runtime.run import Run
 from . import HONOURS
 from .circuit import CircuitModel
@@ -19,15 +20,15 @@ from .side_constraints import forbid_crossings, keep_ends_apart, make_magic, mak
 from .solver import Answer, Parameters, run_solver, statistics
 from .steps import Steps
 
-OnTour = Callable[[Outcome], None]
-
 ITS_WORD = "this is CP-SAT's word, with no witness"
 
 
 class Formulation:
     """The circuit with every demand and the objective. It has all the problem's tours, no fewer."""
 
-    def __init__(self, network: Network, run: Run, *, coloured: bool = True) -> None:
+    def __init__(
+        self, network: Network, run: Run, *, coloured: bool = True, counted: bool = False
+    ) -> None:
         problem = network.problem
         refuse_unhonoured(HONOURS, problem, "CP-SAT's model")
         with run.phase("building"):
@@ -35,7 +36,7 @@ class Formulation:
             self.cp = self.circuit.cp
             if coloured:
                 self.circuit.state_colours()
-            self.steps = Steps(self.circuit) if needs_steps(network) else None
+            self.steps = Steps(self.circuit, counted=counted) if needs_steps(network) else None
             if problem.magic and self.steps:
                 make_magic(self.circuit, self.steps.variables)
             if self.steps:
@@ -50,14 +51,16 @@ class Formulation:
             self.objective: ScaledObjective | None = None
             if aim(problem):
                 self.objective = add_objective(self.circuit)
+        self.circuit.definitions = [range(len(self.cp.proto.constraints))]
         self.answer = Answer()  # the latest
         self.branches = 0  # over all runs
 
-    def copy(self) -> "Formulation":
+    def copy(self, run: Run) -> "Formulation":
         """The model as it now stands, to be changed without a trace in this one."""
         twin = copy.copy(self)
         twin.circuit = copy.copy(self.circuit)
         twin.cp = twin.circuit.cp = self.cp.clone()
+        twin.circuit.run = run
         return twin
 
     def drop_objective(self) -> None:
@@ -78,30 +81,51 @@ class Formulation:
         tunable: bool = True,
     ) -> Outcome:
         """Run CP-SAT, and report the value and the bound as they move."""
-
-        def hear(news: Answer) -> None:
-            self.answer = replace(self.answer, bound=news.bound) if news.values is None else news
-            if self.objective:
-                run.report(value_and_bound(self.value(), self.objective.bound(news.bound)))
-            if on_tour and news.values is not None:
-                on_tour(self._outcome(run))
-
         self.answer = Answer()
-        listener = hear if run.progress or on_tour else None
-        self.answer = run_solver(self.cp, run, parameters, listener, tunable=tunable)
-        self.branches += self.answer.branches
-        run.interrupted |= self.answer.interrupted
-        return self._outcome(run)
+        listener = partial(self.hear, run=run, on_tour=on_tour)
+        is_heard = run.progress or on_tour
+        answer = run_solver(
+            self.cp, run, parameters, listener if is_heard else None, tunable=tunable
+        )
+        self.answer = answer
+        self.branches += answer.branches
+        run.interrupted |= answer.interrupted
+        return self.outcome(run)
 
-    def decide(
-        self, run: Run, attempts: Iterable[Parameters], on_tour: OnTour | None = None
-    ) -> Outcome:
+    def hear(self, news: Answer, run: Run, on_tour: OnTour | None = None) -> None:
+        """Keep what is better in the news from a search of this model, or of another encoding."""
+        known, objective = self.answer, self.objective
+        run.interrupted |= news.interrupted
+        values = None if news.values is None else news.values[: len(self.cp.proto.variables)]
+        bounds = [bound for bound in (known.bound, news.bound) if bound is not None]
+        if objective and values is not None and known.values is not None:
+            values = values if objective.is_better(values, known.values) else None
+        self.answer = Answer(
+            known.values if values is None else values,
+            (max if objective and objective.sense > 0 else min)(bounds, default=None),
+            news.settled,
+        )
+        if objective:
+            run.report(value_and_bound(self.value(), objective.bound(self.answer.bound)))
+        if on_tour and values is not None:
+            on_tour(self.outcome(run))
+
+    def decide(self, run: Run, attempts: Iterable[Parameters]) -> Outcome:
         """Solve with each set of parameters in turn, until there is an answer or no time."""
         for parameters in attempts:
-            outcome = self.solve(run, parameters, on_tour)
+            outcome = self.solve(run, parameters)
             if outcome.status is not Status.UNKNOWN or not run.remaining():
                 break
         return outcome
+
+    def hint(self, path: Ints) -> None:
+        """Let the search begin at this tour, with the steps too where that saves counting them."""
+        self.circuit.hint(path)
+        is_numbered = not self.circuit.network.closed or path[0] == self.circuit.origin
+        if self.steps and self.steps.counted and is_numbered:
+            hint = self.cp.proto.solution_hint
+            hint.vars.extend([self.steps.counted[node].index for node in path.tolist()])
+            hint.values.extend(list(range(1, len(path) + 1)))
 
     def hint_latest(self) -> None:
         """Hint every variable of the latest solution: CP-SAT takes such a hint without a search."""
@@ -123,7 +147,7 @@ class Formulation:
         values = self.answer.values
         return self.objective.value(values) if self.objective and values is not None else None
 
-    def _outcome(self, run: Run) -> Outcome:
+    def outcome(self, run: Run) -> Outcome:
         answer, objective, value = self.answer, self.objective, self.value()
         path = None if answer.values is None else self.circuit.path(answer.values)
         outcome = replace(outcome_of(answer, path, run), nodes=self.branches)

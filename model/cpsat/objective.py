@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..network.arrays import Pair
-from ..objectives import Costs, exact_sum, objective_of
+from ..objectives import OBJECTIVES, Costs, Objective, exact_sum, objective_of
 from ..runtime.run import watched
 from .circuit import CircuitModel
 from .side_constraints import crossing_cliques
@@ -26,19 +26,23 @@ _TOLERANCE = 1e-9  # rounded coefficients still prove a tour the best, if they e
 
 
 def add_objective(circuit: CircuitModel) -> "ScaledObjective":
-    network, run = circuit.network, circuit.run
-    objective = objective_of(network.problem)
-    costs = objective.costs(network, run)
+    objective = objective_of(circuit.network.problem)
+    scaled = ScaledObjective(*add_costs(circuit, objective), objective.sense).set_on(circuit.cp)
+    scaled.first_bound = objective.first_bound(circuit.network, circuit.run)
+    return scaled
+
+
+def add_costs(circuit: CircuitModel, objective: Objective) -> tuple[dict[int, Any], int]:
+    """The objective's value as a sum: see `_terms`."""
+    costs = objective.costs(circuit.network, circuit.run)
     circuit.state_degrees()
     products = {
         frozenset(pair): _both(circuit, *(circuit.edges[move] for move in pair))
-        for pair in watched(costs.pairs, run)
+        for pair in watched(costs.pairs, circuit.run)
     }
-    if network.problem.minimize == "crossings":
+    if objective is OBJECTIVES["minimize=crossings"]:
         _strengthen_crossings(circuit, costs, products)
-    scaled = ScaledObjective(*_terms(circuit, costs, products), objective.sense).set_on(circuit.cp)
-    scaled.first_bound = objective.first_bound(network, run)
-    return scaled
+    return _terms(circuit, costs, products)
 
 
 def _terms(circuit: CircuitModel, costs: Costs, products: Products) -> tuple[dict[int, Any], int]:
@@ -141,6 +145,9 @@ class ScaledObjective:
 
     def value(self, values: Values) -> float:
         return _plain(value_of(self.terms, self.offset, values))
+
+    def is_better(self, values: Values, other: Values) -> bool:
+        return value_of(self.whole, 0, values) < value_of(self.whole, 0, other)
 
     def is_precise(self, value: float) -> bool:
         """Whether the rounding is too slight to hide a better value than this."""

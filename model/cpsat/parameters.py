@@ -8,7 +8,6 @@ from ..network.arrays import Network
 from ..network.circuit import needs_steps
 from ..problem import aim
 from ..runtime.run import LARGEST_SEED, Run
-from .formulation import Formulation
 from .solver import Parameters, wants_one_search
 
 # Clause learning and nothing else: on a circuit, the rest costs more than it finds.
@@ -62,19 +61,3 @@ def attempts(network: Network, run: Run) -> Iterator[Parameters]:
             "max_deterministic_time": effort,
         }
         yield {**LINEAR, "max_deterministic_time": effort / 2}
-
-
-def modellers_attempts(formulation: Formulation, run: Run) -> list[Parameters]:
-    """For a model with constraints that we do not know, which may need presolve and the LP.
-
-    Those two spend seconds on the literals of the steps, where clause learning mostly answers at
-    once. So it has a first look, for about as long as they would take to get started.
-    """
-    if formulation.circuit.network.problem.uncrossed:
-        return [BARE]
-    if formulation.objective:
-        return [{"linearization_level": 2}]
-    if wants_one_search(run):
-        return [{}]
-    effort = 0.1 + len(formulation.cp.proto.variables) / 2500
-    return [{**BARE, **SHUFFLED, "max_deterministic_time": effort}, {}]

@@ -5,9 +5,12 @@ Our parameters and the user's go in, and the figures of all of a job's searches 
 
 from __future__ import annotations
 
+import copy
+import math
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from difflib import get_close_matches
 from queue import Empty, SimpleQueue
@@ -29,8 +32,10 @@ Values = NDArray[np.int64]  # a solution: the value of each variable, by its ind
 _POLL = 0.05  # seconds between looks at the clock
 
 # These say when a search is over. To search again after one of them would defeat it.
+FIX_TO_HINT = "fix_variables_to_their_hinted_value"
 _ENDINGS = frozenset(
     {
+        FIX_TO_HINT,
         "enumerate_all_solutions",
         "max_deterministic_time",
         "max_memory_in_mb",
@@ -40,7 +45,7 @@ _ENDINGS = frozenset(
         "stop_after_root_propagation",
     }
 )
-FIX_TO_HINT = "fix_variables_to_their_hinted_value"
+_SIZES = ("variables", "constraints")
 _COUNTS = (
     "branches",
     "conflicts",
@@ -120,6 +125,29 @@ def run_solver(
     if interrupt and (answer.values is None or not cp.has_objective()):
         raise interrupt
     return answer
+
+
+def side_by_side(jobs: Sequence[Callable[[Run], Answer]], run: Run) -> Answer:
+    """The answer of the job that ends first. They share the run's workers, the last any spare."""
+    logs: list[list[str]] = [[] for _ in jobs]
+    runs = [copy.copy(run) for _ in jobs]
+    for each, log in zip(runs, logs, strict=True):
+        each.workers, each.log = 1, log.append if run.log else None
+    runs[-1].workers = (run.workers or 1) - len(jobs) + 1
+    with ThreadPoolExecutor(len(jobs)) as pool:
+        try:
+            futures = [pool.submit(job, each) for job, each in zip(jobs, runs, strict=True)]
+            while not (ended := wait(futures, _POLL, FIRST_COMPLETED).done):
+                pass  # Ctrl-C is heard only between waits on some systems
+        finally:
+            for each in runs:
+                each.deadline = -math.inf
+    for each, log in zip(runs, logs, strict=True):
+        _add(run, statistics(each))
+        for line in log:
+            assert run.log
+            run.log(line)
+    return ended.pop().result()
 
 
 class _Search:
@@ -236,17 +264,17 @@ def _set(settings: Any, name: str, value: Any) -> None:
 
 def _record(run: Run, model: Any, response: Any) -> None:
     """Add one search, given the protos of its model and its response."""
+    figures = {name: len(getattr(model, name)) for name in _SIZES}
+    figures["searches"] = 1
+    figures |= {name: getattr(response, f"num_{name}") for name in _COUNTS}
+    _add(run, figures | {name: getattr(response, name) for name in _TIMES})
+
+
+def _add(run: Run, figures: Mapping[str, float]) -> None:
     totals = _totals.setdefault(run, {})
-    sizes = {"variables": len(model.variables), "constraints": len(model.constraints)}
-    for name, size in sizes.items():
-        totals[name] = max(totals.get(name, 0), size)
-    efforts = {
-        "searches": 1,
-        **{name: getattr(response, f"num_{name}") for name in _COUNTS},
-        **{name: getattr(response, name) for name in _TIMES},
-    }
-    for name, effort in efforts.items():
-        totals[name] = totals.get(name, 0) + effort
+    for name, figure in figures.items():
+        earlier = totals.get(name, 0)
+        totals[name] = max(earlier, figure) if name in _SIZES else earlier + figure
 
 
 def statistics(run: Run) -> dict[str, float]:

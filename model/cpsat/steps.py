@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -22,9 +23,10 @@ class Steps:
 
     A literal for each place, that is a node at a step, lets CP-SAT reason from both sides of every
     clue. Where there would be too many, or the walk's length is open, integers count the steps.
+    A modeller's steps are `counted` at any size, and `place` turns a copy into the other encoding.
     """
 
-    def __init__(self, circuit: CircuitModel) -> None:
+    def __init__(self, circuit: CircuitModel, *, counted: bool = False) -> None:
         self.circuit, self.network = circuit, circuit.network
         self.cp, self.run, self.names = circuit.cp, circuit.run, circuit.names
         self.moves = {  # by direction: to the next step, and to the one before
@@ -33,10 +35,11 @@ class Steps:
         }
         self.places: dict[int, dict[int, IntVar]] = defaultdict(dict)  # by node, then by step
         self.counted: list[IntVar] = []
-        if candidates := self._candidates():
+        if not counted and (candidates := self._candidates()):
             self._add_places(candidates)
         else:
-            self._count_steps()
+            with circuit.defining():
+                self._count_steps()
         network = self.network
         if network.closed and not network.free_cycle and not pins(network):
             circuit.step_one = [self.at(node, 1) for node in range(network.size)]
@@ -46,15 +49,24 @@ class Steps:
         """For each node its step from 1, or 0 if it is left out."""
         return self.counted or [self._step_of(node) for node in range(self.network.size)]
 
-    @cached_property
-    def distinct_variables(self) -> list[IntVar]:
-        """The same, stated to be all different, for constraints that bound them.
+    def place(self, circuit: CircuitModel, named: list[int]) -> None:
+        """On a copy of the circuit, let places take over from the counting, unless they are many.
 
-        The places imply it, but cannot count: if 32 nodes come first, the others must come later.
+        Only the steps of the `named` nodes propagate to their places. Where those are many, all do,
+        and all-different counts for them: if 32 nodes come first, the others must come later.
         """
-        if not self.counted:
-            self.cp.add_all_different(self.variables)
-        return self.variables
+        twin = copy.copy(self)
+        twin.circuit, twin.cp, twin.run = circuit, circuit.cp, circuit.run
+        twin.places = defaultdict(dict)
+        if candidates := twin._candidates():
+            circuit.erase(self.counting)
+            twin._add_places(candidates)
+            is_crowded = 6 * len(named) > self.network.size
+            for node, variable in watched(enumerate(self.counted), twin.run):
+                twin._tie_places(node, variable, one_by_one=is_crowded or node in named)
+            circuit.cp.add_all_different(
+                self.counted[v] for v in range(self.network.size) if is_crowded or v in named
+            )
 
     def at(self, node: int, step: int) -> IntVar:
         """The literal of a place. Where integers count the steps, it is made on demand."""
@@ -74,11 +86,14 @@ class Steps:
 
     def _step_of(self, node: int) -> IntVar:
         variable: IntVar = self.cp.new_int_var(1, self.network.size, f"step {self.names[node]}")
+        self._tie_places(node, variable)
+        return variable
+
+    def _tie_places(self, node: int, variable: IntVar, one_by_one: bool = True) -> None:
         places = self.places[node]
-        for step, place in places.items():
+        for step, place in places.items() if one_by_one else ():
             self._tie(variable, step, place)
         self.cp.add(variable == self.circuit.total(step * places[step] for step in places))
-        return variable
 
     def _beside(self, step: int, direction: int) -> int | None:
         step, size = step + direction, self.network.size
@@ -141,9 +156,18 @@ class Steps:
         ]
         for node, step in watched(enumerate(steps), self.run):
             cp.add(step == 1).only_enforce_if(begins[node])
-            cp.add(step != 1).only_enforce_if(~begins[node])
-            cp.add(step == 0).only_enforce_if(~circuit.visits(node))
-            for to in self.moves[1][node]:
-                cp.add(steps[to] == step + 1).only_enforce_if(circuit.arc(node, to), ~begins[to])
+            cp.add(step > 1).only_enforce_if(~begins[node], circuit.visits(node))
+            if network.optional[node]:
+                cp.add(step == 0).only_enforce_if(~circuit.visits(node))
         for number, node in pins(network).items():
             cp.add(steps[node] == number)
+        first = len(cp.proto.constraints)
+        may_close_anywhere = network.closed and circuit.origin is None
+        for node, step in watched(enumerate(steps), self.run):
+            following = step + 1
+            for to in self.moves[1][node]:
+                if to != circuit.origin:
+                    unless_closing = [~begins[to]] if may_close_anywhere else []
+                    counts = cp.add(steps[to] == following)
+                    counts.only_enforce_if(circuit.arcs[node, to], *unless_closing)
+        self.counting = range(first, len(cp.proto.constraints))

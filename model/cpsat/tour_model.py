@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from copy import deepcopy
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from ..board import inside
 from ..checker import verify
-from ..network.arrays import build_network, node_number
+from ..network import NONE
+from ..network.arrays import build_network
+from ..objectives import OBJECTIVES
 from ..places import is_move, locate
-from ..problem import ProblemLike, as_problem
+from ..problem import Problem, ProblemLike, as_problem
 from ..result import Result
 from ..runtime.run import Progress, Run
 from ..squares import Node
@@ -18,13 +23,15 @@ from ..tour import Tour
 from ..values import quoted, whole_number
 from . import LARGEST
 from .formulation import Formulation
-from .objective import value_of
+from .objective import add_costs, value_of
 from .snapshot import Snapshot
 from .solver import Values
 from .steps import Steps
 
 if TYPE_CHECKING:
-    from ortools.sat.python.cp_model import CpModel, IntVar, LinearExprT
+    from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr, LinearExprT, LiteralT
+
+_MEASURES = ("turns", "crossings", "weight", "length")
 
 
 class TourModel:
@@ -57,12 +64,15 @@ class TourModel:
                 f"a TourModel takes up to {LARGEST:,} squares, not {self.problem.size:,}"
             )
         run = Run()
-        self._formulation = Formulation(build_network(self.problem, run), run)
+        self._formulation = Formulation(build_network(self.problem, run), run, counted=True)
         self._circuit = self._formulation.circuit
+        self._numbers = {node: k for k, node in enumerate(self.problem.board or self.problem.graph)}
         self._objective = self._objective_text()
         self._hinted = False
         self._rules: dict[str, IntVar] = {}
+        self._measures: dict[str, tuple[dict[int, Any], int]] = {}
         self._latest: Values | None = None
+        self._originals: list[tuple[Any, int]] = []  # each proto, and its variables when copied
 
     @property
     def cp(self) -> CpModel:
@@ -124,7 +134,7 @@ class TourModel:
             square: A square of the board.
 
         Returns:
-            An integer variable: the step from 1, or 0 if a longest path leaves the square out.
+            An integer variable: the step from 1, or 0 if the square is left out.
 
         Raises:
             ValueError: There is no such square.
@@ -136,7 +146,7 @@ class TourModel:
             2
         """
         node = self._number(square)
-        return self._steps().distinct_variables[node]
+        return self._steps().counted[node]
 
     def at(self, square: Node, step: int) -> IntVar:
         """The literal that says that this step, from 1, stands on the square.
@@ -159,6 +169,60 @@ class TourModel:
         """
         node, step = self._number(square), whole_number(step, "the step", 1, self.problem.size)
         return self._steps().at(node, step)
+
+    def visits(self, square: Node) -> LiteralT:
+        """The literal that says that the square is not left out.
+
+        Args:
+            square: A square of the board.
+
+        Returns:
+            A literal, which is always true unless the problem may leave the square out.
+
+        Raises:
+            ValueError: There is no such square.
+
+        Examples:
+            >>> model = TourModel(Problem(Board(3, 3), closed=True, optional=True))
+            >>> _ = model.solve()
+            >>> model.value(model.visits("a1")), model.value(model.visits("b2"))
+            (1, 0)
+        """
+        literal: LiteralT = self._circuit.visits(self._number(square))
+        return literal
+
+    def measure(self, name: str) -> LinearExpr:
+        """A figure of the tour, as a sum for constraints and objectives.
+
+        Args:
+            name: `"turns"`, `"crossings"`, a graph's `"weight"`, or `"length"`, which is the number
+                of squares visited.
+
+        Returns:
+            A linear expression. With fractional weights, CP-SAT takes it only as an objective.
+
+        Raises:
+            ValueError: There is no such measure, or it has no meaning on this board.
+
+        Examples:
+            >>> model = TourModel(Board(3, 4))
+            >>> model.cp.minimize(model.measure("turns"))
+            >>> model.solve().objective
+            10
+        """
+        if name not in _MEASURES:
+            raise ValueError(f"unknown measure {quoted(name)}: choose from {', '.join(_MEASURES)}")
+        circuit, problem = self._circuit, self.problem
+        if name == "length":
+            return cast("LinearExpr", circuit.total(map(circuit.visits, range(problem.size))))
+        if name not in self._measures:
+            Problem(problem.board or problem.graph).replace(minimize=name)  # it may object
+            with circuit.defining():
+                self._measures[name] = add_costs(circuit, OBJECTIVES[f"minimize={name}"])
+        terms, constant = self._measures[name]
+        variable = self.cp.get_int_var_from_proto_index
+        costs = (cost * variable(index) for index, cost in terms.items())
+        return cast("LinearExpr", circuit.total([constant, *costs]))
 
     def rule(self, name: str) -> IntVar:
         """The literal of a named rule, for `only_enforce_if`. Several constraints may share one.
@@ -188,13 +252,14 @@ class TourModel:
         return self._rules[name]
 
     def hint(self, tour: Tour | Iterable[Node]) -> None:
-        """Let the search begin at a tour of the board. It replaces any earlier hint.
+        """Let the search begin at a tour, or a part of one. It replaces any earlier hint.
 
         Args:
-            tour: A `Tour`, or its squares in order. It need not meet your constraints.
+            tour: A `Tour`, or squares in order. It need not meet your constraints, and its holes
+                and the moves that the problem does not allow are passed over.
 
         Raises:
-            ValueError: The squares are no tour of the board.
+            ValueError: A square that you list is off the board, or none of the moves can be made.
 
         Examples:
             >>> model = TourModel(Board(3, 4))
@@ -202,16 +267,57 @@ class TourModel:
             >>> model.solve().backend
             'cpsat-hinted'
         """
-        problem = self.problem
-        nodes = tour if isinstance(tour, Tour) else Tour(problem.board or problem.graph, tour)
-        if not (verdict := verify(problem, nodes)).is_tour:
-            raise ValueError(f"the hint is no tour: {verdict.fault}")
-        self._circuit.hint(np.array([node_number(problem, node) for node in nodes], np.int32))
+        problem, circuit = self.problem, self._circuit
+        squares = list(tour)
+        if problem.board and not isinstance(tour, Tour):
+            squares = [inside(problem.board, square, "the hint's square") for square in squares]
+        elif not isinstance(tour, Tour):
+            squares = [locate(problem.graph, node, "the hint's node") for node in squares]
+        path = [self._numbers.get(square, NONE) for square in squares]
+        arcs = [(a, b) for a, b in pairwise(path) if a != b and (a, b) in circuit.arcs]
+        if not arcs and (len(path) != 1 or NONE in path):
+            raise ValueError("the hint has no move that the problem allows")
+        if len(set(path)) == len(arcs) + 1 == len(path) and verify(problem, squares):
+            circuit.hint(np.array(path, np.int32))
+        else:
+            circuit.hint_part(arcs)
         self._hinted = True
+
+    def copy(self) -> TourModel:
+        """An independent model with the same constraints, objective and hint, as `deepcopy` gives.
+
+        The variables made so far serve in both.
+
+        Examples:
+            >>> model = TourModel(Board(3, 4))
+            >>> twin = model.copy()
+            >>> _ = twin.cp.add(twin.step("a1") == 1)
+            >>> count(twin), count(model)
+            (2, 16)
+        """
+        return deepcopy(self)
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> TourModel:
+        circuit, twin = self._circuit, object.__new__(type(self))
+        shared = (
+            self.problem,
+            circuit.network,
+            circuit.run,
+            circuit.cp_model,
+            self._originals,
+            self._numbers,
+        )
+        memo.update({id(each): each for each in shared} | {id(self): twin})
+        vars(twin).update(deepcopy(vars(self), memo))
+        twin._originals = [*self._originals, (self.cp.proto, len(self.cp.proto.variables))]
+        return twin
 
     def solve(
         self,
         *,
+        backend: str = "cpsat",
         time_limit: float | None = None,
         seed: int = 0,
         workers: int | None = None,
@@ -223,6 +329,8 @@ class TourModel:
         """Solve the model as it now stands, and check the tour against the problem.
 
         Args:
+            backend: `"cpsat"` is CP-SAT alone. With `"auto"`, our own searches first propose tours,
+                and the result names the one whose tour CP-SAT confirmed, as in `"fit+cpsat"`.
             time_limit: Seconds after which to give up. With an objective, the limit or Ctrl-C
                 gives the best tour so far.
             seed: Fixes every random choice.
@@ -237,13 +345,15 @@ class TourModel:
                 minimal set of rules that clash, or its `reason` says why it may not be minimal.
 
         Raises:
-            ValueError: CP-SAT rejects the model or a parameter.
+            ValueError: The back end is neither, or CP-SAT rejects the model or a parameter.
 
         Examples:
             >>> result = TourModel(Board(3, 4)).solve(parameters={"linearization_level": 0})
             >>> print(result.status, result.statistics["variables"])
             found 53
         """
+        if backend not in ("cpsat", "auto"):
+            raise ValueError(f"a TourModel is solved by cpsat or auto, not {quoted(backend)}")
         run = Run(
             seed=seed,
             workers=workers,
@@ -252,7 +362,7 @@ class TourModel:
             parameters=parameters,
             log=log,
         )
-        return snapshot_of(self).solve(run, on_tour)
+        return snapshot_of(self).solve(run, on_tour, propose=backend == "auto")
 
     def value(self, expression: LinearExprT) -> float:
         """The value of a variable, literal or sum in the latest tour.
@@ -281,16 +391,20 @@ class TourModel:
             raise ValueError(f"only a linear sum has a value, not {quoted(expression)}") from None
         cp_model = self._circuit.cp_model
         flat = (cp_model.FlatIntExpr if total.is_integer() else cp_model.FlatFloatExpr)(total)
-        if any(variable.model_proto is not self.cp.proto for variable in flat.vars):
+        if not all(map(self._knows, flat.vars)):
             raise ValueError("there is no value to read: the variable belongs to another model")
         terms = {each.index: factor for each, factor in zip(flat.vars, flat.coeffs, strict=True)}
         if max(terms, default=0) >= len(self._latest):
             raise ValueError("there is no value to read: the variable was made after solving")
         return value_of(terms, flat.offset, self._latest)
 
+    def _knows(self, variable: IntVar) -> bool:
+        known = [(self.cp.proto, len(self.cp.proto.variables)), *self._originals]
+        return any(variable.model_proto is proto and variable.index < n for proto, n in known)
+
     def _steps(self) -> Steps:
         if self._formulation.steps is None:
-            self._formulation.steps = Steps(self._circuit)
+            self._formulation.steps = Steps(self._circuit, counted=True)
         return self._formulation.steps
 
     def _objective_text(self) -> str | None:
@@ -298,13 +412,15 @@ class TourModel:
         return str(proto.objective) if proto.has_objective() else None
 
     def _number(self, square: Node) -> int:
-        return node_number(self.problem, locate(self.problem.board or self.problem.graph, square))
+        return self._numbers[locate(self.problem.board or self.problem.graph, square)]
 
     def _move(self, a: Node, b: Node) -> tuple[int, int]:
-        place = self.problem.board or self.problem.graph
-        if not is_move(place, locate(place, a), locate(place, b)):
+        move, place = (self._number(a), self._number(b)), self.problem.board or self.problem.graph
+        arcs = self._circuit.arcs
+        is_arc = move[0] != move[1] and (move in arcs or move[::-1] in arcs)
+        if not is_arc and not is_move(place, locate(place, a), locate(place, b)):
             raise ValueError(f"the move from {quoted(a)} to {quoted(b)} is not a legal move")
-        return self._number(a), self._number(b)
+        return move
 
 
 def snapshot_of(model: TourModel) -> Snapshot:
@@ -314,7 +430,7 @@ def snapshot_of(model: TourModel) -> Snapshot:
         model._latest = values
 
     return Snapshot(
-        model._formulation.copy(),
+        model._formulation.copy(Run()),
         backend="cpsat-hinted" if model._hinted else "cpsat",
         rules={name: literal.index for name, literal in model._rules.items()},
         has_problems_objective=(

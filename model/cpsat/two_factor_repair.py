@@ -7,16 +7,15 @@ CP-SAT makes every choice of a move in both stages.
 
 import random
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from ..demands import ENDS_AND_MOVES, TWO_WAY
 from ..network import Ints
-from ..network.arrays import Network, build_network, edge, pins
+from ..network.arrays import Network, edge, pins
 from ..network.circuit import cycles_in, directed_arcs, numbered, pinned_arcs
-from ..problem import Problem
 from ..runtime.run import Run, watched
-from .circuit import CircuitModel
 from .parameters import BARE
 from .solver import load_ortools, run_solver
 
@@ -25,6 +24,13 @@ FIRST_WINDOW, LAST_WINDOW = 150, 1500  # nodes; a window grows each time that it
 _WINDOW_PARAMETERS = {**BARE, "max_number_of_conflicts": 1000}
 # Deterministic seconds a node; local search cannot tell that there is no two-factor.
 _TWO_FACTOR_EFFORT = 1e-3
+
+
+def _with_literals(least: list[int], run: Run) -> Any:
+    """A model with a literal for each lower bound. Text is far quicker than Python's objects."""
+    cp = load_ortools(run).CpModel()
+    cp.proto.merge_text_format("".join(f"variables {{ domain: [{low}, 1] }}" for low in least))
+    return cp
 
 
 class TwoFactorRepair:
@@ -51,19 +57,19 @@ class TwoFactorRepair:
 
     def _two_factor(self) -> list[Ints]:
         """Cycles that between them visit every node once; an empty list if CP-SAT finds none."""
-        network, cp_model = self.network, load_ortools(self.run)
+        network = self.network
         with self.run.phase("building"):
-            moves = list(dict.fromkeys(edge(*arc) for arc in directed_arcs(network).tolist()))
+            moves = list(dict.fromkeys(map(tuple, np.sort(directed_arcs(network)).tolist())))
             if not self.kept.issubset(moves):
                 return []
-            cp = cp_model.CpModel()
-            around: list[list[object]] = [[] for _ in range(network.size + (not network.closed))]
-            for move in watched(moves, self.run):
-                used = cp.new_int_var(int(move in self.kept), 1, "")
-                for node in move:
-                    around[node].append(used)
+            cp = _with_literals([int(move in self.kept) for move in moves], self.run)
+            around: list[list[int]] = [[] for _ in range(network.size + (not network.closed))]
+            for index, (a, b) in enumerate(moves):
+                around[a].append(index)
+                around[b].append(index)
             for literals in watched(around, self.run):
-                cp.add(cp_model.LinearExpr.sum(literals) == 2)
+                two_moves = f"vars: {literals} coeffs: {[1] * len(literals)} domain: [2, 2]"
+                cp.proto.merge_text_format(f"constraints {{ linear {{ {two_moves} }} }}")
         effort = {"max_deterministic_time": network.size * _TWO_FACTOR_EFFORT}
         answer = run_solver(
             cp, self.run, {**BARE, "use_ls_only": True, "random_seed": self.seed, **effort}
@@ -105,22 +111,24 @@ class TwoFactorRepair:
 
     def _threaded(self, pieces: list[Ints]) -> Ints | None:
         """One cycle through all the paths. In the model, a path is its ends and a node between."""
-        graph = self.run.load("networkx").Graph()
         piece_at = {int(piece[end]): piece for piece in pieces for end in (0, -1)}
+        arcs = []
         for node, piece in piece_at.items():
-            graph.add_node(node)
-            graph.add_edges_from(
-                (node, v) for v in self.network.moves_of(node).tolist() if v in piece_at
-            )
+            arcs += [(node, v) for v in self.network.moves_of(node).tolist() if v in piece_at]
             if len(piece) > 1:
-                graph.add_edge(node, ~int(piece[0]))
+                arcs += [(node, ~int(piece[0])), (~int(piece[0]), node)]
         with self.run.phase("building"):
-            circuit = CircuitModel(build_network(Problem(graph, closed=True), self.run), self.run)
-        answer = run_solver(circuit.cp, self.run, _WINDOW_PARAMETERS)
+            cp = _with_literals([0] * len(arcs), self.run)
+            tails, heads = np.unique(arcs, return_inverse=True)[1].reshape(-1, 2).T.tolist()
+            circuit = cp.proto.constraints.add().circuit
+            circuit.tails.extend(tails)
+            circuit.heads.extend(heads)
+            circuit.literals.extend(list(range(len(arcs))))
+        answer = run_solver(cp, self.run, _WINDOW_PARAMETERS)
         self.branches += answer.branches
         if answer.values is None:
             return None
-        order = np.array(graph)[circuit.path(answer.values)].tolist()
+        order = cycles_in([arcs[index] for index in np.flatnonzero(answer.values)])[0].tolist()
         threaded = []
         for node, following in pairwise([*order, order[0]]):
             if node >= 0 and (len(piece := piece_at[node]) == 1 or following == ~piece[0]):

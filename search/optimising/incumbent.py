@@ -9,7 +9,7 @@ from ...model.network import Ints
 from ...model.network.arrays import node_path
 from ...model.objectives import objective_of, value_and_bound
 from ...model.problem import Problem
-from ...model.result import Outcome, Status
+from ...model.result import Outcome, Status, listener_of
 from ...model.runtime.run import Run
 
 
@@ -41,6 +41,8 @@ class Incumbent:
         if self._is_better(value, self.value):
             self.tour, self.value, self.engine = tour, value, engine
             self.run.report(str(self))
+            if on_tour := listener_of(self.problem, self.run):
+                on_tour(self.outcome())
 
     def tighten(self, bound: float) -> None:
         """Note that no tour at all is better than this, the one in hand included."""

@@ -10,11 +10,14 @@ import pytest
 import knightstour as kt
 from contract import COMBINATIONS, PLACES, best_value, drawn, identities, solutions
 from knightstour import TourModel
+from knightstour.model.problem import is_free_cycle
+from model_strategies import strategy  # noqa: F401
 
 RING = kt.Problem(kt.Board(3, holes=["b2"]), closed=True)
 WAZIR = kt.Board(3, 4, leaper="wazir")
 OPEN_5X5 = 1_728  # OEIS A165134
 NEW_DEMANDS = {"magic", "symmetry=mirror", "strictly_open"}
+OF_WALKS = {"one_way", "optional", "length", "via"}
 
 
 def check(model, truth):
@@ -35,6 +38,18 @@ def with_speed(combination):
     return pytest.param(combination, marks=[] if is_quick else [pytest.mark.slow])
 
 
+def about_steps():
+    """Each demand alone, and the pairs of those that bear on direction, length or order."""
+    for combination in COMBINATIONS:
+        if len(combination) < 2 or {*combination} <= {"closed", "clues", *OF_WALKS}:
+            is_quick = combination in (("via",), ("one_way",))
+            yield pytest.param(combination, marks=[] if is_quick else [pytest.mark.slow])
+
+
+def step_in(walk, node):
+    return walk.index(node) + 1 if node in walk else 0
+
+
 @pytest.mark.parametrize("combination", [*map(with_speed, COMBINATIONS)], ids="+".join)
 def test_a_model_has_the_tours_of_its_problem(combination):
     for problem in drawn(combination, 0):
@@ -45,6 +60,26 @@ def test_a_model_has_the_tours_of_its_problem(combination):
                 kt.count(model)
         else:
             check(model, truth)
+
+
+def test_a_longest_walk_whose_objective_is_cleared_is_any_walk():
+    model = TourModel(kt.Problem(kt.Board(3), longest=True))
+    model.cp.clear_objective()
+    check(model, solutions(model.problem))
+    assert kt.count(model) == 9 + 8 * 2 * 7  # lone squares, and stretches of the ring of eight
+
+
+@pytest.mark.usefixtures("strategy")
+@pytest.mark.parametrize("combination", [*about_steps()], ids="+".join)
+def test_a_rule_on_steps_under_every_encoding(combination):
+    for problem in drawn(combination, 0):
+        model, (*_, a, b) = TourModel(problem), problem.graph
+        model.cp.clear_objective()
+        model.cp.add(model.step(a) < model.step(b))
+        truth = [walk for walk in solutions(problem) if step_in(walk, a) < step_in(walk, b)]
+        if is_free_cycle(problem):
+            truth = [walk for walk in truth if walk[0] == min(walk, key=list(problem.graph).index)]
+        check(model, truth)
 
 
 @pytest.mark.parametrize("closed", [False, True], ids=["open", "closed"])

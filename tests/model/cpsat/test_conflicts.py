@@ -9,6 +9,8 @@ import knightstour as kt
 from contract import solutions
 from knightstour import TourModel
 from knightstour.model.cpsat import conflicts
+from knightstour.model.cpsat.portfolio import Portfolio
+from model_strategies import strategy  # noqa: F401
 
 WAZIR = kt.Problem(kt.Board(3, 4, leaper="wazir"))
 
@@ -35,8 +37,9 @@ def corners(*steps):
     return model
 
 
+@pytest.mark.usefixtures("strategy")
 @pytest.mark.parametrize(
-    "seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 60))]
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 40))]
 )
 def test_a_conflict_is_minimal(seed):
     (model, pairs), walks = ordered_pairs(seed), solutions(WAZIR)
@@ -100,7 +103,7 @@ def test_a_conflict_that_was_cut_short_says_so(stop, cause):
 
 
 def test_a_question_that_is_too_hard_keeps_its_rules(monkeypatch):
-    monkeypatch.setattr(conflicts, "modellers_attempts", lambda *_: [{"max_deterministic_time": 0}])
+    monkeypatch.setattr(conflicts, "Portfolio", lambda model, run, _: Portfolio(model, run, 0))
     result = corners(1, 25, 1).solve()
     assert {"a1", "a5"} <= set(result.conflict)
     assert "may not be minimal, as a limit on CP-SAT's effort was reached" in result.reason

@@ -91,3 +91,23 @@ def test_a_reported_bound_is_never_tightened(sense):
     assert ScaledObjective(terms, 2, sense).set_on(cp).bound(5.0) == 5
     rounded = ScaledObjective({0: 1e-300, 1: 1 / 3}, 0, sense).set_on(cp)
     assert sense * rounded.bound(1 / 3) < sense * (1 / 3)
+
+
+@pytest.mark.parametrize("backend", ["auto", "cpsat", "cpsat-textbook", "cpsat-hinted"])
+@pytest.mark.parametrize(
+    ("demands", "sense"), [({"minimize": "turns"}, 1), ({"longest": True, "uncrossed": True}, -1)]
+)
+def test_solve_shows_each_better_tour(backend, demands, sense):
+    problem, seen = kt.Problem(kt.Board(4, 5), **demands), []
+    result = kt.solve(problem, backend=backend, on_tour=seen.append)
+    values = [sense * each.objective for each in seen]
+    assert values == sorted(set(values), reverse=True)
+    assert [kt.verify(problem, each.tour).objective for each in seen] == [sense * v for v in values]
+    assert seen[-1].objective == result.objective
+    assert len(seen) > 1 or backend != "cpsat"
+
+
+def test_with_no_objective_solve_shows_its_one_tour():
+    seen = []
+    results = [kt.solve(kt.Board(side), on_tour=seen.append) for side in (4, 5)]
+    assert seen == results[1:]

@@ -1,30 +1,34 @@
+import copy
 import random
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import networkx as nx
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 
 import knightstour as kt
 from best_tours import DEMANDING, clued_problems
 from brute_force import moves_of, numbered_tours
 from knightstour import TourModel
-from knightstour.model.cpsat import steps
+from knightstour.model.cpsat.outline import Outline
+from knightstour.model.cpsat.tour_model import snapshot_of
+from knightstour.model.runtime.run import Run
+from model_strategies import strategy  # noqa: F401
 from strategies import problems
+
+HELD_TO_THE_HINT = {"fix_variables_to_their_hinted_value": True}
 
 
 def closed(side=6, **demands):
     return TourModel(kt.Problem(kt.Board(side), closed=True, **demands))
 
 
-@pytest.mark.parametrize("most_places", [0, steps.MOST_PLACES])
-@settings(max_examples=30)
+@pytest.mark.usefixtures("strategy")
+@settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(problem=problems() | clued_problems() | DEMANDING["longest"])
-def test_the_variables_describe_the_tour(most_places, problem):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(steps, "MOST_PLACES", most_places)
-        model = TourModel(problem)
-        numbers = {node: model.step(node) for node in problem.graph}
+def test_the_variables_describe_the_tour(problem):
+    model = TourModel(problem)
+    numbers = {node: model.step(node) for node in problem.graph}
     used = {move: model.uses(*move) for move in problem.graph.edges}
     middle = problem.size // 2 + 1
     in_the_middle = {node: model.at(node, middle) for node in problem.graph}
@@ -57,7 +61,127 @@ def test_steps_are_made_only_when_asked_for():
     model = closed()
     before = len(model.cp.proto.variables)
     model.step("a1")
-    assert before < 200 < len(model.cp.proto.variables)
+    assert len(model.cp.proto.variables) == before + 36
+
+
+def test_one_rule_on_steps_needs_no_places():
+    model = closed(12)
+    model.cp.add(model.step("d4") < model.step("c3"))
+    assert model.solve().statistics["variables"] < 8 * 144
+
+
+@pytest.mark.parametrize("gap", [2, 4, 5, 6, 32, 34])
+def test_the_outline_refutes_no_more_than_the_board_does(gap):
+    """The far corner is four moves away, in either direction round the cycle."""
+    model = closed(start="a1")
+    model.cp.add(model.step("f6") == model.step("a1") + gap)
+    outline = Outline(snapshot_of(model).formulation, Run())
+    assert outline.is_contradictory() == (gap in (2, 5, 34))
+    assert model.solve().status == kt.solve(model.problem.replace(clues={gap + 1: "f6"})).status
+
+
+def test_strategies_run_side_by_side():
+    model, lines = closed(), []
+    model.cp.add(model.step("d4") + 20 < model.step("c3"))
+    result = model.solve(workers=5, log=lines.append)
+    assert model.value(model.step("d4")) + 20 < list(result.tour).index((3, 2)) + 1
+    assert result.statistics["searches"] == lines.count("CpSolverResponse summary:") > 1
+    model.cp.add(model.uses("a1", "b3") == 0)
+    assert model.solve(workers=2).status == "impossible"
+
+
+def test_auto_has_a_proposal_confirmed():
+    model = closed(10, start="a1")
+    model.cp.add(model.step("j10") + 30 < model.step("a10"))
+    model.cp.add(model.uses("e5", "f7") == 1)
+    result = model.solve(backend="auto")
+    tour = list(result.tour)
+    assert result.backend == "fit+cpsat"
+    assert tour.index((0, 9)) + 31 < model.value(model.step("a10")) == tour.index((0, 0)) + 1
+    assert abs(tour.index((5, 4)) - tour.index((3, 5))) == 1
+
+
+def test_a_proposal_proves_nothing():
+    model = TourModel(kt.Board(3, 4))
+    model.cp.maximize(model.step("b2") - model.step("a1"))
+    best = max(tour.index((1, 1)) - tour.index((2, 0)) for tour in numbered_tours(model.problem))
+    assert model.solve(backend="auto").objective == best
+
+
+def test_a_proposal_that_breaks_a_rule_is_dropped(monkeypatch):
+    monkeypatch.setattr(Outline, "sketches", lambda _: iter([]))
+    model = closed(8)
+    proposed = list(model.solve(backend="auto").tour)
+    model.cp.add(model.uses((3, 3), proposed[proposed.index((3, 3)) - 1]) == 0)
+    result = model.solve(backend="auto")
+    assert (result.status, result.backend) == ("found", "cpsat")
+
+
+@pytest.mark.parametrize("name", ["turns", "crossings", "weight", "length"])
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_a_measure_is_the_checkers(name, is_closed):
+    place = kt.Board(4, 5)
+    if name == "weight":
+        place = nx.DiGraph()
+        place.add_weighted_edges_from((a, b, 7 * a - b) for a, b in permutations(range(5), 2))
+    model = TourModel(kt.Problem(place, closed=is_closed, optional=True))
+    figure = model.measure(name)
+    model.cp.add(sum(map(model.visits, model.problem.graph)) == min(8, model.problem.size - 1))
+    tour = model.solve().tour
+    judged = model.problem.replace(minimize=None if name == "length" else name)
+    assert model.value(figure) == (
+        len(tour) if name == "length" else kt.verify(judged, tour).objective
+    )
+
+
+def test_the_fewest_turns_are_held_while_something_else_is_optimised():
+    model = TourModel(kt.Problem(kt.Board(3, 7), minimize="turns"))
+    fewest = model.solve().objective
+    model.cp.add(model.measure("turns") == fewest)
+    model.cp.minimize(model.step("d2"))
+    every = kt.tours(kt.Board(3, 7))
+    best = [tour for tour in every if kt.verify(model.problem, tour).objective == fewest]
+    assert model.solve().objective == min(list(tour).index((1, 3)) + 1 for tour in best)
+
+
+@pytest.mark.parametrize("copied", [TourModel.copy, copy.copy, copy.deepcopy])
+def test_a_copy_is_independent(copied):
+    model = TourModel(kt.Problem(kt.Board(3, 4), optional=["d1"]))
+    step = model.step("a1")
+    twin, before = copied(model), str(model.cp.proto)
+    twin.cp.add(step == 1).only_enforce_if(twin.rule("first"))
+    twin.cp.add(twin.uses("a1", "b3") + twin.at("a3", 3) + twin.measure("turns") >= 0)
+    assert twin.solve().tour[0] == (2, 0)
+    assert (twin.value(step), twin.value(twin.step("a1")), str(model.cp.proto)) == (1, 1, before)
+    model.cp.add(step == 0)
+    assert (model.solve().conflict, twin.solve().status) == ((), "found")
+    with pytest.raises(ValueError, match="another model"):
+        twin.value(model.at("a1", 2))
+
+
+def test_a_part_of_a_walk_is_a_hint():
+    model = closed()
+    model.hint(["c3", "e4", "f6", "d5"])
+    model.solve(parameters=HELD_TO_THE_HINT)
+    assert model.value(model.arc("c3", "e4") + model.arc("f6", "d5")) == 2
+
+
+def test_a_tour_that_no_longer_fits_is_a_hint():
+    old = kt.solve(kt.Problem(kt.Board(10), closed=True)).tour
+    model = TourModel(kt.Problem(kt.Board(10, holes=["e5", "e6"]), closed=True))
+    model.hint(old)
+    assert len(moves_of(list(model.solve().tour), True) & moves_of(list(old), True)) > 60
+
+
+def test_a_search_that_is_held_to_its_hint_proves_nothing():
+    model = closed()
+    model.hint(tour := model.solve().tour)
+    model.cp.maximize(model.step("c3"))
+    result = model.solve(parameters=HELD_TO_THE_HINT)
+    assert (result.tour, result.optimal, result.bound) == (tour, False, None)
+    model.cp.add(model.uses(tour[9], tour[10]) == 0).only_enforce_if(model.rule("detour"))
+    result = model.solve(parameters=HELD_TO_THE_HINT)
+    assert (result.status, result.conflict) == ("unknown", ())
 
 
 @pytest.mark.parametrize("demands", [{}, {"minimize": "turns"}])
@@ -154,7 +278,11 @@ def test_a_graph():
         (lambda model: (model.solve(), model.value("a1")), "only a linear sum"),
         (lambda model: (model.solve(), model.value(closed().arc("a1", "b3"))), "another model"),
         (lambda model: model.uses("a1", "a2"), "not a legal move"),
-        (lambda model: model.hint(["a1", "b3"]), "the hint is no tour"),
+        (lambda model: model.hint(["a1", "a2"]), "the hint has no move"),
+        (lambda model: model.hint(["a1", "b3", "z9"]), "off the 6x6 board"),
+        (lambda model: model.measure("bends"), "choose from turns"),
+        (lambda model: model.measure("weight"), "needs a networkx graph"),
+        (lambda model: model.solve(backend="dfs"), "cpsat or auto"),
         (lambda model: model.solve(parameters={"speed": 11}), "no parameter 'speed'"),
         (lambda model: model.solve(parameters={"num_workers": -3}), "CP-SAT rejects"),
         (lambda model: model.solve(time_limit=-1), "0 or more seconds"),

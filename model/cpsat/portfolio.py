@@ -1,0 +1,174 @@
+"""The search of a model with rules that we do not know: several strategies share the time.
+
+No one of them wins everywhere. Each makes attempts of growing effort, and the one that has had the
+least of its share goes next. Effort is CP-SAT's deterministic time, so one worker repeats itself.
+"""
+
+import heapq
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import cycle
+
+from ..network.arrays import pins
+from ..result import OnTour, Outcome, Status
+from ..runtime.run import LARGEST_SEED, Run
+from .formulation import Formulation
+from .outline import MOST_SPACED, Outline
+from .parameters import BARE, SHUFFLED
+from .solver import Answer, Listener, Parameters, run_solver, side_by_side, wants_one_search
+
+# A dive is a short run of clause learning. The older propagator of sums is quicker along a chain
+# of steps. Which order and polarity suit a rule cannot be told beforehand.
+_DIVE: Parameters = {**BARE, "new_linear_propagation": False}
+_EAGER: Parameters = {"initial_polarity": "POLARITY_TRUE"}
+_FULL_LP: Parameters = {"linearization_level": 2}
+_FIRST: Parameters = {"stop_after_first_solution": True}
+# With one of these the user is content with less than a proof, so one search must be the last.
+_CONTENT = {"absolute_gap_limit", "relative_gap_limit", *_FIRST}
+
+
+@dataclass(frozen=True)
+class Strategy:
+    model: Callable[[], Formulation]  # which is built when it is first needed
+    settings: Sequence[Parameters]  # for its attempts, in turn
+    effort: float = math.inf  # of the first attempt
+    growth: float = 1
+    wait: float = 0  # before the first attempt, in the effort of a strategy with a share of 1
+    share: float = 1
+
+    def attempts(self, seeds: random.Random) -> Iterator[tuple[float, "Strategy", Parameters]]:
+        """Each with the time at which it is due."""
+        due, effort = self.wait, self.effort
+        for settings in cycle(self.settings):
+            seed = seeds.randrange(LARGEST_SEED)
+            yield due, self, {**settings, "random_seed": seed, "max_deterministic_time": effort}
+            due, effort = due + effort / self.share, effort * self.growth
+
+
+class Portfolio:
+    """Searches a formulation that counts its steps, and leaves the best solution in it."""
+
+    def __init__(self, formulation: Formulation, run: Run, effort: float = math.inf) -> None:
+        self.formulation, self.run, self.effort = formulation, run, effort
+        self.network, self.objective = formulation.circuit.network, formulation.objective
+
+    def solve(self, on_tour: OnTour | None = None, start: Answer | None = None) -> Outcome:
+        """Any tour first, unless there is one to `start` from; and then the best."""
+        formulation, run = self.formulation, self.run
+        if wants_one_search(run):
+            if start and start.values is not None:
+                formulation.circuit.hint_values(start.values.tolist())
+            return formulation.solve(run, _FULL_LP if self.objective else {}, on_tour)
+        formulation.answer = Answer()
+        hear = partial(formulation.hear, run=run, on_tour=on_tour)
+        hear(start or self._first_solution())
+        if self.objective and formulation.answer.values is not None:
+            for strategy, settings in self._schedule(self._improvers()):
+                if formulation.answer.settled or run.interrupted or not run.remaining():
+                    break
+                model = strategy.model()
+                model.circuit.hint_values(formulation.answer.values.tolist())
+                hear(self._attempt(model, settings, run, hear if run.progress or on_tour else None))
+        return formulation.outcome(run)
+
+    def status(self) -> Status:
+        """Whether there is a tour at all."""
+        if not wants_one_search(self.run):
+            return self.solve().status
+        return self.formulation.solve(
+            self.run, {**_FIRST, "max_deterministic_time": self.effort}
+        ).status
+
+    def _first_solution(self) -> Answer:
+        if self._outline.is_contradictory():
+            return Answer(settled=True)
+        strategies = self._finders()
+        threads = min(self.run.workers or 1, len(strategies))
+        jobs = [partial(self._decide, strategies[k::threads]) for k in range(threads)]
+        return side_by_side(jobs, self.run) if threads > 1 else jobs[0](self.run)
+
+    def _decide(self, strategies: list[Strategy], run: Run) -> Answer:
+        answer = Answer()
+        for number, (strategy, settings) in enumerate(self._schedule(strategies)):
+            model = strategy.model()
+            if number % 2 and model.cp.proto.has_solution_hint():  # which may lead astray
+                model = model.copy(run)
+                model.cp.clear_hints()
+            answer = self._attempt(model, {**settings, **_FIRST}, run)
+            if answer.settled or answer.values is not None or not run.remaining():
+                break
+        return answer
+
+    def _attempt(
+        self, model: Formulation, settings: Parameters, run: Run, hear: Listener | None = None
+    ) -> Answer:
+        answer = run_solver(model.cp, run, settings, hear)
+        self.formulation.branches += answer.branches
+        return answer
+
+    def _schedule(self, strategies: list[Strategy]) -> Iterator[tuple[Strategy, Parameters]]:
+        seeds, spent = random.Random(self.run.seed), 0.0
+        attempts = [each.attempts(random.Random(seeds.random())) for each in strategies]
+        for _, strategy, settings in heapq.merge(*attempts, key=lambda attempt: attempt[0]):
+            effort = min(self.effort - spent, settings["max_deterministic_time"])
+            yield strategy, {**settings, "max_deterministic_time": effort}
+            if (spent := spent + effort) >= self.effort:
+                return
+
+    def _finders(self) -> list[Strategy]:
+        """Dives, places, the LP, and last CP-SAT's defaults, which can use any spare workers."""
+        size, problem, nodes = self.network.size, self.network.problem, self._outline.nodes
+        plain, spaced = lambda: self.formulation, lambda: self._spaced
+        if problem.uncrossed:
+            return [Strategy(plain, [BARE])]
+        unit = 0.005 + size / 15_000  # in which a dive mostly succeeds, if it ever does
+        dive = {**_DIVE, "cp_model_presolve": bool(problem.symmetry)}
+        jitter = {"random_branches_ratio": min(1, max(0.01, (16 / size) ** 2))}
+        dives = [{**dive, **order, **sign} for order in (jitter, SHUFFLED) for sign in ({}, _EAGER)]
+        strategies = [Strategy(plain, dives, unit, growth=1.1)]
+        if nodes and self.network.length == size:
+            # They win where the rules name many of the steps, and are dear to build.
+            places = size**2 / (1 + len(pins(self.network)))
+            wait = max(places, places * size / len(nodes) / 10) ** 2 / 2e9
+            settings = [{**BARE, **SHUFFLED}]
+            strategies.append(Strategy(lambda: self.placed, settings, places / 5000, 2, wait, 10))
+        share = 1 if self._outline.moves or not nodes else 0.1  # the LP says little about steps
+        return [
+            *strategies,
+            Strategy(plain, [{**BARE, **_FULL_LP}], 5 * unit, 1.5, unit / share, share),
+            Strategy(spaced, [{}], 8 * unit, growth=3, wait=8 * unit),
+        ]
+
+    def _improvers(self) -> list[Strategy]:
+        """Where no steps come into it, the bound comes from the LP, and one search is best."""
+        if self.network.problem.uncrossed:
+            return self._finders()
+        is_once = (self.run.workers or 1) > 1 or _CONTENT.intersection(self.run.parameters)
+        if is_once or not self._outline.aims_at_steps:
+            return [Strategy(lambda: self._spaced, [_FULL_LP])]
+        dives, *others = self._finders()
+        dives = replace(dives, model=lambda: self._spaced, growth=1.5)
+        return [replace(each, effort=3 * each.effort) for each in (dives, *others)]
+
+    @cached_property
+    def _outline(self) -> Outline:
+        return Outline(self.formulation, self.run)
+
+    @cached_property
+    def _spaced(self) -> Formulation:
+        if not 1 < len(self._outline.nodes) <= MOST_SPACED:
+            return self.formulation
+        spaced = self.formulation.copy(self.run)
+        self._outline.state_spacing(spaced)
+        return spaced
+
+    @cached_property
+    def placed(self) -> Formulation:
+        """The model with a literal for each square at each step, unless those are too many."""
+        placed = self.formulation.copy(self.run)
+        if placed.steps and self._outline.nodes:
+            placed.steps.place(placed.circuit, self._outline.nodes)
+        return placed
