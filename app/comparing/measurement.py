@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from time import monotonic, perf_counter
@@ -16,7 +16,8 @@ from typing import Any, NamedTuple, cast
 
 import psutil
 
-from ...model.graph import board_graph
+from ...model.board import Board
+from ...model.graph import Graph, board_graph
 from ...model.network.arrays import LARGEST_FROM_GRAPH, build_network
 from ...model.problem import Problem, aim
 from ...model.result import Result
@@ -119,8 +120,6 @@ def _collector_paused() -> Iterator[None]:
 @_collector_paused()
 def measure_ours(job: Job, conditions: Conditions, notice: Progress | None = None) -> Measurement:
     problem, backend = job.case.posed(), job.backend.engine
-    if refusal := objection(backend, problem):
-        return Measurement(conditions.row(job, "unsupported", {}, reason=refusal))
     loading = _prebuild_graph(problem)
     log: list[str] = []
     run = Run(
@@ -129,8 +128,9 @@ def measure_ours(job: Job, conditions: Conditions, notice: Progress | None = Non
     heard = _listen(problem, run)
     try:
         result = answer(problem, backend, run)
-    except ValueError as error:  # a limit of the engine's own, which the table does not know
-        return Measurement(conditions.row(job, "unsupported", {}, reason=str(error)), log)
+    except ValueError as error:  # the table's refusal, or a limit of the engine's own
+        refusal = objection(backend, problem) or str(error)
+        return Measurement(conditions.row(job, "unsupported", {}, reason=refusal), log)
     except MemoryError:
         spent = _spent(run, loading)
         return Measurement(
@@ -232,10 +232,19 @@ def _prebuild_graph(problem: Problem, for_a_user: bool = False) -> float:
     if problem.board and problem.size > LARGEST_FROM_GRAPH:
         board_graph.cache_clear()
     else:
-        build_network(problem, Run())
+        if problem.board:
+            _prebuild_arrays(problem.board, board_graph(problem.board))
+        else:
+            build_network(problem, Run())
         if for_a_user:
             _ = problem.graph  # the problem builds one of its own on first use
     return perf_counter() - began
+
+
+@lru_cache(maxsize=1)
+def _prebuild_arrays(board: Board, graph: Graph) -> None:
+    """They are cached with the graph, so once for each graph is enough."""
+    build_network(Problem(board), Run())
 
 
 def _spent(run: Run, loading: float) -> dict[str, Any]:
