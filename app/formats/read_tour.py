@@ -98,6 +98,8 @@ def so_far(tour: ReadTour, judge: Judge) -> ReadTour:
     if grid is None:
         if tour.inferred and not tour.verdict.is_tour:
             raise ValueError("a part of a tour does not show its board: give --board")
+        if len(tour) == 1 and reading.notes:
+            raise ValueError("found no tour, but for one square among other numbers")
         steps = dict(enumerate(tour, 1))
     else:
         numbers = grid.numbers + 1 - reading.notation.first_step

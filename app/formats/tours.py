@@ -22,8 +22,15 @@ from ...model.squares import pair_name
 from ...model.tour import PIECE, Tour, Trail
 from ...model.values import printable, quoted
 from ..files import FilePath
-from .asp import answer_sets, is_asp_instance
-from .graph_files import is_dimacs, is_tsplib_problem, listed_tours, without_bridge
+from .asp import answer_sets, is_asp_graph, is_asp_instance
+from .graph_files import (
+    is_dimacs,
+    is_gml,
+    is_graphml,
+    is_tsplib_problem,
+    listed_tours,
+    without_bridge,
+)
 from .header import HEADER, has_board, stated_problem
 from .json_format import Data, our_objects, problem_from_data, tour_from_data
 from .read_tour import ReadTour, understood
@@ -117,7 +124,7 @@ def parse_tours(text: str, setting: Setting) -> list[ReadTour]:
     may_be_an_answer = _LETTER.search(text) and "TOUR_SECTION" not in text  # spares slow searches
     if may_be_an_answer and (answers := solver_answers(text, setting)) is not None:
         return answers
-    if is_tsplib_problem(text) or is_dimacs(text):
+    if any(is_graph(text) for is_graph in (is_tsplib_problem, is_dimacs, is_graphml, is_gml)):
         return []
     return [
         ReadTour(_plainly_named(reading, part, known), known.source, line)
@@ -132,7 +139,7 @@ def _readings(text: str, line: int, setting: Setting) -> list[tuple[Reading, int
         return [(_tsplib_reading(*tour, setting), None) for tour in listed]
     if found := [*_named_nodes(text, line, setting)] or answer_sets(text, line, setting):
         return found
-    if is_asp_instance(text):
+    if is_asp_instance(text) or is_asp_graph(text):
         return []
     if not is_markup(text):
         found_in_text = recognised(arrays_as_lists(text), line, setting)

@@ -129,6 +129,15 @@ def test_a_first_row_of_distances_is_no_heading(saved):
     assert kt.read_problem(saved(matrix(distances))) == kt.Problem(distances)
 
 
+def test_a_graph_is_no_tour(read):
+    for text in (
+        lines("edge({},{}).", HOUSE.edges),
+        *(WEIGHTED[s](HOUSE) for s in ("GML", "GraphML")),
+    ):
+        with pytest.raises(ValueError, match="found no tour"):
+            read(text)
+
+
 def test_a_file_of_many_graphs(saved):
     graphs = [HOUSE, nx.cycle_graph(5)]
     wanted = list(map(kt.Problem, graphs))
