@@ -19,6 +19,7 @@ from .formulation import Formulation
 from .outline import MOST_SPACED, Outline
 from .parameters import BARE, SHUFFLED
 from .solver import Answer, Listener, Parameters, run_solver, side_by_side, wants_one_search
+from .steps import MOST_PLACES
 
 # A dive is a short run of clause learning. The older propagator of sums is quicker along a chain
 # of steps. Which order and polarity suit a rule cannot be told beforehand.
@@ -58,7 +59,7 @@ class Portfolio:
     def solve(self, on_tour: OnTour | None = None, start: Answer | None = None) -> Outcome:
         """Any tour first, unless there is one to `start` from; and then the best."""
         formulation, run = self.formulation, self.run
-        if wants_one_search(run):
+        if wants_one_search(run) and (self.objective or not start):
             if start and start.values is not None:
                 formulation.circuit.hint_values(start.values.tolist())
             return formulation.solve(run, _FULL_LP if self.objective else {}, on_tour)
@@ -129,9 +130,9 @@ class Portfolio:
         jitter = {"random_branches_ratio": min(1, max(0.01, (16 / size) ** 2))}
         dives = [{**dive, **order, **sign} for order in (jitter, SHUFFLED) for sign in ({}, _EAGER)]
         strategies = [Strategy(plain, dives, unit, growth=1.1)]
-        if nodes and self.network.length == size:
+        places = size**2 / (1 + len(pins(self.network)))  # roughly
+        if nodes and self.network.length == size and places <= MOST_PLACES:
             # They win where the rules name many of the steps, and are dear to build.
-            places = size**2 / (1 + len(pins(self.network)))
             wait = max(places, places * size / len(nodes) / 10) ** 2 / 2e9
             settings = [{**BARE, **SHUFFLED}]
             strategies.append(Strategy(lambda: self.placed, settings, places / 5000, 2, wait, 10))

@@ -200,6 +200,8 @@ UNTUNED: list[tuple[str, int, Task]] = [
     ("no tour: nine squares in the first ten steps", 10, crowded),
     ("prizes within 30 moves", 10, partial(prizes, 30)),
     ("a cost on each arc, and three squares in order", 8, costs_in_order),
+    ("a cost on each arc", 20, costs),
+    ("six squares as soon as can be", 12, partial(soonest, 6)),
 ]
 
 
