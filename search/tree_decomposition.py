@@ -232,9 +232,11 @@ class Decomposition:
 
     def _reserve(self, states: int) -> bool:
         if len(self.states.pattern) < states <= _MOST_STATES:
-            room = min(2 * states, _MOST_STATES)
-            grown = (np.resize(old, (room, *old.shape[1:])) for old in self.states)
-            self.states = States._make(grown)
+            pattern, pairing, halves = self.states
+            more = 0, min(2 * states, _MOST_STATES) - len(pattern)
+            self.states = States(
+                np.pad(pattern, more), np.pad(pairing, more), np.pad(halves, (more, (0, 0)))
+            )
         return states <= _MOST_STATES
 
 

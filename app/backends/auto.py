@@ -86,7 +86,7 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
             from . import walks
 
         for name, attempt in walks.attempts(problem, run):
-            if name == "cpsat":  # the quick stages are over
+            if name in ("cpsat", "warnsdorff"):  # the quick stages are over
                 yield from _in_turns(build_network(problem, run, from_geometry=True), run)
             yield name, attempt
         return
@@ -133,7 +133,7 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
 
 
 def _in_turns(network: Network, run: Run) -> Iterator[Attempt]:
-    """Three complete methods without end, each with four times the work of its last turn.
+    """Three complete methods without end, each with about four times the work of its last turn.
 
     Any of them may be quick where the others are hopeless. They are given work, and not time, so
     that a seed fixes the answer.
@@ -157,6 +157,8 @@ def _in_turns(network: Network, run: Run) -> Iterator[Attempt]:
         conflicts = 4**turn * _CONFLICTS * min(max(edges, 200), 10_000)
         return _by_sat(graph, parts().edges_in_use(), conflicts, run)
 
+    if network.problem.board:  # the sweep has found it wide, and CP-SAT is at home on boards
+        yield "cpsat", partial(next, cpsat_turns, None)
     for turn in count():
         yield "decomposition", partial(decompose, turn)
         yield "sat", partial(solve_rest, turn)
@@ -182,9 +184,16 @@ def _cpsat_turns(network: Network, run: Run) -> Iterator[Outcome]:
     if not _can_use_cpsat(network.problem, run):
         return
     with run.phase("loading"):
+        from ...model.cpsat.backends import LARGEST_IN_ONE_PIECE
         from ...model.cpsat.formulation import Formulation
         from ...model.cpsat.parameters import attempts
+        from ...model.cpsat.two_factor_repair import TwoFactorRepair
 
+    is_large_board = network.problem.board and network.size > LARGEST_IN_ONE_PIECE
+    if is_large_board and not network.directed:
+        repair = TwoFactorRepair(network, run, run.seed)
+        if (path := repair.path()) is not None:
+            yield Outcome(Status.FOUND, path, nodes=repair.branches)
     formulation, runs = Formulation(network, run), attempts(network, run)
     for turn in count():
         yield formulation.decide(run, islice(runs, 4 if turn else 2))

@@ -111,6 +111,14 @@ def test_a_stage_that_gave_up_gets_another_turn_and_needs_no_cpsat(monkeypatch):
     assert (result.status, result.backend) == ("impossible", "decomposition")
 
 
+@pytest.mark.usefixtures("only_the_turns")
+@pytest.mark.parametrize("side", [6, 21])
+def test_a_board_goes_to_cpsat_first(side, monkeypatch):
+    monkeypatch.setattr(auto, "_suits_sweep", lambda _: False)
+    result = kt.solve(kt.Problem(kt.Board(side, holes=["a1"]), closed=side % 2 == 1))
+    assert (result.status, result.backend) == ("found", "cpsat")
+
+
 @pytest.mark.parametrize("side", [31, pytest.param(101, marks=pytest.mark.slow)])
 def test_a_periodic_grid_with_odd_sides_is_joined(side):
     result = kt.solve(kt.Problem(nx.grid_2d_graph(side, side, periodic=True), closed=True))
