@@ -8,8 +8,9 @@ import click
 from ...model.board import parse_sides
 from ...model.problem import Problem
 from ...model.values import plural
+from ..formats.board_formats import GRAPH_SUFFIXES
 from ..formats.export_label import is_export
-from ..formats.graph_files import edge_list_problem
+from ..formats.graph_tables import is_edge_list
 from ..formats.header import HEADER, has_board
 from ..formats.problems import parse_problem
 from ..formats.read_tour import ReadTour, amended, mistrust
@@ -88,7 +89,9 @@ def command(
 
 
 def _content(file: str, setting: Setting, options: ProblemOptions) -> list[ReadTour] | Problem:
-    if (parse_sides(file) and not Path(file).exists()) or is_export(file):
+    is_stated = options.board_format or options.directed or Path(file).suffix in GRAPH_SUFFIXES
+    is_size = parse_sides(file) and not Path(file).exists()
+    if (is_stated and not setting.problem) or is_size or is_export(file):
         return options.problem(file)
     with blaming(file):
         if is_array(file) or setting.problem or setting.layout:
@@ -104,7 +107,7 @@ def _content(file: str, setting: Setting, options: ProblemOptions) -> list[ReadT
 def _is_problem(tour: ReadTour, text: str) -> bool:
     """Whether the numbers are clues, ones and zeros, or edges, rather than the steps of a walk."""
     reading, board = tour.reading, tour.board
-    if not (tour.verdict.is_tour or reading.is_credible) and edge_list_problem(text):
+    if not (tour.verdict.is_tour or reading.is_credible) and is_edge_list(text):
         return True
     if reading.numbered is None or board is None:
         return tour.inferred and not reading.legal_moves and not tour.verdict

@@ -11,6 +11,7 @@ import click
 from ...model.checker import CheckFailed
 from ...model.runtime.memory import is_out_of_memory
 from ...model.runtime.run import LimitReached
+from .options import remark_on_repeats
 from .terminal import Exit, remark, standard_streams
 
 COMMANDS = ("solve", "verify", "compare", "list", "count", "sample", "puzzle", "draw", "export")
@@ -28,6 +29,14 @@ class _Commands(click.Group):
             ctx.fail(f"no such command {cmd_name!r}: choose from {', '.join(COMMANDS)}")
         command: click.Command = import_module(f".{cmd_name}_command", __package__).command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        if command:
+            remark_on_repeats(command, words, ctx)
+        return name, command, words
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,5 +1,6 @@
 """The options that commands share, and the problem that they describe."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
@@ -42,11 +43,9 @@ _BOARD_OPTIONS = [
         metavar="A,B|NAME",
         help="Another piece than the 1,2 knight, as 1,4 or king. Repeat it for several leaps.",
     ),
-    click.option("--wrap", multiple=True, type=click.Choice(WRAPS), help="Join the board's edges."),
+    click.option("--wrap", type=click.Choice(WRAPS), help="Join the board's edges."),
     click.option("--hole", "holes", multiple=True, metavar="SQUARE", help="Remove a square."),
-    click.option(
-        "--hole-mark", multiple=True, metavar="MARK", help="What stands for a hole in a file."
-    ),
+    click.option("--hole-mark", metavar="MARK", help="What stands for a hole in a file."),
     click.option(
         "--board-format",
         type=click.Choice(BOARD_FORMATS, case_sensitive=False),
@@ -71,8 +70,8 @@ def _demand_option(demand: Demand) -> Callable[[Command], Command]:
     return click.option(
         f"--{demand.word}",
         demand.name,
-        multiple=True,
-        is_flag=isinstance(kind, kinds.Flag),
+        multiple=isinstance(kind, kinds.Several),
+        is_flag=isinstance(kind, kinds.Flag) or None,  # False would make its value optional
         type=click.Choice(kind.allowed) if isinstance(kind, kinds.Choice) else None,
         metavar=_METAVARS.get(type(kind)),
         help=demand.help,
@@ -121,11 +120,13 @@ class ProblemOptions:
         return with_words(problem, self.demands, board or problem.graph)
 
 
-def _last(option: str, values: Sequence[Any]) -> Any:
-    """The last value wins, as scripts may rely on that, but never in silence."""
-    if len(set(values)) > 1:
-        remark(f"knightstour: --{option} is given more than once: {quoted(values[-1])} counts")
-    return values[-1] if values else None
+def remark_on_repeats(command: click.Command, words: list[str], parent: click.Context) -> None:
+    """Of several values for one option the last wins, as scripts rely on, but never in silence."""
+    values, _, given = command.make_parser(click.Context(command, parent)).parse_args([*words])
+    for option, times in Counter(given).items():
+        if times > 1 and isinstance(option, click.Option) and not option.multiple | option.is_flag:
+            last = quoted(values[str(option.name)])
+            remark(f"knightstour: {option.opts[-1]} is given more than once: {last} counts")
 
 
 def problem_options(*, aims: bool = False) -> Callable[[Command], Command]:
@@ -139,16 +140,18 @@ def problem_options(*, aims: bool = False) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @wraps(command)
         def gathered(**arguments: Any) -> Any:
-            typed = {each.name: words for each in offered if (words := arguments.pop(each.name))}
-            for name, words in typed.items():
-                if not isinstance(DEMANDS[name].kind, kinds.Several):
-                    _last(DEMANDS[name].word, words)
+            given = {each.name: arguments.pop(each.name) for each in offered}
+            typed = {
+                name: value if isinstance(value, tuple) else [value]
+                for name, value in given.items()
+                if value not in (None, False, ())
+            }
             options = ProblemOptions(
                 typed,
                 arguments.pop("leapers"),
-                _last("wrap", arguments.pop("wrap")),
+                arguments.pop("wrap"),
                 arguments.pop("holes"),
-                _last("hole-mark", arguments.pop("hole_mark")),
+                arguments.pop("hole_mark"),
                 arguments.pop("board_format"),
                 arguments.pop("directed"),
             )

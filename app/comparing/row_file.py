@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from ..files import FilePath
+from ..formats.text import inert
 from .rows import STATUSES, Row, start_text
 
 FORMAT = 1
@@ -79,7 +80,7 @@ def csv_text(rows: Sequence[Row]) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(text, list({name: None for each in records for name in each}))
     writer.writeheader()
-    writer.writerows({name: _inert(value) for name, value in each.items()} for each in records)
+    writer.writerows({name: inert(value) for name, value in each.items()} for each in records)
     return text.getvalue()
 
 
@@ -152,9 +153,3 @@ def _row(line: bytes, where: str) -> Row:
     if data["format"] != FORMAT or not typed or row.status not in STATUSES:
         raise refusal
     return row
-
-
-def _inert(value: Any) -> Any:
-    """A leading apostrophe keeps a spreadsheet from reading text as a formula."""
-    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if formula else value

@@ -22,7 +22,7 @@ from ...model.problem import Problem, unhonoured
 from ...model.runtime.run import Run
 from ...model.tour import PIECE
 from ...model.values import quoted
-from .graph_tables import Edge, check_size, edge_list, is_edge_list, new_graph
+from .graph_tables import Edge, check_size, new_graph
 from .text import check_depth
 from .tour_writers import BRIDGE, lines
 
@@ -165,10 +165,6 @@ def dimacs_graphs(text: str, directed: bool) -> list[Graph]:
     if len(edges) < promised != 2 * len(edges):  # some files count an edge from both its ends
         raise ValueError(f"the file promises {promised:,} edges and has {len(edges):,}")
     return [_numbered_graph(size, edges, directed)]
-
-
-def edge_list_problem(text: str) -> Problem | None:
-    return Problem(*edge_list(text, directed=False)) if is_edge_list(text) else None
 
 
 def _numbered_graph(size: int, edges: list[Edge], directed: bool = False) -> Graph:

@@ -134,6 +134,24 @@ def test_a_single_option_given_twice_is_remarked_on(cli):
     assert "--start is given more than once" in ran.err
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "solve 3x4 --time-limit 1 --time-limit=9",
+        "solve 3x4 --hole a1 --hole d1 --closed --closed --seed 1 --seed 9",
+        "compare 3x4 --random-holes 1 --random-holes 9 --backends nothing",
+        "verify nothing --board 5 --board 9",
+    ],
+)
+def test_so_is_any_other_of_any_command(cli, words):
+    remarks = [line for line in cli(*words.split()).err.splitlines() if "more than once" in line]
+    assert [line.endswith("'9' counts") for line in remarks] == [True]
+
+
+def test_a_demand_needs_its_value(cli):
+    assert cli("solve", "5", "--start").status == 2
+
+
 def test_repeated_leapers_make_one_piece(cli):
     assert cli("solve", "8x8", "--closed", "--leaper", "0,5", "--leaper", "3,4").status == 0
     assert cli("solve", "8x8", "--closed", "--leaper", "3,4").status == 1
