@@ -174,7 +174,7 @@ def is_directed(problem: Problem) -> bool:
 
 
 def with_two_way_moves(problem: Problem) -> Problem:
-    """The same demands, where every move can be made in either direction. It has more tours."""
+    """The same demands, where every move can be made in either direction."""
     if not is_directed(problem):
         return problem
     return problem.replace(board=problem.board or problem.graph.to_undirected(), one_way=())
@@ -192,8 +192,9 @@ def tour_length(problem: Problem) -> int | None:
 
 def is_numbered_by_via(problem: Problem) -> bool:
     """Whether the first `via` square is step 1 of a cycle, as nothing else numbers that."""
-    numbering = [name for name in demands(problem) if DEMANDS[name].about is About.STEPS]
-    return problem.closed and numbering == ["via"]
+    if not (problem.closed and problem.via):
+        return False
+    return [name for name in demands(problem) if DEMANDS[name].about is About.STEPS] == ["via"]
 
 
 def aim(problem: Problem) -> str | None:

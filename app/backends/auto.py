@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...model.network import Ints
-from ...model.network.arrays import Network, build_network
+from ...model.network.arrays import Network
 from ...model.problem import Problem, aim, is_directed, may_leave_out
 from ...model.proofs.ladder import Ladder, Rung
 from ...model.result import Outcome, Status
@@ -81,17 +81,20 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
             engine = named(name).engine()
         return name, lambda: engine(problem, run)
 
-    if is_directed(problem) or may_leave_out(problem) or problem.length or problem.via:
-        with run.phase("loading"):
-            from . import walks
-
-        for name, attempt in walks.attempts(problem, run):
-            if name in ("cpsat", "warnsdorff"):  # the quick stages are over
-                yield from _in_turns(build_network(problem, run, from_geometry=True), run)
-            yield name, attempt
-        return
     ladder = Ladder(problem, run)
     yield PROOF, lambda: ladder.climb(Rung.MEASUREMENTS)
+    if is_directed(problem) or may_leave_out(problem) or problem.length or problem.via:
+        with run.phase("loading"):
+            from .walks import quick_walk
+
+        yield PROOF, ladder.climb
+        yield "fit", lambda: quick_walk(ladder.network, run)
+        yield "magic", lambda: _magic(ladder.network, run)
+        yield from _in_turns(ladder.network, run)
+        yield from (
+            by_name(name) for name in ("cpsat", "warnsdorff") if not objection(name, problem)
+        )
+        return
     if not objection("construct", problem):
         yield by_name("construct")
         return
@@ -109,10 +112,7 @@ def _attempts(problem: Problem, run: Run) -> Iterator[Attempt]:
         yield "join", lambda: join_cycles(ladder)
     yield PROOF, ladder.climb
     if not network.suits(backtracking.HONOURS):
-        if network.suits(magic.HONOURS) and problem.magic:
-            from ...search.magic.engine import magic_tour  # only magic needs it
-
-            yield "magic", lambda: magic_tour(network, run)
+        yield "magic", lambda: _magic(network, run)
         if not objection("cpsat", problem):
             yield by_name("cpsat")
         return
@@ -197,6 +197,14 @@ def _cpsat_turns(network: Network, run: Run) -> Iterator[Outcome]:
     formulation, runs = Formulation(network, run), attempts(network, run)
     for turn in count():
         yield formulation.decide(run, islice(runs, 4 if turn else 2))
+
+
+def _magic(network: Network, run: Run) -> Outcome | None:
+    if not (network.problem.magic and network.suits(magic.HONOURS)):
+        return None
+    from ...search.magic.engine import magic_tour  # only magic needs it
+
+    return magic_tour(network, run)
 
 
 def _with_blame(outcome: Outcome, network: Network, run: Run) -> Outcome:

@@ -90,7 +90,7 @@ BACKENDS = {
     "cpsat-hinted": _cpsat("app.backends.cpsat", "hinted"),
     "cpsat-steps": _textbook("by_position", 2_500),
     "cpsat-mtz": _textbook("by_mtz", cpsat.LARGEST),
-    "sat": _encoded("sat", "sat", 250_000, extra=("pysat", "sat")),
+    "sat": _encoded("sat", "sat", 250_000),
     "mip": _encoded("mip", "mip", 40_000),
     "asp": _encoded("asp", "asp", 40_000, extra=("clingo", "asp")),
     "dfs": _backtracking("dfs", "dfs", search="in_move_order"),

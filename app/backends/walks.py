@@ -3,8 +3,7 @@
 Each solves a problem that has fewer tours than ours, and gives None where that has none.
 """
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from random import Random
 
 import numpy as np
@@ -17,7 +16,6 @@ from ...model.network.arrays import Network, build_network, node_path, pins
 from ...model.network.connectivity import colouring
 from ...model.places import Place
 from ...model.problem import Problem, may_leave_out
-from ...model.proofs.ladder import Ladder
 from ...model.proofs.wording import nodes_of
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
@@ -25,21 +23,11 @@ from ...model.squares import Node
 from ...search.fitting.detours import Detours
 from ...search.joining.engine import join_arcs
 from .shortcuts import quick_outcome
-from .table import named, objection
 
 Mask = NDArray[np.bool_]
 
 HONOURS = TWO_WAY | DIRECTED | PARTIAL | ENDS_AND_MOVES | {"clues", "via"}
 _ROUNDS = 4  # of random choices
-
-
-def attempts(problem: Problem, run: Run) -> Iterator[tuple[str, Callable[[], Outcome | None]]]:
-    ladder = Ladder(problem, run)
-    yield "proof", ladder.climb
-    yield "fit", lambda: quick_walk(ladder.network, run)
-    for name in ("cpsat", "warnsdorff"):
-        if not objection(name, problem):
-            yield name, partial(named(name).engine(), problem, run)
 
 
 def quick_walk(network: Network, run: Run) -> Outcome | None:

@@ -1,10 +1,11 @@
-"""Short walks, counted by search and listed; and whirling tours, listed."""
+"""Whirling tours, squares in order, and walks of a given length: found, counted and listed."""
 
+import random
 from collections.abc import Callable
 from functools import partial
 from time import perf_counter
 
-from measuring import Contender, Measure
+from measuring import Contender, Measure, solving
 
 import knightstour as kt
 
@@ -28,6 +29,20 @@ def whirling(side: int) -> kt.Problem:
     )
 
 
+def in_order(seed: int) -> kt.Problem:
+    board = kt.Board(100)
+    return kt.Problem(board, via=random.Random(seed).sample(list(board), 10), closed=seed % 2 == 1)
+
+
+def of_a_length(seed: int) -> kt.Problem:
+    length = 2 * random.Random(seed).randint(2, 5000)
+    return kt.Problem(kt.Board(100), start=(0, 0), length=length, closed=seed % 2 == 1)
+
+
+def whirling_30(seed: int) -> kt.Problem:
+    return whirling(30)
+
+
 def listed(problem: kt.Problem) -> int:
     return sum(map(len, kt.tour_batches(problem)))
 
@@ -40,6 +55,11 @@ def timed(verb: Callable[[kt.Problem], int], problem: kt.Problem) -> Measure:
 
 
 GROUP: dict[str, dict[str, Contender]] = {
+    "Find": {
+        "a whirling tour of 30x30": partial(solving, whirling_30, 10),
+        "ten squares in order on 100x100": partial(solving, in_order, 20),
+        "a random length on 100x100": partial(solving, of_a_length, 20),
+    },
     "Count short walks": {
         "13 squares from a corner of 12x12": partial(timed, kt.count, from_a_corner(12)),
         "cycles of 6 squares on 100x100": partial(
