@@ -23,8 +23,12 @@ from .parameters import BARE
 from .solver import Values, run_solver
 
 MOST_SPACED = 24  # nodes; each pair of them takes a few constraints
-_REFUTING = {**BARE, "max_number_of_conflicts": 2000}
-_SPREADING = {"linearization_level": 0, "symmetry_level": 0, "max_deterministic_time": 0.05}
+_REFUTING = {**BARE, "max_deterministic_time": 0.05}
+# Without the LP, a sum of steps may be approached one step at a time.
+_SPREADING = [
+    {"linearization_level": level, "symmetry_level": 0, "max_deterministic_time": effort}
+    for level, effort in [(0, 0.05), (2, 0.1)]
+]
 _VARIABLE = re.compile(r"(?:vars|literals?): (-?\d+)")  # a miss costs only speed
 
 
@@ -72,8 +76,9 @@ class Outline:
         cp, slack = self._model(most_slack=size // (len(self.nodes) + 1))
         cp.maximize(slack)
         while True:
-            settings = {**_SPREADING, "random_seed": chance.randrange(LARGEST_SEED)}
-            values = run_solver(cp, self.run, settings, tunable=False).values
+            seed = {"random_seed": chance.randrange(LARGEST_SEED)}
+            answers = (run_solver(cp, self.run, each | seed, tunable=False) for each in _SPREADING)
+            values = next((a.values for a in answers if a.settled or a.values is not None), None)
             if values is None or not (sketch := self._sketch(values)):
                 return
             yield sketch

@@ -6,6 +6,7 @@ CP-SAT makes every choice of a move in both stages.
 """
 
 import random
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -26,13 +27,6 @@ _WINDOW_PARAMETERS = {**BARE, "max_number_of_conflicts": 1000}
 _TWO_FACTOR_EFFORT = 1e-3
 
 
-def _with_literals(least: list[int], run: Run) -> Any:
-    """A model with a literal for each lower bound. Text is far quicker than Python's objects."""
-    cp = load_ortools(run).CpModel()
-    cp.proto.merge_text_format("".join(f"variables {{ domain: [{low}, 1] }}" for low in least))
-    return cp
-
-
 class TwoFactorRepair:
     """Looks for a tour with given ends and moves. It may give up, and never proves anything."""
 
@@ -40,6 +34,7 @@ class TwoFactorRepair:
         self.network, self.run, self.hub = network, run, network.hub
         self.random = random.Random(seed)
         self.seed, self.branches = seed, 0
+        self.cp = load_ortools(run).CpModel()
         self.kept = {edge(*move) for move in (*network.required.tolist(), *pinned_arcs(network))}
 
     def path(self) -> Ints | None:
@@ -55,21 +50,32 @@ class TwoFactorRepair:
         fits = all(path[step - 1] == node for step, node in pins(self.network).items())
         return path if fits else numbered(self.network, cycles[0][::-1])
 
+    def _model(self, literals: int, constraints: Iterable[str]) -> Any:
+        """Text is far quicker to build from than Python's objects."""
+        proto = self.cp.proto
+        proto.variables.clear()
+        proto.constraints.clear()
+        proto.merge_text_format("variables {domain: [0, 1]}" * literals)
+        proto.merge_text_format("".join(f"constraints {{{each}}}" for each in constraints))
+        return self.cp
+
     def _two_factor(self) -> list[Ints]:
         """Cycles that between them visit every node once; an empty list if CP-SAT finds none."""
         network = self.network
         with self.run.phase("building"):
-            moves = list(dict.fromkeys(map(tuple, np.sort(directed_arcs(network)).tolist())))
-            if not self.kept.issubset(moves):
+            arcs = np.sort(directed_arcs(network)).astype(np.int64)
+            keys, once = np.unique(arcs @ [self.hub + 1, 1], return_index=True)
+            moves = arcs[once]
+            kept = np.flatnonzero(np.isin(keys, [a * (self.hub + 1) + b for a, b in self.kept]))
+            if len(kept) < len(self.kept):
                 return []
-            cp = _with_literals([int(move in self.kept) for move in moves], self.run)
-            around: list[list[int]] = [[] for _ in range(network.size + (not network.closed))]
-            for index, (a, b) in enumerate(moves):
-                around[a].append(index)
-                around[b].append(index)
-            for literals in watched(around, self.run):
-                two_moves = f"vars: {literals} coeffs: {[1] * len(literals)} domain: [2, 2]"
-                cp.proto.merge_text_format(f"constraints {{ linear {{ {two_moves} }} }}")
+            by_node = (np.argsort(moves.ravel(), kind="stable") // 2).tolist()
+            degrees = np.bincount(moves.ravel(), minlength=network.size + (not network.closed))
+            two_moves = (
+                f"linear {{vars: {by_node[a:b]} coeffs: {[1] * (b - a)} domain: [2, 2]}}"
+                for a, b in watched(pairwise([0, *degrees.cumsum().tolist()]), self.run)
+            )
+            cp = self._model(len(moves), [f"bool_and {{literals: {kept.tolist()}}}", *two_moves])
         effort = {"max_deterministic_time": network.size * _TWO_FACTOR_EFFORT}
         answer = run_solver(
             cp, self.run, {**BARE, "use_ls_only": True, "random_seed": self.seed, **effort}
@@ -77,7 +83,7 @@ class TwoFactorRepair:
         self.branches += answer.branches
         if answer.values is None:
             return []
-        return cycles_in([moves[index] for index in np.flatnonzero(answer.values)])
+        return cycles_in(moves[answer.values == 1].tolist())
 
     def _window(self, cycle: Ints, size: int) -> list[int]:
         """About `size` nodes, as near as can be to a place where this cycle meets another."""
@@ -118,12 +124,9 @@ class TwoFactorRepair:
             if len(piece) > 1:
                 arcs += [(node, ~int(piece[0])), (~int(piece[0]), node)]
         with self.run.phase("building"):
-            cp = _with_literals([0] * len(arcs), self.run)
             tails, heads = np.unique(arcs, return_inverse=True)[1].reshape(-1, 2).T.tolist()
-            circuit = cp.proto.constraints.add().circuit
-            circuit.tails.extend(tails)
-            circuit.heads.extend(heads)
-            circuit.literals.extend(list(range(len(arcs))))
+            circuit = f"tails: {tails} heads: {heads} literals: {list(range(len(arcs)))}"
+            cp = self._model(len(arcs), [f"circuit {{{circuit}}}"])
         answer = run_solver(cp, self.run, _WINDOW_PARAMETERS)
         self.branches += answer.branches
         if answer.values is None:
