@@ -11,6 +11,8 @@ theme:
   font: false  # it would be fetched from elsewhere
   features: [navigation.sections, navigation.footer, content.code.copy]
 
+extra_javascript: [search.js]
+
 nav:
   - index.md
   - tutorial.md
@@ -54,7 +56,7 @@ plugins:
           options:
             heading_level: 3
             show_root_heading: true
-            show_root_full_path: false
+            show_root_full_path: true
             show_source: false
             show_bases: false
             members_order: source
