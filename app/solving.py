@@ -10,6 +10,7 @@ from ..model.checker.objectives import VALUATIONS
 from ..model.gate import conclude
 from ..model.problem import Problem, ProblemLike, aim, as_problem
 from ..model.result import Outcome, Result, Status, listening
+from ..model.runtime.memory import is_out_of_memory
 from ..model.runtime.run import LimitReached, Progress, Run
 from .backends.table import admit, check_settings
 from .backends.users import UserFunction, is_users, load, name_of, users_answer
@@ -106,4 +107,8 @@ def answer(problem: Problem, backend: str | UserFunction, run: Run) -> Result:
         outcome = engine(problem, run)
     except LimitReached as limit:
         outcome = Outcome(Status.UNKNOWN, reason=str(limit))
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        outcome = Outcome(Status.UNKNOWN, reason="the memory ran out")
     return conclude(problem, outcome, backend, run)

@@ -46,6 +46,7 @@ class Witness:
             `"dead-end"`: the squares have too few moves, and cannot all be ends. `"separated"`: no
             move leads out of them. `"shortage"`: they want more moves than their neighbours can
             give. `"cut"`: without them, the rest falls into more pieces than a tour could link.
+            `"no-exit"` and `"no-entry"`: directed moves lead only into them, or only out.
         squares: The squares, or nodes, that it is about. `"colours"` needs none.
 
     Examples:

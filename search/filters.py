@@ -21,6 +21,7 @@ from ..model.runtime.run import Run, watched
 
 # These tell a cycle's numberings apart.
 NUMBERING = frozenset({"start", "end", "clues", "magic", "via"})
+_TELL_WAYS_APART = NUMBERING | DIRECTED_MOVES | {"strictly_open"}
 
 Mask = NDArray[np.bool_]
 
@@ -209,7 +210,7 @@ def first_of_their_classes(
         # Tours with the same moves are the same if they begin with the same two squares.
         gaps = (other[:, :2] - paths[:, :2]).astype(np.int64)
         earlier = gaps[:, 0] * network.size + gaps[:, -1] < 0
-        first[earlier] &= ~meet_demands(network, other[earlier], NUMBERING | DIRECTED_MOVES)
+        first[earlier] &= ~meet_demands(network, other[earlier], _TELL_WAYS_APART)
     moves = _moves(network, paths[first])
     least = np.ones(first.sum(), np.bool_)
     for symmetry in watched(symmetries[1:], run):

@@ -4,12 +4,11 @@ import inspect
 import operator
 import re
 
-import click
 import pytest
 
 import knightstour as kt
+import stored
 from knightstour.app.backends.table import BACKENDS
-from knightstour.app.cli.main import COMMANDS, knightstour
 
 SIGNATURES = """
 compare(problems, backends=('dfs', 'warnsdorff', 'cpsat'), *, seeds=1, all_starts=False,
@@ -19,24 +18,26 @@ count(problem, *, distinct=False, time_limit=None, workers=None, memory_limit=No
     checkpoint=None, executor=None, parts=None, progress=None)
 draw(thing, path, *, problem=None, numbers=None, title='')
 measure(tour, board=None)
-puzzle(problem, *, seed=0, time_limit=None, workers=None, progress=None)
+program(command, *, input='', name=None)
+puzzle(problem, *, gap=None, seed=0, time_limit=None, workers=None, progress=None)
 read_comparison(path)
-read_problem(path, *, hole_mark=None)
+read_problem(path, *, hole_mark=None, format=None, directed=False)
 read_tours(path, *, board=None, read_as=None, hole_mark=None)
 sample(problem, number=1, *, seed=0, time_limit=None, workers=None, memory_limit=None,
     progress=None)
 save(thing, path, *, problem=None, format=None)
 solve(problem, *, backend='auto', time_limit=None, seed=0, workers=None, parameters=None,
-    log=False, progress=None)
+    log=False, on_tour=None, progress=None)
 tour_batches(problem, *, distinct=False, backend='auto', time_limit=None, seed=0, progress=None)
 tours(problem, *, distinct=False, backend='auto', time_limit=None, seed=0, progress=None)
 unique(problem, *, time_limit=None, seed=0, workers=None, parameters=None, log=False,
     progress=None)
-verify(problem, tour)
+verify(problem, tour, *, partial=False, time_limit=10.0)
 Board(rows, cols=None, *, holes=(), leaper=(1, 2), wrap=None)
 Box(*sides, holes=(), leaper=(1, 2))
 Problem(board, *, start=None, end=None, closed=False, clues=None, required=(), forbidden=(),
-    symmetry=None, minimize=None, longest=False, uncrossed=False, strictly_open=False, magic=False)
+    symmetry=None, minimize=None, longest=False, uncrossed=False, strictly_open=False, magic=False,
+    one_way=(), optional=(), length=None, via=())
 Problem.replace(**changes)
 Tour(board, squares)
 Tour.canonical(*, closed=None)
@@ -47,8 +48,11 @@ TourModel.step(square)
 TourModel.at(square, step)
 TourModel.rule(name)
 TourModel.hint(tour)
-TourModel.solve(*, time_limit=None, seed=0, workers=None, parameters=None, log=False,
-    on_tour=None, progress=None)
+TourModel.visits(square)
+TourModel.measure(name)
+TourModel.copy()
+TourModel.solve(*, backend='cpsat', time_limit=None, seed=0, workers=None, parameters=None,
+    log=False, on_tour=None, progress=None)
 TourModel.value(expression)
 Comparison(rows)
 Comparison.summary()
@@ -61,12 +65,12 @@ Comparison.plot(kind, path=None)
 ATTRIBUTES = """
 Board rows cols holes leaper size wrap sides
 Problem board graph size start end closed clues required forbidden symmetry minimize longest
-    uncrossed strictly_open magic
+    uncrossed strictly_open magic one_way optional length via
 Tour board squares closed
 Result status tour reason backend seconds nodes objective bound optimal witness statistics
-    conflict
+    conflict problem
 Status FOUND IMPOSSIBLE UNKNOWN
-Verdict valid fault is_tour closed squares step objective
+Verdict valid fault is_tour closed squares step objective wrong_moves visited completion reason
 Witness kind squares
 TourModel cp
 Contradiction
@@ -75,41 +79,33 @@ Run seed workers deadline nodes remaining check report phase
 ReadTour problem verdict read_as inferred line
 Row problem start seed backend status seconds nodes reason aim objective bound optimal engine source
     squares rows cols holes fingerprint time_limit threads timings environment solved
-    parameters statistics layers
+    parameters statistics layers cpu_seconds trace gap cut_short
 Summary problem backend runs statuses success median_seconds worst_seconds median_nodes worst_nodes
-    best_objective start
+    best_objective start proved par2 bound median_cpu_seconds success_interval median_interval
 Statistic value at_least
 Measures closed turns crossings angles symmetry row_sum column_sum
 Uniqueness solutions result second
 """
 
-OPTIONS = """
-solve --all-starts --backend --certificate --closed --clue --end --forbid --format --hole
-    --hole-mark --leaper --log --longest --magic --minimize --output --parameter --require --seed
-    --start --strictly-open --symmetry --time-limit --uncrossed --unique --workers --wrap -o
-verify --board --closed --clue --dimacs --end --forbid --format --hole --hole-mark --leaper
-    --longest --magic --minimize --output --read-as --require --start --strictly-open --symmetry
-    --uncrossed --wrap -o
-compare --all-starts --backend --backends --closed --clue --end --forbid --format --hole
-    --hole-mark --leaper --log --longest --magic --minimize --output --parameter --plot
-    --random-holes --random-starts --require --save --scheduler --seed --seeds --start
-    --strictly-open --symmetry --threads --time-limit --uncrossed --workers --wrap -o
-list --backend --closed --clue --distinct --end --forbid --format --hole --hole-mark --leaper
-    --limit --magic --output --require --seed --start --strictly-open --symmetry --time-limit
-    --wrap -o
-count --all-starts --checkpoint --closed --clue --distinct --end --forbid --hole --hole-mark
-    --leaper --magic --memory-limit --no-checkpoint --output --parts --require --scheduler --start
-    --strictly-open --symmetry --time-limit --workers --wrap -o
-sample --closed --clue --end --forbid --format --hole --hole-mark --leaper --magic --memory-limit
-    --number --output --require --seed --start --strictly-open --symmetry --time-limit --workers
-    --wrap -o
-puzzle --closed --clue --end --forbid --format --hole --hole-mark --leaper --magic --output
-    --require --seed --start --strictly-open --symmetry --time-limit --workers --wrap -o
-draw --board --closed --clue --end --forbid --format --hole --hole-mark --leaper --longest --magic
-    --minimize --no-numbers --numbers --output --read-as --require --start --strictly-open
-    --symmetry --title --tour --uncrossed --wrap -o
-export --closed --clue --end --forbid --format --hole --hole-mark --leaper --longest --magic
-    --minimize --output --require --start --strictly-open --symmetry --uncrossed --wrap -o
+PROBLEM_OPTIONS = """
+--board-format --closed --clue --directed --end --forbid --hole --hole-mark --leaper --length
+--magic --one-way --optional --output --require --start --strictly-open --symmetry --via --wrap -o
+"""
+AIMS = "--longest --minimize --uncrossed"
+OPTIONS = f"""
+solve {AIMS} --all-starts --backend --certificate --format --log --parameter --program
+    --program-input --seed --time-limit --unique --workers
+verify {AIMS} --board --dimacs --format --partial --read-as --time-limit
+compare {AIMS} --all-starts --backend --backends --format --log --parameter --plot --program
+    --program-input --random-holes --random-starts --save --scheduler --seed --seeds --threads
+    --time-limit --workers
+list --backend --distinct --format --limit --seed --time-limit
+count --all-starts --checkpoint --distinct --memory-limit --no-checkpoint --parts --scheduler
+    --time-limit --workers
+sample --format --memory-limit --number --seed --time-limit --workers
+puzzle --format --gap --number --seed --time-limit --workers
+draw {AIMS} --board --format --no-numbers --numbers --read-as --title --tour
+export {AIMS} --format
 """
 
 
@@ -138,12 +134,9 @@ def test_attributes(entry):
 
 
 def test_commands_and_their_options():
-    def options(name):
-        parameters = knightstour.get_command(None, name).params
-        flags = (p.opts + p.secondary_opts for p in parameters if isinstance(p, click.Option))
-        return sorted(flag for own in flags for flag in own)
-
-    assert [" ".join([name, *options(name)]) for name in COMMANDS] == entries(OPTIONS)
+    pinned = {name: own for name, *own in map(str.split, entries(OPTIONS))}
+    expected = {name: sorted(own + PROBLEM_OPTIONS.split()) for name, own in pinned.items()}
+    assert stored.interface()["options"] == expected
 
 
 def test_back_ends():

@@ -120,6 +120,8 @@ def run_solver(
         interrupt = pressed
     finally:
         search.stop()
+        if search.error:
+            raise search.error
         _record(run, cp.proto, solver.response_proto)
     answer = search.answer(interrupted=interrupt is not None)
     if interrupt and (answer.values is None or not cp.has_objective()):
@@ -159,12 +161,15 @@ class _Search:
         self.cp_model, self.solver, self.optimising = cp_model, solver, cp.has_objective()
         self.news: SimpleQueue[Answer | str | None] = SimpleQueue()
         self.done = threading.Event()
+        self.error: Exception | None = None  # such as a lack of memory
         callback = self._reporter() if listening else None
         solver.log_callback = self.news.put if logging else None
 
         def work() -> None:
             try:
                 solver.solve(cp, callback)
+            except Exception as error:
+                self.error = error
             finally:
                 self.done.set()
                 self.news.put(None)

@@ -7,9 +7,11 @@ import certifying
 import counts
 import magic
 import modelling
+import own_rules
 import peers
 import records
 import uncrossed
+import walks
 from measuring import (
     Contender,
     Maker,
@@ -109,7 +111,10 @@ GROUPS: dict[str, dict[str, dict[str, Contender]]] = {
     "records": records.GROUP,
     "uncrossed": uncrossed.GROUP,
     "magic": magic.GROUP,
-    "long-modelling": modelling.LONG_GROUP,
+    "walks": walks.GROUP | counts.WALKS_GROUP,
+    "long-rules": own_rules.GROUP,
+    "long-untuned-rules": own_rules.UNTUNED_GROUP,
+    "long-graphs": boards.LONG_GROUP,
     "long-records": records.LONG_GROUP,
     "long-count": counts.LONG_GROUP,
     "long-half-turn": counts.HALF_TURN_GROUP,
