@@ -1,3 +1,4 @@
+import gc
 import sysconfig
 from pathlib import Path
 from types import SimpleNamespace
@@ -6,6 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from knightstour.app.cli.main import main
+
+gc.set_threshold(100_000)  # the libraries leave millions of objects for each collection to visit
 
 settings.register_profile(
     "seeded",

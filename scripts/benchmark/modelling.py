@@ -1,18 +1,4 @@
-"""A modeller's work: constraints on steps, listing a model's tours, and `sat` on hard graphs.
-
-The graphs are every 50th of Haythorpe's FHCP Challenge Set, as DIMACS files `fhcp-N.col`. Name
-their folder in the environment variable FHCP_GRAPHS.
-"""
-
-import os
-from collections.abc import Callable
-from functools import partial
-from itertools import pairwise
-from pathlib import Path
-from statistics import median
-from time import perf_counter
-
-from measuring import Contender, Measure
+"""A modeller's work: constraints on steps, and listing a model's tours."""
 
 import knightstour as kt
 
@@ -69,21 +55,6 @@ def listed(with_steps: bool) -> Measure:
     return perf_counter() - began, f"{len(tours):,} tours"
 
 
-def challenge_graphs(backend: str, limit: float = 10) -> Measure:
-    """The time for all of them, each with the limit."""
-    folder = os.environ.get("FHCP_GRAPHS")
-    files = sorted(Path(folder).glob("fhcp-*.col")) if folder else []
-    if not files:
-        return 0, "skipped: FHCP_GRAPHS names no folder of fhcp-N.col files"
-    seconds, solved = 0.0, 0
-    for file in files:
-        problem = kt.read_problem(file).replace(closed=True)
-        result = kt.solve(problem, backend=backend, workers=1, time_limit=limit)
-        seconds += result.seconds
-        solved += result.tour is not None and result.seconds <= limit
-    return seconds, f"{solved} of {len(files)} within {limit:g} s each"
-
-
 GROUP: dict[str, dict[str, Contender]] = {
     **{
         f"8x8 `TourModel`: {job}": {"knightstour": partial(constrained, constrain)}
@@ -98,7 +69,4 @@ GROUP: dict[str, dict[str, Contender]] = {
         "arcs alone": partial(listed, with_steps=False),
         "with steps": partial(listed, with_steps=True),
     },
-}
-LONG_GROUP: dict[str, dict[str, Contender]] = {
-    "20 graphs of the FHCP Challenge Set": {"`sat`": partial(challenge_graphs, "sat")}
 }

@@ -10,6 +10,8 @@ import pytest
 from knightstour import LimitReached
 from knightstour.app.executor import cores, losing_workers, open_executor
 
+pytestmark = pytest.mark.thorough
+
 
 def test_tasks_run_in_other_processes_that_end_with_the_block():
     with open_executor(workers=1) as executor:

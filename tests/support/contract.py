@@ -2,8 +2,8 @@
 
 import random
 from collections import Counter
-from functools import cache
-from itertools import combinations, pairwise, product
+from functools import cache, lru_cache
+from itertools import combinations, islice, pairwise, product
 
 import networkx as nx
 
@@ -145,15 +145,24 @@ def every_walk(place):
     return list(walks(kt.Problem(place)))
 
 
+def _meeting(problem, walks):
+    if not (problem.longest or problem.optional or problem.length):
+        size = problem.size
+        walks = [walk for walk in walks if len(walk) == size]
+    for name, choice in demands(problem).items():
+        meaning = MEANINGS[name if name in MEANINGS else f"{name}={choice}"]
+        walks = [walk for walk in walks if meaning(problem, walk)]
+    return walks
+
+
 def meets(problem, walk):
-    if len(walk) < problem.size and not (problem.longest or problem.optional or problem.length):
-        return False
-    terms = (name if name in MEANINGS else f"{name}={v}" for name, v in demands(problem).items())
-    return all(MEANINGS[term](problem, walk) for term in terms)
+    return bool(_meeting(problem, [walk]))
 
 
+@lru_cache(maxsize=64)
 def solutions(problem):
-    return [walk for walk in every_walk(problem.board or problem.graph) if meets(problem, walk)]
+    """The list is shared: never change it."""
+    return _meeting(problem, every_walk(problem.board or problem.graph))
 
 
 def identities(problem, tours):
@@ -165,6 +174,7 @@ def identities(problem, tours):
     return [tuple(tour) for tour in tours]
 
 
+@lru_cache(maxsize=2)
 def best_value(problem):
     values = [value(problem, walk) for walk in solutions(problem)]
     return (max if problem.longest else min)(values) if values and None not in values else None
@@ -184,9 +194,9 @@ def drawn(combination, seed):
     if "symmetry" in settings and "strictly_open" not in settings and rng.random() < 0.5:
         settings["closed"] = True
     bare = list(_where_meaningful(settings, rng.sample(PLACES, len(PLACES))))
-    toured = [problem for problem in bare if solutions(problem)]
+    toured = list(islice(filter(solutions, bare), 1))
     named = [name for name in combination if name in FROM_A_WALK]
-    planted = [_with(named, problem, rng, one_walk=True) for problem in toured[:1]]
+    planted = [_with(named, problem, rng, one_walk=True) for problem in toured]
     return planted + [_with(named, problem, rng, one_walk=False) for problem in bare[-1:]]
 
 

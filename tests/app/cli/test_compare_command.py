@@ -74,7 +74,7 @@ def test_a_contradiction_shows_the_rows_and_exits_with_4(cli, folder):
         "5 --seeds 99999999999",
         "5 -o rows.xyz",
         "5 -o nowhere/rows.csv",
-        "5 -o rows.jsonl --save rows.jsonl",
+        "5 -o rows.jsonl",
         "5 --plot time",
         "5 --plot pie=a.png",
         "5 --plot time=a.bmp",

@@ -17,7 +17,7 @@ from browsing import (
 from knightstour import Comparison
 from made_rows import row
 
-pytestmark = needs_chromium
+pytestmark = [needs_chromium, pytest.mark.thorough]
 
 NAMES = ["_$\\frac{$", '"><script>alert(1)</script>']
 ROWS = [

@@ -15,6 +15,8 @@ import pytest
 import knightstour as kt
 from knightstour import compare
 
+pytestmark = pytest.mark.thorough
+
 
 def moody(problem, run):
     """Each seed misbehaves in its own way."""

@@ -10,6 +10,8 @@ from knightstour.app.counting import cluster as leading
 from knightstour.app.executor import open_executor
 from published_counts import CYCLES
 
+pytestmark = pytest.mark.thorough
+
 distributed = pytest.importorskip("distributed")
 
 PROBLEM, TOTAL = kt.Problem(kt.Board(6, 8), closed=True), CYCLES[6][8]

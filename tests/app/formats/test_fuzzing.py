@@ -19,6 +19,8 @@ from knightstour.app.formats.tours import read_tours
 from knightstour.app.pictures.drawing import write_picture
 from written import GRIDS, LISTS, solved
 
+pytestmark = pytest.mark.thorough
+
 TOUR = solved(3, 4)
 PROBLEM = kt.Problem(TOUR.board, start=TOUR[0], required=[TOUR[:2]])
 PATH = kt.Problem(nx.path_graph(4), end=3)

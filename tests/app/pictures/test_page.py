@@ -24,7 +24,7 @@ from knightstour.model.display.subject import given_steps
 from knightstour.model.problem import demands
 from written import names, snake, solved
 
-pytestmark = needs_chromium
+pytestmark = [needs_chromium, pytest.mark.thorough]
 
 
 @pytest.fixture(scope="module")
