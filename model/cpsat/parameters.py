@@ -1,4 +1,4 @@
-"""CP-SAT's parameters, by the question. docs/modelling.md and records.md give the reasons."""
+"""CP-SAT's parameters, by the question. docs/methods.md gives the reasons."""
 
 import random
 from collections.abc import Iterator

@@ -1,5 +1,13 @@
 """A modeller's work: constraints on steps, and listing a model's tours."""
 
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from statistics import median
+from time import perf_counter
+
+from measuring import Contender, Measure
+
 import knightstour as kt
 
 Constrain = Callable[[kt.TourModel], None]
