@@ -16,7 +16,7 @@ from ...search import backtracking
 from ...search.optimising.driver import Stage, optimise, proving
 
 _HINTED = backtracking.HONOURS | TURNS_OR_CROSSINGS | {"minimize=weight", "longest"}
-_FIRST_LOOK = 2.0  # deterministic seconds in which CP-SAT may settle it before any annealing
+_FIRST_LOOK = 4.0  # deterministic seconds in which CP-SAT may settle it before any annealing
 _LARGEST_SETTLED = 100  # squares; beyond this, that look would be in vain
 
 

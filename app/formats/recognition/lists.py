@@ -206,7 +206,7 @@ def _successors(
     cycle = order[0] == order[-1]
     if cycle or (is_path and order[-1] < 0):
         order = order[:-1] or order
-    problem = problem.replace(closed=True) if cycle else problem
+    problem = problem.replace(closed=True) if cycle and not problem.strictly_open else problem
     reading = order_reading("successors", np.array(order) + first, first, numbering, problem)
     tails = np.flatnonzero(numbers >= first)
     arcs = numbering.nodes(tails), numbering.nodes(numbers[tails] - first)

@@ -182,7 +182,7 @@ def walk(layout: str, problem: Problem, steps: Any, notation: Notation) -> Readi
     if len(steps) > 3 and same(steps[1:-1:2], steps[2::2]) and len(steps) % 2 == 0:
         steps = [steps[0], *steps[1::2]]
         layout += ", both ends of each move"
-    if len(steps) > 3 and same(steps[0], steps[-1]):
+    if len(steps) > 3 and same(steps[0], steps[-1]) and not problem.strictly_open:
         steps, problem = steps[:-1], problem.replace(closed=True)
         layout += ", back to the first square"
     place = problem.board or problem.graph
@@ -203,7 +203,9 @@ def best(readings: Iterable[Reading]) -> Reading | None:
     chosen, doubt = None, None
     for reading in readings:
         moves = reading.legal_moves
-        if moves >= len(reading.tour) - 1 and reading.verdict.is_tour:
+        if moves >= len(reading.tour) - 1 and (
+            reading.verdict.is_tour if moves else reading.verdict
+        ):
             return reading
         doubt = doubt or (reading.doubt if reading.doubt and reading.is_credible else None)
         # A few legal moves come about by chance, and must not outvote the likeliest layout.

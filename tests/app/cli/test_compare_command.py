@@ -96,6 +96,7 @@ def test_bad_input_is_one_line_before_any_run(cli, folder, words):
     assert not list(folder.iterdir())
 
 
+@pytest.mark.thorough
 def test_a_killed_comparison_resumes_to_the_same_rows(cli, program, folder):
     words = ["compare", "5", "--all-starts", "--seeds", "60", "--backends", "greedy-random"]
     killed = folder / "killed.jsonl"

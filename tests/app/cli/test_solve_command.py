@@ -112,6 +112,7 @@ def test_unique_shows_a_second_solution_if_there_is_one(cli, clue, tours):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 @pytest.mark.parametrize("backend", ["dfs", "warnsdorff", "cpsat-textbook"])
+@pytest.mark.thorough
 def test_ctrl_c_stops_an_endless_job(backend):
     # The interrupt comes from a timer that starts once the engine is warm.
     script = f"""if True:

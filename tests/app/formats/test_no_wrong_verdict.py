@@ -3,6 +3,7 @@
 from itertools import pairwise
 from unittest.mock import patch
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -60,6 +61,7 @@ def unusual_texts(draw):
     return around.format(text), draw(st.sampled_from([None, tour.board]))
 
 
+@pytest.mark.thorough
 @settings(max_examples=300)
 @given(case=unusual_texts())
 def test_a_right_tour_is_never_called_invalid(read, case):
@@ -92,6 +94,7 @@ def damaged_boards(draw):
     return title + "\n".join(lines), hole, rows, damaged
 
 
+@pytest.mark.thorough
 @settings(max_examples=300)
 @given(case=damaged_boards())
 @example(case=(".sx.\nxxxx\nxxxx\n.xx.", ".", 4, set()))

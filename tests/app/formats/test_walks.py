@@ -56,3 +56,17 @@ def test_a_walk_that_may_count_from_0_or_1_is_not_called_invalid(read):
     with pytest.raises(ValueError, match="from 0 or from 1"):
         read("(1,1) (3,2) (5,3)", board=problem)
     assert read("(1,1) (3,2) (5,3)", board=problem, read_as="coordinates:1")[0].verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "valid"),
+    [
+        ("board=3x2 wrap=mobius length=2\n. 1\n. 2\n. .", True),
+        ("board=2x2x2 strictly-open leaper=0,1\n1 2\n4 3\n\n8 7\n5 6", False),
+        ("board=2x2x2 strictly-open leaper=0,1\n5 8\n6 7\n\n4 3\n1 2", True),
+        ("board=2x2 strictly-open leaper=0,1\na1 a2 b2 b1 a1", False),
+    ],
+)
+def test_a_small_grid_is_not_taken_for_a_list_that_misses_the_demands(read, text, valid):
+    [tour] = read(f"knightstour 1 {text}\n")
+    assert tour.verdict.valid == valid
