@@ -111,7 +111,7 @@ GROUPS: dict[str, dict[str, dict[str, Contender]]] = {
     "records": records.GROUP,
     "uncrossed": uncrossed.GROUP,
     "magic": magic.GROUP,
-    "walks": {**walks.GROUP, **counts.WALKS_GROUP},
+    "walks": walks.GROUP | counts.WALKS_GROUP,
     "long-rules": own_rules.GROUP,
     "long-untuned-rules": own_rules.UNTUNED_GROUP,
     "long-graphs": boards.LONG_GROUP,

@@ -281,7 +281,7 @@ def rows(tasks: list[tuple[str, int, Task]]) -> dict[str, dict[str, Contender]]:
     }
 
 
-GROUP = rows(TUNED) | {
+GROUP: dict[str, dict[str, Contender]] = rows(TUNED) | {
     f"{side}x{side}: up to eight squares under rules": {
         '`backend="auto"`': partial(proposed, side, limit)
     }
