@@ -8,6 +8,7 @@ from time import perf_counter
 import peers
 import psutil
 from measuring import Contender, Measure, process
+from walks import whirling
 
 import knightstour as kt
 from knightstour.app.executor import cores
@@ -86,17 +87,8 @@ def _corner_paths(side: int, piece: str) -> kt.Problem:
     return kt.Problem(board, start=(0, 0), end=(side - 1, side - 1), optional=True)
 
 
-def _whirling(side: int) -> kt.Problem:
-    """Every move goes anticlockwise round the centre of an even board."""
-    problem, centre = kt.Problem(kt.Board(side), closed=True), (side - 1) / 2
-    arcs = problem.graph.to_directed().edges
-    return problem.replace(
-        one_way=[
-            (a, b)
-            for a, b in arcs
-            if (a[0] - centre) * (b[1] - centre) > (a[1] - centre) * (b[0] - centre)
-        ]
-    )
+def counted_whirling(side: int) -> Measure:
+    return timed(partial(kt.count, workers=1), whirling(side))
 
 
 def _processor_seconds() -> float:
@@ -152,8 +144,8 @@ WALKS_GROUP: dict[str, dict[str, Contender]] = {
     "King's paths between opposite corners of 8x8": _against_graphillion(_corner_paths(8, "king")),
     "The same, 9x9": _ours(_corner_paths(9, "king")),
     "The same, a wazir on 12x12": _against_graphillion(_corner_paths(12, "wazir")),
-    "Whirling tours of 8x8": _ours(_whirling(8)),
-    "Whirling tours of 10x10": _ours(_whirling(10)),
+    "Whirling tours of 8x8": {"knightstour": partial(counted_whirling, 8)},
+    "Whirling tours of 10x10": {"knightstour": partial(counted_whirling, 10)},
 }
 LONG_GROUP: dict[str, dict[str, Contender]] = {
     "Closed 8x8": {

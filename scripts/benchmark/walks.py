@@ -54,6 +54,10 @@ def timed(verb: Callable[[kt.Problem], int], problem: kt.Problem) -> Measure:
     return perf_counter() - began, f"{total:,}"
 
 
+def listed_whirling() -> Measure:
+    return timed(listed, whirling(8))
+
+
 GROUP: dict[str, dict[str, Contender]] = {
     "Find": {
         "a whirling tour of 30x30": partial(solving, whirling_30, 10),
@@ -68,6 +72,6 @@ GROUP: dict[str, dict[str, Contender]] = {
     },
     "List walks, all checked": {
         "11 squares from a corner of 10x10": partial(timed, listed, from_a_corner(10)),
-        "whirling tours of 8x8": lambda: timed(listed, whirling(8)),
+        "whirling tours of 8x8": listed_whirling,
     },
 }
