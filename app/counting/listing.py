@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +24,9 @@ from ...model.result import Status
 from ...model.runtime.run import Progress, Run
 from ...model.tour import Tour
 from ...model.values import quoted
-from ...search import backtracking, listing, magic
+from ...search import backtracking, joining, listing, magic
 from ...search.filters import class_symmetries, first_of_their_classes
+from ...search.joining.engine import join_cycles
 from ...search.listing import short_walks
 from ...search.listing.propagation import path_batches
 from ...search.listing.walks import walk_batches
@@ -41,7 +42,8 @@ if TYPE_CHECKING:
 
 LISTING_BACKENDS = (DEFAULT, *(name for name, backend in BACKENDS.items() if backend.search))
 LARGEST = 1_000_000  # cells
-_LARGEST_UNGUIDED = 42  # squares; here a first tour could cost more than it saves
+_LARGEST_SMALL = 42  # squares; here a sure first tour could cost more than it saves
+_JOINED = joining.HONOURS | {"strictly_open"}  # a guide need not be one of the tours
 
 
 def tours(
@@ -121,7 +123,7 @@ def tour_batches(
     found = _listing(problem, backend, run, distinct)
     if found.problem.board is None:
         return iter(found)
-    return (found.checker.squares.take(paths, axis=0) for paths in found)
+    return map(found.checker.coordinates, found)
 
 
 def is_tour_model(thing: object) -> "TypeIs[TourModel]":
@@ -183,13 +185,16 @@ class Listing:
 
     def _fastest(self) -> Iterator[Ints]:
         problem, guide = self.problem, None
-        if proof := Ladder(problem, self.run, self.network).climb():
+        ladder = Ladder(problem, self.run, self.network)
+        if problem.size <= _LARGEST_SMALL and self.network.suits(_JOINED):
+            guide = cast("Ints | None", join_cycles(ladder).path)  # a tour spares the slower proofs
+        if guide is None and (proof := ladder.climb()):
             self.reason = proof.reason
             return
         if problem.magic:
             yield from magic_batches(self.network, self.run)
             return
-        is_small = problem.size <= _LARGEST_UNGUIDED or short_walks.suits(self.network)
+        is_small = problem.size <= _LARGEST_SMALL or short_walks.suits(self.network)
         if not is_small and not objection(DEFAULT, problem):
             # A first tour keeps the search from getting lost on a large board.
             first = answer(problem, DEFAULT, self.run)

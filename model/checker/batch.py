@@ -23,6 +23,7 @@ Longs = NDArray[np.int64]
 
 SOUND, FAULTY = 1, 2
 LARGEST_TABLE = 1024  # nodes; on more, the moves go by coordinates, or by a graph one at a time
+_PIECE = 1 << 15  # steps
 # Other demands are left to `verify`.
 _TESTED = (
     TWO_WAY
@@ -90,6 +91,14 @@ class BatchChecker:
             return Tour(self.problem.board, self.squares[path])
         return Tour(self.problem.graph, [self.nodes[number] for number in path.tolist()])
 
+    def coordinates(self, paths: Paths) -> NDArray[np.int32]:
+        """The squares of checked paths. numpy copies its indices, so it gets a few at a time."""
+        squares = np.empty((*paths.shape, self.squares.shape[1]), np.int32)
+        rows = 1 + _PIECE // paths.shape[1]
+        for low in range(0, len(paths), rows):
+            self.squares.take(paths[low : low + rows], 0, squares[low : low + rows], mode="clip")
+        return squares
+
     def _attacks(self) -> Flags:
         """For each pair of nodes, whether both the coordinates and the graph make it a move."""
         problem, size = self.problem, self.problem.size
@@ -138,7 +147,7 @@ class BatchChecker:
             yield np.array_equal(paths[np.isin(paths, via)], np.tile(via, len(paths)))
         if problem.board and problem.symmetry:
             yield are_symmetric(
-                problem.board, self.squares[paths], problem.symmetry, problem.closed
+                problem.board, self.coordinates(paths), problem.symmetry, problem.closed
             )
 
     def _move_tests(self, paths: Paths) -> Iterator[Flags]:

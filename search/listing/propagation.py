@@ -1,7 +1,8 @@
 """Lists tours in batches, by branching on a move and propagating all that this forces."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
@@ -12,23 +13,23 @@ from ...model.network import NONE, Ints, Longs
 from ...model.network.arrays import Network
 from ...model.network.circuit import Circuit
 from ...model.network.connectivity import colouring
-from ...model.runtime.kernels import PAUSED, compiled, drive
+from ...model.runtime.kernels import PAUSED, Kernel, compiled, drive
 from ...model.runtime.run import Run
 from ...model.values import plural
 from ..backtracking.paths import EXHAUSTED, FOUND
 from ..filters import NUMBERING, are_kept_by_none, meet_demands, possible_symmetries, strict_circuit
 from . import BATCH
-from .orbits import cases
+from .orbits import Indices, Symmetries, symmetries_for
 from .split import split_circuit
 
 OPEN, TAKEN, DROPPED = range(3)
-DECIDED, SETTLED, MOVES, UNFINISHED, DEPTH, FAILED, LISTED = range(7)
+DECIDED, SETTLED, MOVES, UNFINISHED, DEPTH, FAILED, TIED, LISTED = range(8)
+FIRST, BEATEN = -1, -2
 _WINDOW = 64  # the nodes that are looked at for a branch, so that a large board stays linear
+_AHEAD = 50_000  # branches for a batch of the second thread: so few that nothing has to stop it
+_QUEUED = 3  # batches, so that the thread need not wait for the caller
 
 Mask = NDArray[np.bool_]
-
-_AHEAD = 200_000  # branches in the second thread: so few that nothing has to stop it
-Indices = NDArray[np.uint32]  # compiled code need not test these for counting from the end
 
 
 class Edges(NamedTuple):
@@ -40,6 +41,7 @@ class Edges(NamedTuple):
     low: Indices  # for each edge, its lower node
     high: Indices
     twin: Indices  # for each edge, the one that symmetry ties to it, or itself
+    favoured: Ints  # for each edge, the status that comes first in the order of cases
     origin: int
 
 
@@ -53,16 +55,10 @@ class State(NamedTuple):
     moves: Indices  # (nodes, 2): the neighbours taken
     unfinished: Indices  # the nodes that lack a move come first
     place: Indices  # of each node in `unfinished`
+    steps: Ints  # of each node in the last cycle
     trail: Indices  # the edges in the order of their decision
     branches: Indices  # places in the trail of the edges that are yet to be tried as dropped
     counters: Longs
-
-
-class Copies(NamedTuple):
-    """Each cycle that is found is written once for each of these symmetries."""
-
-    images: Indices  # (symmetries, nodes)
-    origins: Indices  # for each, the node that it maps to the origin
 
 
 def path_batches(network: Network, run: Run, guide: Ints | None = None) -> Iterator[Ints]:
@@ -103,47 +99,47 @@ def _kept_by(
         hubs = np.arange(network.size, circuit.size, dtype=np.int32)
         images, openings = [np.append(symmetry, hubs)], partial(_openings, circuit)
         cycle = None if guide is None else np.append(guide, hubs)
+    symmetries = symmetries_for(circuit, run)
     for image in images:
         twins = circuit.find(image[circuit.edges]).astype(np.int32)
         edges = _edges(circuit, twins, cycle)
-        for taken, dropped, copies in cases(circuit, cycle, run):
-            for required, barred in openings(guide, run):
-                state = _first_state(
-                    edges, required | taken, barred | dropped | (twins == NONE), run
-                )
-                yield from _search(circuit, edges, state, copies, run, describe)
+        for required, barred in openings(guide, run):
+            state = _first_state(edges, required, barred | (twins == NONE), run)
+            yield from _search(circuit, edges, state, symmetries, run, describe)
 
 
 def _search(
     circuit: Circuit,
     edges: Edges,
     state: State,
-    images: Ints,
+    symmetries: Symmetries,
     run: Run,
     describe: Callable[[], str],
 ) -> Iterator[Ints]:
-    """While tours come in full batches, a second thread finds the next as the caller uses one."""
-    shape = (1 + BATCH // images.size) * len(images), circuit.size
-    origins = (images == circuit.origin).argmax(axis=1).astype(np.uint32)
-    fixed, work, code = (
-        (edges, state, Copies(images.view(np.uint32), origins)),
-        20 * circuit.size,
-        PAUSED,
-    )
-    cycles = np.empty(shape, np.int32)
+    """While tours come in full batches, a second thread finds the next as the caller uses one.
+
+    The batches grow to that size, so that the first few tours need no compiled kernel.
+    """
+    fixed, size, copies = (edges, state, symmetries), circuit.size, len(symmetries.images)
+    rows, full, work, code = 1, 1 + BATCH // size, 20 * size, PAUSED
+
+    def batch(kernel: Kernel, *budget: int) -> tuple[Indices, int]:
+        cycles = np.empty((rows + copies - 1, size), np.uint32)
+        code = kernel(*fixed, cycles, *budget)
+        return cycles[: state.counters[LISTED]], code
+
+    ahead: deque[Future[tuple[Indices, int]]] = deque()
     with ThreadPoolExecutor(1) as second_thread:
-        while True:
+        while code != EXHAUSTED:
             run.check()
-            code = code or drive(list_cycles, *fixed, cycles, run=run, work=work, describe=describe)
-            found, cycles, ahead = cycles[: state.counters[LISTED]], np.empty_like(cycles), None
-            state.counters[LISTED] = 0
-            if code == FOUND and len(found) == len(cycles) and run.compiled is not False:
-                kernel = compiled(list_cycles, (*fixed, cycles, _AHEAD), run)
-                ahead = second_thread.submit(kernel, *fixed, cycles, _AHEAD)
-            yield found if circuit.network.either_way else circuit.tours(found)
-            if code == EXHAUSTED:
-                return
-            code = ahead.result() if ahead else PAUSED
+            driven = partial(drive, list_cycles, run=run, work=work, describe=describe)
+            found, code = ahead.popleft().result() if ahead else batch(driven)
+            rows, work = min(4 * rows, full), work + 4 * found.size
+            while len(found) >= full and len(ahead) < _QUEUED and run.compiled is not False:
+                kernel = compiled(list_cycles, (*fixed, found, _AHEAD), run)
+                ahead.append(second_thread.submit(batch, kernel, _AHEAD))
+            cycles = found.view(np.int32)
+            yield cycles if circuit.network.either_way else circuit.tours(cycles)
 
 
 def _openings(circuit: Circuit, guide: Ints | None, run: Run) -> Iterator[tuple[Mask, Mask]]:
@@ -181,7 +177,8 @@ def _edges(circuit: Circuit, twins: Ints, guide: Ints | None) -> Edges:
     twins = np.where(twins == NONE, numbers, twins)
     indices = np.tile(numbers, 2)[by_node], heads[by_node], low, high, twins
     edge, other, low, high, twin = (array.astype(np.uint32) for array in indices)
-    return Edges(first, edge, other, low, high, twin, circuit.origin)
+    favoured = np.where(later & (guide is not None), DROPPED, TAKEN).astype(np.int32)
+    return Edges(first, edge, other, low, high, twin, favoured, circuit.origin)
 
 
 def _first_state(edges: Edges, required: Mask, barred: Mask, run: Run) -> State:
@@ -195,6 +192,7 @@ def _first_state(edges: Edges, required: Mask, barred: Mask, run: Run) -> State:
         moves=np.zeros((size, 2), np.uint32),
         unfinished=nodes.copy(),
         place=nodes.copy(),
+        steps=np.zeros(size, np.int32),
         trail=np.zeros(count, np.uint32),
         branches=np.zeros(count, np.uint32),
         counters=np.zeros(LISTED + 1, np.int64),
@@ -213,9 +211,12 @@ def _first_state(edges: Edges, required: Mask, barred: Mask, run: Run) -> State:
     return state
 
 
-def list_cycles(edges: Edges, state: State, copies: Copies, cycles: Ints, budget: int) -> int:
-    """Fill the rows of `cycles`, from `counters[LISTED]`, with cycles not seen before."""
+def list_cycles(
+    edges: Edges, state: State, symmetries: Symmetries, cycles: Ints, budget: int
+) -> int:
+    """Fill the first `counters[LISTED]` rows of `cycles` with cycles not seen before."""
     counters = state.counters
+    counters[LISTED] = 0
     for _ in range(budget):
         if counters[FAILED]:
             if counters[DEPTH] == 0:
@@ -224,21 +225,43 @@ def list_cycles(edges: Edges, state: State, copies: Copies, cycles: Ints, budget
             branch = state.branches[counters[DEPTH]]
             undo(edges, state, branch)
             decide(edges, state, state.trail[branch], DROPPED)
-        counters[FAILED] = 0 if propagate(edges, state) else 1
-        if counters[FAILED]:
+        telling = compare_images(edges, state, symmetries) if propagate(edges, state) else BEATEN
+        counters[FAILED] = 1  # after a cycle, too
+        if telling == BEATEN:
             continue
         if counters[UNFINISHED]:
             state.branches[counters[DEPTH]] = counters[DECIDED]
             counters[DEPTH] += 1
-            take(edges, state, branching_edge(edges, state))
+            counters[FAILED] = 0
+            take(edges, state, branching_edge(edges, state, telling))
             continue
-        for copy in range(len(copies.origins)):
-            write_cycle(state, copies, copy, cycles, counters[LISTED])
-            counters[LISTED] += 1
-        counters[FAILED] = 1
-        if counters[LISTED] == len(cycles):
+        write_cycle(state, symmetries.origins[0], cycles, counters[LISTED])
+        write_images(state, symmetries, cycles)
+        if counters[LISTED] + len(symmetries.images) > len(cycles):
             return FOUND
     return FOUND if counters[LISTED] else PAUSED
+
+
+def compare_images(edges: Edges, state: State, symmetries: Symmetries) -> int:
+    """Whether the case is FIRST of its orbit, or BEATEN; or an open edge on which that depends.
+
+    If it is first, `counters[TIED]` has a bit for each other symmetry that keeps it.
+    """
+    status, telling = state.status, symmetries.telling
+    state.counters[TIED] = 0
+    for copy in range(1, len(telling)):
+        for at in range(telling.shape[1]):
+            edge: int = telling[0, at]
+            image: int = telling[copy, at]
+            if status[edge] == OPEN or status[image] == OPEN:
+                return edge if status[edge] == OPEN else image
+            if status[edge] != status[image]:
+                if status[edge] != edges.favoured[edge]:
+                    return BEATEN
+                break
+        else:
+            state.counters[TIED] |= 1 << copy
+    return FIRST
 
 
 def propagate(edges: Edges, state: State) -> bool:
@@ -337,9 +360,12 @@ def undo(edges: Edges, state: State, decided: int) -> None:
     counters[DECIDED] = counters[SETTLED] = decided
 
 
-def branching_edge(edges: Edges, state: State) -> int:
+def branching_edge(edges: Edges, state: State, telling: int) -> int:
     """The origin goes first: until a hub is finished, little is forced anywhere."""
-    node = edges.origin if state.lacking[edges.origin] else tightest_node(state)
+    if state.lacking[edges.origin]:
+        node = edges.origin
+    else:
+        node = tightest_node(state) if telling == FIRST else edges.low[telling]
     at = edges.first[node]
     while state.status[edges.edge[at]] != OPEN:
         at += 1
@@ -360,10 +386,26 @@ def tightest_node(state: State) -> int:
     return best
 
 
-def write_cycle(state: State, copies: Copies, copy: int, cycles: Ints, row: int) -> None:
+def write_cycle(state: State, node: int, cycles: Ints, row: int) -> None:
     """From the origin to the lower of its neighbours, and on."""
-    images, moves, node = copies.images, state.moves, copies.origins[copy]
-    before = moves[node, int(images[copy, moves[node, 1]] > images[copy, moves[node, 0]])]
+    moves = state.moves
+    before = max(moves[node, 0], moves[node, 1])
     for step in range(cycles.shape[1]):
-        cycles[row, step] = images[copy, node]
+        cycles[row, step], state.steps[node] = node, step
         before, node = node, moves[node, 0] ^ moves[node, 1] ^ before
+
+
+def write_images(state: State, symmetries: Symmetries, cycles: Ints) -> None:
+    """List the cycle in the next row, and after it an image for each other case of its orbit."""
+    counters, images, size = state.counters, symmetries.images, cycles.shape[1]
+    own = row = counters[LISTED]
+    for copy in range(1, len(images)):
+        if not symmetries.repeats[copy] & counters[TIED]:
+            row += 1
+            at = state.steps[symmetries.origins[copy]]
+            after, before = cycles[own, at + 1 - size], cycles[own, at - 1]
+            way = 1 if images[copy, after] < images[copy, before] else -1
+            at -= size * (way > 0)  # so that it wraps round by counting from the end
+            for step in range(size):
+                cycles[row, step] = images[copy, cycles[own, at + way * step]]
+    counters[LISTED] = row + 1

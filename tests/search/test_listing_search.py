@@ -4,9 +4,10 @@ from hypothesis import HealthCheck, given, settings
 
 import brute_force
 import knightstour as kt
+from knightstour.app.counting.listing import Listing
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
-from knightstour.search.listing import orbits, short_walks
+from knightstour.search.listing import orbits, propagation, short_walks
 from knightstour.search.listing.propagation import path_batches
 from strategies import problems
 
@@ -64,12 +65,31 @@ def test_long_walks_and_symmetric_ones_are_not_counted_by_search(demands):
     assert not short_walks.suits(build_network(kt.Problem(kt.Board(5, 10), **demands), Run()))
 
 
-@pytest.mark.parametrize("demands", [{}, {"start": (0, 0)}, {"required": [((0, 1), (0, 2))]}])
-def test_images_of_cycles_stand_in_for_their_search(demands, monkeypatch):
-    run = Run()
-    network = build_network(kt.Problem(kt.Board(4, leaper="wazir"), closed=True, **demands), run)
-    searched = np.concatenate(list(path_batches(network, run))).tolist()
-    monkeypatch.setattr(orbits, "_LEAST_NODES", 0)
-    guided = np.concatenate(list(path_batches(network, run, np.array(searched[-1])))).tolist()
-    assert sorted(guided) == sorted(searched)
-    assert searched[-1] in guided[:2]
+@pytest.mark.parametrize("telling", [1, 24])
+@pytest.mark.parametrize(
+    "problem",
+    [
+        kt.Problem(kt.Board(4, leaper="wazir"), closed=True),
+        kt.Problem(kt.Board(4, leaper="wazir"), closed=True, required=[((0, 1), (0, 2))]),
+        kt.Problem(kt.Board(4, leaper="wazir"), start=(0, 0)),
+        kt.Problem(kt.Board(3, leaper="king")),
+        kt.Problem(kt.Box(2, 2, 2, leaper="wazir")),
+    ],
+    ids=repr,
+)
+def test_images_of_cycles_stand_in_for_their_search(problem, telling, compiled, monkeypatch):
+    monkeypatch.setattr(orbits, "_TELLING", telling)
+    run = Run(compiled=compiled)
+    network = build_network(problem, run)
+    searched = np.concatenate(list(Listing(problem, "dfs", Run()))).tolist()
+    for guide in None, np.array(searched[-1]):
+        listed = np.concatenate(list(path_batches(network, run, guide))).tolist()
+        assert sorted(listed) == sorted(searched)
+    assert searched[-1] in listed[:2]
+
+
+def test_the_second_thread_changes_no_order(monkeypatch):
+    monkeypatch.setattr(propagation, "BATCH", 200)
+    network = build_network(kt.Problem(kt.Board(5)), Run())
+    alone, helped = (list(path_batches(network, Run(compiled=each))) for each in (False, True))
+    assert np.array_equal(np.concatenate(alone), np.concatenate(helped))

@@ -12,6 +12,7 @@ from knightstour.app.counting import listing
 from knightstour.app.counting.count import count
 from knightstour.app.counting.listing import tour_batches, tours
 from knightstour.model.checker import CheckFailed
+from knightstour.model.runtime.run import Run
 from strategies import problems
 
 
@@ -44,6 +45,7 @@ def test_dfs_keeps_its_order():
         kt.Problem(kt.Board(8, 8)),
         kt.Problem(kt.Board(8, 8), start="a1"),
         kt.Problem(kt.Board(9, 9), end="e5"),
+        kt.Problem(kt.Board(6, 6, wrap="torus"), closed=True),
         kt.Problem(kt.Board(40, 40), closed=True),
         kt.Problem(kt.Board(10, 10, leaper=(1, 4)), closed=True),
     ],
@@ -81,6 +83,13 @@ def test_symmetric_tours_are_those_of_the_full_list(symmetry):
 def test_half_turn_tours_of_the_chessboard():
     # Knuth, The Art of Computer Programming, pre-fascicle 8A, answer 137
     assert count(kt.Problem(kt.Board(8, 8), closed=True, symmetry="half")) == 2_432_932
+
+
+def test_a_small_cut_ends_a_search_that_finds_nothing():
+    graph = nx.full_join(nx.disjoint_union_all([nx.complete_graph(12)] * 3), nx.path_graph("ab"))
+    found = listing.Listing(kt.Problem(graph, closed=True), "auto", Run(time_limit=60))
+    assert not list(found)
+    assert "falls into 3 pieces" in found.reason
 
 
 def test_the_time_limit_raises():
