@@ -53,7 +53,8 @@ def _checked(
     tour = _tour(problem, outcome, backend)
     # A best tour took long to find, and its search has left time for this.
     timely = watch if isinstance(outcome.path, Trail) and not aim(problem) else None
-    verdict = check_tour(problem, tour, Notation(partial(node_name, problem)), timely)
+    notation = Notation(partial(node_name, problem))
+    verdict = check_tour(problem, tour, notation, timely, may_share=run.workers != 1)
     if not verdict:
         raise CheckFailed(f"{backend} returned a wrong tour: {verdict.fault}")
     if fault := _false_claim(problem, outcome, verdict.objective):

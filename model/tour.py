@@ -1,8 +1,8 @@
 """A sequence of squares on a board, or of nodes in a graph."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import FrozenInstanceError, dataclass
-from functools import cached_property
+from dataclasses import FrozenInstanceError
+from functools import cache, cached_property
 from itertools import chain
 from typing import Any
 
@@ -18,32 +18,43 @@ from .symmetries import board_symmetries
 from .values import quoted
 
 Squares = NDArray[np.int32]  # (n, 2): a row and a column for each step; in a box, more
+Moves = NDArray[np.uint8]  # indices into a list of offsets
+Route = list[tuple[Moves, int]]  # a walk, run-length encoded: moves, and how often they repeat
 
 PIECE = 1 << 16  # steps handled at a time: small enough to stay in the processor's cache
 _ONE_WORD = np.array([1, 2**32])
 
 
-@dataclass(frozen=True, eq=False)
 class Trail:
-    """A walk at one byte a step: from `origin`, move `k` goes by `offsets[moves[k]]`."""
+    """A walk at one byte a step or less: from `origin`, move `k` goes by `offsets[moves[k]]`."""
 
-    origin: Square
-    offsets: Squares
-    moves: NDArray[np.uint8]
+    def __init__(self, origin: Square, offsets: Squares, moves: Moves | Route) -> None:
+        self.origin, self.offsets = origin, offsets
+        self.route = moves if isinstance(moves, list) else [(moves, 1)]
+
+    @property
+    def moves(self) -> Moves:
+        return written_out(self.route)
 
     def __len__(self) -> int:
-        return len(self.moves) + 1
+        return sum(len(moves) * times for moves, times in self.route) + 1
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"origin": self.origin, "offsets": self.offsets, "moves": self.moves}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Trail.__init__(self, **state)
 
     def pieces(self) -> Iterator[Squares]:
         """The squares, a run at a time. Users and the checker get them from here alone."""
         yield np.array([self.origin], np.int32)
         # With a row and a column in one word, a single running sum gives both.
         jumps, here = self.offsets @ _ONE_WORD, self.origin @ _ONE_WORD
-        for at in range(0, len(self.moves), PIECE):
-            words = jumps.take(self.moves[at : at + PIECE])
-            words[0] += here
-            here = np.cumsum(words, out=words)[-1]
-            yield words.astype("<i8", copy=False).view("<i4").reshape(-1, 2)
+        for moves, times in self.route:
+            for sums in _running_sums(jumps, moves, times):
+                words = sums + here
+                here = words[-1]
+                yield words.astype("<i8", copy=False).view("<i4").reshape(-1, 2)
 
     def square(self, position: int) -> Square:
         """The square after `position` moves."""
@@ -52,6 +63,31 @@ class Trail:
                 break
             position -= len(piece)
         return int(piece[position, 0]), int(piece[position, 1])
+
+
+def _running_sums(jumps: NDArray[np.int64], moves: Moves, times: int) -> Iterator[Any]:
+    """The sums within each piece of some repeated moves. A piece that recurs is summed once."""
+    total = len(moves) * times
+    if 0 < len(moves) < PIECE:
+        moves = np.tile(moves, min(times, PIECE // len(moves)))
+
+    def sums(at: int) -> NDArray[np.int64]:
+        words = jumps.take(moves[at : at + PIECE])
+        return np.cumsum(words, out=words)
+
+    recalled = cache(sums) if times >= jumps.itemsize else sums  # within a byte a step
+    done = 0
+    while done < total:
+        yield (piece := recalled(done % len(moves))[: total - done])
+        done += len(piece)
+
+
+def written_out(route: Route) -> Moves:
+    written, at = np.empty(sum(len(moves) * times for moves, times in route), np.uint8), 0
+    for moves, times in route:
+        written[at : at + len(moves) * times].reshape(times, len(moves))[:] = moves
+        at += len(moves) * times
+    return written
 
 
 class Tour(Shown):

@@ -95,8 +95,9 @@ def is_chequered(board: Board) -> bool:
 
 def are_all_leaps(board: Board, squares: Squares) -> bool:
     """Whether each square is a leap from the one before. A pair of legs is compared as one word."""
-    legs = np.abs(squares[1:] - squares[:-1], order="C").view(np.int64)
-    one, other = np.array([board.leaper, board.leaper[::-1]], np.int32).view(np.int64)
+    steps = np.subtract(squares[1:], squares[:-1], order="C")
+    legs = np.abs(steps, out=steps).view(np.int64)
+    one, other = np.array([board.leaper, board.leaper[::-1]], np.int32).view(np.int64)[:, 0]
     return bool(((legs == one) | (legs == other)).all())
 
 

@@ -6,6 +6,7 @@ A tour makes legal moves, visits no square twice, and leaves none out.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from threading import Lock, Thread
 
 import numpy as np
 
@@ -30,6 +31,8 @@ from .objectives import VALUATIONS
 from .verdict import Fault, Notation, Verdict
 
 Watch = Callable[[int], None]  # hears how many steps of a long tour are checked; may raise
+
+_WORTH_A_THREAD = 1 << 21  # steps
 
 
 def verify(problem: ProblemLike, tour: Tour | Iterable[Node]) -> Verdict:
@@ -67,13 +70,17 @@ def chess_notation(board: Board) -> Notation:
 
 
 def check_tour(
-    problem: Problem, tour: Tour, notation: Notation, watch: Watch | None = None
+    problem: Problem,
+    tour: Tour,
+    notation: Notation,
+    watch: Watch | None = None,
+    may_share: bool = False,
 ) -> Verdict:
-    """`verify`, with faults worded in the given notation."""
+    """`verify`, with faults worded in the given notation. A second thread may share the work."""
     if not len(tour):
         return Verdict(False, "the tour has no squares")
     board = problem.board
-    last = _full_tour_end(board, tour, watch) if board and _is_long(tour) else None
+    last = _full_tour_end(board, tour, watch, may_share) if board and _is_long(tour) else None
     if last is None:
         fault = (
             _board_fault(board, tour.squares, notation, may_leave_out(problem)) if board else None
@@ -196,25 +203,42 @@ def _a_move(place: Place) -> str:
     return f"a{'n' * (piece[0] == 'e')} {piece}'s move"
 
 
-def _full_tour_end(board: Board, tour: Tour, watch: Watch | None = None) -> Square | None:
+def _full_tour_end(board: Board, tour: Tour, watch: Watch | None, may_share: bool) -> Square | None:
     """The last square, if the tour is a full one. It is read in pieces, just as users get it.
 
-    As many steps as there are squares, which mark every square, have marked each just once.
+    A piece with a fault marks nothing. As many steps as there are squares, which mark every
+    square, have marked each just once. Marks are only ever set, so two threads can share them.
     """
     is_flat = is_plane(board) and len(leg_pairs(board)) == 1
     if not is_flat or len(tour) != board.size or board.rows * board.cols >= 2**31:
         return None
     marked = np.zeros(board.rows * board.cols, np.bool_)
-    last, steps = None, 0
-    for piece in pieces(tour):
-        if watch and steps > 1:
-            watch(steps)
-        if last and not is_leap(board, last, piece[0].tolist()):
-            return None
-        if not (are_within(board, piece) and are_all_leaps(board, piece)):
-            return None
-        marked[packed_cells(board, piece)] = True
-        last, steps = tuple(piece[-1].tolist()), steps + len(piece)
+    unread, in_order = pieces(tour), Lock()
+    last: Square | None = None
+    steps = 0
+
+    def mark_pieces(watch: Watch | None) -> None:
+        nonlocal last, steps
+        while True:
+            with in_order:
+                if (piece := next(unread, None)) is None:
+                    return
+                follows = last is None or is_leap(board, last, piece[0].tolist())
+                last, steps = tuple(piece[-1].tolist()), steps + len(piece)
+            if follows and are_within(board, piece) and are_all_leaps(board, piece):
+                marked[packed_cells(board, piece)] = True
+            if watch and 1 < steps < board.size:
+                watch(steps)
+
+    helper = Thread(target=mark_pieces, args=[None])
+    try:
+        if may_share and board.size >= _WORTH_A_THREAD:
+            helper.start()
+        mark_pieces(watch)
+    finally:
+        unread = iter(())  # stops the helper after a limit or Ctrl-C
+        if helper.is_alive():
+            helper.join()
     for row, col in board.holes:
         marked[row * board.cols + col] = False
     return last if steps == np.count_nonzero(marked) == board.size else None

@@ -23,7 +23,7 @@ from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
 from ...model.squares import Square
 from ...model.symmetries import flip
-from ...model.tour import Trail
+from ...model.tour import Route, Trail
 from ..joining.engine import join
 from .strips import (
     DOWN,
@@ -33,10 +33,10 @@ from .strips import (
     RIGHT,
     UP,
     Detours,
-    Route,
     Turn,
     arm,
     hook,
+    in_long_runs,
     placed,
     spliced,
     tile_length,
@@ -44,7 +44,6 @@ from .strips import (
     trunk,
     turned,
     turns_for,
-    written_out,
 )
 
 
@@ -111,8 +110,8 @@ def construct(problem: Problem, run: Run) -> Outcome:
             return tour_tile(problem, run)
         if found := _route(chain, start, end, problem.closed, run):
             origin, route = found
-            moves = written_out(turned(route, ((down, 0), (0, right))))
-            trail = Trail(mirror(origin), np.array(LEAPS, np.int32), moves)
+            route = in_long_runs(turned(route, ((down, 0), (0, right))))
+            trail = Trail(mirror(origin), np.array(LEAPS, np.int32), route)
             return Outcome(Status.FOUND, trail)
     raise AssertionError("the first station grows until it is the whole board")
 

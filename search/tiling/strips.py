@@ -11,10 +11,9 @@ through the whole next tile. Everything here heads right, and is turned into pla
 
 from collections.abc import Callable
 from functools import cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...model.board import Board, leaps
 from ...model.network.arrays import numbered_tour
@@ -24,11 +23,10 @@ from ...model.proofs.ladder import Ladder
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
 from ...model.squares import Square
+from ...model.tour import PIECE, Route, written_out
 from ..backtracking.warnsdorff import fewest_onward_first
 from ..joining.engine import join_cycles
 
-Moves = NDArray[np.uint8]  # indices into LEAPS
-Route = list[tuple[Moves, int]]  # a walk, run-length encoded: moves, and how often they repeat
 Turn = tuple[Square, Square]  # a symmetry of the board: where one step down and one right go
 
 LEAPS = leaps(Board(3, 3))
@@ -170,9 +168,10 @@ def _repeated(route: Route, times: int) -> Route:
     return route * times if times < 2 else [(written_out(route), times)]
 
 
-def written_out(route: Route) -> Moves:
-    written, at = np.empty(sum(len(moves) * times for moves, times in route), np.uint8), 0
-    for moves, times in route:
-        written[at : at + len(moves) * times].reshape(times, len(moves))[:] = moves
-        at += len(moves) * times
-    return written
+def in_long_runs(route: Route) -> Route:
+    """The same route with its short runs joined, as each run is read at a fixed cost."""
+    joined: Route = []
+    for is_short, group in groupby(route, lambda run: len(run[0]) * run[1] < PIECE):
+        runs = list(group)
+        joined += [(written_out(runs), 1)] if is_short else runs
+    return joined

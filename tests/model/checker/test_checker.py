@@ -1,3 +1,5 @@
+import pickle
+import threading
 from itertools import combinations, pairwise
 
 import networkx as nx
@@ -14,7 +16,7 @@ from knightstour.model.checker.symmetries import is_symmetric
 from knightstour.model.gate import conclude
 from knightstour.model.result import Outcome, Status
 from knightstour.model.runtime.run import Run
-from knightstour.model.tour import Trail, trail_of
+from knightstour.model.tour import PIECE, Trail, trail_of
 from strategies import problems
 
 BOARD = kt.Board(3, 4)
@@ -109,6 +111,62 @@ def test_the_check_sees_the_very_squares_that_users_get(monkeypatch, spoil):
     monkeypatch.setattr(Trail, "pieces", spoilt)
     with pytest.raises(CheckFailed):
         kt.solve(kt.Board(40), backend="construct")
+
+
+@given(
+    runs=st.lists(st.tuples(st.sampled_from([0, 1, 7, 16, 17, 40]), st.integers(0, 20)), max_size=4)
+)
+def test_repeated_moves_are_read_as_if_written_out(runs):
+    rng, offsets = np.random.default_rng(0), np.array([(1, 2), (-2, 1), (2, -1)], np.int32)
+    route = [(rng.integers(3, size=length, dtype=np.uint8), times) for length, times in runs]
+    moves = [move for run, times in route for move in run.tolist() * times]
+    squares = np.cumsum([(9000, 9000), *offsets[moves]], axis=0)
+    tour = kt.Tour(BOARD, Trail((9000, 9000), offsets, route))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("knightstour.model.tour.PIECE", 16)
+        assert np.array_equal(tour.squares, squares)
+    assert pickle.loads(pickle.dumps(tour)) == tour
+
+
+@pytest.fixture
+def long_walk(monkeypatch):
+    """The squares of a tour in four pieces, which is long enough for a second thread."""
+    monkeypatch.setattr(tour_check, "_WORTH_A_THREAD", 0)
+    monkeypatch.setattr(tour_check, "LARGEST_GRAPH", 0)
+    return kt.solve(kt.Board(450)).tour.squares.copy()
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("at", [1, PIECE - 1, PIECE, PIECE + 1, 2 * PIECE, 3 * PIECE])
+@pytest.mark.parametrize("fault", ["jump", "repeat", "astray"])
+def test_a_fault_is_caught_at_and_beside_the_seams_of_pieces(long_walk, workers, at, fault):
+    board, walk = kt.Board(450), long_walk
+    if fault == "jump":  # every square is still visited once
+        walk[at:] = walk[at:][::-1].copy()
+    elif fault == "repeat":  # every move is still a leap
+        walk[at + 1 :] = walk[at - 1 : -2].copy()
+    else:
+        walk[at] += (1, -board.cols)  # the same cell, if rows ran on
+    assert tour_check._full_tour_end(board, kt.Tour(board, walk), None, workers > 1) is None
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_long_tour_passes_in_no_more_threads_than_workers(long_walk, monkeypatch, workers):
+    started, start = [], threading.Thread.start
+    monkeypatch.setattr(threading.Thread, "start", lambda self: started.append(start(self)))
+    monkeypatch.setattr(tour_check, "_board_fault", None)
+    assert kt.solve(kt.Board(450), workers=workers).tour[-1] == tuple(long_walk[-1])
+    assert len(started) == workers - 1
+
+
+def test_an_interrupted_check_leaves_no_thread(long_walk):
+    def interrupt(steps):
+        raise KeyboardInterrupt
+
+    board, before = kt.Board(3000), set(threading.enumerate())
+    with pytest.raises(KeyboardInterrupt):
+        tour_check._full_tour_end(board, kt.solve(board).tour, interrupt, may_share=True)
+    assert set(threading.enumerate()) <= before
 
 
 def test_a_wrong_graph_cannot_vouch_for_itself(monkeypatch):
