@@ -74,6 +74,6 @@ def colouring(network: Network, run: Run) -> NDArray[np.int8] | None:
     """0 or 1 for each node, such that every move changes it; None if no such colours are known."""
     if chequered_board(network.problem):
         rows, cols = network.squares.T
-        return np.asarray((rows ^ cols) & 1, np.int8)
+        return np.asarray(np.bitwise_xor(rows, cols, dtype=np.int8) & 1)
     reached, colours, _ = survey(network.two_way, run)
     return colours if reached.all() else None

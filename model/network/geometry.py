@@ -19,7 +19,7 @@ from . import NONE, Ints, Longs
 
 Landings = Callable[[slice], Iterator[Ints]]  # for each leap, where some nodes land, or NONE
 
-_BAND = 1 << 14  # squares whose moves are worked out at a time
+_BAND = 1 << 14  # squares at a time: their scratch arrays stay in the cache
 
 
 def flat_board(problem: Problem) -> Board | None:
@@ -47,15 +47,22 @@ def square_number(board: Board, square: Square) -> int:
 
 
 def numbered_squares(board: Board, numbers: NDArray[np.integer]) -> Squares:
-    cells = numbers
-    if board.holes:
-        cells = np.flatnonzero(square_mask(board)).astype(np.int32).take(numbers)
-    squares = np.empty((len(cells), len(board.sides)), np.int32)
-    for axis, stride in enumerate(strides(board)[:-1].tolist()):
-        squares[:, axis] = whole = cells // stride
-        cells = cells - whole * stride
-    squares[:, -1] = cells
+    squares = np.empty((len(numbers), len(board.sides)), np.int32)
+    cell_of = _cells_of(square_mask(board)) if board.holes else None
+    outer_strides = strides(board)[:-1].tolist()
+    for at in range(0, len(numbers), _BAND):
+        cells, band = numbers[at : at + _BAND], squares[at : at + _BAND]
+        cells = cells if cell_of is None else cell_of.take(cells)
+        for axis, stride in enumerate(outer_strides):
+            band[:, axis] = whole = cells // stride
+            cells = cells - whole * stride
+        band[:, -1] = cells
     return squares
+
+
+def _cells_of(mask: NDArray[np.bool_]) -> Ints:
+    """As `np.flatnonzero`, in less memory."""
+    return np.arange(mask.size, dtype=np.int32)[mask.ravel()]
 
 
 def board_moves(board: Board, run: Run) -> tuple[Ints, Ints]:
@@ -83,11 +90,10 @@ def _in_a_plane(board: Board) -> Landings:
     """With a margin round the board, a leap is one addition."""
     offsets = np.array(leaps(board), np.int64).reshape(-1, 2)
     top, left = np.abs(offsets).max(axis=0, initial=0).tolist()
-    numbers = np.pad(square_mask(board), ((top, top), (left, left))).astype(np.int32)
-    jumps, numbers = offsets @ (numbers.shape[1], 1), numbers.ravel()
-    cells = np.flatnonzero(numbers).astype(np.int32)
-    numbers[:] = NONE
-    numbers[cells] = np.arange(board.size, dtype=np.int32)
+    mask = np.pad(square_mask(board), ((top, top), (left, left)))
+    jumps, cells = offsets @ (mask.shape[1], 1), _cells_of(mask)
+    numbers = np.full(mask.size, NONE, np.int32)
+    numbers[mask.ravel()] = np.arange(board.size, dtype=np.int32)
 
     def landings(band: slice) -> Iterator[Ints]:
         origins = cells[band].astype(np.intp)

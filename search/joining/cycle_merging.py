@@ -1,8 +1,8 @@
 """Merges the cycles of a 2-factor into one, or finds that no 2-factor is connected.
 
-The cycles are traced anew in each round, and going from mate to mate jumps about in memory. So only
-the first trace does that throughout: it becomes the `base`, and later ones run straight along it
-wherever no node has changed since.
+The cycles are traced anew in each round, and going from mate to mate jumps about in memory. So that
+is done only once, to lay out the `base`. The base is cut wherever a link has gone since, and a
+trace jumps from end to end of the *stretches* between the cuts.
 """
 
 from typing import NamedTuple
@@ -25,22 +25,26 @@ from .two_factor import (
 )
 
 JOINED, _STALLED = 1, 2
-CYCLES, _LONGEST, FEWEST, _IDLE_ROUNDS, _IDLE_WORK, CHANGES = range(6)
+CYCLES, _LONGEST, FEWEST, _IDLE_ROUNDS, _IDLE_WORK, CHANGES, _STRETCHES = range(7)
 
 _LEAST_TRIES, _MOST_EFFORT = 24, 8
 _MOST_IDLE_WORK = 10**7  # nodes searched since the last record, beyond ten for each that there is
 _FIRST_REACH, _LAST_REACH = 16, 50_000  # each failed try doubles the reach of the next
+_LONGEST_STRETCH = 1024  # bounds the cost of a cut
+_LISTED = 1 << 14  # nodes of a cycle that are listed in full; each fruitless round doubles it
 
 _DONE = 1
 _NEXT_ROOT, _DEPTH, _OPENED = range(3)
 
 
 class Cycles(NamedTuple):
-    order: Ints  # the nodes, cycle after cycle, as last traced
+    order: Ints  # the nodes, cycle after cycle, as last traced; of a long cycle, only a sample
     begins: Ints  # where each cycle begins in `order`
-    base: Ints  # an unchanged node's mates stand on either side of it here
+    base: Ints  # the nodes as first traced; within a stretch, each is still linked to the next
     place: Ints  # where each node stands in `base`
-    label: Ints  # for each place, its node's cycle as last traced
+    stretch: Ints  # the one that each place lies in
+    span: Ints  # (n, 2): for each stretch, its first place and its last
+    label: Ints  # for each stretch, its cycle as last traced
     merged_into: Ints  # a union-find forest over the cycles
     counters: Longs
     dice: Longs
@@ -57,10 +61,12 @@ class _Tarjan(NamedTuple):
 
 
 def new_cycles(size: int, seed: int) -> Cycles:
-    order, begins, label, merged_into = (np.zeros(size, np.int32) for _ in range(4))
-    base, place = (np.arange(size, dtype=np.int32) for _ in range(2))
-    counters = np.array([0, 0, size, 0, 0, 0])
-    return Cycles(order, begins, base, place, label, merged_into, counters, dice(seed))
+    order, begins, base, place, stretch, label, merged_into = np.zeros((7, size), np.int32)
+    span = np.zeros((size, 2), np.int32)
+    span[0], counters = (0, size - 1), np.array([0, 0, size, 0, 0, 0, 1])
+    return Cycles(
+        order, begins, base, place, stretch, span, label, merged_into, counters, dice(seed)
+    )
 
 
 def merge_all(
@@ -75,8 +81,11 @@ def merge_all(
     stop = tree.counters[WORK] + budget
     while tree.counters[WORK] < stop:
         tree.counters[WORK] += len(factor.mates)
-        trace(factor, cycles)
+        if counters[CYCLES] == 0:
+            lay_base(factor, cycles)
+        trace(factor, cycles, _LISTED << min(counters[_IDLE_ROUNDS], 16))
         if counters[CYCLES] == 1:
+            follow(factor, cycles, cycles.base[0], 0, len(factor.mates))  # to list it in full
             return JOINED
         counters[_IDLE_ROUNDS] += 1
         if counters[CYCLES] < counters[FEWEST]:
@@ -183,52 +192,75 @@ def force_link(
 
 
 def traced_cycle(cycles: Cycles, node: int) -> int:
-    return int(cycles.label[cycles.place[node]])
+    return int(cycles.label[cycles.stretch[cycles.place[node]]])
 
 
-def trace(factor: TwoFactor, cycles: Cycles) -> None:
-    label, begins, counters = cycles.label, cycles.begins, cycles.counters
-    is_first = counters[CYCLES] == 0
-    for place in range(len(label)):
-        label[place] = NONE
-    count = most = 0
-    for place in range(len(label)):
-        if label[place] == NONE:  # its node has changed, or it would share the place before's cycle
+def lay_base(factor: TwoFactor, cycles: Cycles) -> None:
+    """Until a node has its place, that holds ~(mate ^ mate), so that each step reads one array."""
+    place, at = cycles.place, 0
+    for node in range(len(place)):
+        place[node], factor.changed[node] = ~other_mate(factor, node, 0), False
+    for origin in range(len(place)):
+        before, node = factor.mates[origin, 0], origin
+        while place[node] < 0:
+            onward = ~place[node] ^ before
+            cycles.base[at], place[node] = node, at
+            if onward == origin or at % _LONGEST_STRETCH == 0:
+                cut_after(cycles, at)
+            before, node, at = node, onward, at + 1
+
+
+def cut_after(cycles: Cycles, place: int) -> None:
+    span, old, new = cycles.span, cycles.stretch[place], cycles.counters[_STRETCHES]
+    if span[old, 1] != place:
+        span[new, 0], span[new, 1], span[old, 0] = span[old, 0], place, place + 1
+        for within in range(span[new, 0], place + 1):
+            cycles.stretch[within] = new
+        cycles.counters[_STRETCHES] += 1
+
+
+def trace(factor: TwoFactor, cycles: Cycles, listed: int) -> None:
+    for k in range(factor.changes[0]):
+        node = factor.changes[k + 1]
+        factor.changed[node], place = False, cycles.place[node]
+        if not are_mates(factor, node, cycles.base[(place + 1) % len(cycles.base)]):
+            cut_after(cycles, place)
+    factor.changes[0] = 0
+    for stretch in range(cycles.counters[_STRETCHES]):
+        cycles.label[stretch] = NONE
+    place = count = most = 0
+    while place < len(cycles.base):
+        if cycles.label[cycles.stretch[place]] == NONE:
+            cut_after(cycles, place)
             cycles.merged_into[count] = count
-            begins[count + 1] = follow(factor, cycles, cycles.base[place], count)
-            if begins[count + 1] - begins[count] > most:
-                most, counters[_LONGEST] = begins[count + 1] - begins[count], count
+            length = follow(factor, cycles, cycles.base[place], count, listed)
+            if length > most:
+                most, cycles.counters[_LONGEST] = length, count
             count += 1
-    counters[CYCLES] = count
-    if is_first:
-        rebase(factor, cycles)
+        place = cycles.span[cycles.stretch[place], 1] + 1
+    cycles.counters[CYCLES] = count
 
 
-def follow(factor: TwoFactor, cycles: Cycles, origin: int, cycle: int) -> int:
-    """Enter the cycle through a changed node, and return where it ends in `order`."""
-    base, label = cycles.base, cycles.label
-    at, before, node = cycles.begins[cycle], factor.mates[origin, 0], origin
-    while label[cycles.place[node]] == NONE:
-        place = cycles.place[node]
-        if factor.changed[node]:
-            label[place], cycles.order[at], at = cycle, node, at + 1
-            before, node = node, other_mate(factor, node, before)
-        else:
-            step = 1 if base[place - 1] == before else -1
-            while not factor.changed[base[place]]:
-                label[place], cycles.order[at], at = cycle, base[place], at + 1
-                place += step
-            before, node = base[place - step], base[place]
-    return int(at)
+def follow(factor: TwoFactor, cycles: Cycles, origin: int, cycle: int, listed: int) -> int:
+    """Label and list a cycle, from a node that is a stretch by itself, and return its length.
 
-
-def rebase(factor: TwoFactor, cycles: Cycles) -> None:
-    for cycle in range(cycles.counters[CYCLES]):
-        begin, end = cycles.begins[cycle], cycles.begins[cycle + 1]
-        for place in range(begin, end):
-            node = cycles.base[place] = cycles.order[place]
-            cycles.place[node], cycles.label[place] = place, cycle
-            factor.changed[node] = place == begin or place == end - 1
+    After `listed` nodes it lists one of each stretch. Cycles that a change has parted touch there.
+    """
+    base, begin = cycles.base, cycles.begins[cycle]
+    at, length, before, node = begin, 0, factor.mates[origin, 0], origin
+    while node != origin or length == 0:
+        near = cycles.place[node]
+        stretch = cycles.stretch[near]
+        far = cycles.span[stretch, 0] + cycles.span[stretch, 1] - near
+        step, nodes = 1 if far > near else -1, abs(far - near) + 1
+        for k in range(nodes if at - begin < listed else 1):
+            cycles.order[at], at = base[near + k * step], at + 1
+        cycles.label[stretch], length = cycle, length + nodes
+        if far != near:
+            before = base[far - step]
+        before, node = base[far], other_mate(factor, base[far], before)
+    cycles.begins[cycle + 1] = at
+    return int(length)
 
 
 def cut_off_nodes(factor: TwoFactor, cycles: Cycles, run: Run) -> Ints:
@@ -245,7 +277,7 @@ def cut_off_nodes(factor: TwoFactor, cycles: Cycles, run: Run) -> Ints:
     drive(strong_components, factor, state, run=run, work=30 * size)
 
     # Cycles that share a component can be linked, so the links spread from one to the other.
-    label = cycles.label[cycles.place]
+    label = cycles.label[cycles.stretch[cycles.place]]
     linked = np.zeros(cycles.counters[CYCLES], np.bool_)
     linked[label[-1]], before = True, 0
     while (count := int(np.count_nonzero(linked))) > before:

@@ -106,12 +106,14 @@ def _merged(
     def describe() -> str:
         return f"merging {plural(int(counters[CYCLES]), 'cycle')}"
 
-    for patience in (_FIRST_PATIENCE, _patience(network.size)):
+    # The last few cycles of millions of nodes take more rounds, and asking is dear there.
+    first_patience = _FIRST_PATIENCE + min(network.size // 10**6, _FIRST_PATIENCE)
+    for patience in (first_patience, _patience(network.size)):
         arguments, work = (factor, tree, cycles, patience), 20 * network.size
         if drive(merge_all, *arguments, run=run, work=work, describe=describe) == JOINED:
             path = _as_path(network, cycles.order)
             return Outcome(Status.FOUND, path, nodes=int(counters[CHANGES]))
-        may_prove = is_bipartite and patience == _FIRST_PATIENCE
+        may_prove = is_bipartite and patience == first_patience
         if may_prove and len(cut_off := cut_off_nodes(factor, cycles, run)):
             return _cut_nearby(network, cycles) or _disconnected(network, cut_off)
     reason = f"join covered the board with {counters[FEWEST]} cycles that it could not merge"

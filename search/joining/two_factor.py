@@ -41,7 +41,8 @@ class TwoFactor(NamedTuple):
     places: Ints  # (n, axes): coordinates that steer searches; all 0 in a graph
     mates: Ints  # (n, 2), with NONE after the mates that a node has
     fixed: NDArray[np.int8]  # how many of a node's mates, from the first, may never change
-    changed: NDArray[np.bool_]  # whether a node has been given a mate since this was last cleared
+    changed: NDArray[np.bool_]  # whether a node has been given a mate since the last trace
+    changes: Ints  # how many have, and then which; it is empty until the first trace
 
 
 class AlternatingTree(NamedTuple):
@@ -73,14 +74,13 @@ def fixed_links(network: Network, colours: NDArray[np.int8] | None) -> TwoFactor
             else:
                 links.append((hub, end))
     total, board = size + len(extra), network.problem.board
-    places = np.zeros((total, len(board.sides) if board else 1), np.int32)
-    if board:
-        places[:size] = network.squares
+    places = network.squares if board else np.zeros((size, 1), np.int32)
+    if extra:
+        places = np.pad(places, ((0, len(extra)), (0, 0)))
     all_colours = np.append(own_colours, np.array(extra, np.int8))
     mates, fixed = np.full((total, 2), NONE, np.int32), np.zeros(total, np.int8)
-    factor = TwoFactor(
-        first, neighbours, all_colours, places, mates, fixed, np.zeros(total, np.bool_)
-    )
+    changed, changes = np.ones(total, np.bool_), np.zeros(total + 1, np.int32)
+    factor = TwoFactor(first, neighbours, all_colours, places, mates, fixed, changed, changes)
     for a, b in links:
         link(factor, a, b)
         fixed[[a, b]] += 1
@@ -110,6 +110,7 @@ def split_nodes(network: Network, arcs: Ints, fixed_arcs: Ints) -> TwoFactor:
         mates=mates,
         fixed=np.ones(2 * size, np.int8),
         changed=np.ones(2 * size, np.bool_),
+        changes=np.zeros(2 * size + 1, np.int32),
     )
     for tail, head in fixed_arcs.tolist():
         link(factor, tail, size + head)
@@ -195,9 +196,15 @@ def _short_nodes(factor: TwoFactor) -> Ints:
 
 
 def link(factor: TwoFactor, a: int, b: int) -> None:
-    factor.mates[a, 0 if factor.mates[a, 0] == NONE else 1] = b
-    factor.mates[b, 0 if factor.mates[b, 0] == NONE else 1] = a
-    factor.changed[a] = factor.changed[b] = True
+    give_mate(factor, a, b)
+    give_mate(factor, b, a)
+
+
+def give_mate(factor: TwoFactor, node: int, mate: int) -> None:
+    factor.mates[node, 0 if factor.mates[node, 0] == NONE else 1] = mate
+    if not factor.changed[node]:
+        factor.changes[0] += 1
+        factor.changed[node], factor.changes[factor.changes[0]] = True, node
 
 
 def unlink(factor: TwoFactor, a: int, b: int) -> None:
