@@ -26,11 +26,9 @@ from ...model.tour import Tour
 from ...model.values import quoted
 from ...search import backtracking, joining, listing, magic
 from ...search.filters import class_symmetries, first_of_their_classes
-from ...search.joining.engine import join_cycles
 from ...search.listing import short_walks
 from ...search.listing.propagation import path_batches
 from ...search.listing.walks import walk_batches
-from ...search.magic.engine import magic_batches
 from ..backends.table import BACKENDS, DEFAULT, extent, objection
 from ..solving import answer
 
@@ -187,11 +185,15 @@ class Listing:
         problem, guide = self.problem, None
         ladder = Ladder(problem, self.run, self.network)
         if problem.size <= _LARGEST_SMALL and self.network.suits(_JOINED):
+            from ...search.joining.engine import join_cycles  # a count starts sooner without it
+
             guide = cast("Ints | None", join_cycles(ladder).path)  # a tour spares the slower proofs
         if guide is None and (proof := ladder.climb()):
             self.reason = proof.reason
             return
         if problem.magic:
+            from ...search.magic.engine import magic_batches  # only magic needs it
+
             yield from magic_batches(self.network, self.run)
             return
         is_small = problem.size <= _LARGEST_SMALL or short_walks.suits(self.network)
