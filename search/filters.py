@@ -211,11 +211,11 @@ def first_of_their_classes(
         gaps = (other[:, :2] - paths[:, :2]).astype(np.int64)
         earlier = gaps[:, 0] * network.size + gaps[:, -1] < 0
         first[earlier] &= ~meet_demands(network, other[earlier], _TELL_WAYS_APART)
-    moves = _moves(network, paths[first])
-    least = np.ones(first.sum(), np.bool_)
+    paths = paths if first.all() else paths[first]
+    moves, least = _moves(network, paths), np.ones(len(paths), np.bool_)
     for symmetry in watched(symmetries[1:], run):
         least &= moves.against_image(symmetry) <= 0
-    return paths[first][least]
+    return paths[least]
 
 
 def _numberings(network: Network, paths: Ints) -> Iterator[Ints]:
@@ -266,29 +266,35 @@ class _Neighbours:
     """For each tour and node the two neighbours. An end has itself for the missing one."""
 
     def __init__(self, network: Network, paths: Ints) -> None:
-        before, after = np.roll(paths, 1, axis=1), np.roll(paths, -1, axis=1)
-        if not network.closed:
-            before[:, 0], after[:, -1] = paths[:, 0], paths[:, -1]
-        self.before, self.after = np.empty_like(paths), np.empty_like(paths)
-        np.put_along_axis(self.before, paths, before, axis=1)
-        np.put_along_axis(self.after, paths, after, axis=1)
+        (tours, size), ends = paths.shape, (paths[:, :1], paths[:, -1:])
+        first, last = ends[::-1] if network.closed else ends
+        self.padded = np.hstack([first, paths, last])
+        self.steps = np.empty((tours, size), np.int32)
+        self.steps.ravel()[paths + size * np.arange(tours)[:, None]] = np.arange(
+            size, dtype=np.int32
+        )
+
+    def around(self, tours: NDArray[np.intp], nodes: NDArray[np.integer]) -> tuple[Ints, Ints]:
+        """For each of these nodes and tours, the node before it and the node after."""
+        size = self.steps.shape[1]
+        places = self.steps.take(nodes[:, None] + size * tours) + (size + 2) * tours
+        return self.padded.take(places), self.padded.take(places + 2)
 
     def include(self, moves: Ints) -> Mask:
         """For each tour and each of these moves."""
-        one, other = moves.T
-        return np.asarray((self.before[:, one] == other) | (self.after[:, one] == other))
+        before, after = self.around(np.arange(len(self.steps)), moves[:, 0])
+        return np.asarray((before == moves[:, 1:]) | (after == moves[:, 1:])).T
 
     def against_image(self, symmetry: Ints) -> NDArray[np.int64]:
         """Negative, zero or positive, as words are compared. Most differ at an early node."""
-        (tours, size), inverse = self.before.shape, np.argsort(symmetry)
+        (tours, size), inverse = self.steps.shape, np.argsort(symmetry)
         order, alike, low = np.zeros(tours, np.int64), np.arange(tours), 0
         while low < size and len(alike):
             high = min(size, 2 * low + 4)
             nodes, low = np.arange(low, high), high
-            own, origins = np.ix_(alike, nodes), np.ix_(alike, inverse[nodes])
-            gaps = _pairs(self.before[own], self.after[own], size)
-            gaps -= _pairs(symmetry[self.before[origins]], symmetry[self.after[origins]], size)
-            order[alike] = gaps[np.arange(len(alike)), (gaps != 0).argmax(axis=1)]
+            before, after = symmetry.take(self.around(alike, inverse[nodes]))
+            gaps = _pairs(*self.around(alike, nodes), size) - _pairs(before, after, size)
+            order[alike] = gaps[(gaps != 0).argmax(axis=0), np.arange(len(alike))]
             alike = alike[order[alike] == 0]
         return order
 
