@@ -1,5 +1,7 @@
 """The `knightstour` command: finds the sub-command, and turns errors into exit statuses."""
 
+import atexit
+import gc
 import sys
 import traceback
 from collections.abc import Sequence
@@ -55,9 +57,17 @@ def knightstour() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    if arguments is None:  # the process is ours
+        _collect_less()
     words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     with standard_streams():
         return _exit_status(words)
+
+
+def _collect_less() -> None:
+    """Searching the libraries' objects for garbage took a quarter of a short command's time."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _exit_status(words: list[str]) -> int:

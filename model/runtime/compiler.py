@@ -38,7 +38,7 @@ def compile_kernel(kernel: Any, arguments: tuple[Any, ...], run: Run) -> Callabl
         # numba watches only the kernel's own file; the name makes its cache follow all the rest.
         twin = FunctionType(kernel.__code__, kernel.__globals__, kernel.__name__)
         twin.__qualname__ = f"{kernel.__qualname__}_{checksum(kernel, arguments, (options, cache))}"
-        return numba.njit(nogil=True, cache=cache, **options)(twin)
+        return numba.njit(nogil=True, cache=cache, no_cfunc_wrapper=True, **options)(twin)
 
     def ready(function: Callable[..., int], notice: str = _ONCE) -> Callable[..., int]:
         with event.install_listener("numba:compile", _Announcer(run, notice)):

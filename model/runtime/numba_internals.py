@@ -33,8 +33,10 @@ class _DispensableCache(caching.FunctionCache):  # type: ignore[misc]
     _impl_class = _CheckedEntries
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first import all that its compiler needs, which a kernel's code does not."""
+        load = self._load_overload if OPTIONS else super().load_overload
         try:
-            return super().load_overload(signature, context)
+            return load(signature, context)
         except Exception:  # a damaged pickle can raise anything
             with suppress(OSError):
                 self.flush()
