@@ -1,8 +1,9 @@
 """The file from which a long count resumes.
 
-It is the line `knightstour checkpoint 1` and then a numpy archive, whose checksums expose damage.
-In version 2 the table's records are not in the archive: it names the file beside it in which the
-sweep has them anyway.
+It is the line `knightstour checkpoint 3` and then a numpy archive, whose checksums expose damage.
+From version 2, the table's records need not be in the archive: it may name the file beside it in
+which the sweep has them anyway. Before version 3, no sweep took an alternating order. Tables and
+parts depend on the order, so a count that began with an earlier version goes on as version 2.
 """
 
 import json
@@ -21,7 +22,7 @@ from ...search.sweep.kernels import StateTable
 from ...search.sweep.tables import table_bytes
 from ..files import FilePath, atomic_file
 
-VERSION = 2
+VERSION = 3
 _MARK = b"knightstour checkpoint "
 _DAMAGE = (zipfile.BadZipFile, EOFError, KeyError, OSError, RuntimeError, ValueError)
 _LEAST_SECONDS = 2.0  # between two saves
@@ -41,6 +42,7 @@ class Checkpoint:
         self.disk = Disk(self.path.parent, self.path.name) if self.path else Disk()
         self.sums: dict[int, int] = {}
         self.predates_quotients = False  # the file is from a release that listed symmetric tours
+        self.may_alternate = True
         self._sweep: tuple[str, int, AnyTable] | None = None  # the plan's name, the step, its table
         self._terms = [0, 0, 0]  # the job in hand, how many of its sweeps are done, and their sum
         self._records: Path | None = None  # the file that the saved checkpoint names
@@ -107,7 +109,7 @@ class Checkpoint:
     def _save(self) -> None:
         if self.path is None or not self.disk.naming:
             return
-        about: dict[str, Any] = {"count": self.count}
+        about: dict[str, Any] = {"count": self.count, "alternate": self.may_alternate}
         about["sums"] = {job: hex(total) for job, total in self.sums.items()}
         about["terms"] = list(map(hex, self._terms))
         arrays: dict[str, Any] = {}
@@ -126,7 +128,7 @@ class Checkpoint:
             if file:
                 file.sync()
             with atomic_file(self.path) as stream:
-                stream.write(b"%s%d\n" % (_MARK, 2 if file else 1))
+                stream.write(b"%s%d\n" % (_MARK, VERSION if self.may_alternate else 2))
                 np.savez(stream, about=json.dumps(about), **arrays)
             self._records = file.path if file else None
         except OSError as error:  # a full disk must not end a count that is going well
@@ -153,6 +155,7 @@ class Checkpoint:
         self.sums = {int(job): int(total, 16) for job, total in about["sums"].items()}
         self._terms = [int(number, 16) for number in about.get("terms", ["0"] * 3)]
         self.predates_quotients = "terms" not in about
+        self.may_alternate = about.get("alternate", False)
         if self.sums:
             self.say(f"resuming with {len(self.sums):,} of the sums done, from {path}")
 

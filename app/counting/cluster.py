@@ -1,4 +1,4 @@
-"""One sweep on a Dask cluster, where each worker builds and holds its share of every step.
+"""One sweep on a Dask cluster, where each worker builds and holds its share of every stage.
 
 This process plans, and knows the size of each group; the records pass only between the workers.
 Dask works out again what a lost worker held. Steps too small to be worth sending are taken here.
@@ -15,20 +15,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...model.network import Ints
+from ...model.network import Ints, Longs
 from ...model.runtime.run import LimitReached, Run
 from ...model.values import plural
 from ...search.sweep import shards
 from ...search.sweep.disk import AnyTable, Disk, FiledTable
 from ...search.sweep.kernels import StateTable
-from ...search.sweep.patterns import Layer
 from ...search.sweep.plan import Plan
-from ...search.sweep.tables import Span, records_read, spans
+from ...search.sweep.tables import Span, records_read
 
 _SMALLEST_STEP = 1 << 19  # records read; below this, messages would cost more than the work
-_LARGEST_BLOCK = 1 << 22  # records read
-_BLOCKS_A_THREAD = 4  # at least, so that the shares come out even
-_RECORDS_A_LINK = 8  # what a link weighs in the size of a block
+_LARGEST_BLOCK = 1 << 24  # records read in the first step of a stage
+_BLOCKS_A_THREAD = 2  # at least, so that one is sent while another is built
 _BYTES_A_RECORD = 400  # of a worker's limit: a block's task then takes a small part of it
 _NAP_SECONDS = 0.005  # between looks at futures, which cost no message
 _POLL_SECONDS = 0.2  # between questions to the scheduler
@@ -40,6 +38,7 @@ class Shards(NamedTuple):
 
     size: Ints
     limbs: int
+    order: Ints  # of the patterns in the blocks
     spans: list[Span]
     blocks: list[Any]  # Dask's futures
 
@@ -79,24 +78,28 @@ class Cluster:
             raise LimitReached("the workers were lost: none has come back")
         return [address for address in sorted(workers) for _ in range(workers[address])]
 
-    def advance(self, plan: Plan, turn: int, table: AnyTable | Shards) -> AnyTable | Shards:
+    def advance(
+        self, plan: Plan, turn: int, table: AnyTable | Shards
+    ) -> tuple[int, AnyTable | Shards]:
+        """Take a step here, or a stage on the workers. Returns the next turn, and its table."""
         layer = plan.layer(turn)
-        read = records_read(layer, table.size)
-        if read[-1] < _SMALLEST_STEP:
-            return plan.advance(turn, self.fetched(table))
+        if records_read(layer, table.size)[-1] < _SMALLEST_STEP:
+            return turn + 1, plan.advance(turn, self.fetched(table))
         threads = self._wait_for_workers()
-        weights = read + _RECORDS_A_LINK * layer.first.astype(np.int64)
-        rounds = -(-int(weights[-1]) // (len(threads) * self._largest_block(threads)))
-        targets = spans(weights, 1 + weights[-1] // (len(threads) * max(rounds, _BLOCKS_A_THREAD)))
-        new = self._built(layer, table, targets, threads, table.limbs)
-        new = new or self._built(layer, table, targets, threads, table.limbs + 1)
-        assert new
-        plan.tally(turn, new.size, f" on {plural(len(set(threads)), 'worker')}")
-        return new
+        work = int(shards.weighed(layer, table.size).sum())
+        rounds = max(-(-work // (len(threads) * self._largest_block(threads))), _BLOCKS_A_THREAD)
+        layers = map(plan.layer, range(turn, len(plan.steps)))
+        stage = shards.next_stage(layers, table.size, rounds * len(threads))
+        new, turn = self._built(stage, table, threads), turn + len(stage.layers)
+        plan.tally(turn - 1, new.size, f" on {plural(len(set(threads)), 'worker')}")
+        return turn, new
 
     def fetched(self, table: AnyTable | Shards) -> AnyTable:
         """The table in this process's memory."""
-        return shards.joined([*self._blocks(table)]) if isinstance(table, Shards) else table
+        if not isinstance(table, Shards):
+            return table
+        whole = shards.joined([*self._blocks(table)])
+        return whole._replace(start=whole.start[shards.places_in(table.order)], size=table.size)
 
     def filed(self, table: Shards, disk: Disk, size: int) -> FiledTable:
         """The table, of `size` bytes, on this machine's disk."""
@@ -104,35 +107,33 @@ class Cluster:
         start = np.concatenate(
             [block.start + file.append(block.records) for block in self._blocks(table)]
         )
-        return FiledTable(start, table.size, file, table.limbs)
+        return FiledTable(start[shards.places_in(table.order)], table.size, file, table.limbs)
 
-    def _built(
-        self,
-        layer: Layer,
-        old: AnyTable | Shards,
-        targets: list[Span],
-        threads: list[str],
-        limbs: int,
-    ) -> Shards | None:
-        """None if the counts need more limbs."""
-        words = shards.group_words(layer.sources, len(layer.step.kept) + 1, old.size, old.limbs)
-        blocks, outlines, running = [], [], set[Any]()
-        for span, worker in zip(targets, cycle(threads)):
-            running = self._wait(running, 2 * len(threads) - 1)  # extracts must not pile up
-            part, used = shards.narrowed(layer, span)
-            build = partial(shards.build_block, part, limbs, self.run.workers or 1)
-            extracts = self._extracts(old, used, words, worker)
-            blocks.append(self._submit(build, *extracts, worker=worker))
-            outlines.append(self._submit(shards.outline, blocks[-1], worker=worker))
-            running.add(outlines[-1])
-            del extracts
-        self._wait(running)
-        sizes, needed = zip(*map(self._result, outlines), strict=True)
-        return (
-            None if max(needed) > limbs else Shards(np.concatenate(sizes), limbs, targets, blocks)
-        )
+    def _built(self, stage: shards.Stage, old: AnyTable | Shards, threads: list[str]) -> Shards:
+        """If a block needs more limbs than the rest, all are built again."""
+        layer, size, limbs = stage.layers[0], old.size, old.limbs
+        if isinstance(old, Shards):
+            layer, size = shards.with_sources_in(layer, old.order), size[old.order]
+            stage = stage._replace(layers=[layer, *stage.layers[1:]])
+        words = shards.group_words(layer.sources, len(layer.step.kept) + 1, size, limbs)
+        while True:
+            blocks, outlines, running = [], [], set[Any]()
+            for span, worker in zip(stage.spans, cycle(threads)):
+                running = self._wait(running, 2 * len(threads) - 1)  # extracts must not pile up
+                layers, used = shards.narrowed(stage, span)
+                build = partial(shards.build_block, layers, limbs, self.run.workers or 1)
+                extracts = self._extracts(old, used, words, worker)
+                blocks.append(self._submit(build, *extracts, worker=worker))
+                outlines.append(self._submit(shards.outline, blocks[-1], worker=worker))
+                running.add(outlines[-1])
+                del extracts
+            self._wait(running)
+            sizes, needed = zip(*map(self._result, outlines), strict=True)
+            if min(needed) == (limbs := max(needed)):
+                size = np.concatenate(sizes)[shards.places_in(stage.order)]
+                return Shards(size, limbs, stage.order, stage.spans, blocks)
 
-    def _extracts(self, old: AnyTable | Shards, used: Ints, words: Any, worker: str) -> list[Any]:
+    def _extracts(self, old: AnyTable | Shards, used: Ints, words: Longs, worker: str) -> list[Any]:
         if isinstance(old, Shards):
             return [
                 self._submit(partial(shards.extract, request), old.blocks[block])
@@ -144,8 +145,12 @@ class Cluster:
         return list(self.client.scatter([extract], hash=False))
 
     def _submit(self, task: Any, *inputs: Any, worker: str | None = None) -> Any:
+        """A block's layers go with its task, however large, so that Dask can build it again."""
+        from dask import config
+
         where = {"workers": worker, "allow_other_workers": True} if worker else {}
-        return self.client.submit(task, *inputs, pure=False, **where)
+        with config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+            return self.client.submit(task, *inputs, pure=False, **where)
 
     def _blocks(self, table: Shards) -> Iterator[StateTable]:
         return map(self._result, table.blocks)

@@ -36,6 +36,7 @@ from ...search.listing import short_walks
 from ...search.sweep.burnside import can_sweep, lone_squares, terms_of
 from ...search.sweep.disk import AnyTable, DiskFull
 from ...search.sweep.memory import Memory, MemoryFull
+from ...search.sweep.order import best_order
 from ...search.sweep.plan import Plan
 from ...search.sweep.shards import group_words
 from ...search.sweep.tables import Resources, final_count
@@ -156,7 +157,10 @@ class Counting:
         if parts > 1 and saved.predates_quotients and any(each.symmetry for each in problems):
             saved.sums.clear()  # such a count was a listing then, with all its tours in one part
         shares = enumerate(product(problems, range(parts)))
-        jobs = [Job(at, problem, part, parts, self.distinct) for at, (problem, part) in shares]
+        jobs = [
+            Job(at, problem, part, parts, self.distinct, saved.may_alternate)
+            for at, (problem, part) in shares
+        ]
         if self.executor and not (cluster and parts == 1):
             sums = _run_on(self.executor, jobs, self.run, memory_limit, saved)
         else:
@@ -257,6 +261,7 @@ class Job:
     part: int = 0
     parts: int = 1
     distinct: bool = False
+    may_alternate: bool = True  # as `best_order` takes it
 
 
 @dataclass(frozen=True)
@@ -297,7 +302,8 @@ class JobRunner:
             return listed * (_symmetry_count(job.problem, run) if job.distinct else 1)
         done, total = saved.terms_done(job.number)
         for number, (weight, quotient) in enumerate(terms[done:], done):
-            plan = Plan(quotient, Resources(run, self.memory, cores(run.workers), saved.disk))
+            resources = Resources(run, self.memory, cores(run.workers), saved.disk)
+            plan = Plan(quotient, resources, best_order(quotient, run, job.may_alternate))
             plan.label = f"sweep {number + 1} of {len(terms)}: " if len(terms) > 1 else ""
             plan.lay_out()
             if job.parts > 1:
@@ -308,21 +314,20 @@ class JobRunner:
         return total + (0 if job.part else len(lone_squares(ladder.network)))
 
     def _cycles(self, plan: Plan, name: str) -> int:
+        table: AnyTable | Shards
         done, table = self.saved.resume(name) or (0, plan.first_table())
         if self.cluster is None:
             for turn in range(done, len(plan.steps)):
                 table = plan.advance(turn, table)
                 self.saved.reached(name, turn + 1, table)
             return final_count(table)
-        shared: AnyTable | Shards = table
-        del table
-        for turn in range(done, len(plan.steps)):
-            shared = self.cluster.advance(plan, turn, shared)
-            if isinstance(shared, Shards):
-                self._save_if_due(plan, name, turn, shared)
+        while done < len(plan.steps):
+            done, table = self.cluster.advance(plan, done, table)
+            if isinstance(table, Shards):
+                self._save_if_due(plan, name, done - 1, table)
             else:
-                self.saved.reached(name, turn + 1, shared)
-        return final_count(self.cluster.fetched(shared))
+                self.saved.reached(name, done, table)
+        return final_count(self.cluster.fetched(table))
 
     def _save_if_due(self, plan: Plan, name: str, turn: int, table: Shards) -> None:
         layer = plan.layer(turn)

@@ -20,7 +20,7 @@ FEW_ENDS = 15  # these fit one word at 4 bits each; more take 7 bits each, 9 to 
 DONE, OVERFLOW = 1, 2
 NEXT, FILLED = range(2)  # a kernel's cursor: the next job, and the output so far
 LIMB_BITS = 62
-_LIMB_MASK = 2**LIMB_BITS - 1
+LIMB_MASK = 2**LIMB_BITS - 1
 
 Joint = tuple[int, int, int]  # a source's number of ends, and the two that a link connects
 
@@ -92,16 +92,16 @@ def partner(records: Longs, at: int, ends: int, end: int) -> int:
     return word >> field_shift(ends, end) & (1 << field_bits(ends)) - 1
 
 
-def number_ends(links: Links, target: int, renaming: Renaming) -> int:
+def number_ends(links: Links, target: int, end_in_slot: Longs) -> int:
     """Fill `end_in_slot`, and return the number of the target's ends."""
-    ends, width = 0, len(renaming.end_in_slot) - 1
+    ends, width = 0, len(end_in_slot) - 1
     for word in range(links.targets.shape[1]):
         degrees = links.targets[target, word]
         for slot in range(word * SLOTS_IN_WORD, min(width, (word + 1) * SLOTS_IN_WORD)):
-            renaming.end_in_slot[slot] = ends if degrees & 1 else NONE
+            end_in_slot[slot] = ends if degrees & 1 else NONE
             ends += degrees & 1
             degrees >>= 2
-    renaming.end_in_slot[width] = NONE
+    end_in_slot[width] = NONE
     return ends
 
 
@@ -183,27 +183,6 @@ def hashed(records: Longs, at: int, words: int) -> int:
     return mixed
 
 
-def carry_group(
-    old: StateTable,
-    source: int,
-    joint: Joint,
-    new_ends: int,
-    renaming: Renaming,
-    new: StateTable,
-    to: int,
-) -> int:
-    """Write what the source's records become, from `to`. Returns where they end."""
-    at, old_words, words = old.start[source], key_words(joint[0]), key_words(new_ends)
-    for _ in range(old.size[source]):
-        fits = carry_key(old.records, at, joint, new_ends, renaming, new.records, to)
-        at += old_words
-        for limb in range(new.limbs):
-            new.records[to + words + limb] = old.records[at + limb] if limb < old.limbs else 0
-        at += old.limbs
-        to += fits * (words + new.limbs)
-    return to
-
-
 def gather(
     links: Links,
     target: int,
@@ -219,11 +198,15 @@ def gather(
         if old.size[source] == 0:
             continue
         joint = take_link(links, link, new_ends, renaming)
-        # The calls are the same, but the compiler trims the first to one-word keys and counts.
-        if joint[0] <= FEW_ENDS and new_ends <= FEW_ENDS and old.limbs == new.limbs == 1:
-            to = carry_group(old, source, joint, new_ends, renaming, new, to)
-        else:
-            to = carry_group(old, source, joint, new_ends, renaming, new, to)
+        at, old_words, words = old.start[source], key_words(joint[0]), key_words(new_ends)
+        for _ in range(old.size[source]):
+            fits = carry_key(old.records, at, joint, new_ends, renaming, new.records, to)
+            at += old_words
+            for limb in range(new.limbs):
+                count = old.records[at + limb] if limb < old.limbs else 0
+                new.records[to + words + limb] = count
+            at += old.limbs
+            to += fits * (words + new.limbs)
     return to
 
 
@@ -243,7 +226,7 @@ def merge(
             carry, sum_at = 0, index[cell] - 1 + words
             for limb in range(limbs):
                 carry += records[sum_at + limb] + records[at + words + limb]
-                records[sum_at + limb] = carry & _LIMB_MASK
+                records[sum_at + limb] = carry & LIMB_MASK
                 carry >>= LIMB_BITS
             if carry:
                 return NONE
@@ -278,13 +261,10 @@ def build_groups(
         budget -= cells[job] + 1
         if cells[job] == 0:
             continue
-        new_ends = number_ends(links, base + job, renaming)
+        new_ends = number_ends(links, base + job, renaming.end_in_slot)
         words, start = key_words(new_ends), to
         stop = gather(links, base + job, new_ends, old, new, start, renaming)
-        if words == 1 and new.limbs == 1:  # the same call, but the compiler can drop its loops
-            to = merge(new.records, start, stop, 1, 1, index, cells[job])
-        else:
-            to = merge(new.records, start, stop, words, new.limbs, index, cells[job])
+        to = merge(new.records, start, stop, words, new.limbs, index, cells[job])
         if to == NONE:
             return OVERFLOW
         new.start[job], new.size[job] = start, (to - start) // (words + new.limbs)
@@ -311,7 +291,7 @@ def find_origins(
         if budget <= 0:
             cursor[NEXT] = job
             return PAUSED
-        new_ends = number_ends(links, targets[job], renaming)
+        new_ends = number_ends(links, targets[job], renaming.end_in_slot)
         for link in range(links.first[targets[job]], links.first[targets[job] + 1]):
             source, joint = links.source[link], take_link(links, link, new_ends, renaming)
             at, old_words = old.start[source], key_words(joint[0])

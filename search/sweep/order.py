@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ...model.network import NONE, Ints
 from ...model.network.quotient import Quotient
 from ...model.network.symmetries import permutation
-from ...model.runtime.run import Run
+from ...model.runtime.run import Run, watched
 from ...model.symmetries import flip
 
 WIDEST = 126  # nodes of a frontier: a pairing names an end in at most seven bits
@@ -19,6 +19,7 @@ _PAIRING_GROWTH = 1.4  # states grow about as this power of the patterns
 _LARGEST_FOR_GREED = 400  # squares; on a larger board only straight sweeps are worth a try
 _SEEDS = 8
 _CHEAP, _HOPELESS = 22, 34  # costs: a sweep of a few seconds, and one that no order would save
+_OVERRATED = 0.25  # the most by which `cost` overrated an alternating order that did better
 _TRIALS, _REACH, _HEAT = 6000, 12, 0.15  # of annealing; the reach is in places of the order
 
 
@@ -32,7 +33,7 @@ class Order(NamedTuple):
         return np.argsort(self.nodes)
 
 
-def best_order(quotient: Quotient, run: Run) -> Order:
+def best_order(quotient: Quotient, run: Run, may_alternate: bool = True) -> Order:
     """Annealing pays on a large quotient that no mirror helps; on a whole board it did not."""
 
     def merit(order: Order) -> tuple[int, float]:
@@ -41,9 +42,25 @@ def best_order(quotient: Quotient, run: Run) -> Order:
 
     best = min(candidates(quotient, run), key=merit)
     if quotient.squares == quotient.circuit.network.size or (best.mirror != NONE).any():
-        return best
+        return _alternating(quotient, best) if may_alternate else best
     worth_it = _CHEAP < cost(quotient, best) < _HOPELESS
     return annealed(quotient, best, run) if worth_it else best
+
+
+def _alternating(quotient: Quotient, order: Order) -> Order:
+    """A straight order with every other square of a line first, if that looks about as good.
+
+    A knight reaches the same squares from these, so states merge sooner, which `cost` cannot see.
+    """
+    if not quotient.circuit.network.problem.board:
+        return order
+    straight = zip(_straight(quotient), _straight(quotient, alternate=True), strict=True)
+    for plain, alternating in straight:
+        if np.array_equal(plain.nodes, order.nodes):
+            is_close = cost(quotient, alternating) < cost(quotient, order) + _OVERRATED
+            fits = widest_frontier(quotient, alternating) <= WIDEST
+            return alternating if is_close and fits else order
+    return order
 
 
 def annealed(quotient: Quotient, order: Order, run: Run, seed: int = 0) -> Order:
@@ -67,9 +84,7 @@ def candidates(quotient: Quotient, run: Run) -> Iterator[Order]:
     squares = quotient.squares
     hubs = np.arange(squares, quotient.size, dtype=np.int32)
     if quotient.circuit.network.problem.board:
-        for nodes, mirror in _straight(quotient):
-            run.check()
-            yield Order(np.append(nodes, hubs), np.append(mirror, hubs))
+        yield from watched(_straight(quotient), run)
         if squares > _LARGEST_FOR_GREED:
             return
     no_mirror = np.full(quotient.size, NONE, np.int32)
@@ -81,13 +96,14 @@ def candidates(quotient: Quotient, run: Run) -> Iterator[Order]:
         yield Order(np.append(_greedy(around, seed, run), hubs), no_mirror)
 
 
-def _straight(quotient: Quotient) -> Iterator[tuple[Ints, Ints]]:
+def _straight(quotient: Quotient, alternate: bool = False) -> Iterator[Order]:
     """Line by line, from each side of the board. Mirror images follow each other, or do not.
 
     A box goes layer by layer. A node of a quotient comes with the first of its squares.
     """
     network = quotient.circuit.network
     squares, axes = network.squares, range(network.squares.shape[1])
+    hubs = np.arange(quotient.squares, quotient.size, dtype=np.int32)
     far = tuple(squares.min(axis=0) + squares.max(axis=0))  # rows of holes at the rim do not count
     for axis in axes:
         shortest, *between = sorted(set(axes) - {axis}, key=far.__getitem__)
@@ -95,11 +111,14 @@ def _straight(quotient: Quotient) -> Iterator[tuple[Ints, Ints]]:
         mirror = _quotient_mirror(
             quotient, permutation(network, flip(*(at == shortest for at in axes)), far)
         )
-        outer_first = np.minimum(across, far[shortest] - across)
+        depth = np.minimum(across, far[shortest] - across) - across.min()
+        # Inwards over the even depths, and back over the odd ones.
+        in_and_out = np.where(depth % 2, far[shortest] - depth, depth)
         for lines in (along, -along):
-            for within in (outer_first, across):
+            for within in (in_and_out, in_and_out) if alternate else (depth, across):
                 nodes = quotient.node_of[np.lexsort((across, within, *squares.T[between], lines))]
-                yield nodes[np.sort(np.unique(nodes, return_index=True)[1])], mirror
+                nodes = nodes[np.sort(np.unique(nodes, return_index=True)[1])]
+                yield Order(np.append(nodes, hubs), np.append(mirror, hubs))
 
 
 def _quotient_mirror(quotient: Quotient, mirror: Ints) -> Ints:

@@ -206,12 +206,19 @@ def with_links(layer: Layer, kept: Mask) -> Layer:
     return layer._replace(first=before[layer.first], source=layer.source[kept], way=layer.way[kept])
 
 
+def sources_in_use(source: Ints, sources: int) -> tuple[Mask, Ints]:
+    """Which sources these links have, and the links' sources numbered among those alone."""
+    used = np.zeros(sources, np.bool_)
+    used[source] = True
+    numbers = np.empty(sources, np.int32)
+    numbers[used] = np.arange(np.count_nonzero(used), dtype=np.int32)
+    return used, numbers.take(source)
+
+
 def leading_to(layer: Layer, alive: Mask, targets: Longs) -> tuple[Layer, Mask]:
     """The layer cut down to the living `targets`, and which of its sources live on."""
     layer = with_links(layer, np.repeat(alive, np.diff(layer.first)))
-    used = np.zeros(len(layer.sources), np.bool_)
-    used[layer.source] = True
-    source: Ints = (np.cumsum(used) - 1).astype(np.int32).take(layer.source)
+    used, source = sources_in_use(layer.source, len(layer.sources))
     first: Ints = layer.first[np.append(alive, True)]
     return Layer(layer.step, layer.sources[used], targets, first, source, layer.way), used
 

@@ -70,7 +70,8 @@ class Plan:
 
         with self._advising():
             self._layers = _reachable_layers(self.steps, self._shelf(), watch)
-            _strike_dead_ends(self._layers, self._shelf(), watch)
+            links = _strike_dead_ends(self._layers, self._shelf(), watch)
+        self.resources = self.resources._replace(least_read=links)
 
     def layer(self, turn: int) -> Layer:
         return self._layers[turn]()
@@ -177,26 +178,27 @@ class _Shelf:
 def _reachable_layers(steps: Sequence[SweepStep], shelf: _Shelf, watch: Watch) -> list[Shelved]:
     """Layers of all the patterns that can arise. Equal layers, as on a long board, are shared."""
     layers: list[Shelved] = []
-    known: dict[tuple[SweepStep, bytes], tuple[Shelved, bytes]] = {}
-    name = b""
+    known: dict[tuple[SweepStep, int], Shelved] = {}
+    patterns = np.zeros((1, 1), np.int64)
     for turn, step in enumerate(steps):
         watch(turn, 0)
-        if (step, name) not in known:
-            patterns = layers[-1]().targets if layers else np.zeros((1, 1), np.int64)
-            layer = next_layer(step, patterns, turn, watch)
-            known[step, name] = shelf.put(layer), hashlib.sha256(layer.targets.tobytes()).digest()
-            del layer
-        shelved, name = known[step, name]
-        layers.append(shelved)
+        key = step, int(patterns.sum())
+        if key not in known or not np.array_equal(known[key]().sources, patterns):
+            known[key] = shelf.put(next_layer(step, patterns, turn, watch))
+        layers.append(known[key])
+        patterns = known[key]().targets
     return layers
 
 
-def _strike_dead_ends(layers: list[Shelved], shelf: _Shelf, watch: Watch) -> None:
-    """Keep only the patterns from which every later node can still get its two moves."""
+def _strike_dead_ends(layers: list[Shelved], shelf: _Shelf, watch: Watch) -> int:
+    """Keep only the patterns from which every later node can still get its two moves.
+
+    Returns the number of links that are left.
+    """
     names = [id(layer) for layer in layers]  # taken while all are alive, so they are distinct
     known: dict[tuple[int, bytes], tuple[Shelved, Mask]] = {}
     targets: Longs = layers[-1]().targets
-    alive = np.ones(len(targets), np.bool_)
+    alive, links = np.ones(len(targets), np.bool_), 0
     for turn in reversed(range(len(layers))):
         key = names[turn], np.packbits(alive).tobytes()
         watch(turn, 0)
@@ -206,4 +208,6 @@ def _strike_dead_ends(layers: list[Shelved], shelf: _Shelf, watch: Watch) -> Non
             layer, used = leading_to(layer, alive, targets)
             known[key] = shelf.put(layer), used
         layers[turn], alive = known[key]
-        targets = layers[turn]().sources
+        layer = layers[turn]()
+        targets, links = layer.sources, links + len(layer.source)
+    return links

@@ -1,12 +1,14 @@
-"""A step as tasks for several machines. Each holds some blocks of a table, and builds its own.
+"""A sweep as tasks for several machines. Each holds some blocks of a table, and builds its own.
 
-A block is a `StateTable` of a run of patterns. To build one, a machine is sent *extracts*: from
-each block of the step before, just the groups that its links read.
+A step changes only a few slots, so patterns that differ in the others cannot meet for some steps.
+Such a run of steps is a *stage*: within it, a block is built with no word from the other blocks.
+To begin a stage, a machine is sent *extracts*: from each block of the table before, just the groups
+that it reads. A block is a `StateTable` of a span of patterns, in the order of its stage.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,10 +21,20 @@ from .disk import AnyTable, readable
 from .kernels import DONE, FILLED, NEXT, StateTable, key_words
 from .memory import Memory
 from .order import WIDEST
-from .patterns import Layer, count_ends
-from .tables import Resources, Span, next_table
+from .patterns import Layer, count_ends, sources_in_use
+from .tables import Resources, Span, next_table, records_read, spans
 
 _KEY_WORDS = np.array([key_words(ends) for ends in range(WIDEST + 1)])
+_RECORDS_A_LINK = 8  # what a link weighs in the size of a block
+_LONGEST_STAGE = 8  # steps
+_GROWTH = 16  # a stage ends before it can read so many times what its first step does
+_LARGEST_PIECE = 0.25  # of a block, for patterns that must stay together: the shares come out even
+
+
+class Stage(NamedTuple):
+    layers: list[Layer]
+    order: Ints  # the patterns after the last layer, block by block
+    spans: list[Span]  # of that order
 
 
 class Request(NamedTuple):
@@ -37,14 +49,73 @@ def group_words(patterns: Longs, slots: int, size: Ints, limbs: int) -> Longs:
     return np.asarray(size * (_KEY_WORDS[count_ends(patterns, slots)] + limbs), np.int64)
 
 
-def narrowed(layer: Layer, span: Span) -> tuple[Layer, Ints]:
-    """The layer for a run of targets alone, and the numbers that its sources have in the whole."""
-    first = layer.first[span[0] : span[1] + 1]
-    links = slice(first[0], first[-1])
-    used, source = np.unique(layer.source[links], return_inverse=True)
-    patterns = layer.sources[used], layer.targets[slice(*span)]
-    part = Layer(layer.step, *patterns, first - first[0], source.astype(np.int32), layer.way[links])
-    return part, used
+def weighed(layer: Layer, size: Ints) -> Longs:
+    """For each target, the work of building it, in records read."""
+    return np.diff(records_read(layer, size + _RECORDS_A_LINK))
+
+
+def next_stage(layers: Iterable[Layer], size: Ints, blocks: int) -> Stage:
+    """As many of the layers as can be split into about so many independent blocks; at least one."""
+    taken: list[Layer] = []
+    piece, weight = np.arange(len(size), dtype=np.int32), size.astype(np.int64)
+    for layer in islice(layers, _LONGEST_STAGE):
+        new_piece = _pieces(layer, piece)
+        new_weight = np.diff(records_read(layer, weight)) if taken else weighed(layer, size)
+        total = int(new_weight.sum())
+        if not taken:
+            most = _GROWTH * total
+        elif total > most or _heaviest(new_piece, new_weight) > _LARGEST_PIECE * total / blocks:
+            break
+        taken.append(layer)
+        piece, weight = new_piece, new_weight
+    order = np.argsort(piece, kind="stable").astype(np.int32)
+    before = np.append(0, np.cumsum(weight[order]))
+    cuts = [low for low, _ in spans(before, 1 + int(before[-1]) // blocks)]
+    if len(taken) > 1:  # both halves of a piece would build its earlier states
+        cuts = np.searchsorted(piece[order], piece[order[cuts]]).tolist()
+    return Stage(taken, order, list(pairwise(sorted({*cuts, len(order)}))))
+
+
+def _pieces(layer: Layer, piece: Ints) -> Ints:
+    """A number for each target: the same for those that draw on one `piece` of the sources."""
+    from scipy.sparse import csgraph, csr_array
+
+    pieces = int(piece.max()) + 1
+    nodes = pieces + len(layer.targets)
+    first = np.concatenate([np.zeros(pieces, np.int32), layer.first])
+    links = csr_array((np.ones(len(layer.source)), piece[layer.source], first), (nodes, nodes))
+    return np.asarray(csgraph.connected_components(links, directed=False)[1][pieces:], np.int32)
+
+
+def _heaviest(piece: Ints, weight: Longs) -> float:
+    return float(np.bincount(piece, weight).max())
+
+
+def with_sources_in(layer: Layer, order: Ints) -> Layer:
+    """The same layer, for a table whose patterns are in this order."""
+    return layer._replace(sources=layer.sources[order], source=places_in(order)[layer.source])
+
+
+def places_in(order: Ints) -> Ints:
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places
+
+
+def narrowed(stage: Stage, span: Span) -> tuple[list[Layer], Ints]:
+    """The layers for one block alone, and the numbers that its first sources have in the whole."""
+    parts: list[Layer] = []
+    wanted = stage.order[slice(*span)]
+    for layer in reversed(stage.layers):
+        counts = layer.first[wanted + 1] - layer.first[wanted]
+        first = np.append(0, np.cumsum(counts)).astype(np.int32)
+        links = np.repeat(layer.first[wanted] - first[:-1], counts) + np.arange(first[-1])
+        used, source = sources_in_use(layer.source[links], len(layer.sources))
+        targets = parts[-1].sources if parts else layer.targets[wanted]
+        wanted = np.flatnonzero(used).astype(np.int32)
+        patterns = layer.sources[wanted], targets
+        parts.append(Layer(layer.step, *patterns, first, source, layer.way[links]))
+    return parts[::-1], wanted
 
 
 def requests(used: Ints, words: Longs, blocks: Sequence[Span]) -> Iterator[tuple[int, Request]]:
@@ -71,12 +142,14 @@ def joined(blocks: Sequence[StateTable]) -> StateTable:
     return StateTable(np.concatenate(starts), size, records, blocks[0].limbs)
 
 
-def build_block(layer: Layer, limbs: int, threads: int, *extracts: StateTable) -> StateTable:
-    """With `limbs` limbs, or one more if it needs that."""
-    step, arrays = layer.step, [_own(array) for array in layer[1:]]
-    layer = Layer(replace(step), *arrays)  # a copy of the step makes its arrays anew
+def build_block(layers: list[Layer], limbs: int, threads: int, *extracts: StateTable) -> StateTable:
+    """With `limbs` limbs, or more if it needs them."""
+    table: AnyTable = joined(extracts)
     resources = Resources(Run(), Memory(), threads)
-    return readable(next_table(layer, joined(extracts), resources, limbs))
+    for step, *arrays in layers:
+        layer = Layer(replace(step), *map(_own, arrays))  # a copied step makes its arrays anew
+        table = next_table(layer, table, resources, limbs)
+    return readable(table)
 
 
 def outline(block: StateTable) -> tuple[Ints, int]:

@@ -10,13 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.network import Ints, Longs
-from ...model.runtime.kernels import drive
+from ...model.runtime.kernels import Kernel, drive
 from ...model.runtime.run import Run
 from .disk import AnyTable, Disk, FiledTable, readable
 from .kernels import (
     FILLED,
     LIMB_BITS,
+    NEXT,
     OVERFLOW,
+    Renaming,
     StateTable,
     build_groups,
     key_words,
@@ -24,10 +26,12 @@ from .kernels import (
     renaming_for,
 )
 from .memory import Memory
+from .one_word import build_one_word_groups
 from .patterns import Codes, Layer
 
 BLOCK = 1 << 18  # records read by one task
-_CELLS_PER_RECORD = 3
+_CELLS_PER_RECORD = 2  # of a group's hash table, at least
+_SPARE_CELLS = 1 << 16  # at most: they save collisions, as long as the table stays in the cache
 _WORK_PER_RECORD = 10  # in the kernel runner's units
 _SAMPLES = 32  # runs of groups that are built on trial, to foresee a table's size
 _SAMPLED_SHARE = 0.01
@@ -41,6 +45,7 @@ class Resources(NamedTuple):
     memory: Memory
     threads: int = 1
     disk: Disk | None = None  # with none, the memory limit ends the sweep
+    least_read: int = 0  # records, in the whole sweep: it decides early whether to compile
 
 
 def table_bytes(table: AnyTable) -> int:
@@ -62,7 +67,7 @@ def final_count(table: AnyTable) -> int:
     return int(counts_at(readable(table), table.start[table.size > 0] + 1).sum())
 
 
-def records_read(layer: Layer, size: Ints) -> Longs:
+def records_read(layer: Layer, size: Ints | Longs) -> Longs:
     """For each target, and for the end, the records that are read for the targets before it."""
     read = np.zeros(len(layer.source) + 1, np.int64)
     read[1:] = size.take(layer.source)
@@ -109,10 +114,11 @@ class _Builder:
 
     def __init__(self, layer: Layer, old: AnyTable, limbs: int, resources: Resources) -> None:
         self.layer, self.old, self.limbs = layer, old, limbs
-        self.run, self.memory, self.threads, self.disk = resources
+        self.run, self.memory, self.threads, self.disk, least_read = resources
         groups = len(layer.targets)
         self.memory.need(12 * len(layer.source) + 28 * groups)
         self.read, self.stride = records_read(layer, old.size), key_words(layer.step.width) + limbs
+        self.work = _WORK_PER_RECORD * max(int(self.read[-1]), least_read if limbs else 0)
         self.blocks = spans(self.read, BLOCK)
         self.start, self.size = np.zeros(groups, np.int64), np.zeros(groups, np.int32)
 
@@ -185,7 +191,8 @@ class _Builder:
     def _block(self, span: Span) -> StateTable:
         low, high = span
         read = self.read[low : high + 1]
-        cells = _CELLS_PER_RECORD * np.diff(read)
+        reads = np.diff(read)
+        cells = _CELLS_PER_RECORD * reads + np.minimum(4 * reads, _SPARE_CELLS)
         room, index_size = int(read[-1] - read[0]) * self.stride, int(cells.max())
         if room >= 2**31 or index_size >= 2**31:
             raise self.memory.exhausted()
@@ -194,9 +201,16 @@ class _Builder:
         start, size = np.zeros(high - low, np.int64), np.zeros(high - low, np.int32)
         block = StateTable(start, size, np.empty(room, np.int64), self.limbs)
         index, cursor = np.zeros(index_size, np.int32), np.zeros(2, np.int64)
-        tables = links_of(self.layer), readable(self.old), block
-        arguments = *tables, low, cells, index, renaming_for(self.layer), cursor
-        work = _WORK_PER_RECORD * int(self.read[-1])
-        if drive(build_groups, *arguments, run=self.run, work=work) == OVERFLOW:
-            raise OverflowError
+        job = links_of(self.layer), readable(self.old), block, low, cells, index
+        renaming = renaming_for(self.layer)
+
+        def build(kernel: Kernel, scratch: Longs | Renaming) -> None:
+            cursor[NEXT] = 0
+            if drive(kernel, *job, scratch, cursor, run=self.run, work=self.work) == OVERFLOW:
+                raise OverflowError
+
+        if self.limbs == 1:
+            build(build_one_word_groups, renaming.end_in_slot)
+        if cells.any():
+            build(build_groups, renaming)
         return block._replace(records=block.records[: cursor[FILLED]])

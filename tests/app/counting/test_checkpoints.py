@@ -3,6 +3,7 @@ import json
 import re
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -49,6 +50,24 @@ def test_resumes_with_wide_counts(path):
     problem = kt.Problem(kt.Board(5, 30), closed=True)
     interrupt(path, "step 130 ", problem)
     assert resumed(path, problem)[0] == CYCLES[5][30]
+
+
+@pytest.mark.parametrize("executor", [None, ThreadPoolExecutor(1)])
+def test_parts_go_on_in_the_order_that_they_began_in(path, monkeypatch, executor):
+    """Another order would split the tours in another way."""
+
+    def earlier_version(self, *arguments):
+        begin(self, *arguments)
+        self.may_alternate = False
+
+    begin = Checkpoint.__init__
+    with monkeypatch.context() as patch:
+        patch.setattr(Checkpoint, "__init__", earlier_version)
+        interrupt(path, "sum 2 of 4: step 30 ", parts=4)
+    again = interrupt(path, "sum 3 of 4: step 30 ", parts=4)
+    assert again.startswith(b"knightstour checkpoint 2\n")
+    assert resumed(path, parts=4, executor=executor)[0] == CYCLES[5][8]
+    assert interrupt(path).startswith(b"knightstour checkpoint 3\n")
 
 
 def test_finished_parts_are_not_counted_again(path):
@@ -111,7 +130,7 @@ def test_another_counts_file_is_refused_and_kept(path, problem, options):
 
 @pytest.mark.parametrize(
     ("content", "words"),
-    [(b"my thesis\n", "is no checkpoint"), (b"knightstour checkpoint 3\n", "newer")],
+    [(b"my thesis\n", "is no checkpoint"), (b"knightstour checkpoint 4\n", "newer")],
 )
 def test_other_files_are_refused_and_kept(path, content, words):
     path.write_bytes(content)

@@ -67,12 +67,12 @@ def test_the_command_counts_on_a_cluster(cli, cluster):
 @pytest.mark.slow
 def test_the_shares_survive_a_worker_that_is_killed(cluster, executor):
     victim = psutil.Process(cluster.workers[0].pid)
-    assert kt.count(PROBLEM, executor=executor, progress=at_shared_step(3, victim.kill)) == TOTAL
+    assert kt.count(PROBLEM, executor=executor, progress=at_shared_step(2, victim.kill)) == TOTAL
     assert not victim.is_running() or victim.status() == psutil.STATUS_ZOMBIE
 
 
 def test_the_workers_share_the_largest_steps(executor, monkeypatch):
-    monkeypatch.setattr(leading, "_SMALLEST_STEP", 3500)
+    monkeypatch.setattr(leading, "_SMALLEST_STEP", 1500)
     lines, problem = [], kt.Problem(kt.Board(5, 8), closed=True)
     assert kt.count(problem, executor=executor, progress=lines.append) == CYCLES[5][8]
     assert any("states on 2 workers" in line for line in lines)
@@ -109,9 +109,10 @@ def test_counts_on_the_workers_outgrow_a_word(executor, monkeypatch):
 
     def send_only_what_overflows(self, plan, turn, table):
         if (here := plan.advance(turn, table)).limbs == table.limbs:
-            return here
-        sent.append(advance(self, plan, turn, table))
-        return self.fetched(sent[-1])
+            return turn + 1, here
+        turn, table = advance(self, plan, turn, table)
+        sent.append(table)
+        return turn, self.fetched(table)
 
     monkeypatch.setattr(leading, "_SMALLEST_STEP", 0)
     monkeypatch.setattr(leading.Cluster, "advance", send_only_what_overflows)
@@ -124,13 +125,14 @@ def test_the_shares_are_even(executor, monkeypatch):
     advance, largest = leading.Cluster.advance, []
 
     def weighing(self, *arguments):
-        table, held = advance(self, *arguments), Counter()
+        (turn, table), held = advance(self, *arguments), Counter()
         if isinstance(table, leading.Shards):
             holders = self.client.who_has(table.blocks)
             for span, block in zip(table.spans, table.blocks, strict=True):
-                held.update(dict.fromkeys(holders[block.key], table.size[slice(*span)].sum()))
+                states = table.size[table.order[slice(*span)]].sum()
+                held.update(dict.fromkeys(holders[block.key], states))
             largest.append((table.size.sum(), max(held.values())))
-        return table
+        return turn, table
 
     monkeypatch.setattr(leading.Cluster, "advance", weighing)
     executor._client.wait_for_workers(2)
@@ -149,7 +151,7 @@ def test_a_lost_cluster_is_a_limit_and_the_work_is_saved(monkeypatch, tmp_path, 
     with local_cluster(1) as own, open_executor(scheduler=own.scheduler_address) as executor:
         lose = executor._client.restart if loss == "restart" else lambda: own.scale(0)
         with pytest.raises(kt.LimitReached, match="worker"):
-            kt.count(PROBLEM, executor=executor, checkpoint=path, progress=at_shared_step(3, lose))
+            kt.count(PROBLEM, executor=executor, checkpoint=path, progress=at_shared_step(2, lose))
     assert kt.count(PROBLEM, checkpoint=path, progress=lines.append) == TOTAL
     assert any("resuming after step" in line for line in lines)
 

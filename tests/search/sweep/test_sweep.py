@@ -12,10 +12,11 @@ from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.network.circuit import circuit_of
 from knightstour.model.network.quotient import trivial_quotient
 from knightstour.model.runtime.run import Run
-from knightstour.search.sweep import engine, order, plan, tables, unranking
+from knightstour.search.sweep import engine, order, plan, shards, tables, unranking
 from knightstour.search.sweep.burnside import terms_of
 from knightstour.search.sweep.engine import sweep_for_tour
 from knightstour.search.sweep.memory import Memory
+from knightstour.search.sweep.patterns import count_ends
 from knightstour.search.sweep.plan import Plan
 from knightstour.search.sweep.tables import Resources
 from knightstour.search.sweep.unranking import Unranker
@@ -77,6 +78,64 @@ def test_merged_mirror_images_are_told_apart_again(problem):
 def test_many_small_batches_on_many_threads(monkeypatch):
     monkeypatch.setattr(tables, "BLOCK", 2000)
     assert traced(kt.Problem(kt.Board(6, 8), closed=True), threads=3)[1].total == CYCLES[6][8]
+
+
+def tables_of(made, limbs):
+    table = made.first_table()
+    for turn in range(len(made.steps)):
+        table = tables.next_table(made.layer(turn), table, made.resources, limbs)
+        yield table
+
+
+def test_the_two_kernels_agree_on_each_side_of_a_words_worth_of_ends():
+    """Counts of two limbs are for the general kernel alone."""
+    graph = nx.circulant_graph(27, [1, 2])
+    nodes = np.argsort(np.arange(27) % 3, kind="stable").astype(np.int32)
+    run = Run(compiled=True)
+    quotient = trivial_quotient(circuit_of(build_network(kt.Problem(graph, closed=True), run)))
+    made = Plan(quotient, Resources(run, Memory()), order.Order(nodes, np.full(27, NONE, np.int32)))
+    made.lay_out()
+    ends = set()
+    for turn, (one, two) in enumerate(zip(tables_of(made, 1), tables_of(made, 2), strict=True)):
+        assert one.size.tolist() == two.size.tolist()
+        ends.update(count_ends(made.layer(turn).targets, made.steps[turn].width).tolist())
+    assert tables.final_count(one) == tables.final_count(two) > 0
+    assert {14, 16} <= ends
+
+
+@pytest.mark.parametrize("blocks", [2, 30])
+def test_the_blocks_of_a_stage_are_built_apart(blocks):
+    made, _ = traced(kt.Problem(kt.Board(6, 8), closed=True))
+    whole, turn, lengths = [made.first_table(), *tables_of(made, 1)], 12, []
+    while turn < 24:
+        old, slots = whole[turn], made.steps[turn - 1].width
+        words = shards.group_words(made.layer(turn).sources, slots, old.size, old.limbs)
+        stage = shards.next_stage(map(made.layer, range(turn, len(made.steps))), old.size, blocks)
+        built, sources = [], []
+        for span in stage.spans:
+            layers, used = shards.narrowed(stage, span)
+            extract = shards.extract(shards.Request(used, words[used]), old)
+            built.append(shards.build_block(layers, 1, 1, extract))
+            sources += used.tolist()
+        turn += len(stage.layers)
+        lengths.append(len(stage.layers))
+        assert len(stage.layers) == 1 or len(sources) == len(set(sources))
+        new = shards.joined(built)
+        assert new.size.tolist() == whole[turn].size[stage.order].tolist()
+        assert sorted(new.records) == sorted(whole[turn].records)
+    assert max(lengths) > 1 or blocks > 2
+
+
+def test_alternating_along_a_line_saves_states():
+    run, problem = Run(), kt.Problem(kt.Board(5, 14), closed=True)
+    quotient, states = trivial_quotient(circuit_of(build_network(problem, run))), []
+    for may_alternate in (False, True):
+        best = order.best_order(quotient, run, may_alternate)
+        made = Plan(quotient, Resources(run, Memory()), best)
+        made.lay_out()
+        assert Unranker(made).total == CYCLES[5][14]
+        states.append(made.states)
+    assert states[1] < 0.8 * states[0]
 
 
 def test_counts_get_more_limbs_both_ways(compiled):
