@@ -11,7 +11,7 @@ from importlib import import_module
 import click
 
 from ...model.checker import CheckFailed
-from ...model.runtime.memory import is_out_of_memory
+from ...model.runtime.memory import collector_paused, is_out_of_memory
 from ...model.runtime.run import LimitReached
 from .options import remark_on_repeats
 from .terminal import Exit, remark, standard_streams
@@ -29,7 +29,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             ctx.fail(f"no such command {cmd_name!r}: choose from {', '.join(COMMANDS)}")
-        command: click.Command = import_module(f".{cmd_name}_command", __package__).command
+        with collector_paused():
+            command: click.Command = import_module(f".{cmd_name}_command", __package__).command
         return command
 
     def resolve_command(
@@ -57,17 +58,11 @@ def knightstour() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    if arguments is None:  # the process is ours
-        _collect_less()
+    if arguments is None:  # the process is ours, and need not search for garbage as it ends
+        atexit.register(gc.freeze)
     words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     with standard_streams():
         return _exit_status(words)
-
-
-def _collect_less() -> None:
-    """Searching the libraries' objects for garbage took a quarter of a short command's time."""
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
 
 
 def _exit_status(words: list[str]) -> int:

@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+from .memory import collector_paused
 from .run import Run
 
 Kernel = Callable[..., int]
@@ -71,7 +72,7 @@ def compiled(kernel: Kernel, arguments: tuple[Any, ...], run: Run) -> Kernel:
     With NUMBA_DISABLE_JIT=1 it is the interpreted kernel, which takes the same arguments.
     """
     if kernel not in _compiled:
-        with run.phase("loading"):
+        with run.phase("loading"), collector_paused():
             from .compiler import compile_kernel
 
             machine_code = compile_kernel(kernel, arguments, run)

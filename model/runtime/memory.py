@@ -1,6 +1,9 @@
-"""The forms in which a lack of memory reaches Python."""
+"""Python's own memory: the forms in which a lack of it shows, and its garbage collector."""
 
 import errno
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 # Under a cap on its address space, a process may fail to load a library or to start a thread.
 _SIGNS = ("failed to map segment", "cannot allocate memory", "can't start new thread", "bad_alloc")
@@ -17,3 +20,15 @@ def is_out_of_memory(error: BaseException | None) -> bool:
     ):
         return True
     return is_out_of_memory(error.__cause__ or error.__context__)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Loading makes many objects and little garbage, so the search for it only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

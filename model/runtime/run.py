@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from ..values import quoted, whole_number
+from .memory import collector_paused
 
 Progress = Callable[[str], None]
 Item = TypeVar("Item")
@@ -135,7 +136,7 @@ class Run:
         """Import a heavy library, off the clock."""
         if module in sys.modules:
             return importlib.import_module(module)
-        with self.phase("loading"):
+        with self.phase("loading"), collector_paused():
             return importlib.import_module(module)
 
     @contextmanager
