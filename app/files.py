@@ -6,14 +6,17 @@ import shutil
 import stat
 import uuid
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Event
 from typing import BinaryIO
 
 FilePath = str | os.PathLike[str]
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _ANY_WRITER = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+_SYNC_SECONDS = 0.1
 _MOST_LINKS = 40  # as in Linux
 
 
@@ -78,7 +81,8 @@ def _draft_for(path: FilePath) -> Iterator[BinaryIO]:
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with draft.open("xb") as stream:
-            yield stream
+            with _syncing(stream.fileno()):
+                yield stream
             stream.flush()
             os.fsync(stream.fileno())
         if target.exists():
@@ -91,3 +95,21 @@ def _draft_for(path: FilePath) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+@contextmanager
+def _syncing(descriptor: int) -> Iterator[None]:
+    """The disk keeps pace with a long output in the background, so that the last sync is quick."""
+    written = Event()
+
+    def keep_pace() -> None:
+        while not written.wait(_SYNC_SECONDS):
+            os.fsync(descriptor)
+
+    with ThreadPoolExecutor(1) as background:
+        syncing = background.submit(keep_pace)
+        try:
+            yield
+        finally:
+            written.set()
+    syncing.result()  # the system reports a failed write only once

@@ -82,7 +82,7 @@ class _Grids:
         self.numerals = np.ascontiguousarray(digits(np.arange(1, length + 1), width).T)
 
     def texts(self, paths: Ints, number: int) -> Iterator[memoryview]:
-        work = 4 * paths.size
+        run, work = Run(), 4 * paths.size
         while len(paths):
             figures = len(str(number))  # within a piece all titles are equally long
             piece = paths[: min(10**figures - number, 1 + _PIECE // len(self.model))]
@@ -92,7 +92,7 @@ class _Grids:
             text[:, len(_TITLE) : len(title) - 1] = digits(numbers, figures)
             places = (self.places + len(title)).astype(np.uint32)
             arguments = piece.view(np.uint32), places, self.numerals, text, np.zeros(1, np.int64)
-            drive(write_numerals, *arguments, run=Run(), work=work)
+            drive(write_numerals, *arguments, run=run, work=work)
             yield text.data
             paths, number = paths[len(piece) :], number + len(piece)
 

@@ -25,9 +25,8 @@ Kernel = Callable[..., int]
 
 PAUSED = 0
 LARGE = 200_000  # units of work that would take the interpreter about as long as loading numba
-_PATIENCE = (
-    0.3  # seconds that a kernel may be interpreted, over all its jobs, before it is compiled
-)
+_PATIENCE = 0.3  # seconds for which a kernel may be interpreted, over all its jobs
+_FURTHER = 0.1  # of those two, for any kernel after the first: numba itself is most of the wait
 _SLICE = 0.03  # seconds between looks at the clock
 
 _interpreted_seconds: dict[Kernel, float] = defaultdict(float)
@@ -87,7 +86,9 @@ def _interpret(kernel: Kernel, *arguments: Any) -> int:
 def _worth_compiling(kernel: Kernel, work: int, run: Run) -> bool:
     if run.compiled is not None:
         return run.compiled
-    return kernel in _compiled or work >= LARGE or _interpreted_seconds[kernel] > _PATIENCE
+    share = _FURTHER if _compiled else 1
+    is_large = work >= share * LARGE or _interpreted_seconds[kernel] > share * _PATIENCE
+    return kernel in _compiled or is_large
 
 
 def _view(argument: Any) -> Any:

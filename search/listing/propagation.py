@@ -134,7 +134,7 @@ def _search(
             run.check()
             driven = partial(drive, list_cycles, run=run, work=work, describe=describe)
             found, code = ahead.popleft().result() if ahead else batch(driven)
-            rows, work = min(4 * rows, full), work + 4 * found.size
+            rows, work = min(16 * rows, full), work + 4 * found.size
             while len(found) >= full and len(ahead) < _QUEUED and run.compiled is not False:
                 kernel = compiled(list_cycles, (*fixed, found, _AHEAD), run)
                 ahead.append(second_thread.submit(batch, kernel, _AHEAD))
