@@ -8,6 +8,7 @@ import counts
 import magic
 import modelling
 import own_rules
+import pace
 import peers
 import records
 import uncrossed
@@ -63,6 +64,7 @@ GROUPS: dict[str, dict[str, dict[str, Contender]]] = {
         },
         "Plain backtracking": {"`dfs`": placing},
     },
+    "pace": pace.GROUP,
     "find": {
         "Closed 50x50": {
             **against_cadical(square(50)),
@@ -74,7 +76,7 @@ GROUPS: dict[str, dict[str, dict[str, Contender]]] = {
         "Closed 100x100, (1,4) leaper": against_cadical(square(100, leaper=(1, 4))),
         "Closed, 1% holes": tenfold(holes=0.01),
         "Given start and end": tenfold(ends=True),
-        "Closed 10000x10000": {"knightstour": partial(solving, square(10_000), 3)},
+        "Closed 10000x10000, one worker": {"knightstour": partial(solving, square(10_000), 3)},
     },
     "cpsat": {
         "Closed 50x50, one worker": {
@@ -112,6 +114,7 @@ GROUPS: dict[str, dict[str, dict[str, Contender]]] = {
     "uncrossed": uncrossed.GROUP,
     "magic": magic.GROUP,
     "walks": walks.GROUP | counts.WALKS_GROUP,
+    "long-pace": pace.LONG_GROUP,
     "long-rules": own_rules.GROUP,
     "long-untuned-rules": own_rules.UNTUNED_GROUP,
     "long-graphs": boards.LONG_GROUP,

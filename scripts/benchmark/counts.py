@@ -30,7 +30,8 @@ def _count(words: str) -> Contender:
 
 
 def census() -> Measure:
-    kt.measure(next(kt.tour_batches(kt.Problem(kt.Board(6, 7), closed=True))))
+    for batch in kt.tour_batches(kt.Problem(kt.Board(6, 6), closed=True)):  # loads the kernels
+        kt.measure(batch)
     began, tally = perf_counter(), Counter[tuple[int, int]]()
     for batch in kt.tour_batches(kt.Problem(kt.Board(6, 7), closed=True)):
         measures = kt.measure(batch)
@@ -96,7 +97,7 @@ def _processor_seconds() -> float:
     return float(sum(sum(each.cpu_times()[:2]) for each in (own, *own.children(recursive=True))))
 
 
-def on_cluster(problem: kt.Problem, workers: int = 4) -> Measure:
+def on_cluster(problem: kt.Problem, workers: int = 2) -> Measure:
     """The work is the processor time of all processes, against that of one thread by itself."""
     from distributed import Client, LocalCluster
 
@@ -148,17 +149,8 @@ WALKS_GROUP: dict[str, dict[str, Contender]] = {
     "Whirling tours of 10x10": {"knightstour": partial(counted_whirling, 10)},
 }
 LONG_GROUP: dict[str, dict[str, Contender]] = {
-    "Closed 8x8": {
-        "all": _count("8x8 --closed"),
-        "`--distinct`": _count("8x8 --closed --distinct"),
-    },
-    "Open 7x8 on four Dask workers": {
-        "knightstour": partial(on_cluster, kt.Problem(kt.Board(7, 8)))
-    },
-    "Closed, ten columns": {
-        f"{rows}x10": partial(swept, kt.Problem(kt.Board(rows, 10), closed=True))
-        for rows in (5, 6, 7, 8)
-    },
+    "Closed 8x8": {"`--distinct`": _count("8x8 --closed --distinct")},
+    "Closed 8x10": {"knightstour": _count("8x10 --closed")},
 }
 _HALF_TURN = kt.Problem(kt.Board(10), closed=True, symmetry="half")
 HALF_TURN_GROUP: dict[str, dict[str, Contender]] = {

@@ -146,8 +146,9 @@ def build_block(layers: list[Layer], limbs: int, threads: int, *extracts: StateT
     """With `limbs` limbs, or more if it needs them."""
     table: AnyTable = joined(extracts)
     resources = Resources(Run(), Memory(), threads)
-    for step, *arrays in layers:
-        layer = Layer(replace(step), *map(_own, arrays))  # a copied step makes its arrays anew
+    for sent in layers:
+        step = replace(sent.step)  # a copy makes its arrays anew
+        layer = Layer(step, *(_own(array) for array in sent[1:]))
         table = next_table(layer, table, resources, limbs)
     return readable(table)
 
