@@ -4,6 +4,7 @@ import errno
 import importlib
 import itertools
 import os
+import subprocess
 import sys
 
 import numba
@@ -143,3 +144,14 @@ def test_with_numba_switched_off_narrow_integers_still_widen(monkeypatch):
 
     monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
     assert outcome(kernel, np.array([100_000], np.int32)) == (10**10, False)
+
+
+@pytest.mark.thorough
+def test_a_cached_kernel_runs_without_what_only_the_compiler_needs():
+    script = (
+        "import sys, knightstour as kt;"
+        "print(kt.count(kt.Board(6, 6)), 'numba' in sys.modules, 'numba.np.linalg' in sys.modules)"
+    )
+    for _ in range(2):  # the first may have to fill the cache
+        said = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert said.split() == ["6637920", "True", "False"]
