@@ -1,12 +1,11 @@
 """Makes one run, on equal terms for every back end, and writes it down as a row."""
 
-import gc
 import math
 import os
 import platform
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from importlib.metadata import PackageNotFoundError, version
@@ -21,6 +20,7 @@ from ...model.graph import Graph, board_graph
 from ...model.network.arrays import LARGEST_FROM_GRAPH, build_network
 from ...model.problem import Problem, aim
 from ...model.result import Result
+from ...model.runtime.memory import collector_paused
 from ...model.runtime.run import Improvement, Progress, Run
 from ..backends.table import objection
 from ..backends.users import FunctionFailed, ProgramFailed, UserFunction, WrongTour, users_answer
@@ -105,19 +105,7 @@ class Conditions:
         )
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A pass over all the rows so far takes long enough to become some run's worst case."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()  # a pass over all the rows so far would become some run's worst case
 def measure_ours(job: Job, conditions: Conditions, notice: Progress | None = None) -> Measurement:
     problem, backend = job.case.posed(), job.backend.engine
     loading = _prebuild_graph(problem)
