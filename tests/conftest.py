@@ -43,3 +43,9 @@ def program():
 def compiled(request):
     """For `Run(compiled=...)`: every kernel is tested both ways."""
     return request.param
+
+
+@pytest.fixture(autouse=True)
+def _no_collector_callbacks():
+    """Hypothesis leaves one behind, and a Ctrl-C that falls into it is swallowed."""
+    gc.callbacks.clear()
