@@ -103,8 +103,11 @@ def _syncing(descriptor: int) -> Iterator[None]:
     written = Event()
 
     def keep_pace() -> None:
+        synced = 0
         while not written.wait(_SYNC_SECONDS):
-            os.fsync(descriptor)
+            if (size := os.fstat(descriptor).st_size) != synced:  # a job may be silent for hours
+                os.fsync(descriptor)
+                synced = size
 
     with ThreadPoolExecutor(1) as background:
         syncing = background.submit(keep_pace)
