@@ -63,9 +63,9 @@ if _typing.TYPE_CHECKING:
     from knightstour.app.formats.read_tour import ReadTour
     from knightstour.app.formats.saving import save
     from knightstour.app.formats.tours import read_tours
+    from knightstour.app.modelling import TourModel
     from knightstour.app.pictures.drawing import draw
     from knightstour.app.puzzles import Uniqueness, puzzle, unique
-    from knightstour.model.cpsat.tour_model import TourModel
     from knightstour.model.measuring import Measures, measure
 else:
     # These are imported on first use, so that one small solve does not wait for all the rest.
@@ -92,7 +92,7 @@ else:
         "sample": "knightstour.app.counting.sampling",
         "Measures": "knightstour.model.measuring",
         "measure": "knightstour.model.measuring",
-        "TourModel": "knightstour.model.cpsat.tour_model",
+        "TourModel": "knightstour.app.modelling",
     }
 
     def __getattr__(name):

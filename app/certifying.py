@@ -13,7 +13,7 @@ from ..model.proofs.degrees import dead_end
 from ..model.proofs.ladder import Ladder
 from ..model.result import Evidence, Outcome, Result, Status, Witness
 from ..model.runtime.run import LimitReached, Run
-from ..search.joining.engine import join_cycles
+from ..search.join.engine import join_cycles
 from .files import FilePath, atomic_file
 from .formats.certificates import MOST_BYTES, certificate_bytes, check_data, evidence_words
 from .formats.json_format import problem_data

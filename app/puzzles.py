@@ -12,8 +12,6 @@ from ..model import cpsat
 from ..model.checker import CheckFailed
 from ..model.cpsat.backends import equally_good, find_tour, path_of
 from ..model.cpsat.solver import check_parameters, statistics
-from ..model.cpsat.tour_model import TourModel, snapshot_of
-from ..model.display.subject import given_steps
 from ..model.gate import conclude
 from ..model.network import Ints
 from ..model.network.arrays import build_network, node_number, numbered_tour
@@ -32,7 +30,9 @@ from ..model.result import Outcome, Result, Status
 from ..model.runtime.run import LARGEST_SEED, LimitReached, Progress, Run
 from ..model.tour import Tour
 from ..model.values import plural, whole_number
-from .backends.table import PROOF, extent, named
+from .engines import PROOF, extent, named
+from .modelling import TourModel, snapshot_of
+from .pictures.subject import given_steps
 
 _MOST_REPEATS = 20  # seeds in a row that give no new puzzle
 

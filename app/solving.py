@@ -12,8 +12,8 @@ from ..model.problem import Problem, ProblemLike, aim, as_problem
 from ..model.result import Outcome, Result, Status, listening
 from ..model.runtime.memory import is_out_of_memory
 from ..model.runtime.run import LimitReached, Progress, Run
-from .backends.table import admit, check_settings
 from .backends.users import UserFunction, is_users, load, name_of, users_answer
+from .engines import admit, check_settings
 
 
 def solve(

@@ -5,12 +5,12 @@ from typing import Any
 
 class Shown:
     def _repr_svg_(self) -> str | None:
-        from .display.svg import notebook_svg
+        from ..app.pictures.svg import notebook_svg
 
         return notebook_svg(self)
 
 
 def as_grid(board_or_tour: Any) -> str:
-    from .display.grid import printed
+    from .grid import printed
 
     return printed(board_or_tour)

@@ -11,10 +11,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ..model.circuit import Circuit, circuit_of
 from ..model.demands import DIRECTED_MOVES
 from ..model.network import NONE, Ints
 from ..model.network.arrays import Network, node_number, pins
-from ..model.network.circuit import Circuit, circuit_of
 from ..model.network.symmetries import demanded_symmetries, symmetries_of
 from ..model.problem import demands, graph_traits
 from ..model.runtime.run import Run, watched

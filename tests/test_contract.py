@@ -20,8 +20,8 @@ from contract import (
     meets,
     solutions,
 )
-from knightstour.app.backends.table import BACKENDS, STAGES, objection
 from knightstour.app.counting.listing import LISTING_BACKENDS
+from knightstour.app.engines import BACKENDS, STAGES, objection
 from knightstour.model.demands import DEMANDS
 from knightstour.model.network.arrays import build_network, node_number
 from knightstour.model.objectives import objective_of

@@ -26,8 +26,8 @@ from unittest.mock import patch
 import pytest
 
 import knightstour as kt
-from knightstour.app.backends.table import BACKENDS, STAGES
 from knightstour.app.cli.main import main
+from knightstour.app.engines import BACKENDS, STAGES
 from knightstour.model.demands import DEMANDS
 from knightstour.model.pieces import PIECES
 

@@ -8,7 +8,7 @@ import pytest
 
 import knightstour as kt
 import stored
-from knightstour.app.backends.table import BACKENDS
+from knightstour.app.engines import BACKENDS
 
 SIGNATURES = """
 compare(problems, backends=('dfs', 'warnsdorff', 'cpsat'), *, seeds=1, all_starts=False,

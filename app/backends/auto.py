@@ -14,13 +14,15 @@ from ...model.problem import Problem, aim, is_directed, may_leave_out
 from ...model.proofs.ladder import Ladder, Rung
 from ...model.result import Outcome, Status
 from ...model.runtime.run import LimitReached, Run
-from ...search import backtracking, joining, magic, sweep
-from ...search.backtracking.warnsdorff import fewest_onward_first, short_search
-from ...search.joining.engine import join_cycles
-from .table import PROOF, named, objection
+from ...search import join as joining
+from ...search import magic, sweep
+from ...search import paths as backtracking
+from ...search.join.engine import join_cycles
+from ...search.warnsdorff import fewest_onward_first, short_search
+from ..engines import PROOF, named, objection
 
 if TYPE_CHECKING:
-    from ...search.tree_decomposition import PlainGraph
+    from ...search.decomposition.engine import PlainGraph
 
 Attempt = tuple[str, Callable[[], Outcome | None]]
 
@@ -58,15 +60,15 @@ def auto(problem: Problem, run: Run) -> Outcome:
 
 def specialists_reach(problem: Problem) -> bool:
     """Whether a stage that serves one demand takes a problem that is too large for CP-SAT."""
+    from ...search import rim
     from ...search.magic.classical import suits_braids
-    from ...search.optimising import rim
 
     return rim.suits(problem) or (suits_braids(problem) and problem.size <= _LARGEST_BRAIDED)
 
 
 def _best_tour(problem: Problem, run: Run) -> Outcome:
     with run.phase("loading"):
-        from ...search.optimising.driver import optimise
+        from ...search.optimising import optimise
         from .optimisers import stages
         from .shortcuts import quick_tour
 
@@ -139,7 +141,7 @@ def _in_turns(network: Network, run: Run) -> Iterator[Attempt]:
     that a seed fixes the answer.
     """
     with run.phase("loading"):
-        from ...search.tree_decomposition import HONOURS, Decomposition, PlainGraph
+        from ...search.decomposition.engine import HONOURS, Decomposition, PlainGraph
 
     if not network.suits(HONOURS) or not _suits_turns(network):
         return

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from ...model.circuit import needs_steps
 from ...model.cpsat.backends import any_tour, better_tours, hinted_tour
 from ...model.cpsat.solver import check_parameters, load_ortools
 from ...model.demands import TURNS_OR_CROSSINGS
 from ...model.network.arrays import Network, build_network, node_path
-from ...model.network.circuit import needs_steps
 from ...model.problem import Problem, aim
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
-from ...search import backtracking
-from ...search.optimising.driver import Stage, optimise, proving
+from ...search import paths as backtracking
+from ...search.optimising import Stage, optimise, proving
 
 _HINTED = backtracking.HONOURS | TURNS_OR_CROSSINGS | {"minimize=weight", "longest"}
 _FIRST_LOOK = 4.0  # deterministic seconds in which CP-SAT may settle it before any annealing
@@ -32,7 +32,7 @@ def cpsat(problem: Problem, run: Run) -> Outcome:
 
 def hinted(problem: Problem, run: Run) -> Outcome:
     """The outcome's `backend` says what ran: plain `cpsat` where our search has no tour to give."""
-    from ...search.optimising import uncrossed  # `cpsat` starts sooner without our searches
+    from ...search import uncrossed  # `cpsat` starts sooner without our searches
     from .shortcuts import quick_tour
 
     check_parameters(run)
@@ -54,7 +54,7 @@ def hinted(problem: Problem, run: Run) -> Outcome:
 
 def hinted_stages(network: Network, run: Run) -> Iterator[Stage]:
     """CP-SAT from the tour in hand, which is annealed first unless a short look settles it."""
-    from ...search.optimising import annealing
+    from ...search import annealing
 
     if network.suits(annealing.HONOURS):
         is_small = network.size <= _LARGEST_SETTLED

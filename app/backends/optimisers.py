@@ -7,9 +7,9 @@ from functools import partial
 from ...model.encodings import pairs
 from ...model.network.arrays import Network
 from ...model.runtime.run import Run
-from ...search.optimising import annealing, rim, uncrossed
-from ...search.optimising.driver import Stage, proving
-from ...search.optimising.rim.engine import search_rim
+from ...search import annealing, rim, uncrossed
+from ...search.optimising import Stage, proving
+from ...search.rim.engine import search_rim
 from .cpsat import hinted_stages
 
 # In squares

@@ -20,10 +20,11 @@ from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
 from ...model.squares import Node
 from ...model.tour import Tour, Trail
-from ...search import fitting, joining
-from ...search.backtracking.warnsdorff import short_search
-from ...search.joining.engine import join, join_cycles
-from .table import named, objection
+from ...search import fit as fitting
+from ...search import join as joining
+from ...search.join.engine import join, join_cycles
+from ...search.warnsdorff import short_search
+from ..engines import named, objection
 
 _MOST_ENDS = 8  # tried for a strictly open tour; the first nearly always serves
 
@@ -71,7 +72,7 @@ def _searched(problem: Problem, run: Run) -> Outcome:
 def fitted(network: Network, run: Run) -> Outcome:
     """A tour without the clues, adjusted to meet them. The quick proofs must have passed."""
     with run.phase("loading"):
-        from ...search.fitting.engine import fit_clues  # only clues need it
+        from ...search.fit.engine import fit_clues  # only clues need it
 
     outcome = fit_clues(network, run, lambda draft: quick_outcome(draft, run))
     return replace(outcome, backend=outcome.backend or "fit")

@@ -20,8 +20,8 @@ from ...model.proofs.wording import nodes_of
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
 from ...model.squares import Node
-from ...search.fitting.detours import Detours
-from ...search.joining.engine import join_arcs
+from ...search.fit.detours import Detours
+from ...search.join.engine import join_arcs
 from .shortcuts import quick_outcome
 
 Mask = NDArray[np.bool_]

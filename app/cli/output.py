@@ -8,7 +8,7 @@ from typing import BinaryIO
 import click
 
 from ...model.board import Board
-from ...model.display.grid import BLANK, HOLE, LARGEST_PRINTED, step_grid
+from ...model.grid import BLANK, HOLE, LARGEST_PRINTED, step_grid
 from ...model.problem import Problem
 from ...model.result import Result
 from ...model.runtime.run import Progress

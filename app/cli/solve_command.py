@@ -11,8 +11,8 @@ from ...model.problem import Problem, node_name, possible_starts
 from ...model.result import Result, Status
 from ...model.runtime.run import Run
 from ...model.values import plural
-from ..backends.table import BACKENDS, PROOF, named
 from ..backends.users import UserFunction, is_users
+from ..engines import BACKENDS, PROOF, named
 from ..files import check_path
 from ..formats.exporting import export_format
 from ..parameters import parse_parameters

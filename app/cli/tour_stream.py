@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...model.board import Board, square_mask
 from ...model.checker.batch import BatchChecker
-from ...model.display.grid import BLANK, HOLE, digits, grid_text
+from ...model.grid import BLANK, HOLE, digits, grid_text
 from ...model.network import Ints, Longs
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run

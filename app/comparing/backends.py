@@ -17,8 +17,8 @@ from ...model.board import Board
 from ...model.problem import Problem
 from ...model.runtime.run import Run
 from ..backends.programs import Program
-from ..backends.table import check_settings, named
 from ..backends.users import UserFunction, is_users, load, name_of
+from ..engines import check_settings, named
 from ..parameters import parse_parameters, split_at_commas
 from ..solving import answer
 from .rows import unused_name

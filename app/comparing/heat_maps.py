@@ -14,8 +14,8 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from ...model.board import Board, Box, board_of
-from ...model.display.backdrops import flat_cells, flat_sides
 from ...model.squares import Square, bare_name
+from ..pictures.backdrops import flat_cells, flat_sides
 from .curves import NARROW, SHORTEST, SMALL, label
 from .rows import Row, grouped
 from .summaries import Statistic, Summary, summarise

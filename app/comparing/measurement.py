@@ -22,8 +22,8 @@ from ...model.problem import Problem, aim
 from ...model.result import Result
 from ...model.runtime.memory import collector_paused
 from ...model.runtime.run import Improvement, Progress, Run
-from ..backends.table import objection
 from ..backends.users import FunctionFailed, ProgramFailed, UserFunction, WrongTour, users_answer
+from ..engines import objection
 from ..executor import cores
 from ..json_values import json_value
 from ..solving import answer

@@ -16,7 +16,6 @@ import numpy as np
 from ...model.checker import CheckFailed
 from ...model.demands import DEMANDS, ENDS_AND_MOVES, PARTIAL
 from ...model.network.arrays import build_network, node_number
-from ...model.network.quotient import NoQuotient
 from ...model.network.symmetries import lowest_alike
 from ...model.problem import (
     Problem,
@@ -28,6 +27,7 @@ from ...model.problem import (
     possible_starts,
 )
 from ...model.proofs.ladder import Ladder, Rung
+from ...model.quotient import NoQuotient
 from ...model.runtime.run import LimitReached, Progress, Run
 from ...model.squares import Node
 from ...model.values import quoted, whole_number
@@ -47,7 +47,7 @@ from .cluster import Cluster, Shards, cluster_of, worker_limit
 from .listing import Listing, admit_every_tour, is_tour_model
 
 if TYPE_CHECKING:
-    from ...model.cpsat.tour_model import TourModel
+    from ..modelling import TourModel
 
 LARGEST = 250_000  # cells
 PARTS = 8  # on an executor other than Dask's, unless told otherwise

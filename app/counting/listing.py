@@ -24,18 +24,20 @@ from ...model.result import Status
 from ...model.runtime.run import Progress, Run
 from ...model.tour import Tour
 from ...model.values import quoted
-from ...search import backtracking, joining, listing, magic
+from ...search import join as joining
+from ...search import listing, magic
+from ...search import paths as backtracking
 from ...search.filters import class_symmetries, first_of_their_classes
 from ...search.listing import short_walks
 from ...search.listing.propagation import path_batches
 from ...search.listing.walks import walk_batches
-from ..backends.table import BACKENDS, DEFAULT, extent, objection
+from ..engines import BACKENDS, DEFAULT, extent, objection
 from ..solving import answer
 
 if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
-    from ...model.cpsat.tour_model import TourModel
+    from ..modelling import TourModel
     from .model_tours import ModelListing
 
 LISTING_BACKENDS = (DEFAULT, *(name for name, backend in BACKENDS.items() if backend.search))
@@ -126,7 +128,7 @@ def tour_batches(
 
 def is_tour_model(thing: object) -> "TypeIs[TourModel]":
     """Nobody can have one before its module is loaded, which brings ortools with it."""
-    module = sys.modules.get("knightstour.model.cpsat.tour_model")
+    module = sys.modules.get("knightstour.app.modelling")
     return isinstance(thing, getattr(module, "TourModel", ()))
 
 
@@ -185,7 +187,7 @@ class Listing:
         problem, guide = self.problem, None
         ladder = Ladder(problem, self.run, self.network)
         if problem.size <= _LARGEST_SMALL and self.network.suits(_JOINED):
-            from ...search.joining.engine import join_cycles  # a count starts sooner without it
+            from ...search.join.engine import join_cycles  # a count starts sooner without it
 
             guide = cast("Ints | None", join_cycles(ladder).path)  # a tour spares the slower proofs
         if guide is None and (proof := ladder.climb()):

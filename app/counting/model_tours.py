@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from ...model.checker.batch import BatchChecker
 from ...model.cpsat.enumeration import Enumeration
-from ...model.cpsat.tour_model import TourModel, snapshot_of
 from ...model.network import Ints
 from ...model.proofs.ladder import Ladder
 from ...model.runtime.run import Run
 from ...model.values import quoted
-from ..backends.table import DEFAULT
+from ..engines import DEFAULT
+from ..modelling import TourModel, snapshot_of
 
 
 def count_model(model: TourModel, run: Run, **unhonoured: object) -> int:

@@ -10,9 +10,9 @@ import numpy as np
 from ...model.checker.batch import BatchChecker
 from ...model.network import NONE, Ints
 from ...model.network.arrays import Network, build_network
-from ...model.network.quotient import NoQuotient
 from ...model.problem import Problem, ProblemLike, as_problem
 from ...model.proofs.ladder import Ladder, Rung
+from ...model.quotient import NoQuotient
 from ...model.runtime.run import Progress, Run, watched
 from ...model.tour import Tour
 from ...model.values import whole_number

@@ -14,10 +14,10 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model.circuit import possible_ends
 from ...model.demands import TWO_WAY
 from ...model.graph import LARGEST_GRAPH, Graph
 from ...model.network.arrays import build_network
-from ...model.network.circuit import possible_ends
 from ...model.problem import Problem, unhonoured
 from ...model.runtime.run import Run
 from ...model.tour import PIECE

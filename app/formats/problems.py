@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ...model.board import Box
-from ...model.display.grid import grid_text, step_grid
 from ...model.graph import Graph
+from ...model.grid import grid_text, step_grid
 from ...model.problem import Problem
 from ...model.values import quoted
 from ..files import FilePath

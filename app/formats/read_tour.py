@@ -9,11 +9,11 @@ from ...model.board import WRAPS, Box, altered, leg_pairs, shape_name
 from ...model.checker import Notation, Verdict, verify
 from ...model.checker.geometry import are_moves
 from ...model.checker.partial import Steps
-from ...model.display.subject import Subject
 from ...model.pieces import KNIGHT, piece_name
 from ...model.problem import Problem, is_numbered_by_via
 from ...model.tour import Tour, trail_of
 from ...model.values import plural
+from ..pictures.subject import Subject
 from .recognition.readings import BoardSource, Reading, Setting
 
 Judge = Callable[[Problem, Steps, Notation], Verdict]  # of a part of a tour

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ...model.board import Board, board_of, leg_pairs
-from ...model.display.grid import step_grid
+from ...model.grid import step_grid
 from ...model.measuring import measure
 from ...model.tour import Tour
 from ...model.values import plural, printable

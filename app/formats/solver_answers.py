@@ -13,10 +13,10 @@ from itertools import starmap
 import numpy as np
 
 from ...model.checker import Notation, verify
+from ...model.circuit import numbered
 from ...model.encodings.digraph import numbered_moves
 from ...model.network import NONE, Ints
 from ...model.network.arrays import build_network, numbered_tour, pins
-from ...model.network.circuit import numbered
 from ...model.problem import Problem, node_name
 from ...model.runtime.run import Run
 from .export_label import labelled_problem, opens_an_export

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.board import Box, hole_cells, is_plane, strides
-from ...model.display.grid import digits, grid_text, step_grid
+from ...model.grid import digits, grid_text, step_grid
 from ...model.pieces import KNIGHT
 from ...model.problem import Problem
 from ...model.result import Result

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from ...model.display.backdrops import LARGEST_LINED, LONGEST_LINED, check_graph, is_lined
-from ...model.display.picture import scene_of
-from ...model.display.scene import captioned
-from ...model.display.subject import subject_of
-from ...model.display.svg import svg_text
 from ...model.problem import Problem, ProblemLike, as_problem
 from ...model.result import Result
 from ...model.tour import Tour
 from ...model.values import quoted
 from ..files import FilePath, atomic_file
+from .backdrops import LARGEST_LINED, LONGEST_LINED, check_graph, is_lined
 from .pages import game_page, player_page
+from .picture import scene_of
+from .scene import captioned
+from .subject import subject_of
+from .svg import svg_text
 
 PICTURE_FORMATS = ("svg", "png", "html")
 

@@ -17,12 +17,6 @@ import numpy as np
 
 from ...model.board import Board, Box, far_corner, leg_pairs, square_mask
 from ...model.demands import DIRECTED, ENDS_AND_MOVES, PARTIAL, SYMMETRY, TWO_WAY
-from ...model.display.backdrops import is_lined
-from ...model.display.captions import move_name, rules, square_name
-from ...model.display.picture import answer_scene, scene_of
-from ...model.display.scene import Scene, Texts
-from ...model.display.subject import Subject, given_steps
-from ...model.display.svg import svg_text
 from ...model.problem import (
     Problem,
     may_leave_out,
@@ -35,6 +29,12 @@ from ...model.squares import Node, bare_name
 from ...model.symmetries import named_symmetries
 from ...model.tour import Tour
 from ..formats.header import header_line
+from .backdrops import is_lined
+from .captions import move_name, rules, square_name
+from .picture import answer_scene, scene_of
+from .scene import Scene, Texts
+from .subject import Subject, given_steps
+from .svg import svg_text
 
 LARGEST_PLAYED = 400  # squares
 # What `rules.js` knows.

@@ -13,7 +13,7 @@ from matplotlib.collections import EllipseCollection, LineCollection, PolyCollec
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 
-from ...model.display.scene import BASELINE, Boxes, Discs, Lines, Raster, Scene, Shape, Texts
+from .scene import BASELINE, Boxes, Discs, Lines, Raster, Scene, Shape, Texts
 
 _POINTS_AN_INCH = 72  # so that a scene's pixel is one of matplotlib's points
 _NO_GLYPH = "\N{WHITE SQUARE}"  # matplotlib would draw much the same, and warn

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..checker import CheckFailed
+from ..circuit import needs_steps
 from ..network import Ints
 from ..network.arrays import Network, build_network
-from ..network.circuit import needs_steps
-from ..network.quotient import has_turn_quotient, turn_quotient
 from ..problem import Problem
 from ..proofs.colours import chequered_clash
+from ..quotient import has_turn_quotient, turn_quotient
 from ..result import Outcome, Status, listener_of
 from ..runtime.run import LARGEST_SEED, Run
 from .conflicts import blame_clues

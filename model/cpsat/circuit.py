@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..circuit import as_cycle, directed_arcs, numbered, pinned_arcs
 from ..network import NONE, Ints
 from ..network.arrays import Network, Pair, edge
-from ..network.circuit import as_cycle, directed_arcs, numbered, pinned_arcs
 from ..network.connectivity import colouring
 from ..problem import may_leave_out, node_name
 from ..runtime.run import Run, watched

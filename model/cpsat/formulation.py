@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
+from ..circuit import needs_steps
 from ..network import Ints
 from ..network.arrays import Network
-from ..network.circuit import needs_steps
 from ..objectives import value_and_bound
 from ..problem import aim, refuse_unhonoured
 from ..result import OnTour, Outcome, Status

@@ -4,8 +4,8 @@ import random
 from collections.abc import Iterator
 from itertools import count
 
+from ..circuit import needs_steps
 from ..network.arrays import Network
-from ..network.circuit import needs_steps
 from ..problem import aim
 from ..runtime.run import LARGEST_SEED, Run
 from .solver import Parameters, wants_one_search

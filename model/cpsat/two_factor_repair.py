@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from ..circuit import cycles_in, directed_arcs, numbered, pinned_arcs
 from ..demands import ENDS_AND_MOVES, TWO_WAY
 from ..network import Ints
 from ..network.arrays import Network, edge, pins
-from ..network.circuit import cycles_in, directed_arcs, numbered, pinned_arcs
 from ..runtime.run import Run, watched
 from .parameters import BARE
 from .solver import load_ortools, run_solver

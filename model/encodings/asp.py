@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from importlib.resources import files
 
+from ..circuit import numbered
 from ..network import Ints
 from ..network.arrays import build_network
-from ..network.circuit import numbered
 from ..problem import Problem
 from ..result import Outcome
 from ..runtime.run import LimitReached, Run, watched

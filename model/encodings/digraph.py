@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ..circuit import directed_arcs, pinned_arcs
 from ..network import NONE, Ints
 from ..network.arrays import Network, build_network
-from ..network.circuit import directed_arcs, pinned_arcs
 from ..problem import Problem
 from ..runtime.run import Run
 from .two_factors import cycle_numbers, ends_by_colour, grouped

@@ -11,9 +11,9 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from ..circuit import circuit_of, cycles_in, numbered
 from ..network import Ints
 from ..network.arrays import Network, build_network
-from ..network.circuit import circuit_of, cycles_in, numbered
 from ..problem import Problem
 from ..result import Outcome
 from ..runtime.run import LimitReached, Run

@@ -12,10 +12,10 @@ from itertools import combinations, compress, count
 
 import numpy as np
 
+from ..circuit import circuit_of, cycles_in
 from ..demands import ENDS_AND_MOVES, TWO_WAY
 from ..network import Ints
 from ..network.arrays import Network
-from ..network.circuit import circuit_of, cycles_in
 from ..network.lines import straight_pairs
 from ..network.symmetries import symmetries_of
 from ..result import Outcome, Status

@@ -11,9 +11,9 @@ from itertools import chain, combinations, compress, takewhile
 import numpy as np
 from numpy.typing import NDArray
 
+from ..circuit import cycles_in, fixed_moves
 from ..network import NONE
 from ..network.arrays import Network, Pair, edge, pins
-from ..network.circuit import cycles_in, fixed_moves
 from ..proofs.degrees import path_ends
 from ..proofs.wording import nodes_of
 from ..result import LARGEST_REFUTED, MOST_LITERALS, Refutation

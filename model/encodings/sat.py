@@ -12,9 +12,9 @@ from numbers import Integral
 
 import numpy as np
 
+from ..circuit import Circuit, circuit_of, cycles_in, numbered
 from ..network import Ints
 from ..network.arrays import Network, Pair, build_network, edge
-from ..network.circuit import Circuit, circuit_of, cycles_in, numbered
 from ..problem import Problem
 from ..result import Outcome
 from ..runtime.run import Run

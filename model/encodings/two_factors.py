@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from ..circuit import Circuit
 from ..network import Ints
 from ..network.arrays import Network
-from ..network.circuit import Circuit
 from ..network.connectivity import colouring
 from ..runtime.run import Run
 

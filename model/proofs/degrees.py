@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
+from ..circuit import fixed_moves
 from ..network import NONE, Ints
 from ..network.arrays import Network
-from ..network.circuit import fixed_moves
 from ..places import is_move
 from ..problem import Problem, is_directed
 from ..result import Outcome

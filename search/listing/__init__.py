@@ -7,7 +7,7 @@
 """
 
 from ...model.demands import SYMMETRY
-from .. import backtracking
+from .. import paths as backtracking
 
 HONOURS = backtracking.HONOURS | SYMMETRY | {"strictly_open"}
 BATCH = 1 << 18  # steps of all tours in a batch: they stay in the cache while they are checked

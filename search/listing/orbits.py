@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model.circuit import Circuit
 from ...model.network import Longs
-from ...model.network.circuit import Circuit
 from ...model.runtime.run import Run
 from ..filters import class_symmetries
 

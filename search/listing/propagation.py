@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model.circuit import Circuit
 from ...model.network import NONE, Ints, Longs
 from ...model.network.arrays import Network
-from ...model.network.circuit import Circuit
 from ...model.network.connectivity import colouring
 from ...model.runtime.kernels import PAUSED, Kernel, compiled, drive
 from ...model.runtime.run import Run
 from ...model.values import plural
-from ..backtracking.paths import EXHAUSTED, FOUND
 from ..filters import NUMBERING, are_kept_by_none, meet_demands, possible_symmetries, strict_circuit
+from ..paths import EXHAUSTED, FOUND
 from . import BATCH
 from .orbits import Indices, Symmetries, symmetries_for
 from .split import split_circuit

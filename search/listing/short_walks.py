@@ -10,9 +10,9 @@ from ...model.network.arrays import Network
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
 from ...model.values import plural
-from .. import backtracking
-from ..backtracking.dfs import Stack, backtrack, in_move_order
-from ..backtracking.paths import EXHAUSTED, FOUND, Demands
+from .. import paths as backtracking
+from ..dfs import Stack, backtrack, in_move_order
+from ..paths import EXHAUSTED, FOUND, Demands
 
 _STRIDE = 16  # steps of the search at a time
 _FEW_PLACEMENTS = 10**8  # a second or two, which no sweep would beat by much

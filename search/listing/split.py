@@ -9,9 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model.circuit import Circuit, as_cycle, directed_arcs, pinned_arcs
 from ...model.network import Ints
 from ...model.network.arrays import Network, pins
-from ...model.network.circuit import Circuit, as_cycle, directed_arcs, pinned_arcs
 from ...model.network.connectivity import colouring
 from ...model.runtime.run import Run
 

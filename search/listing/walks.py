@@ -9,9 +9,9 @@ from ...model.network import Ints, Longs
 from ...model.network.arrays import Network
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
-from ..backtracking.paths import DEPTH, EXHAUSTED, FOUND, Demands
-from ..backtracking.warnsdorff import PartialTour, Rule, explore, fewest_onward_first
 from ..filters import meet_demands
+from ..paths import DEPTH, EXHAUSTED, FOUND, Demands
+from ..warnsdorff import PartialTour, Rule, explore, fewest_onward_first
 from . import BATCH
 
 LISTED, WAITED = range(2)

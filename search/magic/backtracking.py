@@ -11,8 +11,8 @@ from ...model.network.arrays import Network, pins
 from ...model.network.symmetries import turned
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
-from ..backtracking.paths import EXHAUSTED, FOUND
 from ..filters import line_numbers, line_sums, meets_other_demands
+from ..paths import EXHAUSTED, FOUND
 
 _ENDLESS = 2**62
 GAVE_UP = max(FOUND, EXHAUSTED) + 1

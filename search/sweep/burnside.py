@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...model.circuit import Circuit, circuit_of
 from ...model.network import NONE, Ints
 from ...model.network.arrays import Network
-from ...model.network.circuit import Circuit, circuit_of
-from ...model.network.quotient import (
+from ...model.network.symmetries import symmetries_of
+from ...model.problem import may_leave_out
+from ...model.quotient import (
     Group,
     Quotient,
     generated,
@@ -22,8 +24,6 @@ from ...model.network.quotient import (
     quotients,
     trivial_quotient,
 )
-from ...model.network.symmetries import symmetries_of
-from ...model.problem import may_leave_out
 from ...model.runtime.run import Run
 from ..filters import (
     attacks,

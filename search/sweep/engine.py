@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ...model.circuit import circuit_of
 from ...model.network.arrays import build_network
-from ...model.network.circuit import circuit_of
-from ...model.network.quotient import trivial_quotient
 from ...model.problem import Problem, refuse_unhonoured
+from ...model.quotient import trivial_quotient
 from ...model.result import Outcome, Status
 from ...model.runtime.run import LimitReached, Run
 from ...model.values import plural

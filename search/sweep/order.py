@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.network import NONE, Ints
-from ...model.network.quotient import Quotient
 from ...model.network.symmetries import permutation
+from ...model.quotient import Quotient
 from ...model.runtime.run import Run, watched
 from ...model.symmetries import flip
 

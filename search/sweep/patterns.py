@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.network import NONE, Ints, Longs
-from ...model.network.quotient import Mask, Quotient
+from ...model.quotient import Mask, Quotient
 from ...model.runtime.run import LimitReached, Run
 from .order import WIDEST, Order, symmetric_after, widest_frontier
 

@@ -12,7 +12,7 @@ from typing import IO
 import numpy as np
 
 from ...model.network import Ints, Longs
-from ...model.network.quotient import Mask, Quotient
+from ...model.quotient import Mask, Quotient
 from ...model.runtime.run import LimitReached
 from ...model.values import plural
 from .disk import AnyTable, Disk, FiledTable

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model.circuit import circuit_of
 from ...model.network import NONE, Ints
 from ...model.network.arrays import Network
-from ...model.network.circuit import circuit_of
-from ...model.network.quotient import Quotient, generated, trivial_quotient
+from ...model.quotient import Quotient, generated, trivial_quotient
 from ..filters import are_kept_by_none, meet_demands, possible_symmetries
 from .burnside import lone_squares, quotients_of
 from .plan import Plan

@@ -9,7 +9,7 @@ from hypothesis import assume, given, settings
 
 import knightstour as kt
 from best_tours import DEMANDING, best_tours, value
-from knightstour.app.backends.table import BACKENDS
+from knightstour.app.engines import BACKENDS
 from knightstour.model.checker import CheckFailed
 from knightstour.model.checker.objectives import VALUATIONS, Valuation
 from knightstour.model.demands import DEMANDS
@@ -18,7 +18,7 @@ from knightstour.model.network.arrays import build_network, node_number
 from knightstour.model.objectives import MINIMISE, OBJECTIVES, Costs, Objective, objective_of
 from knightstour.model.result import Outcome, Status
 from knightstour.model.runtime.run import Run
-from knightstour.search.optimising.driver import optimise, proving
+from knightstour.search.optimising import optimise, proving
 
 RING = kt.Board(3, 3, holes=["b2"])
 TURNS = kt.Problem(kt.Board(3, 4), minimize="turns")
@@ -172,7 +172,7 @@ def test_a_prover_cannot_deny_the_tour_in_hand():
 
 @pytest.mark.parametrize("minimize", ["turns", "crossings"])
 def test_a_first_tour_is_answered_though_no_time_is_left_to_improve_it(minimize, monkeypatch):
-    monkeypatch.setattr("knightstour.search.optimising.driver._CHECKING", 1.0)
+    monkeypatch.setattr("knightstour.search.optimising._CHECKING", 1.0)
     problem = kt.Problem(kt.Board(260), closed=True, minimize=minimize)
     result = kt.solve(problem, time_limit=1000)
     assert (result.status, result.backend, result.optimal) == ("found", "construct", False)

@@ -9,8 +9,8 @@ from knightstour.model.cpsat.backends import any_tour
 from knightstour.model.gate import conclude
 from knightstour.model.network.arrays import numbered_tour
 from knightstour.model.runtime.run import Run
-from knightstour.search.optimising import annealing
-from knightstour.search.optimising.driver import optimise
+from knightstour.search import annealing
+from knightstour.search.optimising import optimise
 
 
 def anneal(problem, coolings, **options):

@@ -10,8 +10,8 @@ from contract import identities, solutions
 from knightstour.app.solving import answer
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
-from knightstour.search.backtracking.dfs import fewest_moves_first, in_move_order
-from knightstour.search.backtracking.warnsdorff import fewest_onward_first, short_search
+from knightstour.search.dfs import fewest_moves_first, in_move_order
+from knightstour.search.warnsdorff import fewest_onward_first, short_search
 from strategies import problems
 
 SEARCHES = {

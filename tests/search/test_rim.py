@@ -8,10 +8,10 @@ from best_tours import value
 from knightstour.app.backends.shortcuts import quick_tour
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
-from knightstour.search.optimising.incumbent import Incumbent
-from knightstour.search.optimising.rim import engine
-from knightstour.search.optimising.rim.band import Shape
-from knightstour.search.optimising.rim.fields import BENT, mates_of, woven_fields
+from knightstour.search.optimising import Incumbent
+from knightstour.search.rim import engine
+from knightstour.search.rim.band import Shape
+from knightstour.search.rim.fields import BENT, mates_of, woven_fields
 
 slow = pytest.mark.slow
 

@@ -14,16 +14,15 @@ from knightstour.model.network.arrays import build_network
 from knightstour.model.network.lines import crossing_moves
 from knightstour.model.result import Outcome, Status
 from knightstour.model.runtime.run import LimitReached, Run
-from knightstour.search.optimising.driver import optimise
-from knightstour.search.optimising.incumbent import Incumbent
-from knightstour.search.optimising.uncrossed import engine
-from knightstour.search.optimising.uncrossed.backtracking import Backtracking
-from knightstour.search.optimising.uncrossed.beam import Beam
-from knightstour.search.optimising.uncrossed.border_bound import border_bound
-from knightstour.search.optimising.uncrossed.layout import Layout
-from knightstour.search.optimising.uncrossed.relaxation import relax
-from knightstour.search.optimising.uncrossed.strips import Allowance
+from knightstour.search.optimising import Incumbent, optimise
 from knightstour.search.sweep.memory import Memory
+from knightstour.search.uncrossed import engine
+from knightstour.search.uncrossed.backtracking import Backtracking
+from knightstour.search.uncrossed.beam import Beam
+from knightstour.search.uncrossed.border_bound import border_bound
+from knightstour.search.uncrossed.layout import Layout
+from knightstour.search.uncrossed.relaxation import relax
+from knightstour.search.uncrossed.strips import Allowance
 
 # The moves of the longest path and cycle: OEIS A003192 and A157416
 PUBLISHED = {

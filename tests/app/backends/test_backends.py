@@ -10,7 +10,7 @@ import pytest
 
 import brute_force
 import knightstour as kt
-from knightstour.app.backends.table import BACKENDS, objection
+from knightstour.app.engines import BACKENDS, objection
 
 COMPLETE = [name for name in BACKENDS if not name.startswith("greedy") and name != "join"]
 OTHER_SOLVERS = [name for name in BACKENDS if BACKENDS[name].is_solver and name != "cpsat"]

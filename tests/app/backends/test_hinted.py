@@ -3,7 +3,7 @@ import pytest
 import knightstour as kt
 from best_tours import turns
 from knightstour.app.backends import cpsat
-from knightstour.search.optimising import annealing
+from knightstour.search import annealing
 
 
 def solve(side, **demands):

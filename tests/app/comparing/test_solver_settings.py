@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import knightstour as kt
-from knightstour.app.backends import table
+from knightstour.app import engines as table
 from knightstour.app.comparing.outputs import written
 from made_rows import row
 

@@ -13,9 +13,9 @@ from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
 import knightstour as kt
+from knightstour.app.pictures.backdrops import HOLE
 from knightstour.app.pictures.drawing import draw
-from knightstour.model.display.backdrops import HOLE
-from knightstour.model.display.scene import FAULT, MARGIN, START
+from knightstour.app.pictures.scene import FAULT, MARGIN, START
 from magic_tours import BEVERLEY
 from written import snake, solved
 

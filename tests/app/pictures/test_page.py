@@ -16,11 +16,11 @@ from browsing import (
     scrolls_sideways,
     smallest_text,
 )
+from knightstour.app.pictures.captions import square_name
 from knightstour.app.pictures.drawing import draw
 from knightstour.app.pictures.pages import GAME_HONOURS
+from knightstour.app.pictures.subject import given_steps
 from knightstour.model.demands import DIRECTED_MOVES, TWO_WAY, term
-from knightstour.model.display.captions import square_name
-from knightstour.model.display.subject import given_steps
 from knightstour.model.problem import demands
 from written import names, snake, solved
 

@@ -10,8 +10,8 @@ import knightstour as kt
 from best_tours import DEMANDING, clued_problems
 from brute_force import moves_of, numbered_tours
 from knightstour import TourModel
+from knightstour.app.modelling import snapshot_of
 from knightstour.model.cpsat.outline import Outline
-from knightstour.model.cpsat.tour_model import snapshot_of
 from knightstour.model.runtime.run import Run
 from model_strategies import strategy  # noqa: F401
 from strategies import problems

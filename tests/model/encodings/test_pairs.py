@@ -13,8 +13,7 @@ from knightstour.model.encodings.pairs import fewer_turns
 from knightstour.model.gate import conclude
 from knightstour.model.network.arrays import build_network, node_number
 from knightstour.model.runtime.run import Run
-from knightstour.search.optimising.driver import proving
-from knightstour.search.optimising.incumbent import Incumbent
+from knightstour.search.optimising import Incumbent, proving
 
 
 @pytest.mark.parametrize(

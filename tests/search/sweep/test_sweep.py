@@ -6,11 +6,11 @@ from hypothesis import HealthCheck, given, settings
 import brute_force
 import knightstour as kt
 from knightstour.app.counting.listing import tour_batches
+from knightstour.model.circuit import circuit_of
 from knightstour.model.gate import conclude
 from knightstour.model.network import NONE
 from knightstour.model.network.arrays import build_network, numbered_tour
-from knightstour.model.network.circuit import circuit_of
-from knightstour.model.network.quotient import trivial_quotient
+from knightstour.model.quotient import trivial_quotient
 from knightstour.model.runtime.run import Run
 from knightstour.search.sweep import engine, order, plan, shards, tables, unranking
 from knightstour.search.sweep.burnside import terms_of

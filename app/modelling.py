@@ -1,0 +1,440 @@
+"""The CP-SAT model, opened to the modeller's own constraints and objective."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from ..model.board import inside
+from ..model.checker import verify
+from ..model.cpsat import LARGEST
+from ..model.cpsat.formulation import Formulation
+from ..model.cpsat.objective import add_costs, value_of
+from ..model.cpsat.snapshot import Snapshot
+from ..model.cpsat.solver import Values
+from ..model.cpsat.steps import Steps
+from ..model.network import NONE
+from ..model.network.arrays import build_network
+from ..model.objectives import OBJECTIVES
+from ..model.places import is_move, locate
+from ..model.problem import Problem, ProblemLike, as_problem
+from ..model.result import Result
+from ..model.runtime.run import Progress, Run
+from ..model.squares import Node
+from ..model.tour import Tour
+from ..model.values import quoted, whole_number
+
+if TYPE_CHECKING:
+    from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr, LinearExprT, LiteralT
+
+_MEASURES = ("turns", "crossings", "weight", "length")
+
+
+class TourModel:
+    """A problem as a CP-SAT model, `cp`, to which you add constraints or an objective.
+
+    `count`, `tours`, `tour_batches` and `unique` take a model in place of a problem. Its methods
+    take a square as `(row, col)` or `"d4"`, or a graph's node.
+
+    Args:
+        problem: A `Problem` with any demands, or a bare `Board`, `Box` or networkx graph.
+
+    Attributes:
+        problem: The `Problem`. Tours are checked against it, and not against your constraints.
+
+    Raises:
+        ValueError: The problem has more than 40,000 squares.
+
+    Examples:
+        >>> model = TourModel(Board(3, 4))
+        >>> _ = model.cp.add(model.step("a1") == 1)
+        >>> _ = model.cp.add(model.step("d1") < model.step("d3"))
+        >>> model.solve().tour[0]
+        (2, 0)
+    """
+
+    def __init__(self, problem: ProblemLike) -> None:
+        self.problem = as_problem(problem)
+        if self.problem.size > LARGEST:
+            raise ValueError(
+                f"a TourModel takes up to {LARGEST:,} squares, not {self.problem.size:,}"
+            )
+        run = Run()
+        self._formulation = Formulation(build_network(self.problem, run), run, counted=True)
+        self._circuit = self._formulation.circuit
+        self._numbers = {node: k for k, node in enumerate(self.problem.board or self.problem.graph)}
+        self._objective = self._objective_text()
+        self._hinted = False
+        self._rules: dict[str, IntVar] = {}
+        self._measures: dict[str, tuple[dict[int, Any], int]] = {}
+        self._latest: Values | None = None
+        self._originals: list[tuple[Any, int]] = []  # each proto, and its variables when copied
+
+    @property
+    def cp(self) -> CpModel:
+        """OR-Tools' `CpModel` itself. An objective that you set on it replaces the problem's."""
+        cp: CpModel = self._circuit.cp
+        return cp
+
+    def arc(self, a: Node, b: Node) -> IntVar:
+        """The literal that says that the tour moves from `a` straight to `b`.
+
+        Args:
+            a: The square that the move leaves.
+            b: The square that it reaches.
+
+        Returns:
+            A Boolean variable. The move that closes a closed tour counts too.
+
+        Raises:
+            ValueError: The two are no move apart.
+
+        Examples:
+            >>> model = TourModel(Board(3, 4))
+            >>> _ = model.cp.add(model.arc("a1", "b3") == 1)
+            >>> count(model), count(model.problem)
+            (6, 16)
+        """
+        literal: IntVar = self._circuit.arc(*self._move(a, b))
+        return literal
+
+    def uses(self, a: Node, b: Node) -> IntVar:
+        """The literal that says that the tour moves between `a` and `b`, in either direction.
+
+        Args:
+            a: One square.
+            b: The other.
+
+        Returns:
+            A Boolean variable.
+
+        Raises:
+            ValueError: The two are no move apart.
+
+        Examples:
+            >>> model = TourModel(Board(3, 4))
+            >>> _ = model.cp.add(model.uses("a1", "b3") == 0)
+            >>> count(model)
+            4
+        """
+        literal: IntVar = self._circuit.uses(*self._move(a, b))
+        return literal
+
+    def step(self, square: Node) -> IntVar:
+        """The variable for the square's step. The first call makes them all.
+
+        A closed problem with no start, end or clue has step 1 on its first square, row by row,
+        unless it is magic.
+
+        Args:
+            square: A square of the board.
+
+        Returns:
+            An integer variable: the step from 1, or 0 if the square is left out.
+
+        Raises:
+            ValueError: There is no such square.
+
+        Examples:
+            >>> model = TourModel(Board(3, 4))
+            >>> model.cp.minimize(model.step("b2"))
+            >>> model.solve().objective
+            2
+        """
+        node = self._number(square)
+        return self._steps().counted[node]
+
+    def at(self, square: Node, step: int) -> IntVar:
+        """The literal that says that this step, from 1, stands on the square.
+
+        Args:
+            square: A square of the board.
+            step: From 1 to the number of squares, numbered as for `step`.
+
+        Returns:
+            A Boolean variable.
+
+        Raises:
+            ValueError: There is no such square, or no such step.
+
+        Examples:
+            >>> model = TourModel(Board(3, 4))
+            >>> _ = model.cp.add_bool_or([model.at("a1", 1), model.at("a1", 12)])
+            >>> count(model)
+            4
+        """
+        node, step = self._number(square), whole_number(step, "the step", 1, self.problem.size)
+        return self._steps().at(node, step)
+
+    def visits(self, square: Node) -> LiteralT:
+        """The literal that says that the square is not left out.
+
+        Args:
+            square: A square of the board.
+
+        Returns:
+            A literal, which is always true unless the problem may leave the square out.
+
+        Raises:
+            ValueError: There is no such square.
+
+        Examples:
+            >>> model = TourModel(Problem(Board(3, 3), closed=True, optional=True))
+            >>> _ = model.solve()
+            >>> model.value(model.visits("a1")), model.value(model.visits("b2"))
+            (1, 0)
+        """
+        literal: LiteralT = self._circuit.visits(self._number(square))
+        return literal
+
+    def measure(self, name: str) -> LinearExpr:
+        """A figure of the tour, as a sum for constraints and objectives.
+
+        Args:
+            name: `"turns"`, `"crossings"`, a graph's `"weight"`, or `"length"`, which is the number
+                of squares visited.
+
+        Returns:
+            A linear expression. With fractional weights, CP-SAT takes it only as an objective.
+
+        Raises:
+            ValueError: There is no such measure, or it has no meaning on this board.
+
+        Examples:
+            >>> model = TourModel(Board(3, 4))
+            >>> model.cp.minimize(model.measure("turns"))
+            >>> model.solve().objective
+            10
+        """
+        if name not in _MEASURES:
+            raise ValueError(f"unknown measure {quoted(name)}: choose from {', '.join(_MEASURES)}")
+        circuit, problem = self._circuit, self.problem
+        if name == "length":
+            return cast("LinearExpr", circuit.total(map(circuit.visits, range(problem.size))))
+        if name not in self._measures:
+            Problem(problem.board or problem.graph).replace(minimize=name)  # it may object
+            with circuit.defining():
+                self._measures[name] = add_costs(circuit, OBJECTIVES[f"minimize={name}"])
+        terms, constant = self._measures[name]
+        variable = self.cp.get_int_var_from_proto_index
+        costs = (cost * variable(index) for index, cost in terms.items())
+        return cast("LinearExpr", circuit.total([constant, *costs]))
+
+    def rule(self, name: str) -> IntVar:
+        """The literal of a named rule, for `only_enforce_if`. Several constraints may share one.
+
+        Every rule holds. If they leave no tour, the result's `conflict` names some that clash.
+
+        Args:
+            name: What the result is to call the rule.
+
+        Returns:
+            A Boolean variable, the same for the same name.
+
+        Raises:
+            ValueError: The name is empty, or no text.
+
+        Examples:
+            >>> model = TourModel(Board(3, 4))
+            >>> _ = model.cp.add(model.step("a1") < 6).only_enforce_if(model.rule("a1 early"))
+            >>> _ = model.cp.add(model.step("b2") == 1).only_enforce_if(model.rule("b2 first"))
+            >>> model.solve().conflict
+            ('b2 first',)
+        """
+        if not isinstance(name, str) or not name:
+            raise ValueError(f"a rule's name must be some text, not {quoted(name)}")
+        if name not in self._rules:
+            self._rules[name] = self.cp.new_int_var(1, 1, f"rule {quoted(name)}")
+        return self._rules[name]
+
+    def hint(self, tour: Tour | Iterable[Node]) -> None:
+        """Let the search begin at a tour, or a part of one. It replaces any earlier hint.
+
+        Args:
+            tour: A `Tour`, or squares in order. It need not meet your constraints, and its holes
+                and the moves that the problem does not allow are passed over.
+
+        Raises:
+            ValueError: A square that you list is off the board, or none of the moves can be made.
+
+        Examples:
+            >>> model = TourModel(Board(3, 4))
+            >>> model.hint(solve(model.problem).tour)
+            >>> model.solve().backend
+            'cpsat-hinted'
+        """
+        problem, circuit = self.problem, self._circuit
+        squares = list(tour)
+        if problem.board and not isinstance(tour, Tour):
+            squares = [inside(problem.board, square, "the hint's square") for square in squares]
+        elif not isinstance(tour, Tour):
+            squares = [locate(problem.graph, node, "the hint's node") for node in squares]
+        path = [self._numbers.get(square, NONE) for square in squares]
+        arcs = [(a, b) for a, b in pairwise(path) if a != b and (a, b) in circuit.arcs]
+        if not arcs and (len(path) != 1 or NONE in path):
+            raise ValueError("the hint has no move that the problem allows")
+        if len(set(path)) == len(arcs) + 1 == len(path) and verify(problem, squares):
+            circuit.hint(np.array(path, np.int32))
+        else:
+            circuit.hint_part(arcs)
+        self._hinted = True
+
+    def copy(self) -> TourModel:
+        """An independent model with the same constraints, objective and hint, as `deepcopy` gives.
+
+        The variables made so far serve in both.
+
+        Examples:
+            >>> model = TourModel(Board(3, 4))
+            >>> twin = model.copy()
+            >>> _ = twin.cp.add(twin.step("a1") == 1)
+            >>> count(twin), count(model)
+            (2, 16)
+        """
+        return deepcopy(self)
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> TourModel:
+        circuit, twin = self._circuit, object.__new__(type(self))
+        shared = (
+            self.problem,
+            circuit.network,
+            circuit.run,
+            circuit.cp_model,
+            self._originals,
+            self._numbers,
+        )
+        memo.update({id(each): each for each in shared} | {id(self): twin})
+        vars(twin).update(deepcopy(vars(self), memo))
+        twin._originals = [*self._originals, (self.cp.proto, len(self.cp.proto.variables))]
+        return twin
+
+    def solve(
+        self,
+        *,
+        backend: str = "cpsat",
+        time_limit: float | None = None,
+        seed: int = 0,
+        workers: int | None = None,
+        parameters: Mapping[str, Any] | None = None,
+        log: bool | Progress = False,
+        on_tour: Callable[[Result], object] | None = None,
+        progress: Progress | None = None,
+    ) -> Result:
+        """Solve the model as it now stands, and check the tour against the problem.
+
+        Args:
+            backend: `"cpsat"` is CP-SAT alone. With `"auto"`, our own searches first propose tours,
+                and the result names the one whose tour CP-SAT confirmed, as in `"fit+cpsat"`.
+            time_limit: Seconds after which to give up. With an objective, the limit or Ctrl-C
+                gives the best tour so far.
+            seed: Fixes every random choice.
+            workers: CP-SAT's threads; one by default.
+            parameters: CP-SAT's own parameters, by name.
+            log: True to print its log to standard error, or a function that takes each line.
+            on_tour: Called with a checked `Result` for each better tour.
+            progress: Called now and then with a line of text.
+
+        Returns:
+            A result with CP-SAT's `statistics`. If it is `impossible`, its `conflict` names a
+                minimal set of rules that clash, or its `reason` says why it may not be minimal.
+
+        Raises:
+            ValueError: The back end is neither, or CP-SAT rejects the model or a parameter.
+
+        Examples:
+            >>> result = TourModel(Board(3, 4)).solve(parameters={"linearization_level": 0})
+            >>> print(result.status, result.statistics["variables"])
+            found 53
+        """
+        if backend not in ("cpsat", "auto"):
+            raise ValueError(f"a TourModel is solved by cpsat or auto, not {quoted(backend)}")
+        run = Run(
+            seed=seed,
+            workers=workers,
+            time_limit=time_limit,
+            progress=progress,
+            parameters=parameters,
+            log=log,
+        )
+        return snapshot_of(self).solve(run, on_tour, propose=backend == "auto")
+
+    def value(self, expression: LinearExprT) -> float:
+        """The value of a variable, literal or sum in the latest tour.
+
+        Args:
+            expression: A variable, a literal or a linear sum of this model.
+
+        Returns:
+            An int, or a float if the sum has a float in it.
+
+        Raises:
+            ValueError: No tour was found, or the latest solve did not know the variable.
+
+        Examples:
+            >>> model = TourModel(Problem(Board(3, 4), end="a1"))
+            >>> last = model.step("a1")
+            >>> _ = model.solve()
+            >>> model.value(last), model.value(0.5 * last)
+            (12, 6.0)
+        """
+        if self._latest is None:
+            raise ValueError("there is no value to read: the model has not found a tour")
+        try:
+            total = self._circuit.total([expression])
+        except TypeError:
+            raise ValueError(f"only a linear sum has a value, not {quoted(expression)}") from None
+        cp_model = self._circuit.cp_model
+        flat = (cp_model.FlatIntExpr if total.is_integer() else cp_model.FlatFloatExpr)(total)
+        if not all(map(self._knows, flat.vars)):
+            raise ValueError("there is no value to read: the variable belongs to another model")
+        terms = {each.index: factor for each, factor in zip(flat.vars, flat.coeffs, strict=True)}
+        if max(terms, default=0) >= len(self._latest):
+            raise ValueError("there is no value to read: the variable was made after solving")
+        return value_of(terms, flat.offset, self._latest)
+
+    def _knows(self, variable: IntVar) -> bool:
+        known = [(self.cp.proto, len(self.cp.proto.variables)), *self._originals]
+        return any(variable.model_proto is proto and variable.index < n for proto, n in known)
+
+    def _steps(self) -> Steps:
+        if self._formulation.steps is None:
+            self._formulation.steps = Steps(self._circuit, counted=True)
+        return self._formulation.steps
+
+    def _objective_text(self) -> str | None:
+        proto = self.cp.proto  # to read a missing objective would create it
+        return str(proto.objective) if proto.has_objective() else None
+
+    def _number(self, square: Node) -> int:
+        return self._numbers[locate(self.problem.board or self.problem.graph, square)]
+
+    def _move(self, a: Node, b: Node) -> tuple[int, int]:
+        move, place = (self._number(a), self._number(b)), self.problem.board or self.problem.graph
+        arcs = self._circuit.arcs
+        is_arc = move[0] != move[1] and (move in arcs or move[::-1] in arcs)
+        if not is_arc and not is_move(place, locate(place, a), locate(place, b)):
+            raise ValueError(f"the move from {quoted(a)} to {quoted(b)} is not a legal move")
+        return move
+
+
+def snapshot_of(model: TourModel) -> Snapshot:
+    """The model as it now stands. What is solved there, the model's `value` can read."""
+
+    def remember(values: Values | None) -> None:
+        model._latest = values
+
+    return Snapshot(
+        model._formulation.copy(Run()),
+        backend="cpsat-hinted" if model._hinted else "cpsat",
+        rules={name: literal.index for name, literal in model._rules.items()},
+        has_problems_objective=(
+            model._objective is not None and model._objective_text() == model._objective
+        ),
+        remember=remember,
+    )

@@ -1,0 +1,239 @@
+"""What a walk is drawn on: a chequered board, a sheet to fill in, or a user's graph.
+
+All lie flat. A box's layers lie side by side. A wrapped board gets a halo of *ghosts*, pale copies
+of the squares beyond each seam, so that a move across a seam keeps its true shape.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise, product
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...model.board import WRAPS, Board, Box, leaps, leg_pairs, square_mask, strides, wrapped
+from ...model.graph import Graph
+from ...model.squares import Node, Square, bare_name, file_letters
+from ...model.values import printable
+from .scene import MARGIN, Boxes, Discs, Lines, Points, Shape, Texts
+
+LARGEST_LINED = 40_000  # cells; lines would merge on a larger board, so steps become colours
+LONGEST_LINED = 600
+LARGEST_GRAPH_DRAWN = 5_000
+_WIDEST_HALO = 8
+_WIDE_LABEL = 0.34  # of a square, where a phone shows more squares than a chessboard has
+
+LIGHT, DARK, HOLE, RULE, LABEL = "#faf6ec", "#e6dcc5", "#4a4a4f", "#8c8676", "#6b665a"
+GHOST, EDGE, PALE = "#f1f1f4", "#c4bca8", "#f5f1e6"
+_RAMP = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
+
+
+class Backdrop(NamedTuple):
+    width: float  # without the margins
+    height: float
+    unit: float
+    shapes: list[Shape]
+    place: Callable[[Any], Points]  # the centres of some squares or nodes
+
+
+def board_backdrop(board: Board, sheet: bool, indexed: bool, numbered: bool) -> Backdrop:
+    """A `sheet` is pale and ruled, to be written on. `indexed` labels are numbers from 0."""
+    halo = (0, 0) if sheet else _halo_of(board)
+    rows, cols = np.add(flat_sides(board), 2 * np.array(halo)).tolist()
+    unit = int(np.clip(1100 // max(rows, cols), 32 if numbered else 8, 56))
+    place, mask = placer(board, unit, unit, halo), square_mask(board)
+    squares, holes = np.argwhere(mask), np.argwhere(~mask)
+    layers = list(product(*map(range, board.sides[:-2])))
+    corners = place([(*layer, 0, 0) for layer in layers]) - unit / 2
+    width, height = board.cols * unit, board.rows * unit
+    dark = squares[(board.rows + squares.sum(axis=1)) % 2 == 1]
+    shapes: list[Shape] = [
+        Boxes(place(_ghost_squares(board, halo)), unit - 1, unit - 1, GHOST),
+        Boxes(corners + np.array([width, height]) / 2, width, height, "#fff" if sheet else LIGHT),
+        Boxes(place(dark), unit, unit, PALE if sheet else DARK),
+    ]
+    shapes.append(Boxes(place(holes), unit, unit, HOLE))
+    rules = [[(0, y), (width, y)] for y in range(0, height + 1, unit if sheet else height)]
+    rules += [[(x, 0), (x, height)] for x in range(0, width + 1, unit if sheet else width)]
+    shapes.append(
+        Lines((corners[:, None, None] + rules).reshape(-1, 2, 2), 1.2, RULE, role="board")
+    )
+    size = max(12, unit * (_WIDE_LABEL if sheet or board.wrap or layers[1:] else 0.25))
+    if isinstance(board, Box):
+        names = [f"layer {bare_name(layer)}" for layer in layers]
+        shapes.append(Texts(np.add(corners, (width / 2, -12)), names, min(size, width / 5), LABEL))
+        # Between small squares there is no room, so only a layer on the rim is labelled.
+        labelled = corners if unit >= 40 else corners[[np.argmax(corners @ (-1, 10**6))]]
+        shapes += [_layer_labels(board, unit, size, corner) for corner in labelled]
+    else:
+        shapes.append(_labels(board, indexed, unit, size, place))
+    return Backdrop(cols * unit, rows * unit, unit, shapes, place)
+
+
+def _labelled_every(unit: int) -> int:
+    return next(step for step in (1, 2, 5) if step * unit >= 20)
+
+
+def _layer_labels(box: Board, unit: int, size: float, corner: Points) -> Texts:
+    """Rows on the left and columns below, from 0."""
+    rows, cols = (range(0, side, _labelled_every(unit)) for side in (box.rows, box.cols))
+    spots = [(-13.0, (row + 0.5) * unit) for row in rows]
+    spots += [((col + 0.5) * unit, box.rows * unit + 12.0) for col in cols]
+    return Texts(corner + spots, [*map(str, rows), *map(str, cols)], size, LABEL)
+
+
+def _labels(
+    board: Board, indexed: bool, unit: int, size: float, place: Callable[[Any], Points]
+) -> Texts:
+    """Files below and ranks on the left, in the margin."""
+    every, beyond = _labelled_every(unit), 10**6
+    cols = range(0, board.cols, every)
+    rows = range(0, board.rows, every) if indexed else range(board.rows - every, -1, -every)
+    spots = [*((beyond, col) for col in cols), *((row, -beyond) for row in rows)]
+    labels = [*map(str if indexed else file_letters, cols)]
+    labels += [str(row if indexed else board.rows - row) for row in rows]
+    return Texts(place(spots), labels, size, LABEL)
+
+
+def graph_backdrop(graph: Graph, order: Sequence[Node]) -> Backdrop:
+    """Nodes go where their `pos` says, or a pair where it would on a board, or else on a circle."""
+    check_graph(graph)
+    nodes = list(dict.fromkeys([*(node for node in order if node in graph), *graph]))
+    points = _positions(graph, nodes)
+    points -= points.min(axis=0)
+    side = float(np.clip(110 * len(nodes) ** 0.5, 300, 1400))
+    points *= side / (points.max() or 1)
+    unit = float(np.clip(3 * side / len(nodes), 14, 48))
+    where = dict(zip(nodes, points + MARGIN + unit, strict=True))
+
+    def place(some: Any) -> Points:
+        return np.array([where.get(node, (MARGIN / 2,) * 2) for node in some], float).reshape(-1, 2)
+
+    edges = place([end for edge in graph.edges for end in edge]).reshape(-1, 2, 2)
+    shapes: list[Shape] = [Lines(edges, 1, EDGE)]
+    if graph.is_directed():
+        shapes.append(arrows(edges, unit, 1.2, RULE, "one-way"))
+    shapes.append(Discs(place(nodes), unit / 9, RULE, RULE, 0, "board"))
+    if unit >= 24:
+        names = [printable(node)[:24] for node in nodes]
+        shapes.append(Texts(np.add(place(nodes), (0, -0.55 * unit)), names, 11, LABEL))
+    width, height = points.max(axis=0) + 2 * unit
+    return Backdrop(width, height, unit, shapes, place)
+
+
+def arrows(lines: Points, unit: float, width: float, colour: str, role: str) -> Lines:
+    """A head for each line, which stops short of the number at its end."""
+    along = lines[:, 1] - lines[:, 0]
+    length = np.linalg.norm(along, axis=1, keepdims=True)
+    ahead = along / np.maximum(length, 1e-9)
+    tips = lines[:, 1] - ahead * np.minimum(0.42 * unit, 0.4 * length)
+    back, aside = -ahead * max(0.17 * unit, 4), ahead[:, ::-1] * (1, -1) * max(0.08 * unit, 2)
+    heads = np.stack([tips + back + aside, tips, tips + back - aside], axis=1)
+    return Lines(heads, width, colour, role=role)
+
+
+def check_graph(graph: Graph) -> None:
+    if len(graph) > LARGEST_GRAPH_DRAWN:
+        raise ValueError(
+            f"graphs are drawn up to {LARGEST_GRAPH_DRAWN:,} nodes, not {len(graph):,}"
+        )
+
+
+def _positions(graph: Graph, nodes: list[Node]) -> Points:
+    def are_points(values: list[Any]) -> bool:
+        pairs = all(isinstance(v, tuple | list | np.ndarray) and len(v) == 2 for v in values)
+        return pairs and all(
+            isinstance(x, Real) and abs(float(x)) < 1e18 for v in values for x in v
+        )
+
+    if are_points(given := [graph.nodes[node].get("pos", ()) for node in nodes]):
+        return np.array([(x, -y) for x, y in given], float)
+    if are_points(nodes):
+        return np.array(nodes, float)[:, ::-1]
+    angles = np.linspace(0, 2 * np.pi, len(nodes), endpoint=False)
+    return np.stack([np.sin(angles), -np.cos(angles)], axis=1)
+
+
+def is_lined(board: Board) -> bool:
+    rows, cols = flat_sides(board)
+    return math.prod(board.sides) <= LARGEST_LINED and max(rows, cols) <= LONGEST_LINED
+
+
+def placer(
+    board: Board, across: float, down: float, halo: Square = (0, 0)
+) -> Callable[[Any], Points]:
+    """`halo` is the number of rows and of columns that are drawn beyond each edge."""
+    rows, cols = np.add(flat_sides(board), 2 * np.array(halo))
+    far = (cols * across + MARGIN / 2, rows * down + MARGIN / 2)
+
+    def place(squares: Any) -> Points:
+        # A square off the board is drawn in the margin.
+        cells = (flat_cells(board, squares) + halo)[:, ::-1]
+        centres: Points = np.clip((cells + 0.5) * (across, down), -MARGIN / 2, far) + MARGIN
+        return centres
+
+    return place
+
+
+def flat_sides(board: Board) -> tuple[int, int]:
+    """The rows and columns that the board takes up, with a gap of one between layers."""
+    across = _layers_across(board)
+    down = math.ceil(math.prod(board.sides[:-2]) / across)
+    return down * (board.rows + 1) - 1, across * (board.cols + 1) - 1
+
+
+def flat_cells(board: Board, squares: Any) -> NDArray[np.int64]:
+    """`(n, 2)`: the row and the column at which each square is drawn."""
+    coordinates = np.array(squares, np.int64).reshape(-1, len(board.sides))
+    layer = coordinates[:, :-2] @ (strides(board)[:-2] // (board.rows * board.cols))
+    corners = np.stack(np.divmod(layer, _layers_across(board)), axis=1)
+    return np.asarray(coordinates[:, -2:] + corners * (board.rows + 1, board.cols + 1))
+
+
+def _layers_across(board: Board) -> int:
+    layers = board.sides[:-2]
+    if len(layers) != 1:
+        return layers[-1] if layers else 1
+    return min(layers[0], math.ceil(math.sqrt(layers[0] * board.rows / board.cols)))
+
+
+def _halo_of(board: Board) -> tuple[int, int]:
+    """The rows and the columns of ghosts on each side."""
+    if board.wrap is None:
+        return 0, 0
+    reach = min(max(long for _, long in leg_pairs(board)), _WIDEST_HALO)
+    return reach * WRAPS[board.wrap].rows_wrap, reach
+
+
+def _ghost_squares(board: Board, halo: Square) -> list[Square]:
+    if not any(halo):
+        return []
+    around = product(
+        *(range(-more, side + more) for side, more in zip(board.sides, halo, strict=True))
+    )
+    return [
+        ghost for ghost in around if ghost != (real := wrapped(board, *ghost)) and real in board
+    ]
+
+
+def seam_moves(board: Board, squares: Sequence[Square]) -> dict[int, tuple[Square, Square]]:
+    """For each step that comes across a seam: its own ghost, and that of the step before."""
+
+    def ghost(here: Square, there: Square) -> Square | None:
+        reached = [(here[0] + down, here[1] + right) for down, right in leaps(board)]
+        copies = [copy for copy in reached if wrapped(board, *copy) == there]
+        return copies[0] if copies and there not in copies else None
+
+    return {
+        at: (ahead, behind)
+        for at, (here, there) in enumerate(pairwise(squares), 1)
+        if (ahead := ghost(here, there)) and (behind := ghost(there, here))
+    }
+
+
+def ramp(shares: NDArray[np.floating]) -> NDArray[np.uint8]:
+    """Colours for 0 to 1, from violet over green to yellow, that also differ in grey print."""
+    stops = np.linspace(0, 1, len(_RAMP))
+    return np.stack([np.interp(shares, stops, part) for part in _RAMP.T], axis=-1).astype(np.uint8)

@@ -1,0 +1,251 @@
+"""The one description of a picture: its backdrop, the walk or demands on that, and its captions."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...model.board import Board, Box
+from ...model.problem import Problem
+from ...model.squares import Node, pair_name
+from ...model.tour import Tour
+from ...model.values import printable
+from . import marks
+from .backdrops import (
+    LABEL,
+    LONGEST_LINED,
+    Backdrop,
+    arrows,
+    board_backdrop,
+    graph_backdrop,
+    is_lined,
+    ramp,
+    seam_moves,
+)
+from .captions import description, legend, rules
+from .maps import close_up, colour_key, map_backdrop
+from .scene import (
+    END,
+    FAULT,
+    INK,
+    LINE,
+    MARGIN,
+    PATH,
+    START,
+    Caption,
+    Discs,
+    Lines,
+    Points,
+    Route,
+    Scene,
+    Shape,
+    Texts,
+)
+from .subject import LARGEST_NUMBERED, Subject, given_steps
+
+FAINT, CLIMB = "#93a8c7", "#5b76a3"
+_MOST_NUMBERED = 256  # by default
+_MOST_UNUSED = 16  # one-way moves that are drawn though the walk does not make them
+_DISC = 0.29  # the radius of a numbered stop, in squares
+
+
+def scene_of(
+    subject: Subject, *, numbers: bool | None = None, title: str = "", sheet: bool = False
+) -> Scene:
+    """A puzzle is always a `sheet`, to be filled in."""
+    problem, tour, board = subject.problem, subject.tour, subject.problem.board
+    remark, marked = subject.remark, subject.marked
+    if subject.verdict is not None and not subject.verdict:
+        remark, marked = str(subject.verdict), subject.verdict.squares
+    lined = board is None or is_lined(board)
+    if numbers and tour and (not lined or problem.size > LARGEST_NUMBERED):
+        raise ValueError(
+            f"steps are numbered on up to {LARGEST_NUMBERED:,} squares, {LONGEST_LINED} a side"
+        )
+    sheet = sheet or (tour is None and bool(problem.clues) and not remark)
+    # The axes name squares as the caption does.
+    indexed = board is not None and any(pair_name(square) in remark for square in marked)
+    if board is None:
+        backdrop = graph_backdrop(problem.graph, list(tour or ()))
+    elif lined:
+        backdrop = board_backdrop(board, sheet, indexed, sheet or bool(numbers))
+    else:
+        backdrop = map_backdrop(board, tour)
+
+    shapes, route = _foreground(subject, backdrop, lined, numbers, backdrop.place(marked))
+    optional = marks.optional_squares(problem, backdrop) if lined else []
+    sums = marks.line_sums(subject, backdrop) if lined and backdrop.unit > 24 else []
+    what = description(subject, indexed)
+    note = rules(problem) if sheet else f"{what} {legend(subject, lined)}".strip()
+    captions = [(title, INK), (remark, FAULT), (note, INK)]
+    scene = Scene(
+        width=round(backdrop.width + 2 * MARGIN) + MARGIN * bool(sums),
+        height=round(backdrop.height + 2 * MARGIN),
+        title=printable(title or what.removesuffix(".")),
+        shapes=[*backdrop.shapes, *optional, *shapes, *marks.via_squares(problem, backdrop), *sums],
+        captions=[Caption(printable(text), colour) for text, colour in captions if text],
+        route=route,
+        place=backdrop.place,
+        unit=backdrop.unit,
+        indexed=indexed,
+    )
+    return _explained_map(scene, board, tour, marked) if board and tour and not lined else scene
+
+
+def answer_scene(problem: Problem, tour: Tour) -> Scene:
+    """A puzzle's sheet, with the other steps filled in."""
+    scene, given = scene_of(Subject(problem), sheet=True), given_steps(problem)
+    steps = {str(step): node for step, node in enumerate(tour, 1) if step not in given}
+    size = scene.unit * min(0.42, 1 / len(str(len(tour))))
+    filled = Texts(scene.place(list(steps.values())), list(steps), size, PATH, "answer")
+    return replace(scene, shapes=[*scene.shapes, filled])
+
+
+def _foreground(
+    subject: Subject, backdrop: Backdrop, lined: bool, numbers: bool | None, marked: Points
+) -> tuple[list[Shape], Route | None]:
+    tour, rings = subject.tour, _fault_rings(marked, backdrop.unit)
+    if tour is None:
+        return [*marks.moves_and_clues(subject.problem, backdrop), rings], None
+    if lined and (len(tour) or subject.numbered):
+        return _walk(subject, backdrop, numbers, marked)
+    ends = backdrop.place([tour[0], tour[-1]] if len(tour) else [])
+    return [*_ends_and_numbers(ends, None, backdrop.unit), rings], None
+
+
+def _explained_map(scene: Scene, board: Board, tour: Tour, marked: tuple[Node, ...]) -> Scene:
+    """With the moves round the fault or the start beside the map, and below it the key."""
+    width, height, shapes = scene.width, scene.height, list(scene.shapes)
+    if not isinstance(board, Box):
+        focus = marked[-1] if marked else tour[0]
+        detail, moves = close_up(board, tour, focus, width - MARGIN)
+        ring = Discs(detail.place([focus]), 9, "none", FAULT if marked else START, 3)
+        shapes += [*detail.shapes, Lines(moves, 1.6, PATH), ring]
+        width += round(detail.width) + MARGIN
+        height = max(height, round(detail.height) + 2 * MARGIN + LINE)
+    shapes += colour_key(width, height, board.size)
+    return replace(scene, width=width, height=height + MARGIN, shapes=shapes)
+
+
+def _walk(
+    subject: Subject, backdrop: Backdrop, numbers: bool | None, marked: Points
+) -> tuple[list[Shape], Route]:
+    problem, tour, unit = subject.problem, subject.tour, backdrop.unit
+    assert tour is not None
+    nodes, steps = subject.visits()
+    if numbers is None:
+        numbers = len(nodes) <= _MOST_NUMBERED and unit > 24
+    closes = tour.closed and (problem.closed or len(tour) == problem.size)
+    closes = closes and (problem.closed or (nodes[0], nodes[-1]) not in problem.one_way)
+    visited = nodes + nodes[:closes]
+    stops, width = backdrop.place(visited), max(unit / 20, 1.3)
+    if numbers:
+        stops[: len(nodes)] = _spread(stops[: len(nodes)], unit)
+    made = np.append(np.diff(steps) == 1, np.ones(int(closes), np.bool_))  # for each move
+
+    unused = sorted(set(problem.one_way).difference(pairwise(visited)), key=str)
+    shapes = marks.one_way_moves([] if unused[_MOST_UNUSED:] else unused, backdrop)
+    directed = made & _are_directed(problem, visited)
+    ghosts: dict[int, Points] = {}
+    if isinstance(problem.board, Box):
+        climbs = made & (np.diff(np.array(visited)[:, :-2], axis=0) != 0).any(axis=1)
+        between = np.stack([stops[:-1][climbs], stops[1:][climbs]], axis=1)
+        shapes.append(Lines(between, width / 2.5, CLIMB, role="path"))
+        made &= ~climbs
+    elif problem.board and problem.board.wrap:
+        seams = seam_moves(problem.board, visited)
+        ghosts = {at: backdrop.place(pair) for at, pair in seams.items() if made[at - 1]}
+        halves = [(stops[at - 1], out, back, stops[at]) for at, (out, back) in ghosts.items()]
+        lines = np.array(halves, float).reshape(-1, 2, 2)  # out to a ghost, and in from another
+        shapes.append(Lines(lines, max(unit / 26, 1.1), FAINT, role="path"))
+        made[[at - 1 for at in ghosts]] = False
+    if closes and made[-1]:
+        shapes.append(Lines(stops[None, -2:], width, PATH, True, "path"))
+    shapes += _runs(stops[: len(nodes)], made[: len(nodes) - 1], width)
+    moves = np.stack([stops[:-1], stops[1:]], axis=1)
+    for at, (_, back) in ghosts.items():
+        moves[at - 1, 0] = back
+    shapes.append(arrows(moves[directed], unit, width, PATH, "arrows"))
+    shapes += _ghost_stops(ghosts, steps if numbers else None, unit)
+    if len(marked) == 2:
+        shapes.append(Lines(marked[None], unit / 11, FAULT, role="fault"))
+    shapes += _ends_and_numbers(stops[: len(nodes)], steps if numbers else None, unit)
+    centres = backdrop.place(nodes)
+    for point in marked:  # round all the visits to its square
+        own = stops[: len(nodes)][(centres == point).all(axis=1)]
+        spread = np.linalg.norm(own - point, axis=1).max(initial=0)
+        shapes.append(_fault_rings(point[None], unit, spread))
+    return shapes, Route(stops, ghosts)
+
+
+def _are_directed(problem: Problem, visited: list[Node]) -> NDArray[np.bool_]:
+    """For each move, whether it shows its direction."""
+    is_digraph = problem.board is None and problem.graph.is_directed()
+    one_way = set(problem.one_way)
+    shown = [is_digraph or move in one_way or move[::-1] in one_way for move in pairwise(visited)]
+    return np.array(shown, np.bool_)
+
+
+def _spread(stops: Points, unit: float) -> Points:
+    """The visits to one square stand round its centre, so that all their numbers can be read."""
+    spread = stops.copy()
+    centres, visits = np.unique(stops, axis=0, return_counts=True)
+    for centre, count in zip(centres[visits > 1], visits[visits > 1], strict=True):
+        angles = np.pi * (1.25 + 2 * np.arange(count) / count)
+        reach = unit * min(_DISC / np.sin(np.pi / count), 0.5)
+        directions = np.stack([np.cos(angles), np.sin(angles)], axis=1)
+        spread[(stops == centre).all(axis=1)] += reach * directions
+    return spread
+
+
+def _runs(stops: Points, made: NDArray[np.bool_], width: float) -> list[Shape]:
+    """A line for each run of moves. A long walk changes colour, to be followed."""
+    breaks = set((np.flatnonzero(~made) + 1).tolist())
+    shades = range(0, len(stops), len(stops) // 48) if len(stops) > _MOST_NUMBERED else [0]
+    shapes: list[Shape] = []
+    for begin, end in pairwise(sorted({*shades, *breaks, len(stops)})):
+        shade = "#" + ramp(np.array(0.75 * begin / len(stops))).tobytes().hex()
+        run = stops[None, begin : end + (end not in breaks)]
+        shapes.append(Lines(run, width, shade if len(shades) > 1 else PATH, role="path"))
+    return shapes
+
+
+def _ghost_stops(
+    ghosts: dict[int, Points], steps: NDArray[np.int64] | None, unit: float
+) -> list[Shape]:
+    """For each move across a seam, a pale copy of its end and one of its beginning."""
+    places = np.array(list(ghosts.values()), float).reshape(-1, 2)
+    if steps is None:
+        return [Discs(places, unit / 13, FAINT, FAINT, 0, "ghosts")]
+    texts = [str(steps[stop % len(steps)]) for at in ghosts for stop in (at, at - 1)]
+    return [
+        Discs(places, _DISC * unit, "#ffffff", FAINT, unit / 45, "ghosts"),
+        Texts(places, texts, _number_size(texts, unit), LABEL, "ghosts"),
+    ]
+
+
+def _ends_and_numbers(stops: Points, steps: NDArray[np.int64] | None, unit: float) -> list[Shape]:
+    """The start is filled with green, and the end is ringed with orange."""
+    radius = _DISC * unit if steps is not None else max(0.18 * unit, 5)
+    shapes: list[Shape] = []
+    if steps is not None:
+        shapes.append(Discs(stops, radius, "#ffffff", PATH, unit / 45, "stops"))
+    elif unit >= 20 and len(stops) > 2:
+        shapes.append(Discs(stops, unit / 13, PATH, PATH, 0, "stops"))
+    shapes.append(Discs(stops[1:][-1:], radius, "#ffffff", END, max(unit / 14, 2.5), "end"))
+    shapes.append(Discs(stops[:1], radius, START, START, max(unit / 14, 2.5), "start"))
+    if steps is not None and len(steps):
+        texts = list(map(str, steps.tolist()))
+        size = _number_size(texts, unit)
+        shapes.append(Texts(stops[:1], texts[:1], size, "#ffffff", "numbers"))
+        shapes.append(Texts(stops[1:], texts[1:], size, INK, "numbers"))
+    return shapes
+
+
+def _number_size(texts: list[str], unit: float) -> float:
+    return unit * min(0.34, 0.74 / max(map(len, texts), default=1))
+
+
+def _fault_rings(points: Points, unit: float, spread: float = 0) -> Discs:
+    return Discs(points, max(0.43 * unit, 8) + spread, "none", FAULT, max(unit / 14, 2), "fault")

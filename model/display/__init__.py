@@ -1,1 +1,0 @@
-"""Boards, problems and tours as text and as pictures."""

@@ -1,0 +1,1 @@
+"""Hamiltonian cycles by dynamic programming over a tree decomposition."""

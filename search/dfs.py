@@ -1,0 +1,122 @@
+"""Plain backtracking, cut short only by the demands: the yardstick for cleverer searches."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..model.network import NONE, Ints, Longs
+from ..model.network.arrays import Network, build_network
+from ..model.problem import Problem
+from ..model.result import Outcome
+from ..model.runtime.kernels import PAUSED, drive
+from ..model.runtime.run import Run
+from .paths import (
+    DEPTH,
+    EXHAUSTED,
+    FOUND,
+    NEXT_START,
+    PLACED,
+    Demands,
+    PathSearch,
+    as_searched,
+    demands_of,
+    is_complete,
+    may_place,
+    next_start,
+    still_owed,
+)
+
+
+class Stack(NamedTuple):
+    path: Ints  # the node at each depth
+    cursor: Ints  # for each depth, the next of that node's moves to try
+    depth_of: Ints  # for each node, its depth, or NONE
+    counters: Longs
+    checks: bool  # whether a demand can keep a node from a depth other than the first
+
+
+def backtrack(
+    first: Ints, neighbours: Ints, starts: Ints, demands: Demands, stack: Stack, budget: int
+) -> int:
+    """Extend and retract `path[:depth + 1]`, a legal walk, until it is a tour not seen before."""
+    path, cursor, depth_of, counters, checks = stack
+    depth, placed, last = counters[DEPTH], counters[PLACED], len(path) - 1
+    least, code = demands.least_depth, PAUSED
+    for _ in range(budget):
+        if depth < 0:
+            if counters[NEXT_START] == len(starts):
+                code = EXHAUSTED
+                break
+            node = next_start(starts, demands, counters)
+            if node == NONE:
+                continue
+        else:
+            move, stop = cursor[depth], first[path[depth] + 1]
+            while move < stop and depth_of[neighbours[move]] != NONE:
+                move += 1
+            if move == stop:
+                depth_of[path[depth]] = NONE
+                depth -= 1
+                continue
+            cursor[depth] = move + 1
+            node = neighbours[move]
+        if checks:
+            if not may_place(demands, path, depth_of, node, depth + 1):
+                continue
+            demands.owed[depth + 2] = still_owed(demands, node, depth + 1)
+        depth += 1
+        placed += depth > 0
+        path[depth], cursor[depth], depth_of[node] = node, first[node], depth
+        if depth >= least:
+            if depth == last:
+                cursor[depth] = first[node + 1]
+            if is_complete(first, neighbours, demands, path, depth_of, depth):
+                code = FOUND
+                break
+    counters[DEPTH], counters[PLACED] = depth, placed
+    return code
+
+
+class Backtracking(PathSearch):
+    """Tries each node's moves in the order of `neighbours`."""
+
+    def __init__(self, network: Network, neighbours: Ints, run: Run) -> None:
+        super().__init__(network, run)
+        self.neighbours = neighbours
+
+    def arguments(self, once_a_cycle: bool = True) -> tuple[Ints, Ints, Ints, Demands, Stack]:
+        """Those of `backtrack`, at the outset."""
+        network, demands = self.network, demands_of(self.network, once_a_cycle)
+        path, cursor = np.full((2, len(demands.node_at)), NONE, np.int32)
+        checks = demands.selective or bool((demands.node_at[1:] != NONE).any())
+        stack = Stack(path, cursor, np.full(network.size, NONE, np.int32), self.counters, checks)
+        return as_searched(network).first, self.neighbours, self.starts(), demands, stack
+
+    def paths(self, once_a_cycle: bool = True) -> Iterator[Ints]:
+        arguments, work = self.arguments(once_a_cycle), self.network.size
+        while (
+            drive(backtrack, *arguments, run=self.run, work=work, describe=self.describe) == FOUND
+        ):
+            yield self.as_demanded(arguments[-1].path[: self.counters[DEPTH] + 1])
+
+
+def in_move_order(network: Network, run: Run) -> Backtracking:
+    return Backtracking(network, as_searched(network).neighbours, run)
+
+
+def fewest_moves_first(network: Network, run: Run) -> Backtracking:
+    """Prefers the squares with the fewest moves on the empty board; ties keep the move order."""
+    with run.phase("building"):
+        searched = as_searched(network)
+        tails, heads = searched.arcs()
+        keys = tails.astype(np.int64) * network.size + searched.degrees[heads]
+        return Backtracking(network, heads[np.argsort(keys, kind="stable")], run)
+
+
+def dfs(problem: Problem, run: Run) -> Outcome:
+    return in_move_order(build_network(problem, run), run).first_outcome()
+
+
+def static(problem: Problem, run: Run) -> Outcome:
+    return fewest_moves_first(build_network(problem, run), run).first_outcome()

@@ -1,0 +1,221 @@
+"""What the searches that grow one path share: their starts, the demands, and the verdict."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model.demands import DIRECTED, ENDS_AND_MOVES, PARTIAL, TWO_WAY
+from ..model.network import NONE, Ints, Longs
+from ..model.network.arrays import Network, pins
+from ..model.result import Outcome, Status
+from ..model.runtime.run import LimitReached, Run
+from ..model.values import plural
+
+HONOURS = TWO_WAY | DIRECTED | PARTIAL | ENDS_AND_MOVES | {"clues", "via"}
+
+FOUND, EXHAUSTED = 1, 2
+DEPTH, PLACED, NEXT_START = range(3)  # the first counters of every search
+MEASURED_FOR, MEASURED, QUEUED = range(3)
+
+
+class WayHome(NamedTuple):
+    """A walk of a given length must stay within reach of its end, or of its start if it closes."""
+
+    depth: int  # at which it arrives there, or NONE if there is nothing to keep to
+    first: Ints
+    sources: Ints  # of the moves to node `v`: `sources[first[v]:first[v + 1]]`
+    latest: Ints  # for each node, the greatest depth at which it is within reach, or NONE
+    queue: Ints  # of the breadth-first search that finds those
+    counters: Longs
+
+
+class Demands(NamedTuple):
+    """The demands on a path, in the direction of the search, with depths counted from 0."""
+
+    node_at: Ints  # for each depth, the node that must stand there, or NONE
+    depth_for: Ints  # for each node, the depth at which it must stand, or NONE
+    end: int  # or NONE
+    required: Ints
+    closed: bool
+    one_direction: bool  # whether to pass over the reverse of each cycle
+    least_depth: int  # of the last node
+    selective: bool  # whether any of the fields below rules anything out
+    after: Ints  # for each node, the one that `via` puts before it, or NONE
+    optional: NDArray[np.bool_]
+    owed: Ints  # for each depth, the nodes that are not optional, less those at smaller depths
+    lowest_first: bool  # a cycle that need not pass any one node begins on its lowest
+    home: WayHome
+
+
+def runs_backwards(network: Network) -> bool:
+    """With an end but no start, one search from the end replaces a search from every square."""
+    knows_depths = network.length is not None or not network.clues
+    return network.start == NONE and network.end != NONE and knows_depths
+
+
+def as_searched(network: Network) -> Network:
+    """The network whose moves the search follows."""
+    return network.reversed if runs_backwards(network) else network
+
+
+def demands_of(network: Network, once_a_cycle: bool) -> Demands:
+    size, backwards = network.size, runs_backwards(network)
+    longest, end = network.length or size, NONE if backwards else network.end
+    node_at, (depth_for, after) = (
+        np.full(longest, NONE, np.int32),
+        np.full((2, size), NONE, np.int32),
+    )
+    for step, node in pins(network).items():
+        depth = longest - step if backwards else step - 1
+        node_at[depth], depth_for[node] = node, depth
+    via = network.via[::-1] if backwards else network.via
+    after[via[1:]] = via[:-1]
+    owed = np.zeros(longest + 1, np.int32)
+    owed[0] = size - np.count_nonzero(network.optional)
+    return Demands(
+        node_at=node_at,
+        depth_for=depth_for,
+        end=end,
+        required=network.required,
+        closed=network.closed,
+        one_direction=once_a_cycle and network.either_way,
+        least_depth=(network.length or 1) - 1,
+        selective=network.length != size or len(via) > 1,
+        after=after,
+        optional=network.optional,
+        owed=owed,
+        lowest_first=bool(network.free_cycle and not owed[0]),
+        home=_way_home(network, end),
+    )
+
+
+def _way_home(network: Network, end: int) -> WayHome:
+    depth, inward = NONE, network
+    if network.length and network.length < network.size and (network.closed or end != NONE):
+        depth, inward = network.length - (end != NONE), as_searched(network).reversed
+    latest, queue = np.full((2, 0 if depth == NONE else network.size), NONE, np.int32)
+    return WayHome(depth, inward.first, inward.neighbours, latest, queue, np.array([NONE, 0, 0]))
+
+
+def next_start(starts: Ints, demands: Demands, counters: Longs) -> int:
+    """Take the next start; or measure a little of the way home for it, and return NONE."""
+    start: int = starts[counters[NEXT_START]]
+    if demands.home.depth != NONE and not measure_way_home(demands.home, start, demands.end):
+        return NONE
+    counters[NEXT_START] += 1
+    return start
+
+
+def measure_way_home(home: WayHome, start: int, end: int) -> bool:
+    """Go on from one node of the queue. True if it was the last."""
+    latest, queue, counters = home.latest, home.queue, home.counters
+    if counters[MEASURED_FOR] != start:
+        for at in range(counters[QUEUED]):
+            latest[queue[at]] = NONE
+        queue[0] = start if end == NONE else end
+        latest[queue[0]] = home.depth
+        counters[MEASURED_FOR], counters[MEASURED], counters[QUEUED] = start, 0, 1
+    node = queue[counters[MEASURED]]
+    counters[MEASURED] += 1
+    for move in range(home.first[node], home.first[node + 1]):
+        source = home.sources[move]
+        if latest[source] == NONE and latest[node] > 0:
+            latest[source], queue[counters[QUEUED]] = latest[node] - 1, source
+            counters[QUEUED] += 1
+    return bool(counters[MEASURED] == counters[QUEUED])
+
+
+def may_place(demands: Demands, path: Ints, depth_of: Ints, node: int, depth: int) -> bool:
+    """Whether this unvisited node may follow `path[:depth]`."""
+    if demands.selective and not may_select(demands, path, depth_of, node, depth):
+        return False
+    if demands.node_at[depth] == NONE:
+        return bool(demands.depth_for[node] == NONE)
+    return bool(demands.node_at[depth] == node)
+
+
+def may_select(demands: Demands, path: Ints, depth_of: Ints, node: int, depth: int) -> bool:
+    if demands.home.depth != NONE and depth > demands.home.latest[node]:
+        return False
+    if demands.after[node] != NONE and depth_of[demands.after[node]] == NONE:
+        return False
+    if depth and (path[depth - 1] == demands.end or (demands.lowest_first and node < path[0])):
+        return False
+    room = 0 if node == demands.end else len(path) - 1 - depth
+    return bool(still_owed(demands, node, depth) <= room)
+
+
+def still_owed(demands: Demands, node: int, depth: int) -> int:
+    """With this node at this depth, how many others must yet be visited."""
+    owed: int = demands.owed[depth] - (0 if demands.optional[node] else 1)
+    return owed
+
+
+def is_complete(
+    first: Ints, neighbours: Ints, demands: Demands, path: Ints, depth_of: Ints, last: int
+) -> bool:
+    """Whether `path[:last + 1]` owes no node, closes if it must, and makes the required moves."""
+    if demands.selective and demands.owed[last + 1]:
+        return False
+    if demands.closed:
+        if last < 2 or (demands.one_direction and path[1] > path[last]):
+            return False
+        closes = False
+        for move in range(first[path[last]], first[path[last] + 1]):
+            closes |= neighbours[move] == path[0]
+        if not closes:
+            return False
+    for k in range(len(demands.required)):
+        apart = abs(depth_of[demands.required[k, 0]] - depth_of[demands.required[k, 1]])
+        if apart != 1 and not (demands.closed and apart == last):
+            return False
+    return True
+
+
+class PathSearch(ABC):
+    """A search that can be asked for one tour after another."""
+
+    def __init__(self, network: Network, run: Run) -> None:
+        self.network, self.run = network, run
+        self.counters = np.array([-1, 0, 0, 0])
+
+    @property
+    def placements(self) -> int:
+        """The squares placed so far, starts not counted."""
+        return int(self.counters[PLACED])
+
+    @abstractmethod
+    def paths(self, once_a_cycle: bool = True) -> Iterator[Ints]:
+        """Every tour, unchecked, as node numbers. Raises LimitReached at the deadline."""
+
+    def starts(self) -> Ints:
+        network = self.network
+        if network.free_cycle and not network.optional.all():
+            return np.array([network.optional.argmin()], np.int32)
+        origin = network.end if runs_backwards(network) else network.start
+        if origin == NONE:
+            return np.arange(network.size, dtype=np.int32)
+        return np.array([origin], np.int32)
+
+    def as_demanded(self, paths: Ints) -> Ints:
+        """A copy of one path, or of a row for each, from step 1 on."""
+        return (paths[..., ::-1] if runs_backwards(self.network) else paths).copy()
+
+    def describe(self) -> str:
+        return plural(self.placements, "placement")
+
+    def first_outcome(self) -> Outcome:
+        try:
+            path = next(self.paths(once_a_cycle=False), None)
+        except LimitReached as limit:
+            return Outcome(Status.UNKNOWN, reason=str(limit), nodes=self.placements)
+        if path is None:
+            reason = (
+                f"an exhaustive search found no tour in {self.describe()}; "
+                "this is the search's word, with no witness"
+            )
+            return Outcome(Status.IMPOSSIBLE, reason=reason, nodes=self.placements)
+        return Outcome(Status.FOUND, path, nodes=self.placements)

@@ -1,0 +1,302 @@
+"""The sweep over the whole board, which keeps at most `width` states after each square.
+
+A state is a pairing, and a node of each strip's diagram. Its *promise* is its moves so far plus
+those nodes' values: no walk that begins so is longer.
+
+States that promise no more than the best walk are pruned, and if too many remain, the least
+promising are dropped. So the best promise that was dropped bounds every walk that the sweep missed,
+and a sweep that drops nothing is a proof.
+
+On a wide board the most promising states have many pieces, which in the end cannot be joined. A
+penalty for each end of a piece keeps the beam to states that can, but such a sweep gives no bound.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...model.network import NONE, Ints, Longs
+from ...model.runtime.kernels import PAUSED, drive
+from ...model.runtime.run import Run
+from ..optimising import Incumbent
+from ..sweep.memory import Memory
+from .layout import Layout
+from .relaxation import HOPELESS, UNIT, Relaxation
+from .states import (
+    COUNT,
+    CYCLE,
+    DONE,
+    ENDS,
+    FIRST_SLOT,
+    FULL,
+    NEXT,
+    PIECE,
+    Bytes,
+    RowSet,
+    Slots,
+    add,
+    has_pieces,
+    link,
+    load,
+)
+from .strips import DEAD
+
+_BYTES_BESIDE_A_ROW = 80  # what else a step may allocate for each state
+_STEPS_BETWEEN_CLEARINGS = 8  # of the trace
+_MOVES, _BRANCH = range(2)
+
+
+class _Transitions(NamedTuple):
+    """What the choices at one square do to a state."""
+
+    records: Ints
+    fields: Ints  # for each choice and strip
+    owner: int  # a strip that the square concerns, which rules most choices out
+    here: int  # the square's slot
+    pairing_words: int
+    all_ends: int
+    closed: bool
+    targets: Ints  # these three for each choice
+    moves: Ints
+    ends: Ints
+
+
+class _States(NamedTuple):
+    rows: Ints
+    pairings: Bytes  # the same memory
+    moves: Ints
+    penalties: Ints
+
+
+class _Branches(NamedTuple):
+    """Pairs of a state and a choice."""
+
+    parents: Ints
+    choices: Ints
+    ranks: Ints  # the promise, less the state's penalty
+    counters: Longs
+
+
+class _Arrivals(NamedTuple):
+    """For each new state, its best branch; and the same for the longest walk that was finished."""
+
+    moves: Ints
+    branches: Ints
+    finished: Longs
+
+
+class Beam:
+    """One sweep. The penalty is in moves."""
+
+    def __init__(
+        self, layout: Layout, relaxation: Relaxation, run: Run, width: int, penalty: float = 0
+    ) -> None:
+        self.layout, self.relaxation, self.run = layout, relaxation, run
+        self.width, self.penalty = width, penalty
+        self._slots = Slots(layout, range(layout.size))
+        self._best_dropped = HOPELESS
+
+    def sweep(self, best: Incumbent, memory: Memory) -> None:
+        """Offer `best` each longer walk, and at the end a bound."""
+        if DEAD in self.relaxation.roots:  # no walk has the start
+            best.tighten(0)
+            return
+        longest, stride = int(max(0, best.value)), self.layout.stride
+        first = np.concatenate([np.zeros(self._slots.words, np.int32), self.relaxation.roots])
+        states, trace = self._states(first[None], np.zeros(1, np.int32)), _Trace()
+        for square in range(self.layout.size):
+            step = self._transitions(square)
+            branches = self._branches(step, states, (longest + stride) * UNIT)
+            count = int(branches.counters[COUNT])
+            if not count:
+                break
+            memory.need(count * (first.nbytes + _BYTES_BESIDE_A_ROW))
+            table, finished = RowSet.empty(count, len(first)), np.array([longest, NONE], np.int64)
+            arrivals = _Arrivals(
+                np.full(count, NONE, np.int32), np.empty(count, np.int32), finished
+            )
+            drive(_advance, step, states, branches, table, arrivals, run=self.run, work=10 * count)
+            longest, last = finished.tolist()
+            if last != NONE:
+                choices = [*trace.choices(branches.parents[last]), branches.choices[last]]
+                best.offer(self.layout.tour(choices), longest, "uncrossed")
+            rows = table.filled()
+            states, kept = self._states(rows, arrivals.moves), arrivals.branches[: len(rows)]
+            trace.append(branches.parents[kept], branches.choices[kept])
+            best.nodes += len(rows)
+            self.run.report(f"{best}; a beam of {self.width:,}: {square / self.layout.size:.0%}")
+        if not self.penalty:
+            missed = self._best_dropped // UNIT
+            best.tighten(max(longest, missed - missed % stride))
+
+    def _states(self, rows: Ints, moves: Ints) -> _States:
+        pairings, penalties = rows.view(np.uint8), np.zeros(len(rows), np.int32)
+        if self.penalty:
+            piece_ends = np.count_nonzero(pairings[:, FIRST_SLOT : 4 * self._slots.words], axis=1)
+            penalties[:] = round(self.penalty * UNIT) * piece_ends
+        return _States(rows, pairings, moves, penalties)
+
+    def _transitions(self, square: int) -> _Transitions:
+        choices, fields = self.layout.choices[square], self.relaxation.fields[square]
+        return _Transitions(
+            self.relaxation.records,
+            fields,
+            int(fields.max(axis=0).argmax()),
+            self._slots.of(square),
+            self._slots.words,
+            self.layout.ends,
+            self.layout.closed,
+            self._slots.targets(choices),
+            np.array([len(choice.moves) for choice in choices], np.int32),
+            np.array([choice.ends for choice in choices], np.int32),
+        )
+
+    def _branches(self, step: _Transitions, states: _States, wanted: int) -> _Branches:
+        room = min(2 * self.width, len(states.rows) * len(step.moves)) + len(step.moves)
+        parents, choices, ranks = np.empty((3, room), np.int32)
+        branches = _Branches(parents, choices, ranks, np.zeros(2, np.int64))
+        lowest_rank, code = HOPELESS, FULL
+        while code == FULL:
+            code = drive(
+                _branch, step, states, wanted, lowest_rank, branches, run=self.run, work=room
+            )
+            if branches.counters[COUNT] > self.width:
+                dropped = _keep_best(branches, self.width)
+                self._best_dropped, lowest_rank = max(self._best_dropped, dropped), dropped + 1
+        return branches
+
+
+def _keep_best(branches: _Branches, width: int) -> int:
+    """Drop all but `width` of the branches, and return the best rank among the dropped."""
+    ranks = branches.ranks[: branches.counters[COUNT]]
+    best_dropped = int(np.partition(ranks, -width - 1)[-width - 1])
+    keep = ranks > best_dropped
+    keep[np.flatnonzero(ranks == best_dropped)[: width - np.count_nonzero(keep)]] = True
+    kept = np.flatnonzero(keep)
+    for column in branches.parents, branches.choices, branches.ranks:
+        column[:width] = column[kept]
+    branches.counters[COUNT] = width
+    return best_dropped
+
+
+def _branch(
+    step: _Transitions,
+    states: _States,
+    wanted: int,
+    lowest_rank: int,
+    branches: _Branches,
+    budget: int,
+) -> int:
+    """`branches[:COUNT]` are those of `states[:NEXT]` that promise and rank high enough."""
+    counters, choices = branches.counters, len(step.moves)
+    for _ in range(1 + budget // choices):
+        state, count = counters[NEXT], counters[COUNT]
+        if state == len(states.rows):
+            return DONE
+        if count + choices > len(branches.parents):
+            return FULL
+        node = states.rows[state, step.pairing_words + step.owner]
+        for choice in range(choices):
+            if step.records[node + step.fields[choice, step.owner]] != DEAD:
+                promise = _promise(step, states, state, choice)
+                rank = promise - states.penalties[state]
+                if promise >= wanted and rank >= lowest_rank:
+                    branches.parents[count], branches.choices[count] = state, choice
+                    branches.ranks[count] = rank
+                    count += 1
+        counters[NEXT], counters[COUNT] = state + 1, count
+    return PAUSED
+
+
+def _child(step: _Transitions, node: int, choice: int, strip: int) -> int:
+    field = step.fields[choice, strip]
+    return int(step.records[node + field] if field else node)
+
+
+def _promise(step: _Transitions, states: _States, state: int, choice: int) -> int:
+    """The ends that are still to come go to the strips that gain most by them."""
+    ends = step.all_ends - states.pairings[state, ENDS] - step.ends[choice]
+    if ends < 0:
+        return HOPELESS
+    records = step.records
+    none, one, two = UNIT * (states.moves[state] + step.moves[choice]), HOPELESS, HOPELESS
+    for strip in range(step.fields.shape[1]):
+        node = _child(step, states.rows[state, step.pairing_words + strip], choice, strip)
+        if ends == 2:
+            two = max(two + records[node], one + records[node + 1], none + records[node + 2])
+        if ends:
+            one = max(one + records[node], none + records[node + 1])
+        none += records[node]
+    return int(two if ends == 2 else one if ends else none)
+
+
+def _advance(
+    step: _Transitions,
+    states: _States,
+    branches: _Branches,
+    table: RowSet,
+    arrivals: _Arrivals,
+    budget: int,
+) -> int:
+    """The table holds the states to which `branches[:NEXT]` lead."""
+    words, pairing, counters = table.words, table.pairing, table.counters
+    first, last = counters[NEXT], branches.counters[COUNT]
+    stop = min(first + budget, last)
+    for k in range(first, stop):
+        state, choice = branches.parents[k], branches.choices[k]
+        moves, made = states.moves[state] + step.moves[choice], PIECE
+        load(table, states.rows, state)
+        pairing[ENDS] += step.ends[choice]
+        for which in range(2):
+            if step.targets[choice, which]:
+                made = link(pairing, step.here, step.targets[choice, which])
+        if made == PIECE:
+            for strip in range(step.fields.shape[1]):
+                word = step.pairing_words + strip
+                words[word] = _child(step, words[word], choice, strip)
+            row = add(table)
+            if moves > arrivals.moves[row]:
+                arrivals.moves[row], arrivals.branches[row] = moves, k
+        elif (
+            moves > arrivals.finished[_MOVES]
+            and pairing[ENDS] == step.all_ends
+            and (made == CYCLE) == step.closed
+            and not has_pieces(pairing, step.pairing_words)
+        ):
+            arrivals.finished[_MOVES], arrivals.finished[_BRANCH] = moves, k
+    counters[NEXT] = stop
+    return DONE if stop == last else PAUSED
+
+
+class _Trace:
+    """For each step and each state after it, the state before and the choice."""
+
+    def __init__(self) -> None:
+        self._parents: list[Ints] = []
+        self._choices: list[Ints] = []
+
+    def append(self, parents: Ints, choices: Ints) -> None:
+        self._parents.append(parents)
+        self._choices.append(choices)
+        if len(self._parents) % _STEPS_BETWEEN_CLEARINGS == 0:
+            self._clear()
+
+    def choices(self, state: int) -> list[int]:
+        """The choice at each step on the way to one of the latest states."""
+        made = []
+        for parents, choices in zip(self._parents[::-1], self._choices[::-1], strict=True):
+            made.append(int(choices[state]))
+            state = parents[state]
+        return made[::-1]
+
+    def _clear(self) -> None:
+        """Forget the states that have no descendant left, which soon is nearly all of them."""
+        for step in reversed(range(1, len(self._parents))):
+            alive = np.zeros(len(self._parents[step - 1]), np.bool_)
+            alive[self._parents[step]] = True
+            if alive.all() and step < len(self._parents) - _STEPS_BETWEEN_CLEARINGS:
+                break
+            self._parents[step] = (np.cumsum(alive, dtype=np.int32) - 1)[self._parents[step]]
+            kept = np.flatnonzero(alive)
+            self._parents[step - 1] = self._parents[step - 1][kept]
+            self._choices[step - 1] = self._choices[step - 1][kept]
