@@ -20,6 +20,7 @@ from ..model.problem import (
     ProblemLike,
     aim,
     as_problem,
+    given_steps,
     is_free_cycle,
     is_numbered_by_via,
     refuse_unhonoured,
@@ -32,7 +33,6 @@ from ..model.tour import Tour
 from ..model.values import plural, whole_number
 from .engines import PROOF, extent, named
 from .modelling import TourModel, snapshot_of
-from .pictures.subject import given_steps
 
 _MOST_REPEATS = 20  # seeds in a row that give no new puzzle
 

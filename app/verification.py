@@ -6,7 +6,14 @@ from ..model.checker import Notation, Verdict, check_tour
 from ..model.checker.partial import Steps, dead_end, fault_so_far, is_stuck
 from ..model.checker.tour_check import as_written
 from ..model.checker.verdict import Completion
-from ..model.problem import Problem, ProblemLike, as_problem, is_numbered_by_via, tour_length
+from ..model.problem import (
+    Problem,
+    ProblemLike,
+    as_problem,
+    given_steps,
+    is_numbered_by_via,
+    tour_length,
+)
 from ..model.result import Status
 from ..model.runtime.run import Run
 from ..model.squares import Node
@@ -84,9 +91,8 @@ def partial_verdict(
 
 def _continued(problem: Problem, steps: Steps) -> Problem:
     """The problem with the steps as clues, for which any tour will do."""
-    clues = {**problem.clues, **steps}
-    if is_numbered_by_via(problem):
-        clues[1] = problem.via[0]
+    # Once there are clues, `via` no longer says where a cycle begins.
+    clues = {**(given_steps(problem) if is_numbered_by_via(problem) else problem.clues), **steps}
     if problem.longest and not problem.uncrossed:
         problem = problem.replace(longest=False, optional=problem.optional or True)
     return problem.replace(clues=clues, minimize=None)

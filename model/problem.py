@@ -197,6 +197,13 @@ def is_numbered_by_via(problem: Problem) -> bool:
     return [name for name in demands(problem) if DEMANDS[name].about is About.STEPS] == ["via"]
 
 
+def given_steps(problem: Problem) -> dict[int, Node]:
+    """The steps whose squares are known, in order: the clues, the first, and perhaps the last."""
+    first = problem.via[0] if is_numbered_by_via(problem) else problem.start
+    given = [(1, first), (tour_length(problem), problem.end), *problem.clues.items()]
+    return dict(sorted({step: node for step, node in given if step and node is not None}.items()))
+
+
 def aim(problem: Problem) -> str | None:
     """The term of the problem's objective, which says what is best."""
     if problem.minimize:

@@ -10,10 +10,9 @@ from ...model.checker import Notation, Verdict, verify
 from ...model.checker.geometry import are_moves
 from ...model.checker.partial import Steps
 from ...model.pieces import KNIGHT, piece_name
-from ...model.problem import Problem, is_numbered_by_via
+from ...model.problem import Problem, given_steps
 from ...model.tour import Tour, trail_of
 from ...model.values import plural
-from ..pictures.subject import Subject
 from .recognition.readings import BoardSource, Reading, Setting
 
 Judge = Callable[[Problem, Steps, Notation], Verdict]  # of a part of a tour
@@ -64,18 +63,11 @@ class ReadTour(Tour):
     def inferred(self) -> bool:
         return self.source == "inferred"
 
-    def _as_written(self) -> Subject:
-        """What a picture shows of it: the file's own numbers and fault."""
-        first, numbered = self.reading.notation.first_step, self.reading.numbered
-        return Subject(self.problem, self, self.verdict, first_step=first, numbered=numbered)
-
 
 def _numbered(cycle: Reading) -> Reading:
     """A cycle has no first square of its own, so it begins where the problem says."""
     problem = cycle.problem
-    via = problem.via[0] if is_numbered_by_via(problem) else None
-    pins = [(1, problem.start), *problem.clues.items(), (0, problem.end), (1, via)]
-    step, node = next((pin for pin in pins if pin[1] is not None), pins[0])
+    step, node = next(iter(given_steps(problem).items()), (0, problem.end))
     if node is None or not problem.closed or node not in (steps := list(cycle.tour)):
         return cycle
     at = (steps.index(node) - step + 1) % len(steps)

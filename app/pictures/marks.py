@@ -6,11 +6,11 @@ import numpy as np
 
 from ...model.board import Box
 from ...model.places import Move
-from ...model.problem import Problem, tour_length
+from ...model.problem import Problem, given_steps, tour_length
 from .backdrops import Backdrop, arrows
 from .captions import via_mark
 from .scene import END, FAULT, INK, PATH, START, Discs, Lines, Points, Shape, Texts
-from .subject import Subject, given_steps
+from .subject import Subject
 
 OPTIONAL, VIA, ONE_WAY = "#c9cdd4", "#7a2fa0", "#7d7d88"
 

@@ -19,6 +19,7 @@ from ...model.board import Board, Box, far_corner, leg_pairs, square_mask
 from ...model.demands import DIRECTED, ENDS_AND_MOVES, PARTIAL, SYMMETRY, TWO_WAY
 from ...model.problem import (
     Problem,
+    given_steps,
     may_leave_out,
     refuse_unhonoured,
     shared_graph,
@@ -33,7 +34,7 @@ from .backdrops import is_lined
 from .captions import move_name, rules, square_name
 from .picture import answer_scene, scene_of
 from .scene import Scene, Texts
-from .subject import Subject, given_steps
+from .subject import Subject
 from .svg import svg_text
 
 LARGEST_PLAYED = 400  # squares

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.board import Board, Box
-from ...model.problem import Problem
+from ...model.problem import Problem, given_steps
 from ...model.squares import Node, pair_name
 from ...model.tour import Tour
 from ...model.values import printable
@@ -42,7 +42,7 @@ from .scene import (
     Shape,
     Texts,
 )
-from .subject import LARGEST_NUMBERED, Subject, given_steps
+from .subject import LARGEST_NUMBERED, Subject
 
 FAINT, CLIMB = "#93a8c7", "#5b76a3"
 _MOST_NUMBERED = 256  # by default

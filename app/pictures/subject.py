@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from ...model.board import Board
 from ...model.checker import Verdict, verify
 from ...model.checker.tour_check import own_problem
-from ...model.problem import Problem, as_problem, is_numbered_by_via, tour_length
+from ...model.problem import Problem, as_problem
 from ...model.result import Result
 from ...model.squares import Node
 from ...model.tour import Tour
 from ...model.values import quoted
+from ..formats.read_tour import ReadTour
 
 LARGEST_NUMBERED = 10_000  # squares
 
@@ -55,18 +56,11 @@ class Subject:
         return sums if is_magic or self.problem.magic else None
 
 
-def given_steps(problem: Problem) -> dict[int, Node]:
-    """The steps that a sheet shows, in order: the clues, and the ends whose steps are known."""
-    first = problem.via[0] if is_numbered_by_via(problem) else problem.start
-    given = [(1, first), (tour_length(problem), problem.end), *problem.clues.items()]
-    return dict(sorted({step: node for step, node in given if step and node is not None}.items()))
-
-
 def subject_of(thing: object, problem: Problem | None = None) -> Subject:
     """A tour is checked against the problem, or else against its own board."""
-    if problem is None and hasattr(thing, "_as_written"):  # a tour from a file
-        subject: Subject = thing._as_written()
-        return subject
+    if problem is None and isinstance(thing, ReadTour):  # with the file's own numbers and fault
+        first, numbered = thing.reading.notation.first_step, thing.reading.numbered
+        return Subject(thing.problem, thing, thing.verdict, first_step=first, numbered=numbered)
     if isinstance(thing, Board | Problem):
         return Subject(as_problem(thing))
     if isinstance(thing, Result):

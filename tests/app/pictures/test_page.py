@@ -19,9 +19,8 @@ from browsing import (
 from knightstour.app.pictures.captions import square_name
 from knightstour.app.pictures.drawing import draw
 from knightstour.app.pictures.pages import GAME_HONOURS
-from knightstour.app.pictures.subject import given_steps
 from knightstour.model.demands import DIRECTED_MOVES, TWO_WAY, term
-from knightstour.model.problem import demands
+from knightstour.model.problem import demands, given_steps
 from written import names, snake, solved
 
 pytestmark = [needs_chromium, pytest.mark.thorough]
