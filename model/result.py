@@ -133,9 +133,6 @@ class Result(Shown):
     conflict: tuple[str, ...] = ()
     problem: Problem | None = field(default=None, compare=False, repr=False)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"statistics": {}, **state})  # an older pickle has none
-
     def __str__(self) -> str:
         return f"{self.status}: {self.reason}" if self.tour is None else str(self.tour)
 

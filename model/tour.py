@@ -39,12 +39,6 @@ class Trail:
     def __len__(self) -> int:
         return sum(len(moves) * times for moves, times in self.route) + 1
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {"origin": self.origin, "offsets": self.offsets, "moves": self.moves}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        Trail.__init__(self, **state)
-
     def pieces(self) -> Iterator[Squares]:
         """The squares, a run at a time. Users and the checker get them from here alone."""
         yield np.array([self.origin], np.int32)

@@ -1,6 +1,5 @@
 """`knightstour count`."""
 
-import os
 import sys
 from contextlib import ExitStack, nullcontext, suppress
 from decimal import Decimal
@@ -77,12 +76,12 @@ def command(
         executor = None
         if scheduler is not None:
             executor = stack.enter_context(open_executor(scheduler=scheduler))
-        folders = [] if no_checkpoint or checkpoint is not None else _cache_folders()
+        folder = None if no_checkpoint or checkpoint is not None else _cache_folder()
         on_screen = sizes and output in (None, "-") and sys.stdout.isatty()  # lines are progress
         with nullcontext() if on_screen else progress_line() as progress:
             run = Run(workers=workers, time_limit=time_limit, progress=progress)
             counting = Counting(
-                run, remark, memory_limit, checkpoint, executor, parts, distinct, folders
+                run, remark, memory_limit, checkpoint, executor, parts, distinct, folder
             )
             if sizes:
                 text, stop = "", _write_lines(problems, counting, stream)
@@ -130,12 +129,11 @@ def _write_lines(
     return None
 
 
-def _cache_folders() -> list[Path]:
-    """The platform's own, and the one where earlier releases saved. A count can do without."""
+def _cache_folder() -> Path | None:
+    """A count can do without one."""
     with suppress(OSError, RuntimeError):
-        earlier = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "knightstour")
-        return [user_cache_path("knightstour", appauthor=False, ensure_exists=True), earlier]
-    return []
+        return user_cache_path("knightstour", appauthor=False, ensure_exists=True)
+    return None
 
 
 def _numeral(count: int) -> str:

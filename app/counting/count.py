@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, wait
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -128,9 +128,7 @@ def memory_bytes(limit: int | str | None) -> int | None:
 
 @dataclass(frozen=True)
 class Counting:
-    """How to count. With no `checkpoint`, one is kept in the first of any `folders` that has it, or
-    else in the first.
-    """
+    """How to count. With no `checkpoint`, one is kept in the `folder`, if there is one."""
 
     run: Run
     say: Progress
@@ -139,7 +137,7 @@ class Counting:
     executor: Executor | None = None
     parts: int | None = None
     distinct: bool = False
-    folders: Sequence[Path] = ()
+    folder: Path | None = None
 
     def counts(self, problems: list[Problem]) -> list[int]:
         return list(self.each_count(problems))
@@ -212,8 +210,7 @@ class Counting:
     def _path(self, name: str) -> Path | None:
         if self.checkpoint is not None:
             return Path(self.checkpoint)
-        paths = [folder / f"{name[:16]}.checkpoint" for folder in self.folders]
-        return next(filter(Path.exists, paths), paths[0]) if paths else None
+        return self.folder and self.folder / f"{name[:16]}.checkpoint"
 
     def _is_saved(self, name: str) -> bool:
         path = self._path(name)

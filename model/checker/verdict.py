@@ -1,7 +1,7 @@
 """What the cross-checker says, and the notation that it says it in."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ..squares import Node
@@ -73,7 +73,7 @@ class Verdict:
     squares: tuple[Node, ...] = ()
     step: int | None = None
     objective: float | None = None
-    wrong_moves: int = field(default=0, compare=False)  # an older pickle has none
+    wrong_moves: int = 0
     visited: int | None = None
     completion: Completion | None = None
     reason: str | None = None

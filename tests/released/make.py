@@ -7,7 +7,6 @@ Run it once for each release, with that release installed. Never make an old fol
 
 import json
 import os
-import pickle
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -30,7 +29,7 @@ def interrupted_count(problem, name, words, more="state", **options):
 
 
 def store_counts():
-    for name, (problem, parts, words) in stored.COUNTED.items():
+    for name, (problem, parts, words) in (stored.COUNTED | stored.WALKS_COUNTED).items():
         interrupted_count(problem, name, words, parts=parts)
     interrupted_count(stored.FOLDED, "folded", "step 9 ")
     with (
@@ -50,15 +49,14 @@ def store_exports():
 if __name__ == "__main__":
     Path(sys.argv[1]).mkdir()
     os.chdir(sys.argv[1])
-    for name, problem in (stored.PROBLEMS | stored.LATER_PROBLEMS).items():
+    for name, problem in (stored.PROBLEMS | stored.LATER_PROBLEMS | stored.WALKS).items():
         kt.save(kt.solve(problem), f"{name}.json", problem=problem)
         kt.save(problem, f"{name}.txt")
     kt.compare(**stored.COMPARED, save="rows.jsonl")
     kt.compare(**stored.LATER_COMPARED, save="later-rows.jsonl")
+    kt.compare(**stored.WALKS_COMPARED, save="walk-rows.jsonl")
     for name, words in stored.CERTIFIED.items():
         main(["solve", *words, "--certificate", f"{name}.certificate"])
     store_counts()
     store_exports()
-    Path("objects.pickle").write_bytes(pickle.dumps(stored.public_objects()))
-    Path("later-objects.pickle").write_bytes(pickle.dumps(stored.later_objects()))
     Path("interface.json").write_text(json.dumps(stored.interface()) + "\n")

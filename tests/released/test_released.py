@@ -1,26 +1,32 @@
 """Files that the releases wrote open whole. They are evidence: never write them again."""
 
 import json
-import pickle
 import shutil
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 
-import brute_force
 import knightstour as kt
 import stored
+from contract import identities, solutions
 from published_counts import CYCLES
-from stored import COUNTED, LATER_PROBLEMS, PROBLEMS
+from stored import COUNTED, LATER_PROBLEMS, PROBLEMS, WALKS, WALKS_COUNTED
 
-FIRST, SECOND = RELEASES = [Path(__file__).with_name(name) for name in ("fe03691", "467505c")]
-STORED = [
-    pytest.param(folder / name, problem, id=f"{folder.name}-{name}")
-    for folder, problems in [(FIRST, PROBLEMS), (SECOND, PROBLEMS | LATER_PROBLEMS)]
-    for name, problem in problems.items()
-]
-each_release = pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
+RELEASES = [Path(__file__).with_name(name) for name in ("fe03691", "467505c", "a31b787")]
+
+
+def added_by(*tables):
+    """Each release has the entries that it added, and those of the releases before it."""
+    return [
+        pytest.param(folder / name, entry, id=f"{folder.name}-{name}")
+        for number, folder in enumerate(RELEASES)
+        for table in tables[: number + 1]
+        for name, entry in table.items()
+    ]
+
+
+STORED = added_by(PROBLEMS, LATER_PROBLEMS, WALKS)
+later_releases = pytest.mark.parametrize("folder", RELEASES[1:], ids=lambda folder: folder.name)
 
 
 @pytest.mark.parametrize(("stem", "problem"), STORED)
@@ -42,14 +48,15 @@ def test_tours_open_and_are_still_written_the_same(stem, problem, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("path", "compared", "runs"),
-    [
-        (FIRST / "rows.jsonl", stored.COMPARED, 24),
-        (SECOND / "rows.jsonl", stored.COMPARED, 24),
-        (SECOND / "later-rows.jsonl", stored.LATER_COMPARED, 12),
-    ],
+    ("path", "entry"),
+    added_by(
+        {"rows.jsonl": (stored.COMPARED, 24)},
+        {"later-rows.jsonl": (stored.LATER_COMPARED, 12)},
+        {"walk-rows.jsonl": (stored.WALKS_COMPARED, 10)},
+    ),
 )
-def test_saved_runs_are_not_made_again(path, compared, runs, tmp_path):
+def test_saved_runs_are_not_made_again(path, entry, tmp_path):
+    compared, runs = entry
     rows = Path(shutil.copy(path, tmp_path))
     comparison = kt.compare(**compared, save=rows)
     assert rows.read_bytes() == path.read_bytes()
@@ -67,79 +74,50 @@ def resumed(folder, name, problem, tmp_path, **options):
     return total, said
 
 
-@each_release
-@pytest.mark.parametrize("name", COUNTED)
-def test_counts_resume(folder, name, tmp_path):
-    problem, parts, _ = COUNTED[name]
-    total, said = resumed(folder, name, problem, tmp_path, parts=parts)
-    assert total == brute_force.count(problem) > 0
-    assert (parts > 1) == any(text.startswith("resuming with 2 of the sums") for text in said)
+@pytest.mark.parametrize(("stem", "entry"), added_by(COUNTED, {}, WALKS_COUNTED))
+def test_counts_resume(stem, entry, tmp_path):
+    problem, parts, _ = entry
+    total, said = resumed(stem.parent, stem.name, problem, tmp_path, parts=parts)
+    assert total == len(set(identities(problem, solutions(problem)))) > 0
+    assert (parts > 1) == any(f"resuming with {parts - 1} of the sums" in text for text in said)
 
 
-def test_a_count_resumes_from_its_table_on_disk(tmp_path):
-    assert list(SECOND.glob("disk.checkpoint.*.table"))
-    assert resumed(SECOND, "disk", stored.ON_DISK, tmp_path)[0] == CYCLES[5][8]
+@later_releases
+def test_a_count_resumes_from_its_table_on_disk(folder, tmp_path):
+    assert list(folder.glob("disk.checkpoint.*.table"))
+    assert resumed(folder, "disk", stored.ON_DISK, tmp_path)[0] == CYCLES[5][8]
 
 
-def test_a_symmetric_count_resumes(tmp_path):
-    assert resumed(SECOND, "folded", stored.FOLDED, tmp_path)[0] == 78
+@later_releases
+def test_a_symmetric_count_resumes(folder, tmp_path):
+    assert resumed(folder, "folded", stored.FOLDED, tmp_path)[0] == 78
 
 
 @pytest.mark.parametrize("name", stored.CERTIFIED)
-def test_certificates_hold(name, cli):
-    ran = cli("verify", SECOND / f"{name}.certificate")
+@later_releases
+def test_certificates_hold(folder, name, cli):
+    ran = cli("verify", folder / f"{name}.certificate")
     assert ran.status == 0
     assert "valid: there is no tour" in ran.out
 
 
 @pytest.mark.parametrize("format", stored.EXPORTS)
-def test_exports_open_and_their_answers_are_judged(format, cli):
-    export, answer = SECOND / f"tour.{format}", SECOND / f"{format}.answer"
+@later_releases
+def test_exports_open_and_their_answers_are_judged(folder, format, cli):
+    export, answer = folder / f"tour.{format}", folder / f"{format}.answer"
     assert kt.read_problem(export) == stored.EXPORTED
     assert cli("verify", export, answer).status == 0
     assert cli("verify", answer, "--board", "3x4", "--forbid", "a3-c2").status == 1
 
 
-def loaded_and_fresh(path, make):
-    loaded, fresh = pickle.loads(path.read_bytes()), make()
-    assert {name: type(thing) for name, thing in loaded.items()} == {
-        name: type(thing) for name, thing in fresh.items()
-    }
-    return loaded, fresh
-
-
-@each_release
-def test_pickles_load(folder):
-    loaded, fresh = loaded_and_fresh(folder / "objects.pickle", stored.public_objects)
-    for name in (*PROBLEMS, "board", "graph tour", "verdict"):
-        assert loaded[name] == fresh[name]
-        assert hash(loaded[name]) == hash(fresh[name])
-    assert str(loaded["found"]) == str(fresh["found"])
-    assert loaded["refuted"].witness == fresh["refuted"].witness
-    assert kt.verify(kt.Board(24, 24), loaded["constructed"])
-    assert loaded["contradiction"].comparison.rows == fresh["comparison"].rows
-    assert loaded["comparison"].summary() == loaded["summaries"]
-
-
-def test_later_pickles_load():
-    loaded, fresh = loaded_and_fresh(SECOND / "later-objects.pickle", stored.later_objects)
-    assert {name: loaded[name] for name in LATER_PROBLEMS} == LATER_PROBLEMS
-    assert kt.verify(LATER_PROBLEMS["box"], loaded["box tour"])
-    assert (loaded["best"].objective, loaded["best"].optimal) == (fresh["best"].objective, True)
-    assert loaded["best"].statistics["searches"]
-    assert str(loaded["uniqueness"]) == "several solutions"
-    assert repr(loaded["measures"]) == repr(fresh["measures"])
-
-
-def test_the_interface_has_only_grown():
-    then, now = json.loads((SECOND / "interface.json").read_text()), stored.interface()
+@later_releases
+def test_the_interface_has_only_grown(folder):
+    then, now = json.loads((folder / "interface.json").read_text()), stored.interface()
     for command, options in then["options"].items():
         assert set(options) <= set(now["options"][command])
     for name, old in then["names"].items():
         new = now["names"][name]
         assert set(old.get("members", ())) <= set(new.get("members", ())), name
-        if "home" in old:  # pickles name it
-            assert getattr(import_module(old["home"]), name) is getattr(kt, name)
         for method, arguments in old["calls"].items():
             check_call(arguments, new["calls"][method])
 

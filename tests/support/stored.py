@@ -47,23 +47,6 @@ COUNTED = {
 }
 
 
-def public_objects():
-    comparison = kt.compare("3x4", ["dfs"])
-    return {
-        **PROBLEMS,
-        "board": PROBLEMS["symmetric"].board,
-        "found": kt.solve(PROBLEMS["puzzle"], backend="dfs"),
-        "refuted": kt.solve(PROBLEMS["impossible"]),
-        "constructed": kt.solve(kt.Board(24, 24), backend="construct").tour,
-        "graph tour": kt.Tour(WEIGHTED, [0, (1, 2), "a", "b"]),
-        "verdict": kt.verify(kt.Board(3, 4), ["a1", "b3", "b2"]),
-        "limit": kt.LimitReached("the time limit of 1 s was reached"),
-        "comparison": comparison,
-        "summaries": comparison.summary(),
-        "contradiction": kt.Contradiction(comparison),
-    }
-
-
 # From commit 467505c on.
 
 LATER_PROBLEMS = {
@@ -91,19 +74,26 @@ ON_DISK = kt.Problem(kt.Board(5, 8), closed=True)
 FOLDED = kt.Problem(kt.Board(6, 6), closed=True, symmetry="half")
 
 
-def later_objects():
-    return {
-        **LATER_PROBLEMS,
-        "box tour": kt.solve(LATER_PROBLEMS["box"]).tour,
-        "best": kt.solve(LATER_PROBLEMS["crossings"], backend="cpsat"),
-        "uniqueness": kt.unique(kt.Board(3, 4)),
-        "measures": kt.measure(kt.solve(kt.Board(3, 4), backend="dfs").tour),
-        "limit": kt.LimitReached("the time limit of 1 s was reached"),
-    }
+# From commit a31b787 on.
+
+ARCS = nx.DiGraph([(at, (at + leap) % 7) for at in range(7) for leap in (1, 2, 3)])
+WALKS = {
+    "one-way": kt.Problem(kt.Board(3, 4), one_way=[("a3", "c2")]),
+    "optional": kt.Problem(kt.Board(3, 3), closed=True, optional=["b2"]),
+    "length": kt.Problem(kt.Board(4, 4), start="a1", length=6),
+    "via": kt.Problem(kt.Board(3, 4), via=["b1", "a3", "d1"]),
+    "directed": kt.Problem(ARCS, closed=True),
+}
+WALKS_COMPARED = {"problems": list(WALKS.values()), "backends": ["auto", "dfs"]}
+WALKS_COUNTED = {
+    "one-way": (kt.Problem(kt.Board(4, 5), one_way=[("a1", "b3")]), 2, "sum 2 of 2: step 12 "),
+    "via": (kt.Problem(kt.Board(3, 4), optional=True, via=["b1"]), 1, "step 7 "),
+    "directed": (WALKS["directed"], 1, "step 4 "),
+}
 
 
 def interface():
-    """The public names with their homes, members and arguments, and the commands' options."""
+    """The public names with their members and arguments, and the commands' options."""
 
     def arguments(function):
         parameters = inspect.signature(function).parameters.values()
@@ -115,7 +105,7 @@ def interface():
         members = [n for n in [*vars(thing), *inspect.get_annotations(thing)] if n[0] != "_"]
         methods = [n for n in ["__init__", *members] if inspect.isfunction(vars(thing).get(n))]
         calls = {name: arguments(vars(thing)[name]) for name in methods}
-        return {"home": thing.__module__, "members": sorted(set(members)), "calls": calls}
+        return {"members": sorted(set(members)), "calls": calls}
 
     def options(name):
         parameters = knightstour.get_command(None, name).params

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import knightstour as kt
-from knightstour.app.cli import count_command
 from knightstour.app.counting.listing import tours
 
 # Rosetta Code, "Solve a Holy Knight's tour"
@@ -162,9 +161,8 @@ def test_list_stops_at_ctrl_c(program):
     assert process.returncode == 130
 
 
-def test_a_checkpoint_in_the_folder_of_earlier_releases_is_found(cli, cache, monkeypatch, tmp_path):
+def test_a_checkpoint_of_an_earlier_release_is_found_in_the_cache(cli, cache):
     released = Path(__file__).parents[2] / "released" / "fe03691" / "closed.checkpoint"
-    monkeypatch.setattr(count_command, "user_cache_path", lambda *_, **__: tmp_path)
     cache.mkdir()
     shutil.copy(released, cache / "5a495ef6b89db492.checkpoint")
     ran = cli("count", "4x4", "--leaper", "0,1", "--closed")

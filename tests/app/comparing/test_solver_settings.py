@@ -122,7 +122,7 @@ def test_statistics_and_parameters_in_tables():
 
 
 def test_released_rows_have_no_parameters_and_pickle_again():
-    rows = pickle.loads((RELEASED / "objects.pickle").read_bytes())["comparison"].rows
+    rows = kt.read_comparison(RELEASED / "rows.jsonl").rows
     assert {(len(row.parameters), len(row.statistics)) for row in rows} == {(0, 0)}
     new = row(parameters={"a": 1}, statistics={"b": 2})
     again = pickle.loads(pickle.dumps(new))
