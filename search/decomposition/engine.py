@@ -15,21 +15,15 @@ from itertools import combinations
 
 import numpy as np
 
-from ...model.circuit import (
-    circuit_of,
-    cycles_in,
-    directed_arcs,
-    fixed_moves,
-    numbered,
-    pinned_arcs,
-)
+from ...model.circuit import circuit_of, cycles_in
 from ...model.demands import DIRECTED, ENDS_AND_MOVES, TWO_WAY
 from ...model.encodings.two_factors import tour_of
 from ...model.network import NONE, Ints
-from ...model.network.arrays import Network, Pair, edge
+from ...model.network.arrays import Network, Pair
 from ...model.result import Outcome, Status
 from ...model.runtime.kernels import drive
 from ...model.runtime.run import Run, watched
+from ...model.split import split_circuit
 from ...model.values import plural
 from .tables import (
     CLOSED,
@@ -55,43 +49,26 @@ _LEAST_JOINS = 100  # that the work must suffice for, so that no dear one starve
 class PlainGraph:
     """An undirected graph whose Hamiltonian cycles stand for a network's tours, with no demands.
 
-    A required move passes through a node of its own. Where moves have a direction, each node
-    becomes a path of three: one that the arcs enter, a middle, and one that they leave.
+    It is the circuit, split if moves have a direction, with a node of its own on each required
+    edge. A move that is required in either direction gets a required edge of its own, which leads
+    from the exits of its two nodes to their entrances.
     """
 
     def __init__(self, network: Network) -> None:
-        self.network, self.nodes = network, network.size + (not network.closed)
-        self.size, self.edges = self._directed() if network.directed else self._undirected()
-
-    def _undirected(self) -> tuple[int, Ints]:
-        circuit = self.circuit = circuit_of(self.network)
-        required = circuit.edges[circuit.required]
-        middles = np.arange(circuit.size, circuit.size + len(required), dtype=np.int32)
-        halves = np.stack([required.ravel(), middles.repeat(2)], axis=1)
-        edges = np.concatenate([circuit.edges[~circuit.required], halves])
-        return circuit.size + len(required), edges
-
-    def _directed(self) -> tuple[int, Ints]:
-        network, size = self.network, self.nodes
-        too_short = network.closed and size < 3
-        arcs = directed_arcs(network)[: 0 if too_short else None]
-        for tail, head in pinned_arcs(network):
-            arcs = arcs[(arcs[:, 0] == tail) == (arcs[:, 1] == head)]
-        middles = {move: size + k for k, move in enumerate(fixed_moves(network))}
-        size += len(middles)
-        edges = [(node + size * k, node + size * (k + 1)) for node in range(size) for k in (0, 1)]
-        for tail, head in arcs.tolist():
-            middle = middles.get(edge(tail, head))
-            steps = [(tail, head)] if middle is None else [(tail, middle), (middle, head)]
-            edges += [(b, a + 2 * size) for a, b in steps]
-        return 3 * size, np.array(edges, np.int32)
+        split = split_circuit(network) if network.directed else None
+        self.circuit = circuit = split or circuit_of(network)
+        size, free = circuit.size, circuit.edges[~circuit.required].tolist()
+        required = circuit.edges[circuit.required].tolist()
+        for a, b in split.undecided if split else ():
+            free += [(2 * a + 1, size), (2 * b + 1, size), (2 * a, size + 1), (2 * b, size + 1)]
+            required.append((size, size + 1))
+            size += 2
+        halves = [(end, middle) for middle, ends in enumerate(required, size) for end in ends]
+        self.size = size + len(required)
+        self.edges: Ints = np.array(free + halves, np.int32).reshape(-1, 2)
 
     def tour(self, cycle: Ints) -> Ints:
-        if not self.network.directed:
-            return tour_of(self.circuit, cycle[cycle < self.circuit.size])
-        cycle = np.roll(cycle, -int(cycle.argmin()))
-        is_forwards = cycle[1] == self.size // 3  # node 0 is entered, and its middle follows
-        return numbered(self.network, cycle[cycle < self.nodes][:: 1 if is_forwards else -1])
+        return tour_of(self.circuit, cycle[cycle < self.circuit.size])
 
 
 @dataclass(frozen=True, eq=False)

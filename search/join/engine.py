@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.circuit import directed_arcs, numbered, pinned_arcs
+from ...model.encodings.two_factors import tour_of
 from ...model.network import NONE, Ints
 from ...model.network.arrays import Network
 from ...model.network.connectivity import colouring
@@ -18,6 +18,7 @@ from ...model.proofs.wording import impossible, listed, nodes_of
 from ...model.result import Outcome, Status
 from ...model.runtime.kernels import drive
 from ...model.runtime.run import Run
+from ...model.split import split_circuit
 from ...model.values import plural
 from .cycle_merging import (
     CHANGES,
@@ -37,7 +38,7 @@ from .two_factor import (
     match_bipartite,
     match_general,
     new_tree,
-    split_nodes,
+    split_links,
 )
 
 _FIRST_PATIENCE = 6  # fruitless rounds, before asking whether the cycles can merge at all
@@ -63,25 +64,19 @@ def join_cycles(ladder: Ladder) -> Outcome:
 
 def join_arcs(network: Network, run: Run) -> Outcome | None:
     """The same for a full tour by directed moves, with no clues. None if it gives up."""
-    pinned, arcs = pinned_arcs(network), directed_arcs(network)
-    legal = set(map(tuple, arcs.tolist())) if pinned or len(network.required) else set()
-    # A required move that can go either way gets one, and then a failure proves nothing.
-    chosen = [(a, b) if (a, b) in legal else (b, a) for a, b in network.required.tolist()]
-    fixed = np.array(sorted({*pinned, *chosen}), np.int32).reshape(-1, 2)
-    can_hold = legal >= {*pinned, *chosen} and all(len(set(ends)) == len(ends) for ends in fixed.T)
-    if network.size < 3 or not can_hold:
+    split = split_circuit(network, decide=True)
+    if network.size < 3 or not len(split.edges):
         return None
-    factor = split_nodes(network, arcs, fixed)
+    factor = split_links(split)
     tree, cycles = new_tree(len(factor.mates)), new_cycles(len(factor.mates), run.seed)
     if match_bipartite(factor, tree, run):
         reason = f"not every square can get a move in and a move out; {_NO_WITNESS}"
-        return None if chosen else replace(impossible(reason), backend="join")
+        # A required move may have been given the wrong direction.
+        return None if len(network.required) else replace(impossible(reason), backend="join")
     arguments = factor, tree, cycles, _patience(network.size)
     if drive(merge_all, *arguments, run=run, work=40 * network.size) != JOINED:
         return None
-    size, order = len(factor.mates) // 2, np.roll(cycles.order, -int(cycles.order.argmin()))
-    cycle = order[order < size]
-    path = numbered(network, cycle[::-1] if order[1] == size else cycle)
+    path = tour_of(split, cycles.order)
     return Outcome(Status.FOUND, path, nodes=int(cycles.counters[CHANGES]), backend="join")
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.board import WRAPS, Board
-from ...model.circuit import fixed_moves
+from ...model.circuit import Circuit, fixed_moves
 from ...model.network import NONE, Ints, Longs
 from ...model.network.arrays import Network
 from ...model.network.geometry import firsts
@@ -73,49 +73,39 @@ def fixed_links(network: Network, colours: NDArray[np.int8] | None) -> TwoFactor
                 first, neighbours = _with_hub(first, neighbours, hub, own_colours == colour)
             else:
                 links.append((hub, end))
-    total, board = size + len(extra), network.problem.board
-    places = network.squares if board else np.zeros((size, 1), np.int32)
-    if extra:
-        places = np.pad(places, ((0, len(extra)), (0, 0)))
     all_colours = np.append(own_colours, np.array(extra, np.int8))
-    mates, fixed = np.full((total, 2), NONE, np.int32), np.zeros(total, np.int8)
-    changed, changes = np.ones(total, np.bool_), np.zeros(total + 1, np.int32)
-    factor = TwoFactor(first, neighbours, all_colours, places, mates, fixed, changed, changes)
-    for a, b in links:
-        link(factor, a, b)
-        fixed[[a, b]] += 1
-    return factor
+    places = _places(network, size + len(extra))
+    return _linked(first, neighbours, all_colours, places, np.array(links, np.int32).reshape(-1, 2))
 
 
-def split_nodes(network: Network, arcs: Ints, fixed_arcs: Ints) -> TwoFactor:
-    """A start for directed moves, with the hub as a node. Some arcs are linked for good.
+def split_links(split: Circuit) -> TwoFactor:
+    """The same for directed moves: entrances have one colour, and exits the other."""
+    size, (low, high) = split.size, split.edges.compress(~split.required, axis=0).astype(np.int64).T
+    tails, heads = np.divmod(np.sort(np.append(low * size + high, high * size + low)), size)
+    first, neighbours = firsts(np.bincount(tails, minlength=size)), heads.astype(np.int32)
+    colours = np.tile(np.array([1, 0], np.int8), size // 2)
+    places = _places(split.network, size // 2).repeat(2, axis=0)
+    return _linked(first, neighbours, colours, places, split.edges[split.required])
 
-    Each node `v` is split in two: arcs leave `v`, and enter its twin `size + v`, which is linked to
-    it for good. So the graph is bipartite, and its cycles follow the arcs.
-    """
-    size = network.size + (not network.closed)
-    tails, heads = np.concatenate(
-        [arcs + np.array([0, size]), arcs[:, ::-1] + np.array([size, 0])]
-    ).T
-    places = np.zeros((size, network.squares.shape[1] if network.problem.board else 1), np.int32)
-    if network.problem.board:
-        places[: network.size] = network.squares
-    mates = np.full((2 * size, 2), NONE, np.int32)
-    mates[:, 0] = np.roll(np.arange(2 * size), size)
-    factor = TwoFactor(
-        first=firsts(np.bincount(tails, minlength=2 * size)),
-        neighbours=heads[np.argsort(tails, kind="stable")].astype(np.int32),
-        colours=np.repeat(np.arange(2, dtype=np.int8), size),
-        places=np.concatenate([places, places]),
-        mates=mates,
-        fixed=np.ones(2 * size, np.int8),
-        changed=np.ones(2 * size, np.bool_),
-        changes=np.zeros(2 * size + 1, np.int32),
-    )
-    for tail, head in fixed_arcs.tolist():
-        link(factor, tail, size + head)
-        factor.fixed[[tail, size + head]] = 2
-    return factor
+
+def _places(network: Network, size: int) -> Ints:
+    places = network.squares if network.problem.board else np.zeros((network.size, 1), np.int32)
+    return np.pad(places, ((0, size - network.size), (0, 0))) if size > network.size else places
+
+
+def _linked(
+    first: Ints, neighbours: Ints, colours: NDArray[np.int8], places: Ints, links: Ints
+) -> TwoFactor:
+    """With these links for good. No node has more than two of them."""
+    size, ends = len(colours), links.ravel()
+    mates, fixed = np.full((size, 2), NONE, np.int32), np.zeros(size, np.int8)
+    by_node = np.argsort(ends, kind="stable")
+    nodes = ends[by_node]
+    sides = (np.diff(nodes, prepend=NONE) == 0).astype(np.int8)
+    mates[nodes, sides] = ends[by_node ^ 1]
+    np.add.at(fixed, nodes, np.int8(1))
+    changed, changes = np.ones(size, np.bool_), np.zeros(size + 1, np.int32)
+    return TwoFactor(first, neighbours, colours, places, mates, fixed, changed, changes)
 
 
 def end_colours(network: Network, colours: NDArray[np.int8]) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """Lists every tour, or counts short walks without a list.
 
 - `propagation` decides one move at a time, and then all that this forces. It takes full tours.
-- `split` restates directed moves for it, and `orbits` spares it the images of a cycle.
+- `orbits` spares it the images of a cycle.
 - `walks` takes clues, and walks that leave squares out.
 - `short_walks` counts.
 """

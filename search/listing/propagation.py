@@ -15,12 +15,12 @@ from ...model.network.arrays import Network
 from ...model.network.connectivity import colouring
 from ...model.runtime.kernels import PAUSED, Kernel, compiled, drive
 from ...model.runtime.run import Run
+from ...model.split import split_circuit
 from ...model.values import plural
 from ..filters import NUMBERING, are_kept_by_none, meet_demands, possible_symmetries, strict_circuit
 from ..paths import EXHAUSTED, FOUND
 from . import BATCH
 from .orbits import Indices, Symmetries, symmetries_for
-from .split import split_circuit
 
 OPEN, TAKEN, DROPPED = range(3)
 DECIDED, SETTLED, MOVES, UNFINISHED, DEPTH, FAILED, TIED, LISTED = range(8)
@@ -91,19 +91,19 @@ def _kept_by(
     circuit: Circuit
     if network.directed:
         circuit = split = split_circuit(network)
-        images, openings = split.images(symmetry), split.openings
+        images, openings = split.images(symmetry), _directed_openings
         cycle = None if guide is None else split.cycle_of(guide)
     else:
         is_identity = (symmetry == np.arange(network.size)).all()
         circuit = strict_circuit(network, None if is_identity else symmetry)
         hubs = np.arange(network.size, circuit.size, dtype=np.int32)
-        images, openings = [np.append(symmetry, hubs)], partial(_openings, circuit)
+        images, openings = [np.append(symmetry, hubs)], _openings
         cycle = None if guide is None else np.append(guide, hubs)
     symmetries = symmetries_for(circuit, run)
     for image in images:
         twins = circuit.find(image[circuit.edges]).astype(np.int32)
         edges = _edges(circuit, twins, cycle)
-        for required, barred in openings(guide, run):
+        for required, barred in openings(circuit, guide, run):
             state = _first_state(edges, required, barred | (twins == NONE), run)
             yield from _search(circuit, edges, state, symmetries, run, describe)
 
@@ -163,6 +163,21 @@ def _openings(circuit: Circuit, guide: Ints | None, run: Run) -> Iterator[tuple[
     for end in given if len(given) else [first, *others[others != first]]:
         own = spokes & (low == end)
         yield required | own, spokes & (colour == colours[end]) & ~own
+
+
+def _directed_openings(split: Circuit, guide: Ints | None, run: Run) -> Iterator[tuple[Mask, Mask]]:
+    """The same for a split circuit, in which the start's colour decides that of the end."""
+    network, (low, high) = split.network, split.edges.T
+    colours = None if network.closed else colouring(network, run)
+    if colours is None:
+        yield split.required, np.zeros_like(split.required)
+        return
+    spokes = (low < 2 * network.hub) & (high >= 2 * network.hub)
+    first_colour = np.append(colours, 0)[low // 2] ^ (low & (network.size - 1) & 1)
+    usual = int(colours[0 if guide is None else guide[0]])
+    majority = int(2 * np.count_nonzero(colours) > network.size)
+    for colour in [majority] if network.size % 2 else [usual, 1 - usual]:
+        yield split.required, spokes & (first_colour != colour)
 
 
 def _edges(circuit: Circuit, twins: Ints, guide: Ints | None) -> Edges:

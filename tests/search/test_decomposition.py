@@ -115,10 +115,10 @@ def test_the_knights_3xn_boards_follow_schwenk(compiled):
 @pytest.mark.parametrize(
     ("module", "limit", "value"),
     [
-        ("partial_tours", "MOST_ENDS", 2),
-        ("partial_tours", "LARGEST_TABLE", 5),
-        ("tree_decomposition", "MOST_FIELDS", 4),
-        ("tree_decomposition", "_MOST_STATES", 100),
+        ("decomposition.tables", "MOST_ENDS", 2),
+        ("decomposition.tables", "LARGEST_TABLE", 5),
+        ("decomposition.engine", "MOST_FIELDS", 4),
+        ("decomposition.engine", "_MOST_STATES", 100),
     ],
 )
 def test_a_limit_proves_nothing_and_loses_no_cycle(module, limit, value, monkeypatch):
