@@ -61,11 +61,11 @@ if _typing.TYPE_CHECKING:
     from knightstour.app.counting.sampling import sample
     from knightstour.app.formats.problems import read_problem
     from knightstour.app.formats.read_tour import ReadTour
-    from knightstour.app.formats.saving import save
     from knightstour.app.formats.tours import read_tours
     from knightstour.app.modelling import TourModel
     from knightstour.app.pictures.drawing import draw
     from knightstour.app.puzzles import Uniqueness, puzzle, unique
+    from knightstour.app.saving import save
     from knightstour.model.measuring import Measures, measure
 else:
     # These are imported on first use, so that one small solve does not wait for all the rest.
@@ -80,7 +80,7 @@ else:
         "compare": "knightstour.app.comparing.experiment",
         "count": "knightstour.app.counting.count",
         "read_problem": "knightstour.app.formats.problems",
-        "save": "knightstour.app.formats.saving",
+        "save": "knightstour.app.saving",
         "read_tours": "knightstour.app.formats.tours",
         "tour_batches": "knightstour.app.counting.listing",
         "tours": "knightstour.app.counting.listing",

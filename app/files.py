@@ -44,6 +44,12 @@ def atomic_file(path: FilePath) -> Iterator[BinaryIO]:
         raise
 
 
+def suffix_of(path: FilePath | None) -> str:
+    """The suffix as formats are named, such as `svg`. No path has none."""
+    suffix = Path(path or "").suffix.lower().removeprefix(".")
+    return "html" if suffix == "htm" else suffix
+
+
 def check_path(path: FilePath) -> None:
     """Raise now what writing to `path` would raise when the work is done."""
     try:

@@ -1,4 +1,4 @@
-"""Other parties' values, such as a solver's statistics, in terms that strict JSON can hold."""
+"""Any value, such as a node or a solver's statistics, in terms that strict JSON can hold."""
 
 import math
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ def json_value(value: Any) -> Any:
     {'cuts': 3, 'gaps': [0.5, 'inf'], '7': None}
     """
     match value:
-        case None | bool():
+        case None | bool() | str():
             return value
         case np.bool_() | np.ndarray():
             return json_value(value.tolist())

@@ -15,8 +15,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .grid import HOLE, LARGEST_PRINTED, grid_text
 from .pieces import KNIGHT, Leaper, Legs, parse_leaper
-from .shown import Shown, as_grid
+from .shown import Shown
 from .squares import Square, SquareLike, bare_name, parse_coordinates, parse_square
 from .values import quoted, whole_number
 
@@ -126,7 +127,9 @@ class Board(Shown):
         return f"{kind}({', '.join(map(str, self.sides))}{holes}{leaper}{wrap})"
 
     def __str__(self) -> str:
-        return as_grid(self)
+        if math.prod(self.sides) > LARGEST_PRINTED:
+            return repr(self)
+        return "".join(grid_text(blank_grid(self))).rstrip("\n")
 
 
 class Box(Board):
@@ -249,6 +252,13 @@ def square_mask(board: Board) -> NDArray[np.bool_]:
     mask = np.ones(board.sides, np.bool_)
     mask.ravel()[hole_cells(board)] = False
     return mask
+
+
+def blank_grid(board: Board) -> NDArray[np.int32]:
+    """A grid with the holes, and no step yet."""
+    grid = np.zeros(board.sides, np.int32)
+    grid.ravel()[hole_cells(board)] = HOLE
+    return grid
 
 
 @lru_cache(maxsize=8)

@@ -1,4 +1,4 @@
-"""Boards and tours as numbered grids of text."""
+"""Grids of steps as text. A grid is an array of a board's shape, of steps, `HOLE` and `BLANK`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,26 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .board import Board, square_mask
-from .tour import PIECE, Tour, pieces
-
 HOLE, BLANK = -1, 0
 LARGEST_PRINTED = 10_000  # `str` of anything larger is a one-line summary
-
-
-def step_grid(board: Board, tour: Tour | None = None) -> NDArray[np.int32]:
-    """Each cell's step from 1, or HOLE, or BLANK. Steps off the board are left out."""
-    grid = np.zeros(board.sides, np.int32)
-    if board.holes:
-        grid[~square_mask(board)] = HOLE
-    step = 1
-    for piece in pieces(tour) if tour else ():
-        on = np.ones(len(piece), np.bool_)
-        for along, side in zip(piece.T, board.sides, strict=True):
-            on &= (along >= 0) & (along < side)
-        grid[tuple(along[on] for along in piece.T)] = np.flatnonzero(on) + step
-        step += len(piece)
-    return grid
+_PIECE = 1 << 16  # cells at a time
 
 
 def digits(numbers: NDArray[np.integer], width: int, pad: int = ord(" ")) -> NDArray[np.uint8]:
@@ -55,21 +38,11 @@ def grid_text(grid: NDArray[np.int32], separator: str = " ") -> Iterator[str]:
 
 def _layer_text(layer: NDArray[np.int32], width: int, separator: str) -> Iterator[str]:
     cells, cols = layer.ravel(), layer.shape[1]
-    for at in range(0, len(cells), PIECE):
-        steps = cells[at : at + PIECE]
+    for at in range(0, len(cells), _PIECE):
+        steps = cells[at : at + _PIECE]
         text = np.full((len(steps), width + 1), ord(separator), np.uint8)
         text[:, :width] = digits(np.maximum(steps, 0), width)
         text[steps == BLANK, width - 1] = ord(".")
         text[steps == HOLE, width - 1] = ord("#")
         text[(cols - 1 - at) % cols :: cols, width] = ord("\n")
         yield text.tobytes().decode("ascii")
-
-
-def printed(thing: Board | Tour) -> str:
-    """What `str` gives."""
-    board, tour = (thing, None) if isinstance(thing, Board) else (thing.board, thing)
-    if (board.size + len(board.holes) if board else len(tour or ())) > LARGEST_PRINTED:
-        return repr(thing)
-    if board is None:
-        return " -> ".join(map(str, thing))
-    return "".join(grid_text(step_grid(board, tour))).rstrip("\n")

@@ -1,16 +1,8 @@
-"""The one step from the public types to their display, which itself imports those types."""
-
-from typing import Any
+"""The hook by which a notebook draws an object: the one import that leads back up to `app`."""
 
 
 class Shown:
     def _repr_svg_(self) -> str | None:
-        from ..app.pictures.svg import notebook_svg
+        from ..app.pictures.drawing import notebook_svg
 
         return notebook_svg(self)
-
-
-def as_grid(board_or_tour: Any) -> str:
-    from .grid import printed
-
-    return printed(board_or_tour)

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .board import LONGEST_SIDE, Board, far_corner, read_square
+from .board import LONGEST_SIDE, Board, blank_grid, far_corner, read_square
 from .graph import Graph, frozen_copy
+from .grid import LARGEST_PRINTED, grid_text
 from .places import Place, is_move
-from .shown import Shown, as_grid
+from .shown import Shown
 from .squares import Node, Square
 from .symmetries import board_symmetries
 from .values import quoted
@@ -217,7 +218,12 @@ class Tour(Shown):
         return f"<Tour of {len(self):,} {where}>"
 
     def __str__(self) -> str:
-        return as_grid(self)
+        board = self.board
+        if (board.size + len(board.holes) if board else len(self)) > LARGEST_PRINTED:
+            return repr(self)
+        if board is None:
+            return " -> ".join(map(str, self))
+        return "".join(grid_text(step_grid(board, self))).rstrip("\n")
 
 
 def _square_array(squares: Iterable[Any], board: Board) -> Squares:
@@ -261,3 +267,15 @@ def pieces(tour: Tour) -> Iterator[Squares]:
     if trail := trail_of(tour):
         return trail.pieces()
     return (tour.squares[at : at + PIECE] for at in range(0, len(tour), PIECE))
+
+
+def step_grid(board: Board, tour: Tour) -> NDArray[np.int32]:
+    """The board's grid with each step, from 1. Steps off the board are left out."""
+    grid, step = blank_grid(board), 1
+    for piece in pieces(tour):
+        on = np.ones(len(piece), np.bool_)
+        for along, side in zip(piece.T, board.sides, strict=True):
+            on &= (along >= 0) & (along < side)
+        grid[tuple(along[on] for along in piece.T)] = np.flatnonzero(on) + step
+        step += len(piece)
+    return grid

@@ -24,9 +24,9 @@ from ...model.runtime.run import LimitReached, Run
 from ...model.squares import chess_name
 from ...model.tour import Tour
 from ...model.values import printable, quoted
-from ..formats.exporting import EXPORTS
-from ..formats.saving import save
+from ..formats.exports import EXPORTS
 from ..formats.text import MOST_BYTES, file_name
+from ..saving import save
 from .users import ProgramFailed
 
 _OF_THE_START = ("row", "col", "row1", "col1", "square")

@@ -28,7 +28,13 @@ from ..comparing.outputs import (
 from ..executor import open_executor
 from ..files import check_path
 from ..parameters import parse_parameters, split_at_commas
-from .options import ProblemOptions, all_starts_option, problem_options, scheduler_option
+from .options import (
+    ProblemOptions,
+    all_starts_option,
+    problem_options,
+    scheduler_option,
+    single_option,
+)
 from .programs import program_options, programs
 from .terminal import Exit, destination, progress_line, remark
 
@@ -58,24 +64,24 @@ BACKENDS, TIME_LIMIT = (
 @click.option("--log", is_flag=True, help="Show each solver's log as its run ends.")
 @all_starts_option
 @click.option("--random-starts", is_flag=True, help="Each seed draws a start.")
-@click.option(
+@single_option(
     "--random-holes",
     metavar="N|P%",
     help="Each seed draws this many holes; or a range, as 0..20:4.",
 )
-@click.option("--seeds", type=click.IntRange(1), default=1, metavar="N", help="Seeds to run [1].")
-@click.option("--seed", default=0, metavar="N", help="The first seed [0].")
-@click.option(
+@single_option("--seeds", type=click.IntRange(1), default=1, metavar="N", help="Seeds to run [1].")
+@single_option("--seed", default=0, metavar="N", help="The first seed [0].")
+@single_option(
     "--time-limit",
     default=TIME_LIMIT,
     metavar="SECONDS",
     help=f"For each run; inf for none [{TIME_LIMIT:g}].",
 )
-@click.option("--threads", default=1, metavar="N", help="Threads for each run [1].")
-@click.option("--workers", type=int, metavar="N", help="Processes that share the runs [1].")
+@single_option("--threads", default=1, metavar="N", help="Threads for each run [1].")
+@single_option("--workers", type=int, metavar="N", help="Processes that share the runs [1].")
 @scheduler_option
-@click.option("--save", metavar="FILE", help="Add each row to a JSON Lines file; resume from it.")
-@click.option(
+@single_option("--save", metavar="FILE", help="Add each row to a JSON Lines file; resume from it.")
+@single_option(
     "--format",
     "chosen",
     type=click.Choice(list(FORMATS)),

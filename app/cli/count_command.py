@@ -21,15 +21,17 @@ from ..executor import open_executor
 from .options import (
     ProblemOptions,
     all_starts_option,
+    convention,
+    distinct_option,
     memory_limit_option,
     output_option,
     problem_options,
     scheduler_option,
+    single_option,
     time_limit_option,
     workers_option,
 )
 from .terminal import Exit, destination, progress_line, remark
-from .tour_stream import convention, distinct_option
 
 
 @click.command("count", short_help="Count the tours exactly.")
@@ -40,9 +42,9 @@ from .tour_stream import convention, distinct_option
 @time_limit_option
 @memory_limit_option
 @workers_option
-@click.option("--checkpoint", metavar="FILE", help="Save and resume here [in your cache folder].")
+@single_option("--checkpoint", metavar="FILE", help="Save and resume here [in your cache folder].")
 @click.option("--no-checkpoint", is_flag=True, help="Neither save nor resume.")
-@click.option("--parts", type=int, metavar="N", help="Split the count into independent parts.")
+@single_option("--parts", type=int, metavar="N", help="Split the count into independent parts.")
 @scheduler_option
 @output_option
 def command(

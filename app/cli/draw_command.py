@@ -9,7 +9,7 @@ from ...model.board import parse_sides
 from ...model.problem import Problem
 from ...model.values import plural
 from ..formats.board_formats import GRAPH_SUFFIXES
-from ..formats.export_label import is_export
+from ..formats.exports import is_export
 from ..formats.graph_tables import is_edge_list
 from ..formats.header import HEADER, has_board
 from ..formats.problems import parse_problem
@@ -17,24 +17,23 @@ from ..formats.read_tour import ReadTour, amended, mistrust
 from ..formats.recognition.readings import Setting
 from ..formats.text import blaming, read_text
 from ..formats.tours import is_array, parse_tours, tours_in
-from ..pictures.drawing import PICTURE_FORMATS, picture_format, write_picture
-from .options import ProblemOptions, output_option, problem_options
-from .output import check_destination
-from .terminal import Exit, destination, remark
+from ..pictures.drawing import PICTURE_FORMATS, picture_bytes, picture_format
+from .options import ProblemOptions, output_option, problem_options, single_option
+from .terminal import Exit, check_destination, destination, remark
 from .verify_command import board_option, read_as_option, typed_setting
 
 
 @click.command("draw", short_help="Draw a tour, a board or a puzzle.")
 @click.argument("file")
 @output_option
-@click.option(
+@single_option(
     "--format",
     type=click.Choice(PICTURE_FORMATS, case_sensitive=False),
     help="The kind of picture [by the suffix of -o].",
 )
 @click.option("--numbers/--no-numbers", default=None, help="Number the steps [on small boards].")
-@click.option("--title", default="", metavar="TEXT", help="A caption below the board.")
-@click.option(
+@single_option("--title", default="", metavar="TEXT", help="A caption below the board.")
+@single_option(
     "--tour",
     "which",
     type=click.IntRange(1),
@@ -76,7 +75,7 @@ def command(
         raise ValueError(f"there is no tour {which}: the file has {plural(len(found), 'tour')}")
     thing = found[which - 1] if isinstance(found, list) else found
     with destination(output) as stream:
-        write_picture(stream, thing, format, numbers=numbers, title=title)
+        stream.write(picture_bytes(thing, format, numbers=numbers, title=title))
     if isinstance(found, Problem):
         place = "board" if found.board else "graph"
         remark(f"read as a {place} with {plural(len(found.clues), 'clue')}")

@@ -1,13 +1,11 @@
 """`knightstour export`."""
 
-from pathlib import Path
-
 import click
 
-from ..formats.exporting import EXPORTS, write_export
-from ..formats.graph_files import write_hcp
-from .options import ProblemOptions, output_option, problem_options
-from .output import check_destination
+from ..files import suffix_of
+from ..formats.exports import EXPORTS
+from ..saving import problem_bytes
+from .options import ProblemOptions, output_option, problem_options, single_option
 from .terminal import destination
 
 _FORMATS = [*EXPORTS, "hcp"]
@@ -16,7 +14,7 @@ _FORMATS = [*EXPORTS, "hcp"]
 @click.command("export", short_help="Write a problem for another solver.")
 @click.argument("board")
 @problem_options(aims=True)
-@click.option(
+@single_option(
     "--format",
     type=click.Choice(_FORMATS, case_sensitive=False),
     metavar="NAME",
@@ -33,10 +31,8 @@ def command(board: str, options: ProblemOptions, format: str | None, output: str
     cadical tour.cnf > answer.txt
     knightstour verify tour.cnf answer.txt
     """
-    format = format or Path(output or "").suffix.lower().removeprefix(".")
+    format = format or suffix_of(output)
     if format not in _FORMATS:
         raise ValueError(f"give --format, or -o with a suffix: choose from {', '.join(_FORMATS)}")
-    check_destination(format, output)
-    problem = options.problem(board)
     with destination(output) as stream:
-        (write_hcp if format == "hcp" else write_export)(stream, problem, format)
+        stream.writelines(problem_bytes(options.problem(board), format))

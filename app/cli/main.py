@@ -6,22 +6,31 @@ import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module
+from pkgutil import resolve_name
 
 import click
 
 from ...model.checker import CheckFailed
 from ...model.runtime.memory import collector_paused, is_out_of_memory
 from ...model.runtime.run import LimitReached
-from .options import remark_on_repeats
 from .terminal import Exit, remark, standard_streams
 
-COMMANDS = ("solve", "verify", "compare", "list", "count", "sample", "puzzle", "draw", "export")
+COMMANDS = {
+    "solve": "solve_command:command",
+    "verify": "verify_command:command",
+    "compare": "compare_command:command",
+    "list": "many_tours:list_command",
+    "count": "count_command:command",
+    "sample": "many_tours:sample_command",
+    "puzzle": "puzzle_command:command",
+    "draw": "draw_command:command",
+    "export": "export_command:command",
+}
 _WITH_VERDICTS = ("solve", "verify", "compare")  # the others have succeeded once they write
 
 
 class _Commands(click.Group):
-    """Imports only the command that is run: `NAME` is `command` in the module `NAME_command`."""
+    """Imports only the command that is run."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -30,16 +39,8 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             ctx.fail(f"no such command {cmd_name!r}: choose from {', '.join(COMMANDS)}")
         with collector_paused():
-            command: click.Command = import_module(f".{cmd_name}_command", __package__).command
+            command: click.Command = resolve_name(f"{__package__}.{COMMANDS[cmd_name]}")
         return command
-
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        name, command, words = super().resolve_command(ctx, args)
-        if command:
-            remark_on_repeats(command, words, ctx)
-        return name, command, words
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

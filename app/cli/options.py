@@ -1,9 +1,8 @@
 """The options that commands share, and the problem that they describe."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import wraps
+from dataclasses import dataclass, field, fields
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -15,21 +14,38 @@ from ...model.demands import DEMANDS, About, Demand
 from ...model.problem import Problem, with_words
 from ...model.values import quoted
 from ..formats.board_formats import BOARD_FORMATS, BoardFormat, only_problem, refuse_undirected
-from .terminal import remark
 
 Command = Callable[..., Any]
 
-time_limit_option = click.option(
+
+def single_option(
+    *names: str, default: Any = None, **settings: Any
+) -> Callable[[Command], Command]:
+    """An option for one value. Given twice it is refused, where click would take the last."""
+
+    def only_value(_: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
+        if values[1:]:
+            raise click.UsageError(f"{option.opts[-1]} is given more than once: it takes one value")
+        return values[0] if values else default
+
+    settings.setdefault("type", str if default is None else type(default))
+    return click.option(*names, multiple=True, callback=only_value, **settings)
+
+
+time_limit_option = single_option(
     "--time-limit", type=float, metavar="SECONDS", help="Give up after this long."
 )
-seed_option = click.option("--seed", default=0, metavar="N", help="Seed for random choices [0].")
-workers_option = click.option("--workers", type=int, metavar="N", help="Cores to use.")
-output_option = click.option("-o", "--output", metavar="FILE", help="Write to a file.")
+seed_option = single_option("--seed", default=0, metavar="N", help="Seed for random choices [0].")
+workers_option = single_option("--workers", type=int, metavar="N", help="Cores to use.")
+output_option = single_option("-o", "--output", metavar="FILE", help="Write to a file.")
 all_starts_option = click.option("--all-starts", is_flag=True, help="From every square in turn.")
-scheduler_option = click.option(
+distinct_option = click.option(
+    "--distinct", is_flag=True, help="One tour for all its turns, mirror images and reversals."
+)
+scheduler_option = single_option(
     "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."
 )
-memory_limit_option = click.option(
+memory_limit_option = single_option(
     "--memory-limit",
     metavar="SIZE",
     help="Beyond this much, as 4GB, use the disk [most of what is free].",
@@ -43,10 +59,10 @@ _BOARD_OPTIONS = [
         metavar="A,B|NAME",
         help="Another piece than the 1,2 knight, as 1,4 or king. Repeat it for several leaps.",
     ),
-    click.option("--wrap", type=click.Choice(WRAPS), help="Join the board's edges."),
+    single_option("--wrap", type=click.Choice(WRAPS), help="Join the board's edges."),
     click.option("--hole", "holes", multiple=True, metavar="SQUARE", help="Remove a square."),
-    click.option("--hole-mark", metavar="MARK", help="What stands for a hole in a file."),
-    click.option(
+    single_option("--hole-mark", metavar="MARK", help="What stands for a hole in a file."),
+    single_option(
         "--board-format",
         type=click.Choice(BOARD_FORMATS, case_sensitive=False),
         metavar="NAME",
@@ -66,16 +82,14 @@ _METAVARS = {
 
 
 def _demand_option(demand: Demand) -> Callable[[Command], Command]:
-    kind = demand.kind
-    return click.option(
-        f"--{demand.word}",
-        demand.name,
-        multiple=isinstance(kind, kinds.Several),
-        is_flag=isinstance(kind, kinds.Flag) or None,  # False would make its value optional
-        type=click.Choice(kind.allowed) if isinstance(kind, kinds.Choice) else None,
-        metavar=_METAVARS.get(type(kind)),
-        help=demand.help,
+    kind, names = demand.kind, (f"--{demand.word}", demand.name)
+    if isinstance(kind, kinds.Flag):
+        return click.option(*names, is_flag=True, help=demand.help)
+    option = (
+        partial(click.option, multiple=True) if isinstance(kind, kinds.Several) else single_option
     )
+    values = click.Choice(kind.allowed) if isinstance(kind, kinds.Choice) else str
+    return option(*names, type=values, metavar=_METAVARS.get(type(kind)), help=demand.help)
 
 
 @dataclass(frozen=True)
@@ -120,15 +134,6 @@ class ProblemOptions:
         return with_words(problem, self.demands, board or problem.graph)
 
 
-def remark_on_repeats(command: click.Command, words: list[str], parent: click.Context) -> None:
-    """Of several values for one option the last wins, as scripts rely on, but never in silence."""
-    values, _, given = command.make_parser(click.Context(command, parent)).parse_args([*words])
-    for option, times in Counter(given).items():
-        if times > 1 and isinstance(option, click.Option) and not option.multiple | option.is_flag:
-            last = quoted(values[str(option.name)])
-            remark(f"knightstour: {option.opts[-1]} is given more than once: {last} counts")
-
-
 def problem_options(*, aims: bool = False) -> Callable[[Command], Command]:
     """Give a command the options for demands, gathered into its argument `options`.
 
@@ -146,16 +151,8 @@ def problem_options(*, aims: bool = False) -> Callable[[Command], Command]:
                 for name, value in given.items()
                 if value not in (None, False, ())
             }
-            options = ProblemOptions(
-                typed,
-                arguments.pop("leapers"),
-                arguments.pop("wrap"),
-                arguments.pop("holes"),
-                arguments.pop("hole_mark"),
-                arguments.pop("board_format"),
-                arguments.pop("directed"),
-            )
-            return command(options=options, **arguments)
+            board = {each.name: arguments.pop(each.name) for each in fields(ProblemOptions)[1:]}
+            return command(options=ProblemOptions(typed, **board), **arguments)
 
         decorated: Command = gathered
         for option in reversed([*map(_demand_option, offered), *_BOARD_OPTIONS]):
@@ -163,3 +160,15 @@ def problem_options(*, aims: bool = False) -> Callable[[Command], Command]:
         return decorated
 
     return decorate
+
+
+def convention(free_cycle: bool, distinct: bool, directed: bool = False) -> str:
+    """What counts as one tour."""
+    if distinct:
+        return "tours count once if they differ only by reversal, or by a symmetry of the problem"
+    if directed:
+        counted = "cycle counts once" if free_cycle else "walk counts once"
+        return f"each {counted} for each direction in which it can be walked"
+    if free_cycle:
+        return "each cycle counts once, whatever its first square and direction"
+    return "each numbering counts, so a tour and its reverse are two"

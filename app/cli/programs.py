@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ...model.values import quoted
-from .options import Command
+from .options import Command, single_option
 
 if TYPE_CHECKING:
     from ..backends.programs import Program
@@ -21,7 +21,7 @@ _ESCAPES = {r"\n": "\n", r"\t": "\t", "\\\\": "\\"}
 
 def program_options(command: Command) -> Command:
     """Give a command the arguments `program_words` and `program_input`, for `programs`."""
-    command = click.option(
+    command = single_option(
         "--program-input", metavar="TEXT", help=r"A program's standard input, as '{row} {col}\n'."
     )(command)
     return click.option(

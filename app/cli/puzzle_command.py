@@ -2,26 +2,25 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
 from ...model.runtime.run import Run
 from ...model.values import plural, quoted
-from ..formats.problems import problem_text
-from ..formats.saving import chosen_format
-from ..pictures.drawing import check_drawable, write_picture
 from ..pictures.pages import check_playable, sheet_page
 from ..puzzles import NoTour, puzzles
+from ..saving import check_writable, chosen_format, problem_bytes
 from .options import (
     ProblemOptions,
     output_option,
     problem_options,
     seed_option,
+    single_option,
     time_limit_option,
     workers_option,
 )
-from .output import check_destination
-from .terminal import Exit, destination, progress_line, remark
+from .terminal import Exit, check_destination, destination, progress_line, remark
 
 _FORMATS = ("grid", "svg", "png", "html")
 
@@ -29,15 +28,15 @@ _FORMATS = ("grid", "svg", "png", "html")
 @click.command("puzzle", short_help="Set a puzzle that has exactly one solution.")
 @click.argument("board")
 @problem_options()
-@click.option("--gap", type=int, metavar="N", help="At most N steps in a row have no clue.")
-@click.option(
+@single_option("--gap", type=int, metavar="N", help="At most N steps in a row have no clue.")
+@single_option(
     "--number",
     type=click.IntRange(1, 1000),
     metavar="N",
     help="An .html sheet of N puzzles to print, with their answers.",
 )
 @seed_option
-@click.option(
+@single_option(
     "--format",
     type=click.Choice(_FORMATS),
     help="A board file, a picture, or a page to play on [by the suffix of -o, or grid].",
@@ -50,11 +49,9 @@ def command(
     options: ProblemOptions,
     gap: int | None,
     number: int | None,
-    seed: int,
     format: str | None,
-    time_limit: float | None,
-    workers: int | None,
     output: str | None,
+    **settings: Any,
 ) -> Exit:
     """Set a puzzle on BOARD that has exactly one solution, and no clue to spare.
 
@@ -74,19 +71,16 @@ def command(
     check_destination(format, output)
     if format == "html":
         check_playable(problem)
-    elif format != "grid":
-        check_drawable(problem, format)
+    check_writable(problem, format)
     try:
         with destination(output) as stream:
             with progress_line() as progress:
-                run = Run(seed=seed, workers=workers, time_limit=time_limit, progress=progress)
+                run = Run(**settings, progress=progress)
                 found = puzzles(problem, number or 1, gap, run)
             if number:
                 stream.write(sheet_page(found).encode())
-            elif format == "grid":
-                stream.write(problem_text(found[0][0]).encode())
             else:
-                write_picture(stream, found[0][0], format)
+                stream.writelines(problem_bytes(found[0][0], format))
     except NoTour as none:
         remark(str(none))
         return Exit.NO

@@ -2,20 +2,26 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from itertools import accumulate
+from typing import Any, BinaryIO
 
 import click
 
+from ...model.board import Board
+from ...model.grid import BLANK, HOLE, LARGEST_PRINTED
 from ...model.objectives import objective_of
 from ...model.problem import Problem, node_name, possible_starts
 from ...model.result import Result, Status
-from ...model.runtime.run import Run
-from ...model.values import plural
+from ...model.runtime.run import Progress, Run
+from ...model.tour import Tour, step_grid
+from ...model.values import plural, quoted
 from ..backends.users import UserFunction, is_users
 from ..engines import BACKENDS, PROOF, named
 from ..files import check_path
-from ..formats.exporting import export_format
 from ..parameters import parse_parameters
+from ..saving import ANSWER_FORMATS, NEEDING_NO_TOUR, answer_bytes, check_writable, chosen_format
 from ..solving import answer
 from .options import (
     ProblemOptions,
@@ -23,29 +29,30 @@ from .options import (
     output_option,
     problem_options,
     seed_option,
+    single_option,
     time_limit_option,
     workers_option,
 )
-from .output import check_output, emit, format_option, show
 from .programs import program_options, programs
-from .terminal import EXIT_FOR, Exit, destination, progress_line, remark
+from .terminal import EXIT_FOR, Exit, check_destination, destination, progress_line, remark
 
 NewRun = Callable[..., Run]
 
 _HOLD_SEVERAL = ("grid", "csv", "chess", "coordinates", "moves", "json")
+_LIGHT, _DARK, _START, _END = 230, 180, 114, 216  # among a terminal's 256 colours
 
 
 @click.command("solve")
 @click.argument("board")
 @problem_options(aims=True)
-@click.option(
+@single_option(
     "--backend",
     metavar="NAME",
     help=f"{', '.join(BACKENDS)}, or your own module:function [auto].",
 )
 @program_options
 @click.option("--unique", is_flag=True, help="Say whether there is a second solution, and show it.")
-@click.option("--certificate", metavar="FILE", help="If there is no tour, write the proof here.")
+@single_option("--certificate", metavar="FILE", help="If there is no tour, write the proof here.")
 @click.option(
     "--parameter",
     "parameters",
@@ -58,7 +65,12 @@ _HOLD_SEVERAL = ("grid", "csv", "chess", "coordinates", "moves", "json")
 @time_limit_option
 @seed_option
 @workers_option
-@format_option
+@single_option(
+    "--format",
+    type=click.Choice(ANSWER_FORMATS, case_sensitive=False),
+    metavar="NAME",
+    help=f"{', '.join(ANSWER_FORMATS)} [by the suffix of -o, or grid].",
+)
 @output_option
 def command(
     board: str,
@@ -71,11 +83,9 @@ def command(
     parameters: tuple[str, ...],
     log: bool,
     all_starts: bool,
-    time_limit: float | None,
-    seed: int,
-    workers: int | None,
     format: str | None,
     output: str | None,
+    **settings: Any,
 ) -> Exit:
     """Find a checked tour, or say why there is none.
 
@@ -93,16 +103,11 @@ def command(
     if others:
         raise ValueError("solve runs one --backend or --program: compare takes several")
     problem = options.problem(board)
-    if format is None and (suffix := export_format(None, output)):
-        remark(f"knightstour: this writes a tour; for the problem as .{suffix}, use export")
-    format = check_output(problem, format, output)
+    format = chosen_format(format, output)
+    check_writable(problem, format)
+    check_destination(format, output)
     new_run = partial(
-        Run,
-        seed=seed,
-        workers=workers,
-        time_limit=time_limit,
-        parameters=parse_parameters(parameters),
-        log=remark if log else False,
+        Run, **settings, parameters=parse_parameters(parameters), log=remark if log else False
     )
     if unique and (all_starts or is_users(backend) or not named(str(backend)).decides_uniqueness):
         raise ValueError("--unique is decided by CP-SAT: leave out --backend and --all-starts")
@@ -122,8 +127,7 @@ def command(
     with progress_line() as progress:
         run = new_run(progress=progress)
         result = answer(problem, backend, run)
-    with progress_line() as progress:
-        emit(problem, result, format, output, progress)
+    _emit(problem, result, format, output)
     remark(summary(problem, result))
     if certificate:
         _certify(problem, result, certificate, run)
@@ -199,7 +203,7 @@ def _solve_twice(problem: Problem, new_run: NewRun, format: str, output: str | N
         run = new_run(progress=progress)
         found = uniqueness(problem, run)
     if found.second is None:
-        emit(problem, found.result, format, output)
+        _emit(problem, found.result, format, output)
     else:
         with destination(output) as stream:
             show(stream, problem, found.result, format)
@@ -209,3 +213,56 @@ def _solve_twice(problem: Problem, new_run: NewRun, format: str, output: str | N
     if run.interrupted:
         return Exit.INTERRUPTED
     return {"none": Exit.NO, "unknown": Exit.UNKNOWN}.get(found.solutions, Exit.DONE)
+
+
+def _emit(problem: Problem, result: Result, format: str, output: str | None) -> None:
+    """Write the result. With no tour, a format that holds only tours leaves the file alone."""
+    if result.tour is not None or format in NEEDING_NO_TOUR:
+        # A reader that leaves has all that it wants, and the result keeps its exit status.
+        with progress_line() as progress, suppress(BrokenPipeError), destination(output) as stream:
+            show(stream, problem, result, format, progress)
+    elif output not in (None, "-"):
+        remark(f"knightstour: with no tour, {quoted(output)} is not written")
+
+
+def show(
+    stream: BinaryIO,
+    problem: Problem,
+    answer: Result | Tour,
+    format: str,
+    progress: Progress | None = None,
+) -> None:
+    """Write one answer to an open stream. A terminal gets colours, and no flood."""
+    tour = answer if isinstance(answer, Tour) else answer.tour
+    board, on_screen = problem.board, stream.isatty()
+    if on_screen and problem.size > LARGEST_PRINTED and (tour is not None or format == "hcp"):
+        remark(
+            f"{problem.size:,} squares are too many for a terminal: "
+            "add -o tour.txt (or .npy, .json, .png), or pipe the output"
+        )
+    elif on_screen and format == "grid" and board and tour and not os.environ.get("NO_COLOR"):
+        stream.write(_coloured(board, tour).encode())
+    else:
+        for written in accumulate(map(stream.write, answer_bytes(problem, answer, format))):
+            if progress and not on_screen:
+                progress(f"writing: {written // 10**6:,} MB")
+
+
+def _coloured(board: Board, tour: Tour) -> str:
+    """The numbered board on chequered squares, with the start in green and the end in red."""
+    width, ends = len(str(len(tour))), {len(tour): _END, 1: _START}
+
+    def cell(step: int, dark: int) -> str:
+        if step == HOLE:
+            return f" {'#':>{width}} "
+        colour = ends.get(step, _DARK if dark else _LIGHT)
+        return click.style(f" {'.' if step == BLANK else step:>{width}} ", fg=16, bg=colour)
+
+    def line(steps: list[int], shift: int) -> str:
+        return "".join(cell(step, (shift + col) % 2) for col, step in enumerate(steps)) + "\n"
+
+    layers = step_grid(board, tour).reshape(-1, board.rows, board.cols).tolist()
+    return "\n".join(
+        "".join(line(steps, board.rows + row + depth) for row, steps in enumerate(layer))
+        for depth, layer in enumerate(layers)
+    )

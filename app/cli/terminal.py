@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 from ...model.result import Status
 from ...model.runtime.run import Progress, Tally
 from ...model.values import printable
-from ..files import atomic_file
+from ..files import atomic_file, check_path
 
 
 class Exit(IntEnum):
@@ -52,6 +52,15 @@ def remark(text: str) -> None:
         sys.stdout.flush()
     with suppress(OSError):
         print(*map(printable, text.split("\n")), sep="\n", file=sys.stderr, flush=True)
+
+
+def check_destination(format: str, output: str | None) -> None:
+    """Refuse now what `destination` would refuse when the work is done."""
+    if output is None or output == "-":
+        if format in ("npy", "png") and sys.stdout.isatty():
+            raise ValueError(f"{format} is not text: write it to a file, as with -o tour.{format}")
+    else:
+        check_path(output)
 
 
 @contextmanager

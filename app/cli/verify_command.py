@@ -4,31 +4,31 @@ import functools
 import os
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import click
 
 from ...model.demands import PARTIAL
 from ...model.pieces import KNIGHT, parse_leaper
 from ...model.runtime.run import Run
+from ..files import suffix_of
 from ..formats.board_formats import GRAPH_SUFFIXES
 from ..formats.certificates import checked_certificate
-from ..formats.export_label import is_export
+from ..formats.exports import is_export
 from ..formats.read_tour import Judge, amended, so_far, understood
 from ..formats.recognition.readings import LAYOUTS, Setting
 from ..formats.report import Report
 from ..formats.text import blaming, file_name
 from ..formats.tours import given_setting, tours_in
 from ..verification import TIME_LIMIT, partial_verdict
-from .options import ProblemOptions, output_option, problem_options
+from .options import ProblemOptions, output_option, problem_options, single_option
 from .terminal import Exit, destination, remark
 
 _FORMATS = ("text", "json", "csv")
 
-board_option = click.option(
+board_option = single_option(
     "--board", metavar="BOARD", help="The size or file of the board [the file's own, or inferred]."
 )
-read_as_option = click.option(
+read_as_option = single_option(
     "--read-as",
     metavar="LAYOUT",
     help=f"{', '.join(LAYOUTS)}; add :0 or :1 for the numbering [whichever is a tour].",
@@ -40,7 +40,7 @@ read_as_option = click.option(
 @board_option
 @read_as_option
 @problem_options(aims=True)
-@click.option(
+@single_option(
     "--format",
     type=click.Choice(_FORMATS, case_sensitive=False),
     help="The report's form [by the suffix of -o, or text].",
@@ -50,14 +50,14 @@ read_as_option = click.option(
     is_flag=True,
     help="Accept a walk or a grid that is right so far, and say if it can be completed.",
 )
-@click.option(
+@single_option(
     "--time-limit",
     type=float,
     default=TIME_LIMIT,
     metavar="SECONDS",
     help=f"With --partial: how long to search for each completion [{TIME_LIMIT:g}].",
 )
-@click.option(
+@single_option(
     "--dimacs",
     metavar="STEM",
     help="Write a certificate's clauses and proof to STEM.cnf and .drat.",
@@ -87,7 +87,7 @@ def command(
     """
     _refuse_clashes(files, board, dimacs, output)
     settings = list(_settings(files, board, read_as, options))
-    suffix = Path(output or "").suffix.lower().removeprefix(".")
+    suffix = suffix_of(output)
     format = format or (suffix if suffix in _FORMATS else "text")
     Run(time_limit=time_limit)  # refuses a bad limit before it is blamed on a file
     judge = functools.partial(partial_verdict, time_limit=time_limit) if partial else None

@@ -17,7 +17,7 @@ from ...model.squares import Node
 from ...model.values import as_list, plural, quoted, whole_number
 from ..files import FilePath, atomic_file
 from .json_format import Data, decoding_json, node_writer, problem_data, problem_from_data
-from .text import VERSION, check_version, file_name
+from .text import VERSION, check_version
 
 Amend = Callable[[Problem], Problem]
 
@@ -40,16 +40,18 @@ class Checked:
     def holds(self) -> bool:
         return self.fault is None
 
-    def report(self, file: FilePath, as_json: bool) -> str:
+    def __str__(self) -> str:
         about = _problem_words(self.problem)
+        if self.evidence is None or not self.holds:
+            return f"invalid: the certificate for {about} fails: {self.fault}"
+        return f"valid: there is no tour of {about}, by {evidence_words(self.evidence)}"
+
+    def data(self) -> Data:
+        """The same verdict for JSON."""
         evidence = None if self.evidence is None else evidence_words(self.evidence)
-        if as_json:
-            data = {"format": VERSION, "file": str(file), "valid": self.holds, "fault": self.fault}
-            claim = {"claim": _CLAIM, "about": about, "evidence": evidence}
-            return json.dumps(data | claim | {"problem": problem_data(self.problem)}) + "\n"
-        if self.holds:
-            return f"{file_name(file)}: valid: there is no tour of {about}, by {evidence}\n"
-        return f"{file_name(file)}: invalid: the certificate for {about} fails: {self.fault}\n"
+        claim = {"claim": _CLAIM, "about": _problem_words(self.problem), "evidence": evidence}
+        verdict = {"valid": self.holds, "fault": self.fault}
+        return verdict | claim | {"problem": problem_data(self.problem)}
 
 
 def checked_certificate(

@@ -7,9 +7,9 @@ holes skipped. An open problem gets a bridge of three more nodes, from any end t
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -178,11 +178,11 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
     return ((at, line.strip()) for at, line in enumerate(text.split("\n"), 1) if line.strip())
 
 
-def check_hcp(problem: Problem, format: str = "hcp") -> None:
+def check_hcp(problem: Problem) -> None:
     """Refuse a problem that a bare graph cannot state."""
     stated = {"closed", "forbidden", "start"} | (set() if problem.closed else {"end"})
     if lost := unhonoured(TWO_WAY | stated, problem):
-        raise ValueError(f"an .{format} file cannot state {' or '.join(lost)}: use JSON")
+        raise ValueError(f"an .hcp file cannot state {' or '.join(lost)}: use JSON")
     if problem.size > LARGEST_GRAPH:
         raise ValueError(f"an .hcp file is written for up to {LARGEST_GRAPH:,} squares")
 
@@ -204,16 +204,6 @@ def hcp_text(problem: Problem) -> Iterator[str]:
     for at in range(0, len(numbered), PIECE):
         yield lines(numbered[at : at + PIECE, 0], " ", numbered[at : at + PIECE, 1], "\n")
     yield "-1\nEOF\n"
-
-
-def write_hcp(stream: BinaryIO, problem: Problem, _: str) -> None:
-    stream.writelines(text.encode() for text in hcp_text(problem))
-
-
-def write_answer(stream: BinaryIO, problem: Problem, _: object, format: str) -> Iterable[int]:
-    """The file holds the problem, whatever the answer is."""
-    write_hcp(stream, problem, format)
-    return ()
 
 
 def is_tsplib_problem(text: str) -> bool:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from ...model.result import Result
 from ...model.squares import Node
 from ...model.tour import Tour
 from ...model.values import as_list, quoted, whole_number
+from ..json_values import json_value
 from .text import DEEPEST, VERSION, check_version
 
 Data = dict[str, Any]
@@ -39,14 +40,14 @@ def problem_data(problem: Problem) -> Data:
         data = {"rows": board.rows, "cols": board.cols}
         if isinstance(board, Box):
             data = {"sides": list(board.sides)}
-        data |= {"holes": holes, "leaper": plain(board.leaper)}
+        data |= {"holes": holes, "leaper": json_value(board.leaper)}
         data |= {"wrap": board.wrap} if board.wrap else {}
     else:
-        nodes = [plain(node) for node in problem.graph]
+        nodes = [json_value(node) for node in problem.graph]
         if len(set(map(_hashable, nodes))) < len(nodes):
             raise ValueError("two nodes of the graph print alike: relabel them to write it as JSON")
         edges = [
-            [write(a), write(b), *([plain(edge["weight"])] if "weight" in edge else [])]
+            [write(a), write(b), *([_weight(edge["weight"])] if "weight" in edge else [])]
             for a, b, edge in problem.graph.edges(data=True)
         ]
         data = {"nodes": nodes, "edges": edges}
@@ -62,15 +63,8 @@ def node_writer(problem: Problem) -> Callable[[Node], Any]:
     return {node: index for index, node in enumerate(problem.graph)}.__getitem__
 
 
-def plain(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return [plain(part) for part in value]
-    if isinstance(value, bool | str):
-        return value
-    if isinstance(value, Integral):
-        return int(value)
-    finite = isinstance(value, Real) and abs(float(value)) < float("inf")
-    return float(value) if finite else str(value)
+def _weight(value: Any) -> Any:
+    return json_value(value) if isinstance(value, Real) else str(value)
 
 
 def _hashable(value: Any, depth: int = 0) -> Node:
@@ -151,12 +145,13 @@ def answer_data(problem: Problem, answer: Result | Tour) -> Data:
     data |= {"status": answer.status.value, "reason": answer.reason, "tour": None}
     data |= {"backend": answer.backend, "seconds": answer.seconds, "nodes": int(answer.nodes)}
     if aim(problem):
-        for name in ("objective", "bound", "optimal"):
-            data[name] = None if (value := getattr(answer, name)) is None else plain(value)
+        data |= json_value(
+            {"objective": answer.objective, "bound": answer.bound, "optimal": answer.optimal}
+        )
     if witness := answer.witness:
         data["witness"] = {
             "kind": witness.kind,
-            "squares": plain(tuple(map(node_writer(problem), witness.squares))),
+            "squares": json_value(tuple(map(node_writer(problem), witness.squares))),
         }
     return data
 

@@ -7,11 +7,10 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
 
-from ...model.board import Box
+from ...model.board import Box, blank_grid
 from ...model.graph import Graph
-from ...model.grid import grid_text, step_grid
+from ...model.grid import grid_text
 from ...model.problem import Problem
 from ...model.values import quoted
 from ..files import FilePath
@@ -25,7 +24,7 @@ from .board_formats import (
     only_problem,
     refuse_undirected,
 )
-from .export_label import exported_problem
+from .exports import exported_problem
 from .graph_tables import adjacency_matrices, edge_list, is_edge_list, is_matrix
 from .header import HEADER, has_board, header_line, stated_problem
 from .json_format import our_objects, problem_data, problem_from_data
@@ -193,7 +192,7 @@ def _board_problem(text: str, hole_mark: str | None) -> Problem:
     return stated_problem(header, shown)
 
 
-def problem_text(problem: Problem) -> str:
+def problem_text(problem: Problem, format: str = "grid") -> str:
     """A board file that reads back as the same problem. A graph is written as JSON.
 
     >>> print(problem_text(Problem(Board(2, 3, holes=["a1"]), clues={2: "c1"}, start="a2")), end="")
@@ -201,9 +200,9 @@ def problem_text(problem: Problem) -> str:
     . . .
     # . 2
     """
-    if problem.board is None:
-        return _problem_json(problem)
-    grid = step_grid(problem.board)
+    if problem.board is None or format == "json":
+        return json.dumps({"format": VERSION, "problem": problem_data(problem)}) + "\n"
+    grid = blank_grid(problem.board)
     for step, square in problem.clues.items():
         grid[square] = step
     header, rows = header_line(problem), "".join(grid_text(grid))
@@ -212,11 +211,3 @@ def problem_text(problem: Problem) -> str:
     edges = (grid[0], grid[-1], grid[:, 0], grid[:, -1])
     like_labels = any(is_labels([str(step or ".") for step in edge.tolist()]) for edge in edges)
     return f"{header}\n{rows}" if header.count(" ") > 1 or like_labels else rows
-
-
-def _problem_json(problem: Problem) -> str:
-    return json.dumps({"format": VERSION, "problem": problem_data(problem)}) + "\n"
-
-
-def write_problem(stream: BinaryIO, problem: Problem, format: str) -> None:
-    stream.write((_problem_json if format == "json" else problem_text)(problem).encode())

@@ -12,12 +12,11 @@ from typing import Any
 import numpy as np
 
 from ...model.board import Board, board_of, leg_pairs
-from ...model.grid import step_grid
 from ...model.measuring import measure
-from ...model.tour import Tour
+from ...model.tour import Tour, step_grid
 from ...model.values import plural, printable
+from ..json_values import json_value
 from .certificates import Checked
-from .json_format import plain
 from .read_tour import ReadTour, other_board
 from .text import VERSION, file_name, inert
 
@@ -56,12 +55,8 @@ class Report:
 
     def certificate_reports(self, file: str, checked: Checked) -> Iterator[str]:
         self._count("certificate", checked.holds)
-        text = checked.report(file, self._format != "text")
-        yield (
-            _csv_row(json.loads(text) | {"read_as": "a certificate"})
-            if self._format == "csv"
-            else text
-        )
+        data = {"format": VERSION, "file": file, **checked.data()}
+        yield self._entry(data, f"{file_name(file)}: {checked}\n", read_as="a certificate")
 
     def tour_reports(self, file: str, tours: list[ReadTour]) -> Iterator[str]:
         for number, tour in enumerate(tours, 1):
@@ -71,12 +66,8 @@ class Report:
                 title += f", tour {number}" + (f" (line {tour.line})" if tour.line else "")
             is_alone = self._files == len(tours) == 1
             data["symmetry_class"] = None if is_alone else self._class_number(tour, title)
-            if self._format == "csv":
-                yield _csv_row(data | {"tour": number, "notes": "; ".join(data["notes"])})
-            elif self._format == "json":
-                yield json.dumps(data) + "\n"
-            else:
-                yield report_text(tour, data, title)
+            text = report_text(tour, data, title)
+            yield self._entry(data, text, tour=number, notes="; ".join(data["notes"]))
 
     def totals(self) -> str:
         """The tours that are alike, and the totals, unless there was only one thing to check."""
@@ -89,6 +80,11 @@ class Report:
         unread = f"; {plural(self.unreadable, 'file')} unreadable" if self.unreadable else ""
         totals = f"{kinds} in {plural(self._files, 'file')}: {counts}{unread}"
         return "".join(f"{line}\n" for line in [*self._likenesses(), totals])
+
+    def _entry(self, data: dict[str, Any], text: str, **columns: Any) -> str:
+        if self._format == "csv":
+            return _csv_row(data | columns)
+        return json.dumps(data) + "\n" if self._format == "json" else text
 
     def _likenesses(self) -> list[str]:
         alike = [titles for _, titles in self._classes.values() if titles[1:]]
@@ -141,12 +137,12 @@ def report_data(tour: ReadTour, file: str) -> dict[str, Any]:
         "closed": verdict.closed,
         "fault": verdict.fault,
         "is_tour": verdict.is_tour,
-        "fault_squares": plain(verdict.squares),
+        "fault_squares": json_value(verdict.squares),
         "read_as": tour.read_as,
         "inferred": tour.inferred,
         "notes": _notes(tour),
         "length": verdict.visited or len(tour),
-        "objective": None if verdict.objective is None else plain(verdict.objective),
+        "objective": json_value(verdict.objective),
     }
     if not verdict:
         data["wrong_moves"] = verdict.wrong_moves

@@ -19,8 +19,7 @@ from ...model.network import NONE, Ints
 from ...model.network.arrays import build_network, numbered_tour, pins
 from ...model.problem import Problem, node_name
 from ...model.runtime.run import Run
-from .export_label import labelled_problem, opens_an_export
-from .exporting import MOST_SQUARES
+from .exports import MOST_SQUARES, labelled_problem, opens_an_export
 from .read_tour import ReadTour
 from .recognition.lists import flat_shapes
 from .recognition.readings import Reading, Setting, flawed

@@ -2,17 +2,18 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from io import BytesIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...model.board import Box, hole_cells, is_plane, strides
-from ...model.grid import digits, grid_text, step_grid
+from ...model.grid import digits, grid_text
 from ...model.pieces import KNIGHT
 from ...model.problem import Problem
 from ...model.result import Result
-from ...model.tour import Squares, Tour, pieces
+from ...model.tour import Squares, Tour, pieces, step_grid
 from ...model.values import printable
 from .header import header_line
 from .json_format import answer_data
@@ -44,7 +45,7 @@ def tour_text(problem: Problem, tour: Tour, format: str) -> Iterator[str]:
     """
     board = problem.board
     if format == "json":
-        yield from _json_text(problem, tour)
+        yield from json_text(problem, tour)
     elif format == "tour":
         yield from _tsplib(problem, tour)
     elif board is None:
@@ -65,7 +66,7 @@ def tour_text(problem: Problem, tour: Tour, format: str) -> Iterator[str]:
             yield from (lines(*_between(",", piece), "\n") for piece in pieces(tour))
 
 
-def _json_text(problem: Problem, answer: Result | Tour) -> Iterator[str]:
+def json_text(problem: Problem, answer: Result | Tour) -> Iterator[str]:
     """A result, or a bare tour, as one JSON object on one line."""
     tour = answer if isinstance(answer, Tour) else answer.tour
     text = json.dumps(answer_data(problem, answer)) + "\n"
@@ -83,34 +84,13 @@ def _json_text(problem: Problem, answer: Result | Tour) -> Iterator[str]:
     yield f"]{after}"
 
 
-def write_text(
-    stream: BinaryIO, problem: Problem, answer: Result | Tour, format: str
-) -> Iterator[int]:
-    if format == "json":
-        texts = _json_text(problem, answer)
-    else:
-        texts = tour_text(problem, _tour_of(answer, format), format)
-    return (stream.write(text.encode()) for text in texts)
-
-
-def write_npy(
-    stream: BinaryIO, problem: Problem, answer: Result | Tour, format: str
-) -> Iterator[int]:
+def npy_bytes(tour: Tour) -> Iterator[bytes]:
     """The `(n, 2)` array of squares, as numpy writes it."""
-    tour = _tour_of(answer, format)
-    assert problem.board
-    shape = len(tour), len(problem.board.sides)
-    header = {"descr": "<i4", "fortran_order": False, "shape": shape}
-    np.lib.format.write_array_header_1_0(stream, header)
-    for piece in pieces(tour):
-        yield stream.write(piece.astype("<i4", copy=False).tobytes())
-
-
-def _tour_of(answer: Result | Tour, format: str) -> Tour:
-    tour = answer if isinstance(answer, Tour) else answer.tour
-    if tour is None:
-        raise ValueError(f"there is no tour to write as {format}: JSON can hold the reason")
-    return tour
+    assert tour.board
+    fields = {"descr": "<i4", "fortran_order": False, "shape": (len(tour), len(tour.board.sides))}
+    np.lib.format.write_array_header_1_0(header := BytesIO(), fields)
+    yield header.getvalue()
+    yield from (piece.astype("<i4", copy=False).tobytes() for piece in pieces(tour))
 
 
 def _between(separator: str, squares: Squares) -> list[Any]:

@@ -1,7 +1,8 @@
-"""What a walk is drawn on: a chequered board, a sheet to fill in, or a user's graph.
+"""What a walk is drawn on: a chequered board, a sheet to fill in, a user's graph, or a map.
 
 All lie flat. A box's layers lie side by side. A wrapped board gets a halo of *ghosts*, pale copies
-of the squares beyond each seam, so that a move across a seam keeps its true shape.
+of the squares beyond each seam, so that a move across a seam keeps its true shape. A board
+that is too large for lines is a *map* of colours, with a close-up of a few squares beside it.
 """
 
 import math
@@ -16,12 +17,14 @@ from numpy.typing import NDArray
 from ...model.board import WRAPS, Board, Box, leaps, leg_pairs, square_mask, strides, wrapped
 from ...model.graph import Graph
 from ...model.squares import Node, Square, bare_name, file_letters
+from ...model.tour import Tour, pieces
 from ...model.values import printable
-from .scene import MARGIN, Boxes, Discs, Lines, Points, Shape, Texts
+from .scene import MARGIN, Boxes, Discs, Lines, Points, Raster, Shape, Texts
 
 LARGEST_LINED = 40_000  # cells; lines would merge on a larger board, so steps become colours
 LONGEST_LINED = 600
-LARGEST_GRAPH_DRAWN = 5_000
+_LONGEST_MAP = 1000  # pixels
+_CLOSE_UP = 20  # squares a side
 _WIDEST_HALO = 8
 _WIDE_LABEL = 0.34  # of a square, where a phone shows more squares than a chessboard has
 
@@ -53,8 +56,8 @@ def board_backdrop(board: Board, sheet: bool, indexed: bool, numbered: bool) -> 
         Boxes(place(_ghost_squares(board, halo)), unit - 1, unit - 1, GHOST),
         Boxes(corners + np.array([width, height]) / 2, width, height, "#fff" if sheet else LIGHT),
         Boxes(place(dark), unit, unit, PALE if sheet else DARK),
+        Boxes(place(holes), unit, unit, HOLE),
     ]
-    shapes.append(Boxes(place(holes), unit, unit, HOLE))
     rules = [[(0, y), (width, y)] for y in range(0, height + 1, unit if sheet else height)]
     rules += [[(x, 0), (x, height)] for x in range(0, width + 1, unit if sheet else width)]
     shapes.append(
@@ -99,7 +102,6 @@ def _labels(
 
 def graph_backdrop(graph: Graph, order: Sequence[Node]) -> Backdrop:
     """Nodes go where their `pos` says, or a pair where it would on a board, or else on a circle."""
-    check_graph(graph)
     nodes = list(dict.fromkeys([*(node for node in order if node in graph), *graph]))
     points = _positions(graph, nodes)
     points -= points.min(axis=0)
@@ -132,13 +134,6 @@ def arrows(lines: Points, unit: float, width: float, colour: str, role: str) -> 
     back, aside = -ahead * max(0.17 * unit, 4), ahead[:, ::-1] * (1, -1) * max(0.08 * unit, 2)
     heads = np.stack([tips + back + aside, tips, tips + back - aside], axis=1)
     return Lines(heads, width, colour, role=role)
-
-
-def check_graph(graph: Graph) -> None:
-    if len(graph) > LARGEST_GRAPH_DRAWN:
-        raise ValueError(
-            f"graphs are drawn up to {LARGEST_GRAPH_DRAWN:,} nodes, not {len(graph):,}"
-        )
 
 
 def _positions(graph: Graph, nodes: list[Node]) -> Points:
@@ -237,3 +232,82 @@ def ramp(shares: NDArray[np.floating]) -> NDArray[np.uint8]:
     """Colours for 0 to 1, from violet over green to yellow, that also differ in grey print."""
     stops = np.linspace(0, 1, len(_RAMP))
     return np.stack([np.interp(shares, stops, part) for part in _RAMP.T], axis=-1).astype(np.uint8)
+
+
+def map_backdrop(board: Board, tour: Tour | None) -> Backdrop:
+    if not isinstance(board, Box):
+        return _map(board, tour, board.size)
+    holes = np.array(list(board.holes), np.int64).reshape(-1, len(board.sides))
+    flat = Board(*flat_sides(board), holes=flat_cells(board, holes).tolist())
+    backdrop = _map(flat, Tour(flat, flat_cells(board, tour.squares)) if tour else None, board.size)
+    return backdrop._replace(place=lambda squares: backdrop.place(flat_cells(board, squares)))
+
+
+def _map(board: Board, tour: Tour | None, steps: int) -> Backdrop:
+    """A large board with each square, or each patch of squares, in the colour of its step."""
+    sides = np.array([board.rows, board.cols])
+    height, width = np.maximum(sides * _LONGEST_MAP // sides.max(), 40).tolist()
+    shape = np.minimum(sides, (height, width))
+    shares, done = np.full(shape, -1, np.float32), 0
+
+    def patches(squares: NDArray[np.integer]) -> tuple[NDArray[np.integer], ...]:
+        return tuple(
+            np.clip(
+                squares[:, axis].astype(np.int64) * shape[axis] // sides[axis], 0, shape[axis] - 1
+            )
+            for axis in (0, 1)
+        )
+
+    stride = max(board.size // (20 * shares.size), 1) | 1  # twenty samples a patch are plenty
+    for piece in pieces(tour) if tour else ():
+        shares[patches(piece[::stride])] = np.arange(done, done + len(piece), stride) / steps
+        done += len(piece)
+    pixels = ramp(shares)
+    pixels[shares < 0] = list(bytes.fromhex(DARK[1:]))
+    if board.holes:
+        pixels[patches(np.array(list(board.holes)))] = 255 if tour else 0
+    raster = Raster((MARGIN, MARGIN), width, height, pixels)
+    return Backdrop(
+        width, height, 28, [raster], placer(board, width / board.cols, height / board.rows)
+    )
+
+
+def close_up(board: Board, tour: Tour, around: Square, left: float) -> tuple[Backdrop, Points]:
+    """The squares around one of a large board, to stand beside its map, and the moves on them."""
+    window = Board(min(board.rows, _CLOSE_UP), min(board.cols, _CLOSE_UP))
+    sides = np.array([window.rows, window.cols])
+    origin = np.clip(around - sides // 2, 0, (board.rows, board.cols) - sides).astype(np.int32)
+    reach = max(long for _, long in leg_pairs(board))
+    moves, last = [], np.empty((0, 2), np.int32)
+    for piece in pieces(tour):
+        run = np.vstack([last, piece])
+        rows, cols = ((run[:, axis] - origin[axis]).view(np.uint32) for axis in (0, 1))
+        within = (rows < window.rows) & (cols < window.cols)  # a negative one reads as huge
+        direct = np.abs(np.diff(run, axis=0)).max(axis=1) <= reach if board.wrap else True
+        at = np.flatnonzero(within[1:] & within[:-1] & direct)
+        moves.append(np.stack([run[at], run[at + 1]], axis=1))
+        last = piece[-1:]
+    unit = 28
+    width, height = window.cols * unit, window.rows * unit
+
+    def place(squares: Any) -> Points:
+        return np.add(placer(window, unit, unit)(np.reshape(squares, (-1, 2)) - origin), (left, 0))
+
+    top, first = origin.tolist()
+    holes = [hole for row, col in window if (hole := (top + row, first + col)) in board.holes]
+    centre = np.array([[left + MARGIN + width / 2, MARGIN + height / 2]])
+    caption = f"rows {top} to {top + window.rows - 1}, columns {first} to {first + window.cols - 1}"
+    shapes: list[Shape] = [
+        Boxes(centre, width, height, LIGHT),
+        Boxes(place(holes), unit, unit, HOLE),
+        Texts(np.add(centre, (0, height / 2 + 14)), [caption], 13, LABEL),
+    ]
+    lines = place(np.concatenate(moves)).reshape(-1, 2, 2)
+    return Backdrop(width, height, unit, shapes, place), lines
+
+
+def colour_key(width: float, top: float, size: int) -> list[Shape]:
+    bar = min(width / 3, 300)
+    ends = np.array([[width / 2 - bar / 2 - 28, top + 4], [width / 2 + bar / 2 + 48, top + 4]])
+    colours = Raster(((width - bar) / 2, top - 2), bar, 12, ramp(np.linspace(0, 1, 100)[None]))
+    return [colours, Texts(ends, ["step 1", f"{size:,}"], 13, LABEL)]

@@ -1,28 +1,22 @@
 """`draw`: a tour, a result, a board or a problem as SVG, PNG or a page."""
 
-from collections.abc import Iterable
-from pathlib import Path
-from typing import BinaryIO, TypeAlias
-
 from ...model.problem import Problem, ProblemLike, as_problem
 from ...model.result import Result
 from ...model.tour import Tour
 from ...model.values import quoted
-from ..files import FilePath, atomic_file
-from .backdrops import LARGEST_LINED, LONGEST_LINED, check_graph, is_lined
+from ..files import FilePath, atomic_file, suffix_of
+from .backdrops import LARGEST_LINED, LONGEST_LINED, is_lined
 from .pages import game_page, player_page
 from .picture import scene_of
-from .scene import captioned
+from .scene import captioned, svg_text
 from .subject import subject_of
-from .svg import svg_text
 
 PICTURE_FORMATS = ("svg", "png", "html")
-
-Drawable: TypeAlias = "Tour | Result | ProblemLike"
+LARGEST_GRAPH_DRAWN = 5_000
 
 
 def draw(
-    thing: Drawable,
+    thing: "Tour | Result | ProblemLike",
     path: FilePath,
     *,
     problem: "ProblemLike | None" = None,
@@ -60,12 +54,19 @@ def draw(
     with atomic_file(path) as stream:
         given = None if problem is None else as_problem(problem)
         shown = thing if isinstance(thing, Tour | Result) else as_problem(thing)
-        write_picture(stream, shown, format, given, numbers, str(title))
+        stream.write(picture_bytes(shown, format, given, numbers, str(title)))
+
+
+def notebook_svg(thing: object) -> str | None:
+    """The picture, or None, so that a notebook shows the text instead."""
+    try:
+        return picture_bytes(thing, "svg").decode()
+    except ValueError:  # a result with no tour, or too large a graph
+        return None
 
 
 def picture_format(path: FilePath) -> str:
-    suffix = Path(path).suffix.lower().removeprefix(".")
-    if (format := "html" if suffix == "htm" else suffix) not in PICTURE_FORMATS:
+    if (format := suffix_of(path)) not in PICTURE_FORMATS:
         raise ValueError(
             f"a picture's name ends in .svg, .png or .html, unlike {quoted(str(path))}"
         )
@@ -73,42 +74,34 @@ def picture_format(path: FilePath) -> str:
 
 
 def check_drawable(problem: Problem, format: str) -> None:
-    if problem.board is None:
-        check_graph(problem.graph)
-    elif format == "html" and not is_lined(problem.board):
+    if problem.board is None and problem.size > LARGEST_GRAPH_DRAWN:
+        raise ValueError(
+            f"graphs are drawn up to {LARGEST_GRAPH_DRAWN:,} nodes, not {problem.size:,}"
+        )
+    if problem.board and format == "html" and not is_lined(problem.board):
         raise ValueError(
             f"a page plays up to {LARGEST_LINED:,} squares, {LONGEST_LINED} a side: draw a .png"
         )
 
 
-def write_picture(
-    stream: BinaryIO,
-    thing: Drawable,
+def picture_bytes(
+    thing: object,
     format: str,
     problem: Problem | None = None,
     numbers: bool | None = None,
     title: str = "",
-) -> None:
+) -> bytes:
     subject = subject_of(thing, problem)
     if format == "html" and subject.tour is None and not subject.remark:
-        stream.write(game_page(subject.problem, title).encode())
-        return
+        return game_page(subject.problem, title).encode()
     check_drawable(subject.problem, format)
     scene = scene_of(subject, numbers=numbers, title=title)
     if format == "png":
-        from .png import write_png  # loads matplotlib
+        from .png import png_bytes  # loads matplotlib
 
-        write_png(captioned(scene), stream)
-    elif format == "svg":
-        stream.write(svg_text(captioned(scene)).encode())
-    elif scene.route:
-        stream.write(player_page(subject, scene).encode())
-    else:
+        return png_bytes(captioned(scene))
+    if format == "svg":
+        return svg_text(captioned(scene)).encode()
+    if scene.route is None:
         raise ValueError("a page plays a tour, and there is none: draw an .svg or a .png")
-
-
-def write_answer(
-    stream: BinaryIO, problem: Problem, answer: Drawable, format: str
-) -> Iterable[int]:
-    write_picture(stream, answer, format, problem)
-    return ()
+    return player_page(subject, scene).encode()

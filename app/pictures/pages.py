@@ -31,11 +31,9 @@ from ...model.symmetries import named_symmetries
 from ...model.tour import Tour
 from ..formats.header import header_line
 from .backdrops import is_lined
-from .captions import move_name, rules, square_name
 from .picture import answer_scene, scene_of
-from .scene import Scene, Texts
-from .subject import Subject
-from .svg import svg_text
+from .scene import Scene, Texts, svg_text
+from .subject import Subject, move_name, rules, square_name
 
 LARGEST_PLAYED = 400  # squares
 # What `rules.js` knows.

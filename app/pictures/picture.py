@@ -1,5 +1,6 @@
 """The one description of a picture: its backdrop, the walk or demands on that, and its captions."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 
@@ -7,24 +8,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.board import Board, Box
-from ...model.problem import Problem, given_steps
+from ...model.places import Move
+from ...model.problem import Problem, given_steps, tour_length
 from ...model.squares import Node, pair_name
 from ...model.tour import Tour
 from ...model.values import printable
-from . import marks
 from .backdrops import (
     LABEL,
     LONGEST_LINED,
     Backdrop,
     arrows,
     board_backdrop,
+    close_up,
+    colour_key,
     graph_backdrop,
     is_lined,
+    map_backdrop,
     ramp,
     seam_moves,
 )
-from .captions import description, legend, rules
-from .maps import close_up, colour_key, map_backdrop
 from .scene import (
     END,
     FAULT,
@@ -42,9 +44,9 @@ from .scene import (
     Shape,
     Texts,
 )
-from .subject import LARGEST_NUMBERED, Subject
+from .subject import LARGEST_NUMBERED, Subject, description, legend, rules, via_mark
 
-FAINT, CLIMB = "#93a8c7", "#5b76a3"
+FAINT, CLIMB, OPTIONAL, VIA, ONE_WAY = "#93a8c7", "#5b76a3", "#c9cdd4", "#7a2fa0", "#7d7d88"
 _MOST_NUMBERED = 256  # by default
 _MOST_UNUSED = 16  # one-way moves that are drawn though the walk does not make them
 _DISC = 0.29  # the radius of a numbered stop, in squares
@@ -74,8 +76,8 @@ def scene_of(
         backdrop = map_backdrop(board, tour)
 
     shapes, route = _foreground(subject, backdrop, lined, numbers, backdrop.place(marked))
-    optional = marks.optional_squares(problem, backdrop) if lined else []
-    sums = marks.line_sums(subject, backdrop) if lined and backdrop.unit > 24 else []
+    optional = _optional_squares(problem, backdrop) if lined else []
+    sums = _line_sums(subject, backdrop) if lined and backdrop.unit > 24 else []
     what = description(subject, indexed)
     note = rules(problem) if sheet else f"{what} {legend(subject, lined)}".strip()
     captions = [(title, INK), (remark, FAULT), (note, INK)]
@@ -83,7 +85,7 @@ def scene_of(
         width=round(backdrop.width + 2 * MARGIN) + MARGIN * bool(sums),
         height=round(backdrop.height + 2 * MARGIN),
         title=printable(title or what.removesuffix(".")),
-        shapes=[*backdrop.shapes, *optional, *shapes, *marks.via_squares(problem, backdrop), *sums],
+        shapes=[*backdrop.shapes, *optional, *shapes, *_via_squares(problem, backdrop), *sums],
         captions=[Caption(printable(text), colour) for text, colour in captions if text],
         route=route,
         place=backdrop.place,
@@ -107,7 +109,7 @@ def _foreground(
 ) -> tuple[list[Shape], Route | None]:
     tour, rings = subject.tour, _fault_rings(marked, backdrop.unit)
     if tour is None:
-        return [*marks.moves_and_clues(subject.problem, backdrop), rings], None
+        return [*_moves_and_clues(subject.problem, backdrop), rings], None
     if lined and (len(tour) or subject.numbered):
         return _walk(subject, backdrop, numbers, marked)
     ends = backdrop.place([tour[0], tour[-1]] if len(tour) else [])
@@ -145,13 +147,13 @@ def _walk(
     made = np.append(np.diff(steps) == 1, np.ones(int(closes), np.bool_))  # for each move
 
     unused = sorted(set(problem.one_way).difference(pairwise(visited)), key=str)
-    shapes = marks.one_way_moves([] if unused[_MOST_UNUSED:] else unused, backdrop)
+    shapes = _one_way_moves([] if unused[_MOST_UNUSED:] else unused, backdrop)
     directed = made & _are_directed(problem, visited)
+    moves = np.stack([stops[:-1], stops[1:]], axis=1)
     ghosts: dict[int, Points] = {}
     if isinstance(problem.board, Box):
         climbs = made & (np.diff(np.array(visited)[:, :-2], axis=0) != 0).any(axis=1)
-        between = np.stack([stops[:-1][climbs], stops[1:][climbs]], axis=1)
-        shapes.append(Lines(between, width / 2.5, CLIMB, role="path"))
+        shapes.append(Lines(moves[climbs], width / 2.5, CLIMB, role="path"))
         made &= ~climbs
     elif problem.board and problem.board.wrap:
         seams = seam_moves(problem.board, visited)
@@ -163,7 +165,6 @@ def _walk(
     if closes and made[-1]:
         shapes.append(Lines(stops[None, -2:], width, PATH, True, "path"))
     shapes += _runs(stops[: len(nodes)], made[: len(nodes) - 1], width)
-    moves = np.stack([stops[:-1], stops[1:]], axis=1)
     for at, (_, back) in ghosts.items():
         moves[at - 1, 0] = back
     shapes.append(arrows(moves[directed], unit, width, PATH, "arrows"))
@@ -249,3 +250,60 @@ def _number_size(texts: list[str], unit: float) -> float:
 
 def _fault_rings(points: Points, unit: float, spread: float = 0) -> Discs:
     return Discs(points, max(0.43 * unit, 8) + spread, "none", FAULT, max(unit / 14, 2), "fault")
+
+
+def _optional_squares(problem: Problem, backdrop: Backdrop) -> list[Shape]:
+    """Where any square may be left out, only the caption says so."""
+    listed = () if problem.optional is True else problem.optional
+    return [Discs(backdrop.place(listed), 0.46 * backdrop.unit, OPTIONAL, OPTIONAL, 0, "optional")]
+
+
+def _via_squares(problem: Problem, backdrop: Backdrop) -> list[Shape]:
+    """A letter in the corner of each, which leaves room for its step."""
+    radius, unit = max(0.2 * backdrop.unit, 9), backdrop.unit
+    corners = backdrop.place(problem.via) + np.array([0.3, -0.3]) * unit
+    letters = list(map(via_mark, range(len(corners))))
+    return [
+        Discs(corners, radius, VIA, VIA, 0, "via"),
+        Texts(corners, letters, radius * (1.1 if letters[26:] else 1.5), "#ffffff", "via"),
+    ]
+
+
+def _move_lines(moves: Iterable[Move], backdrop: Backdrop) -> Points:
+    return backdrop.place([end for move in moves for end in move]).reshape(-1, 2, 2)
+
+
+def _one_way_moves(moves: Iterable[Move], backdrop: Backdrop) -> list[Shape]:
+    lines, width = _move_lines(moves, backdrop), max(backdrop.unit / 50, 0.8)
+    return [
+        Lines(lines, width, ONE_WAY, role="one-way"),
+        arrows(lines, backdrop.unit, 1.4 * width, ONE_WAY, "one-way"),
+    ]
+
+
+def _moves_and_clues(problem: Problem, backdrop: Backdrop) -> list[Shape]:
+    """What a walk would hide, or shows by itself."""
+    unit, place, pins = backdrop.unit, backdrop.place, given_steps(problem)
+    shapes = _one_way_moves(problem.one_way, backdrop)
+    for moves, colour in ((problem.required, PATH), (problem.forbidden, FAULT)):
+        shapes.append(
+            Lines(_move_lines(moves, backdrop), unit / 18, colour, dashed=colour == FAULT)
+        )
+    for node, colour in ((problem.start, START), (problem.end, END)):
+        if node is not None:
+            shapes.append(Discs(place([node]), 0.38 * unit, "#ffffff", colour, unit / 16))
+    size = unit * min(0.42, 1 / len(str(tour_length(problem) or problem.size)))
+    return [*shapes, Texts(place(list(pins.values())), list(map(str, pins)), size, INK, "clues")]
+
+
+def _line_sums(subject: Subject, backdrop: Backdrop) -> list[Shape]:
+    """The sum of each row on its right, and of each column above it."""
+    board, sums = subject.problem.board, subject.magic_sums
+    if board is None or sums is None or isinstance(board, Box):
+        return []
+    rows, cols = (along.tolist() for along in sums)
+    size = min(0.3, 1.4 / len(str(max(*rows, *cols)))) * backdrop.unit
+    beyond = 10**6
+    right = backdrop.place([(row, beyond) for row in range(board.rows)]) + np.array([12, 0])
+    above = backdrop.place([(-beyond, col) for col in range(board.cols)])
+    return [Texts(np.vstack([right, above]), list(map(str, rows + cols)), size, VIA, "sums")]

@@ -4,7 +4,8 @@ matplotlib's settings belong to the user and to all threads, so none is changed,
 moment. Whatever they could spoil is given explicitly.
 """
 
-from typing import Any, BinaryIO
+from io import BytesIO
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -21,7 +22,7 @@ _PLAIN: dict[str, Any] = dict.fromkeys(("style", "variant", "weight", "stretch")
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
-def write_png(scene: Scene, stream: BinaryIO) -> None:
+def png_bytes(scene: Scene) -> bytes:
     zoom = 3 if max(scene.width, scene.height) < 800 else 2
     inches = scene.width / _POINTS_AN_INCH, scene.height / _POINTS_AN_INCH
     figure = Figure(inches, zoom * _POINTS_AN_INCH, facecolor="white", frameon=True)
@@ -34,7 +35,8 @@ def write_png(scene: Scene, stream: BinaryIO) -> None:
     axes.set(xlim=(0, scene.width), ylim=(scene.height, 0))
     for artist in (figure.patch, *axes.get_children()):
         artist.set(path_effects=[], sketch_params=None)
-    FigureCanvasAgg(figure).print_png(stream)  # type: ignore[no-untyped-call]
+    FigureCanvasAgg(figure).print_png(png := BytesIO())  # type: ignore[no-untyped-call]
+    return png.getvalue()
 
 
 def _add(axes: Axes, shape: Shape, depth: int) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import knightstour as kt
-from knightstour.app.cli.output import show
+from knightstour.app.cli.solve_command import show
 from written import solved
 
 SOLVE = ("solve", "3x4", "--backend", "dfs")

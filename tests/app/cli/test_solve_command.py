@@ -3,9 +3,11 @@ import signal
 import subprocess
 import sys
 
+import click
 import pytest
 
 import knightstour as kt
+from knightstour.app.cli.main import COMMANDS, knightstour
 
 
 def test_the_numbered_board_is_the_default_and_remarks_keep_out_of_it(cli):
@@ -129,24 +131,27 @@ def test_ctrl_c_stops_an_endless_job(backend):
     assert ran.stderr.endswith("knightstour: interrupted\n")
 
 
-def test_a_single_option_given_twice_is_remarked_on(cli):
-    ran = cli("solve", "5x5", "--start", "a1", "--start", "c3", "--format", "chess")
-    assert (ran.status, ran.out.split()[0]) == (0, "c3")
-    assert "--start is given more than once" in ran.err
-
-
 @pytest.mark.parametrize(
-    "words",
+    ("words", "option"),
     [
-        "solve 3x4 --time-limit 1 --time-limit=9",
-        "solve 3x4 --hole a1 --hole d1 --closed --closed --seed 1 --seed 9",
-        "compare 3x4 --random-holes 1 --random-holes 9 --backends nothing",
-        "verify nothing --board 5 --board 9",
+        ("solve 5x5 --start a1 --start c3", "--start"),
+        ("solve 3x4 --time-limit 1 --time-limit=9", "--time-limit"),
+        ("solve 3x4 --hole a1 --hole d1 --closed --closed --seed 1 --seed 9", "--seed"),
+        ("solve 3x4 -o a.json --output a.svg", "--output"),
+        ("compare 3x4 --random-holes 1 --random-holes 9 --backends nothing", "--random-holes"),
+        ("verify nothing --board 5 --board 9", "--board"),
     ],
 )
-def test_so_is_any_other_of_any_command(cli, words):
-    remarks = [line for line in cli(*words.split()).err.splitlines() if "more than once" in line]
-    assert [line.endswith("'9' counts") for line in remarks] == [True]
+def test_an_option_for_one_value_is_refused_twice(cli, words, option):
+    ran = cli(*words.split())
+    assert (ran.status, ran.out) == (2, "")
+    assert ran.err == f"knightstour: {option} is given more than once: it takes one value\n"
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_no_option_lets_its_last_value_win(name):
+    options = [p for p in knightstour.get_command(None, name).params if isinstance(p, click.Option)]
+    assert [option.name for option in options if not (option.multiple or option.is_flag)] == []
 
 
 def test_a_demand_needs_its_value(cli):
@@ -172,7 +177,8 @@ def test_only_impossible_gets_a_certificate(cli, tmp_path):
     assert json.loads(proof.read_text())["problem"]["closed"]
 
 
-def test_a_tour_under_an_exports_suffix_is_written_with_a_remark(cli, tmp_path):
-    ran = cli("solve", "3x4", "-o", tmp_path / "tour.cnf")
-    assert "use export" in ran.err
-    assert len((tmp_path / "tour.cnf").read_text().split()) == 12
+def test_a_tour_does_not_replace_an_export(cli, tmp_path):
+    kt.save(kt.Board(3, 4), export := tmp_path / "tour.cnf")
+    ran = cli("solve", "3x4", "-o", export)
+    assert (ran.status, "use export" in ran.err) == (2, True)
+    assert export.read_text() == cli("export", "3x4", "--format", "cnf").out

@@ -2,6 +2,7 @@ import io
 import json
 import sys
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -186,5 +187,5 @@ def test_an_export_beside_an_answer_names_the_problem(cli, file):
     assert cli("verify", "right.sol", "problem.mps").status == 0
     assert cli("verify", "problem.mps", "short.sol").status == 1
     assert cli("verify", "right.sol").status == cli("verify", "problem.mps").status == 2
-    with pytest.warns(UserWarning, match="format='cnf'"):
-        kt.save(problem, "board.cnf")
+    kt.save(problem, "problem.cnf")
+    assert "\np cnf " in Path("problem.cnf").read_text()

@@ -1,6 +1,5 @@
 """Whatever the bytes, a reader answers or raises a ValueError."""
 
-import io
 from contextlib import suppress
 
 import networkx as nx
@@ -16,7 +15,7 @@ from knightstour.app.formats.recognition.readings import LAYOUTS
 from knightstour.app.formats.report import report_data, report_text
 from knightstour.app.formats.tour_writers import TOUR_FORMATS, tour_text
 from knightstour.app.formats.tours import read_tours
-from knightstour.app.pictures.drawing import write_picture
+from knightstour.app.pictures.drawing import picture_bytes
 from written import GRIDS, LISTS, solved
 
 pytestmark = pytest.mark.thorough
@@ -56,7 +55,7 @@ def exercise(path, board=None, read_as=None):
     else:
         for tour in tours:
             assert report_text(tour, report_data(tour, "file"), "file").startswith("file: ")
-            write_picture(io.BytesIO(), tour, "svg")
+            picture_bytes(tour, "svg")
         return
     assert not any(word in message for word in ("array", "argmax", "int()", "unpack", "max("))
 

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 import knightstour as kt
 from brute_force import count, numbered_tours
 from knightstour.app.formats.problems import read_problem
-from knightstour.app.formats.saving import save
 from knightstour.app.formats.tour_writers import BOARD_FORMATS, TOUR_FORMATS
 from knightstour.app.formats.tours import read_tours
+from knightstour.app.saving import save
 from knightstour.model.tour import PIECE
 from strategies import problems
 from written import snake, solved

@@ -16,9 +16,9 @@ from browsing import (
     scrolls_sideways,
     smallest_text,
 )
-from knightstour.app.pictures.captions import square_name
 from knightstour.app.pictures.drawing import draw
 from knightstour.app.pictures.pages import GAME_HONOURS
+from knightstour.app.pictures.subject import square_name
 from knightstour.model.demands import DIRECTED_MOVES, TWO_WAY, term
 from knightstour.model.problem import demands, given_steps
 from written import names, snake, solved

@@ -1,0 +1,204 @@
+"""`knightstour list` and `sample`: many tours on one stream, each under its running number."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import lru_cache
+from typing import Any, BinaryIO
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+
+from ...model.board import Board, blank_grid
+from ...model.checker.batch import BatchChecker
+from ...model.grid import BLANK, digits, grid_text
+from ...model.network import Ints, Longs
+from ...model.problem import is_directed, is_free_cycle
+from ...model.runtime.kernels import PAUSED, drive
+from ...model.runtime.run import LimitReached, Run
+from ...model.values import plural, whole_number
+from ..counting.listing import LISTING_BACKENDS, Listing
+from ..formats.tour_writers import TOUR_FORMATS, check_format, tour_text
+from .options import (
+    ProblemOptions,
+    convention,
+    distinct_option,
+    memory_limit_option,
+    output_option,
+    problem_options,
+    seed_option,
+    single_option,
+    time_limit_option,
+    workers_option,
+)
+from .terminal import Exit, destination, progress_line, remark
+
+_TITLE = b"Tour "
+_UNTITLED = ("json", "tour")  # other programs read these, and each tour stands by itself
+_PIECE = 1 << 20  # bytes at a time
+_WRITTEN = 1
+_MOST_LENGTHS = 64  # of walks whose blank boards are kept
+
+Bytes = NDArray[np.uint8]
+Indices = NDArray[np.uint32]
+
+format_option = single_option(
+    "--format", type=click.Choice(TOUR_FORMATS), default="grid", help="How to write a tour [grid]."
+)
+
+
+@click.command("list", short_help="Write every tour, each one checked.")
+@click.argument("board")
+@problem_options()
+@distinct_option
+@single_option("--backend", default="auto", metavar="NAME", help=f"{', '.join(LISTING_BACKENDS)}.")
+@single_option("--limit", type=int, metavar="N", help="Stop after this many tours.")
+@format_option
+@seed_option
+@time_limit_option
+@output_option
+def list_command(
+    board: str,
+    options: ProblemOptions,
+    distinct: bool,
+    backend: str,
+    limit: int | None,
+    format: str,
+    output: str | None,
+    **settings: Any,
+) -> Exit:
+    """Write every tour of BOARD, a size such as 5x5 or a file, as it is found.
+
+    The default back end is by far the fastest; the others list in the order of their search.
+    """
+    problem = options.problem(board)
+    check_format(problem, format)
+    most = sys.maxsize if limit is None else whole_number(limit, "the limit", 1)
+    on_screen = output in (None, "-") and sys.stdout.isatty()  # then the tours are the progress
+    stop = None
+    with nullcontext() if on_screen else progress_line() as progress, destination(output) as stream:
+        run = Run(**settings, progress=progress)
+        listing = Listing(problem, backend, run, distinct)
+        tours = TourStream(listing.checker, format, stream)
+        try:
+            for paths in listing:
+                tours.write(paths[: most - tours.written])
+                if tours.written == most:
+                    return Exit.DONE
+        except LimitReached as reached:  # the tours so far are kept, in a file too
+            stop = reached
+    if stop:
+        raise LimitReached(f"{stop} after {plural(tours.written, 'tour')}")
+    if not tours.written:
+        remark(f"there is no tour: {listing.reason}" if listing.reason else "there is no tour")
+        return Exit.NO
+    counted = convention(is_free_cycle(problem), distinct, is_directed(problem))
+    remark(f"{plural(tours.written, 'tour')}; {counted}")
+    return Exit.DONE
+
+
+@click.command("sample", short_help="Draw tours uniformly at random.")
+@click.argument("board")
+@problem_options()
+@single_option("--number", default=1, metavar="N", help="How many tours to draw [1].")
+@seed_option
+@format_option
+@time_limit_option
+@memory_limit_option
+@workers_option
+@output_option
+def sample_command(
+    board: str,
+    options: ProblemOptions,
+    number: int,
+    format: str,
+    memory_limit: str | None,
+    output: str | None,
+    **settings: Any,
+) -> Exit:
+    """Draw tours of BOARD, a size such as 6x6 or a file: every tour is equally likely, each time.
+
+    This takes about as long as counting them.
+    """
+    from ..counting.sampling import sampled_paths  # loads the sweep, which `list` can spare
+
+    problem = options.problem(board)
+    check_format(problem, format)
+    whole_number(number, "the number of tours", 1)
+    with destination(output) as stream:
+        with progress_line() as progress:
+            run = Run(**settings, progress=progress)
+            checker, batches = sampled_paths(problem, number, memory_limit, run)
+        tours = TourStream(checker, format, stream)
+        for paths in batches:
+            tours.write(paths)
+    if not batches:
+        remark("there is no tour to draw")
+        return Exit.NO
+    return Exit.DONE
+
+
+class TourStream:
+    def __init__(self, checker: BatchChecker, format: str, stream: BinaryIO) -> None:
+        self.checker, self.format, self.stream = checker, format, stream
+        self.written = 0
+        self.grids = lru_cache(_MOST_LENGTHS)(_Grids)
+
+    def write(self, paths: Ints) -> None:
+        """Write checked tours, and hand them on at once: the next may be long in coming."""
+        for text in self._texts(paths):
+            self.stream.write(text)
+        self.written += len(paths)
+        self.stream.flush()
+
+    def _texts(self, paths: Ints) -> Iterator[bytes | memoryview]:
+        if (board := self.checker.problem.board) and self.format == "grid":
+            yield from self.grids(board, paths.shape[1]).texts(paths, self.written + 1)
+            return
+        for number, path in enumerate(paths, self.written + 1):
+            text = "".join(tour_text(self.checker.problem, self.checker.tour(path), self.format))
+            titled = self.format not in _UNTITLED
+            yield b"%s%d\n%s\n" % (_TITLE, number, text.encode()) if titled else text.encode()
+
+
+class _Grids:
+    """Numbered boards in bulk: each is a copy of one board, with its numerals written over."""
+
+    def __init__(self, board: Board, length: int) -> None:
+        grid, width = blank_grid(board), len(str(length))
+        cells = np.flatnonzero(grid == BLANK)
+        grid.flat[cells[0]] = length  # sets the width
+        model = "".join(grid_text(grid)).replace(str(length), ".".rjust(width)) + "\n"
+        self.model = np.frombuffer(model.encode(), np.uint8)
+        blank_lines = cells // (board.rows * board.cols)  # between the layers of a box
+        self.places = np.add.outer(np.arange(width), cells * (width + 1) + blank_lines)
+        self.numerals = np.ascontiguousarray(digits(np.arange(1, length + 1), width).T)
+
+    def texts(self, paths: Ints, number: int) -> Iterator[memoryview]:
+        run, work = Run(), 4 * paths.size
+        while len(paths):
+            figures = len(str(number))  # within a piece all titles are equally long
+            piece = paths[: min(10**figures - number, 1 + _PIECE // len(self.model))]
+            title = np.frombuffer(_TITLE + b" " * figures + b"\n", np.uint8)
+            text = np.tile(np.append(title, self.model), (len(piece), 1))
+            numbers = np.arange(number, number + len(piece))
+            text[:, len(_TITLE) : len(title) - 1] = digits(numbers, figures)
+            places = (self.places + len(title)).astype(np.uint32)
+            arguments = piece.view(np.uint32), places, self.numerals, text, np.zeros(1, np.int64)
+            drive(write_numerals, *arguments, run=run, work=work)
+            yield text.data
+            paths, number = paths[len(piece) :], number + len(piece)
+
+
+def write_numerals(
+    paths: Indices, places: Indices, numerals: Bytes, text: Bytes, done: Longs, budget: int
+) -> int:
+    """Put each step's numeral in its node's place. The first `done[0]` rows of text are ready."""
+    stop = min(len(paths), done[0] + 1 + budget // paths.shape[1])
+    for row in range(done[0], stop):
+        for figure in range(len(numerals)):
+            for step in range(paths.shape[1]):
+                text[row, places[figure, paths[row, step]]] = numerals[figure, step]
+    done[0] = stop
+    return _WRITTEN if stop == len(paths) else PAUSED

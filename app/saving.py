@@ -1,0 +1,135 @@
+"""`save`: which format a file gets, and the writer of each format.
+
+Pictures and the formats of problems are imported on first use, as a plain `solve` needs neither.
+"""
+
+from collections.abc import Iterable
+from typing import Literal, get_args
+
+from ..model.checker.tour_check import own_problem
+from ..model.problem import Problem, ProblemLike, as_problem
+from ..model.result import Result
+from ..model.tour import Tour
+from ..model.values import quoted
+from .files import FilePath, atomic_file, suffix_of
+from .formats.exports import EXPORTS, export_text
+from .formats.tour_writers import check_format, json_text, npy_bytes, tour_text
+
+FormatName = Literal[
+    "grid", "csv", "chess", "coordinates", "moves", "json", "tour", "npy", "hcp",
+    "svg", "png", "html", "cnf", "mzn", "lp", "mps", "pbtxt",
+]  # fmt: skip
+
+ANSWER_FORMATS = [name for name in get_args(FormatName) if name not in EXPORTS]
+NEEDING_NO_TOUR = ("json", "hcp", "svg", "png")  # they hold the problem, or show the reason
+_PICTURES = ("svg", "png", "html")
+_NOT_WRITTEN = ("pdf", "jpg", "jpeg", "gif", "eps", "webp", "xlsx", "xls", "npz", "gz", "zip")
+
+
+def save(
+    thing: "Result | Tour | ProblemLike",
+    path: FilePath,
+    *,
+    problem: "ProblemLike | None" = None,
+    format: FormatName | None = None,
+) -> None:
+    """Write a result, a tour or a problem to a file, all or not at all.
+
+    Args:
+        thing: What to write. A problem goes into a board file, `.json`, `.hcp`, a picture, or
+            another solver's language: `.cnf`, `.mzn`, `.lp`, `.mps` or `.pbtxt`.
+        path: The file. Its suffix chooses the format, and `grid` is the default.
+        problem: The problem of a result or a tour, so that `.json` records every demand.
+        format: The format's name, whatever the suffix.
+
+    Raises:
+        ValueError: The format is unknown, or cannot hold this. The file is left as it was.
+
+    Examples:
+        >>> problem = Problem(Board(3, 4), start="a2")
+        >>> save(solve(problem), "answer.json", problem=problem)
+        >>> read_problem("answer.json") == problem
+        True
+    """
+    with atomic_file(path) as stream:
+        name = chosen_format(format, path)
+        if isinstance(thing, Result | Tour):
+            problem = _problem_of(thing) if problem is None else as_problem(problem)
+            check_writable(problem, name)
+            stream.writelines(answer_bytes(problem, thing, name))
+        else:
+            stream.writelines(problem_bytes(as_problem(thing), name))
+
+
+def chosen_format(format: str | None, path: FilePath | None) -> str:
+    """The format that was named, or else the one of the path's suffix, or else `grid`."""
+    suffix, names = suffix_of(path).replace("jsonl", "json"), get_args(FormatName)
+    if format is None and suffix not in _NOT_WRITTEN:
+        return suffix if suffix in names else "grid"
+    if format is None or format not in names:
+        choices = ", ".join(ANSWER_FORMATS)
+        raise ValueError(f"cannot write {quoted(format or suffix)}: choose from {choices}")
+    return format
+
+
+def check_writable(problem: Problem, format: str) -> None:
+    """Refuse an answer that the format cannot hold, before any work is spent on it."""
+    if format in EXPORTS:
+        raise ValueError(f"a .{format} file holds a problem, and no tour: use export")
+    if format in _PICTURES:
+        from .pictures.drawing import check_drawable
+
+        check_drawable(problem, format)
+    elif format == "hcp":
+        from .formats.graph_files import check_hcp
+
+        check_hcp(problem)
+    else:
+        check_format(problem, format)
+
+
+def answer_bytes(problem: Problem, answer: Result | Tour, format: str) -> Iterable[bytes]:
+    """The answer, in pieces, in a format that `check_writable` allows."""
+    if format in _PICTURES:
+        return _picture(answer, format, problem)
+    if format == "hcp":
+        return problem_bytes(problem, format)
+    if format == "json":
+        return map(str.encode, json_text(problem, answer))
+    tour = answer if isinstance(answer, Tour) else answer.tour
+    if tour is None:
+        raise ValueError(f"there is no tour to write as {format}: JSON can hold the reason")
+    return npy_bytes(tour) if format == "npy" else map(str.encode, tour_text(problem, tour, format))
+
+
+def problem_bytes(problem: Problem, format: str) -> Iterable[bytes]:
+    """The problem alone, in pieces."""
+    if format in _PICTURES:
+        return _picture(problem, format, problem)
+    if format in EXPORTS:
+        return map(str.encode, export_text(problem, format))
+    from .formats.graph_files import hcp_text
+    from .formats.problems import problem_text
+
+    if format == "hcp":
+        return map(str.encode, hcp_text(problem))
+    if format not in ("grid", "json"):
+        raise ValueError(f"{format} holds a tour: a problem goes into .txt, .json or .hcp")
+    return [problem_text(problem, format).encode()]
+
+
+def _picture(thing: Result | Tour | Problem, format: str, problem: Problem) -> Iterable[bytes]:
+    from .pictures.drawing import picture_bytes
+
+    return [picture_bytes(thing, format, problem)]
+
+
+def _problem_of(answer: Result | Tour) -> Problem:
+    from .formats.read_tour import ReadTour  # loads the recognisers, which `solve` can spare
+
+    if isinstance(answer, Result) and answer.problem:
+        return answer.problem
+    tour = answer if isinstance(answer, Tour) else answer.tour
+    if tour is None:
+        raise ValueError("the result has no tour: pass its problem too, and save it as .json")
+    return tour.problem if isinstance(tour, ReadTour) else own_problem(tour)
