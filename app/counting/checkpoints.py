@@ -1,48 +1,101 @@
 """The file from which a long count resumes.
 
-It is the line `knightstour checkpoint 3` and then a numpy archive, whose checksums expose damage.
-From version 2, the table's records need not be in the archive: it may name the file beside it in
-which the sweep has them anyway. Before version 3, no sweep took an alternating order. Tables and
-parts depend on the order, so a count that began with an earlier version goes on as version 2.
+It is the line `knightstour checkpoint 4` and then a numpy archive, whose checksums expose damage.
+The table's records need not be in the archive: it may name the file beside it in which the sweep
+has them anyway. Earlier versions are `_migrated` as they are read.
 """
 
+import hashlib
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from time import monotonic
-from typing import Any, BinaryIO
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 
-from ...model.runtime.run import Progress
+from ...model.demands import DEMANDS
+from ...model.network.arrays import build_network, node_number
+from ...model.problem import Problem, demands, may_leave_out
+from ...model.runtime.run import Progress, Run, watched
+from ...search.filters import forbidden_moves
 from ...search.sweep.disk import AnyTable, Disk, FiledTable
 from ...search.sweep.kernels import StateTable
 from ...search.sweep.tables import table_bytes
-from ..files import FilePath, atomic_file
+from ..files import atomic_file
 
-VERSION = 3
+VERSION = 4
 _MARK = b"knightstour checkpoint "
+_LONGEST_LINE = len(_MARK) + 10
 _DAMAGE = (zipfile.BadZipFile, EOFError, KeyError, OSError, RuntimeError, ValueError)
 _LEAST_SECONDS = 2.0  # between two saves
 _BYTES_A_SECOND = 20e6  # of counting: at this rate, saving takes a small part of the time
 _QUICK_BYTES = 100e6  # what can be saved in the moment after Ctrl-C or a limit
 
+# A count's name has a place for each of these. Any other demand is added when it is made.
+_PLACED = {"start", "end", "closed", "clues", "required", "forbidden", "symmetry"}
+_PLACED |= {"one_way", "optional", "length", "via"}
+
+
+class Count(NamedTuple):
+    """What a checkpoint belongs to."""
+
+    name: str  # a digest of all that the sums depend on
+    problems: Sequence[Problem] = ()
+    parts: int = 1
+
+
+_NO_COUNT = Count("")
+
+
+def named_count(problems: Sequence[Problem], parts: int, distinct: bool, run: Run) -> Count:
+    digest = hashlib.sha256(b"%d" % parts)
+    for problem in watched(problems, run):
+        for fact in _facts(problem, distinct, run):
+            digest.update(fact.encode() if isinstance(fact, str) else fact.astype("<i4").tobytes())
+    return Count(digest.hexdigest(), problems, parts)
+
+
+def _facts(problem: Problem, distinct: bool, run: Run) -> Iterator[str | np.ndarray]:
+    """The problem by node numbers. This is a part of the format, so it must not change."""
+    network, board = build_network(problem, run, from_geometry=True), problem.board
+    number = partial(node_number, problem)
+    shape, pins = board and (board.rows, board.cols), (network.start, network.end, network.clues)
+    required = sorted(map(sorted, network.required.tolist()))
+    yield repr((shape, network.size, problem.closed, problem.symmetry, pins, required))
+    for name, value in demands(problem).items():
+        if name not in _PLACED:
+            kind = DEMANDS[name].kind
+            yield f"{name}={kind.words(value) if value is True else kind.to_data(value, number)}"
+    if distinct or problem.strictly_open:  # these tell a forbidden move from none
+        yield repr((distinct, forbidden_moves(network).tolist()))
+    if network.directed or may_leave_out(problem) or problem.via:
+        one_way = sorted([number(tail), number(head)] for tail, head in problem.one_way)
+        nodes = np.flatnonzero(network.optional).tolist(), [*map(number, problem.via)], one_way
+        yield repr((network.directed, network.length, nodes))
+    if board and board.wrap:
+        yield board.wrap
+    yield from (network.first, network.neighbours)
+    if board:
+        yield network.squares
+
 
 class Checkpoint:
     """Holds the `sums` of the finished jobs of one count, and the sweep of the job in hand.
 
-    `count` names the count. With no path nothing is read or written. Remarks go to `say`. Tables
-    that outgrow the memory go to `disk`.
+    With no path nothing is read or written. Remarks go to `say`. Tables that outgrow the memory go
+    to `disk`.
     """
 
-    def __init__(self, path: FilePath | None, count: str, say: Progress) -> None:
-        self.path, self.count, self.say = None if path is None else Path(path), count, say
-        self.disk = Disk(self.path.parent, self.path.name) if self.path else Disk()
+    def __init__(self, say: Progress, path: Path | None = None, count: Count = _NO_COUNT) -> None:
+        self.say, self.path, self.count = say, path, count
+        self.disk = Disk(path.parent, path.name) if path else Disk()
         self.sums: dict[int, int] = {}
-        self.predates_quotients = False  # the file is from a release that listed symmetric tours
-        self.may_alternate = True
+        self.order = "alternating"  # one of the sweep's `ORDERS`
         self._sweep: tuple[str, int, AnyTable] | None = None  # the plan's name, the step, its table
         self._terms = [0, 0, 0]  # the job in hand, how many of its sweeps are done, and their sum
         self._records: Path | None = None  # the file that the saved checkpoint names
@@ -109,7 +162,7 @@ class Checkpoint:
     def _save(self) -> None:
         if self.path is None or not self.disk.naming:
             return
-        about: dict[str, Any] = {"count": self.count, "alternate": self.may_alternate}
+        about: dict[str, Any] = {"count": self.count.name, "order": self.order}
         about["sums"] = {job: hex(total) for job, total in self.sums.items()}
         about["terms"] = list(map(hex, self._terms))
         arrays: dict[str, Any] = {}
@@ -128,7 +181,7 @@ class Checkpoint:
             if file:
                 file.sync()
             with atomic_file(self.path) as stream:
-                stream.write(b"%s%d\n" % (_MARK, VERSION if self.may_alternate else 2))
+                stream.write(b"%s%d\n" % (_MARK, VERSION))
                 np.savez(stream, about=json.dumps(about), **arrays)
             self._records = file.path if file else None
         except OSError as error:  # a full disk must not end a count that is going well
@@ -137,35 +190,42 @@ class Checkpoint:
         self._saved_at, self._unsaved = monotonic(), False
 
     def _load(self, path: Path) -> None:
-        owner = count_in(path)
-        if owner not in (None, self.count):
+        if count_in(path) not in (None, self.count.name):
             raise ValueError(
                 f"the checkpoint {path} belongs to another count: delete it, or name another file"
             )
         try:
             with _opened(path) as archive:
-                if archive.testzip():  # numpy may stop reading short of a checksum
+                if archive.zip.testzip():  # numpy may stop reading short of a checksum
                     raise zipfile.BadZipFile
-                about = json.loads(str(_array(archive, "about")))
+                about = _migrated(json.loads(str(archive["about"])), self.count)
                 if sweep := about.get("sweep"):
                     self._sweep = sweep["plan"], sweep["step"], self._table(archive, sweep)
         except _DAMAGE:
             self.say(f"the checkpoint {path} is damaged, so the count starts afresh")
             return
+        self.order, self._terms = about["order"], [int(number, 16) for number in about["terms"]]
         self.sums = {int(job): int(total, 16) for job, total in about["sums"].items()}
-        self._terms = [int(number, 16) for number in about.get("terms", ["0"] * 3)]
-        self.predates_quotients = "terms" not in about
-        self.may_alternate = about.get("alternate", False)
         if self.sums:
             self.say(f"resuming with {len(self.sums):,} of the sums done, from {path}")
 
-    def _table(self, archive: zipfile.ZipFile, sweep: dict[str, Any]) -> AnyTable:
-        start, size = _array(archive, "start"), _array(archive, "size")
+    def _table(self, archive: NpzFile, sweep: dict[str, Any]) -> AnyTable:
         if "file" not in sweep:
-            return StateTable(start, size, _array(archive, "records"), sweep["limbs"])
+            return StateTable(archive["start"], archive["size"], archive["records"], sweep["limbs"])
         file = self.disk.old_file(*sweep["file"])
         self._records = file.path
-        return FiledTable(start, size, file, sweep["limbs"])
+        return FiledTable(archive["start"], archive["size"], file, sweep["limbs"])
+
+
+def _migrated(about: dict[str, Any], count: Count) -> dict[str, Any]:
+    """What a checkpoint of any version says, as the current one says it."""
+    if "terms" not in about:  # version 1 listed symmetric tours, and put them all in one part
+        about["terms"] = ["0"] * 3
+        if count.parts > 1 and any(problem.symmetry for problem in count.problems):
+            about["sums"] = {}
+    if "order" not in about:  # only version 3 alternated
+        about["order"] = "alternating" if about.get("alternate") else "plain"
+    return about
 
 
 def count_in(path: Path) -> str | None:
@@ -173,30 +233,21 @@ def count_in(path: Path) -> str | None:
     if not path.is_file():
         raise ValueError(f"the checkpoint {path} is not a file")
     with path.open("rb") as stream:
-        line = _first_line(stream)
+        line = stream.readline(_LONGEST_LINE)
     if not (line.startswith(_MARK) or _MARK.startswith(line)):
         raise ValueError(f"{path} is no checkpoint, so it is left alone: name another file")
     version = line[len(_MARK) :].strip()
     if version.isdigit() and int(version) > VERSION:
         raise ValueError(f"the checkpoint {path} is from a newer knightstour: upgrade")
     with suppress(*_DAMAGE), _opened(path) as archive:
-        archive.read("about.npy")  # to its checksum
-        return str(json.loads(str(_array(archive, "about")))["count"])
+        archive.zip.read("about.npy")  # to its checksum
+        return str(json.loads(str(archive["about"]))["count"])
     return None
 
 
-def _first_line(stream: BinaryIO) -> bytes:
-    return stream.readline(len(_MARK) + 10)
-
-
 @contextmanager
-def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+def _opened(path: Path) -> Iterator[Any]:
     with path.open("rb") as stream:
-        _first_line(stream)
-        with zipfile.ZipFile(stream) as archive:
+        stream.readline(_LONGEST_LINE)
+        with NpzFile(stream) as archive:
             yield archive
-
-
-def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
-    with archive.open(f"{name}.npy") as member:
-        return np.lib.format.read_array(member)

@@ -19,10 +19,11 @@ from ...model.network import Ints, Longs
 from ...model.runtime.run import LimitReached, Run
 from ...model.values import plural
 from ...search.sweep import shards
-from ...search.sweep.disk import AnyTable, Disk, FiledTable
+from ...search.sweep.disk import AnyTable, Disk, DiskFull, FiledTable
 from ...search.sweep.kernels import StateTable
 from ...search.sweep.plan import Plan
 from ...search.sweep.tables import Span, records_read
+from .checkpoints import Checkpoint
 
 _SMALLEST_STEP = 1 << 19  # records read; below this, messages would cost more than the work
 _LARGEST_BLOCK = 1 << 24  # records read in the first step of a stage
@@ -78,6 +79,23 @@ class Cluster:
             raise LimitReached("the workers were lost: none has come back")
         return [address for address in sorted(workers) for _ in range(workers[address])]
 
+    def sweep(
+        self, plan: Plan, done: int, table: AnyTable | Shards, saved: Checkpoint
+    ) -> Iterator[tuple[int, AnyTable]]:
+        """As `Plan.sweep`, but a table on the workers comes only if it is due to be saved."""
+        while done < len(plan.steps):
+            done, table = self.advance(plan, done, table)
+            if not isinstance(table, Shards) or done == len(plan.steps):
+                yield done, self.fetched(table)
+                continue
+            layer = plan.layer(done - 1)
+            words = shards.group_words(layer.targets, layer.step.width, table.size, table.limbs)
+            if saved.is_due(size := 8 * int(words.sum())):
+                try:
+                    yield done, self._filed(table, saved.disk, size)
+                except DiskFull:
+                    saved.give_up("the disk is too full")
+
     def advance(
         self, plan: Plan, turn: int, table: AnyTable | Shards
     ) -> tuple[int, AnyTable | Shards]:
@@ -101,7 +119,7 @@ class Cluster:
         whole = shards.joined([*self._blocks(table)])
         return whole._replace(start=whole.start[shards.places_in(table.order)], size=table.size)
 
-    def filed(self, table: Shards, disk: Disk, size: int) -> FiledTable:
+    def _filed(self, table: Shards, disk: Disk, size: int) -> FiledTable:
         """The table, of `size` bytes, on this machine's disk."""
         file = disk.new_file(size)
         start = np.concatenate(

@@ -1,49 +1,42 @@
 """`count`: the exact number of tours, as independent jobs that run here or on an executor."""
 
-import hashlib
 import re
 from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, wait
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice, product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from ...model.checker import CheckFailed
-from ...model.demands import DEMANDS, ENDS_AND_MOVES, PARTIAL
-from ...model.network.arrays import build_network, node_number
+from ...model.network.arrays import build_network
 from ...model.network.symmetries import lowest_alike
 from ...model.problem import (
     Problem,
     ProblemLike,
     as_problem,
-    demands,
     is_free_cycle,
     may_leave_out,
     possible_starts,
 )
 from ...model.proofs.ladder import Ladder, Rung
-from ...model.quotient import NoQuotient
-from ...model.runtime.run import LimitReached, Progress, Run
+from ...model.quotient import NoQuotient, Quotient
+from ...model.runtime.run import LimitReached, Progress, Run, watched
 from ...model.squares import Node
 from ...model.values import quoted, whole_number
-from ...search.filters import class_symmetries, forbidden_moves
+from ...search.filters import class_symmetries
 from ...search.listing import short_walks
 from ...search.sweep.burnside import can_sweep, lone_squares, terms_of
-from ...search.sweep.disk import AnyTable, DiskFull
 from ...search.sweep.memory import Memory, MemoryFull
-from ...search.sweep.order import best_order
+from ...search.sweep.order import ORDERS
 from ...search.sweep.plan import Plan
-from ...search.sweep.shards import group_words
 from ...search.sweep.tables import Resources, final_count
 from ..executor import cores, losing_workers
 from ..files import FilePath
-from .checkpoints import Checkpoint, count_in
-from .cluster import Cluster, Shards, cluster_of, worker_limit
+from .checkpoints import Checkpoint, Count, count_in, named_count
+from .cluster import Cluster, cluster_of, worker_limit
 from .listing import Listing, admit_every_tour, is_tour_model
 
 if TYPE_CHECKING:
@@ -53,8 +46,6 @@ LARGEST = 250_000  # cells
 PARTS = 8  # on an executor other than Dask's, unless told otherwise
 MOST_PARTS = 100_000
 
-# A count's name has these by node numbers; any other demand is added in words, when it is set.
-_SAID = ENDS_AND_MOVES | PARTIAL | {"clues", "symmetry", "one_way", "via"}
 _MEMORY = re.compile(r"\s*([0-9]{1,12}(?:\.[0-9]*)?)\s*([kmgt])(i?)b?\s*", re.IGNORECASE)
 _POLL_SECONDS = 0.2
 
@@ -74,7 +65,7 @@ def count(
     """The number of tours that `tours` would yield, found without visiting them.
 
     The shorter side of the board decides the cost. Short walks on a wide board are counted by a
-    search. A problem with magic, with several `via` squares, or with a clue between its ends is
+    search. A problem with magic, with squares in a given order, or with a clue between its ends is
     counted by listing, and so is a `TourModel`.
 
     Args:
@@ -145,24 +136,19 @@ class Counting:
     def each_count(self, problems: list[Problem]) -> Iterator[int]:
         """In order, each as soon as it is known. They share one checkpoint."""
         memory_limit = memory_bytes(self.memory_limit)
-        parts, cluster = self._parts(problems), None
-        if self.executor and len(problems) == 1 and self.parts is None:
-            cluster = cluster_of(self.executor, self.run, memory_limit)
-        if cluster and not self._is_saved(self._name(problems, parts)):  # or those parts go on
-            parts = 1
-        name = self._name(problems, parts)
-        saved = Checkpoint(self._path(name), name, self.say)
-        if parts > 1 and saved.predates_quotients and any(each.symmetry for each in problems):
-            saved.sums.clear()  # such a count was a listing then, with all its tours in one part
-        shares = enumerate(product(problems, range(parts)))
+        for problem in problems:
+            admit_every_tour(problem, LARGEST)
+        cluster = cluster_of(self.executor, self.run, memory_limit)
+        whole, leads = self._division(problems, cluster)
+        saved, parts = Checkpoint(self.say, self._path(whole), whole), whole.parts
         jobs = [
-            Job(at, problem, part, parts, self.distinct, saved.may_alternate)
-            for at, (problem, part) in shares
+            Job(problem, number, part, parts, self.distinct, saved.order)
+            for number, (problem, part) in enumerate(product(problems, range(parts)))
         ]
-        if self.executor and not (cluster and parts == 1):
-            sums = _run_on(self.executor, jobs, self.run, memory_limit, saved)
+        if self.executor and not leads:
+            sums = _sums_on(self.executor, jobs, self.run, memory_limit, saved)
         else:
-            sums = JobRunner(self.run, Memory(memory_limit), saved, cluster).count_all(jobs)
+            sums = _sums_here(jobs, self.run, Memory(memory_limit), saved, cluster)
         try:
             with closing(sums):
                 for problem in problems:
@@ -181,8 +167,7 @@ class Counting:
         nodes = list(problem.board or problem.graph)
         alike = dict(zip(nodes, self._stand_ins(problem, nodes), strict=True))
         problems = {}
-        for node in possible_starts(problem):
-            self.run.check()
+        for node in watched(possible_starts(problem), self.run):
             if alike[node] == node:
                 problems[node] = problem.replace(start=node)
         by_start = dict(zip(problems, self.counts(list(problems.values())), strict=True))
@@ -202,48 +187,22 @@ class Counting:
             raise CheckFailed("the counts of symmetric tours give no whole number of classes")
         return classes
 
-    def _parts(self, problems: list[Problem]) -> int:
-        if self.parts is None:
-            return PARTS if self.executor and len(problems) == 1 else 1
-        return whole_number(self.parts, "parts", 1, MOST_PARTS)
+    def _division(self, problems: list[Problem], cluster: Cluster | None) -> tuple[Count, bool]:
+        """The count with its parts, and whether the cluster shares its sweeps instead."""
+        in_parts = partial(named_count, problems, distinct=self.distinct, run=self.run)
+        if self.parts is not None:
+            return in_parts(whole_number(self.parts, "parts", 1, MOST_PARTS)), False
+        if not self.executor or len(problems) > 1:
+            return in_parts(1), False
+        split = in_parts(PARTS)
+        path = self._path(split)
+        has_begun = path and path.exists() and count_in(path) == split.name
+        return (in_parts(1), True) if cluster and not has_begun else (split, False)
 
-    def _path(self, name: str) -> Path | None:
+    def _path(self, whole: Count) -> Path | None:
         if self.checkpoint is not None:
             return Path(self.checkpoint)
-        return self.folder and self.folder / f"{name[:16]}.checkpoint"
-
-    def _is_saved(self, name: str) -> bool:
-        path = self._path(name)
-        return bool(path and path.exists() and count_in(path) == name)
-
-    def _name(self, problems: list[Problem], parts: int) -> str:
-        """A digest of all that the sums depend on. Checkpoints hold it, so it must not change."""
-        digest = hashlib.sha256(b"%d" % parts)
-        for problem in problems:
-            admit_every_tour(problem, LARGEST)
-            self.run.check()
-            network = build_network(problem, self.run, from_geometry=True)
-            shape = problem.board and (problem.board.rows, problem.board.cols)
-            pins = network.start, network.end, network.clues
-            required = sorted(map(sorted, network.required.tolist()))
-            said = shape, network.size, problem.closed, problem.symmetry, pins, required
-            digest.update(repr(said).encode())
-            for name, value in demands(problem).items():
-                if name not in _SAID:
-                    digest.update(f"{name}={DEMANDS[name].kind.words(value)}".encode())
-            if self.distinct or problem.strictly_open:  # these tell a forbidden move from none
-                digest.update(repr((self.distinct, forbidden_moves(network).tolist())).encode())
-            if network.directed or may_leave_out(problem) or problem.via:
-                one_way = sorted(
-                    [node_number(problem, at) for at in arc] for arc in problem.one_way
-                )
-                nodes = np.flatnonzero(network.optional).tolist(), network.via.tolist(), one_way
-                digest.update(repr((network.directed, network.length, nodes)).encode())
-            if problem.board and problem.board.wrap:
-                digest.update(problem.board.wrap.encode())
-            for array in (network.first, network.neighbours, *([network.squares] if shape else [])):
-                digest.update(array.astype("<i4").tobytes())
-        return digest.hexdigest()
+        return self.folder and self.folder / f"{whole.name[:16]}.checkpoint"
 
 
 @dataclass(frozen=True)
@@ -253,87 +212,55 @@ class Job:
     With `distinct`, the parts add up to the classes times `_symmetry_count(problem)`.
     """
 
-    number: int  # of its sum in a checkpoint
     problem: Problem
+    number: int = 0  # of its sum in a checkpoint
     part: int = 0
     parts: int = 1
     distinct: bool = False
-    may_alternate: bool = True  # as `best_order` takes it
+    order: str = "alternating"  # one of the sweep's `ORDERS`
 
-
-@dataclass(frozen=True)
-class JobRunner:
-    """Takes jobs in this process, or with a `cluster` leads their sweeps from here."""
-
-    run: Run
-    memory: Memory
-    saved: Checkpoint
-    cluster: Cluster | None = None
-
-    def count_all(self, jobs: list[Job]) -> Generator[int]:
-        progress = self.run.progress
-        for number, job in enumerate(jobs):
-            self.run.check()
-            if progress and len(jobs) > 1:
-                lead = f"sum {number + 1:,} of {len(jobs):,}"
-                self.run.progress = partial(_report, progress, lead)
-            if job.number not in self.saved.sums:
-                with losing_workers():
-                    self.saved.finished(job.number, self.count(job))
-            yield self.saved.sums[job.number]
-
-    def count(self, job: Job) -> int:
-        run, saved, ladder = self.run, self.saved, Ladder(job.problem, self.run)
+    def sum(
+        self, run: Run, memory: Memory, saved: Checkpoint, cluster: Cluster | None = None
+    ) -> int:
+        """Worked out in this process, which with a `cluster` leads the sweeps."""
+        ladder = Ladder(self.problem, run)
         if ladder.climb(Rung.SURVEY):
             return 0
-        if not job.distinct and short_walks.suits(ladder.network):
-            return 0 if job.part else short_walks.count_walks(ladder.network, run)
+        network = ladder.network
+        # A search or a listing is not split: its first part is all of it.
+        if not self.distinct and short_walks.suits(network):
+            return 0 if self.part else short_walks.count_walks(network, run)
         terms = None
-        if can_sweep(ladder.network, job.distinct):
+        if can_sweep(network, self.distinct):
             with suppress(NoQuotient):
-                terms = terms_of(ladder.network, job.distinct, run)
-        if terms is None:  # a listing, like a search, is not split: its first part is all of it
-            listed = (
-                0 if job.part else sum(map(len, Listing(job.problem, "auto", run, job.distinct)))
-            )
-            return listed * (_symmetry_count(job.problem, run) if job.distinct else 1)
-        done, total = saved.terms_done(job.number)
+                terms = terms_of(network, self.distinct, run)
+        if terms is None:
+            return 0 if self.part else self._listed(run)
+        resources = Resources(run, memory, cores(run.workers), saved.disk)
+        done, total = saved.terms_done(self.number)
         for number, (weight, quotient) in enumerate(terms[done:], done):
-            resources = Resources(run, self.memory, cores(run.workers), saved.disk)
-            plan = Plan(quotient, resources, best_order(quotient, run, job.may_alternate))
-            plan.label = f"sweep {number + 1} of {len(terms)}: " if len(terms) > 1 else ""
-            plan.lay_out()
-            if job.parts > 1:
-                plan.keep_part(job.part, job.parts)
-            total += weight * self._cycles(plan, f"{job.number}:{plan.fingerprint()}")
-            saved.term_finished(job.number, number + 1, total)
-            del plan
-        return total + (0 if job.part else len(lone_squares(ladder.network)))
+            with _reported_as("sweep", number, len(terms), run):
+                total += weight * self._cycles(quotient, resources, saved, cluster)
+            saved.term_finished(self.number, number + 1, total)
+        return total + (0 if self.part else len(lone_squares(network)))
 
-    def _cycles(self, plan: Plan, name: str) -> int:
-        table: AnyTable | Shards
-        done, table = self.saved.resume(name) or (0, plan.first_table())
-        if self.cluster is None:
-            for turn in range(done, len(plan.steps)):
-                table = plan.advance(turn, table)
-                self.saved.reached(name, turn + 1, table)
-            return final_count(table)
-        while done < len(plan.steps):
-            done, table = self.cluster.advance(plan, done, table)
-            if isinstance(table, Shards):
-                self._save_if_due(plan, name, done - 1, table)
-            else:
-                self.saved.reached(name, done, table)
-        return final_count(self.cluster.fetched(table))
+    def _listed(self, run: Run) -> int:
+        listed = sum(map(len, Listing(self.problem, "auto", run, self.distinct)))
+        return listed * (_symmetry_count(self.problem, run) if self.distinct else 1)
 
-    def _save_if_due(self, plan: Plan, name: str, turn: int, table: Shards) -> None:
-        layer = plan.layer(turn)
-        size = 8 * int(group_words(layer.targets, layer.step.width, table.size, table.limbs).sum())
-        if self.cluster and self.saved.is_due(size):
-            try:
-                self.saved.reached(name, turn + 1, self.cluster.filed(table, self.saved.disk, size))
-            except DiskFull:
-                self.saved.give_up("the disk is too full")
+    def _cycles(
+        self, quotient: Quotient, resources: Resources, saved: Checkpoint, cluster: Cluster | None
+    ) -> int:
+        plan = Plan(quotient, resources, ORDERS[self.order](quotient, resources.run))
+        plan.lay_out()
+        if self.parts > 1:
+            plan.keep_part(self.part, self.parts)
+        name = f"{self.number}:{plan.fingerprint()}"
+        done, table = saved.resume(name) or (0, plan.first_table())
+        tables = cluster.sweep(plan, done, table, saved) if cluster else plan.sweep(done, table)
+        for done, table in tables:
+            saved.reached(name, done, table)
+        return final_count(table)
 
 
 def _symmetry_count(problem: Problem, run: Run) -> int:
@@ -341,7 +268,17 @@ def _symmetry_count(problem: Problem, run: Run) -> int:
     return len(class_symmetries(build_network(problem, run, from_geometry=True), run))
 
 
-def _run_on(
+def _sums_here(
+    jobs: list[Job], run: Run, memory: Memory, saved: Checkpoint, cluster: Cluster | None
+) -> Generator[int]:
+    for job in watched(jobs, run):
+        if job.number not in saved.sums:
+            with losing_workers(), _reported_as("sum", job.number, len(jobs), run):
+                saved.finished(job.number, job.sum(run, memory, saved, cluster))
+        yield saved.sums[job.number]
+
+
+def _sums_on(
     executor: Executor, jobs: list[Job], run: Run, memory_limit: int | None, saved: Checkpoint
 ) -> Generator[int]:
     """The sums, in order. The limits hold for each job, and the time limit for the wait too."""
@@ -349,10 +286,9 @@ def _run_on(
     pending = {}
     try:
         with losing_workers():
-            for job in jobs:
-                run.check()
+            for job in watched(jobs, run):
                 if job.number not in saved.sums:
-                    pending[executor.submit(_count_alone, job, *settings)] = job.number
+                    pending[executor.submit(_sum_alone, job, *settings)] = job.number
             for job in jobs:
                 while job.number not in saved.sums:
                     run.check()
@@ -369,11 +305,18 @@ def _run_on(
             future.cancel()
 
 
-def _report(progress: Progress, lead: str, text: str) -> None:
-    progress(f"{lead}: {text}")
-
-
-def _count_alone(job: Job, workers: int, time_limit: float, memory_limit: int | None) -> int:
+def _sum_alone(job: Job, workers: int, time_limit: float, memory_limit: int | None) -> int:
     run = Run(workers=workers, time_limit=time_limit)
-    memory = Memory(memory_limit, worker_limit())
-    return JobRunner(run, memory, Checkpoint(None, "", run.report)).count(job)
+    return job.sum(run, Memory(memory_limit, worker_limit()), Checkpoint(run.report))
+
+
+@contextmanager
+def _reported_as(what: str, number: int, among: int, run: Run) -> Iterator[None]:
+    """Within the block, a line of progress says which of several it is about."""
+    progress = run.progress
+    if progress and among > 1:
+        run.progress = lambda text: progress(f"{what} {number + 1:,} of {among:,}: {text}")
+    try:
+        yield
+    finally:
+        run.progress = progress

@@ -24,7 +24,7 @@ from ...search.sweep.sampler import Draw, Sampler
 from ...search.sweep.tables import Resources
 from ..executor import cores
 from .checkpoints import Checkpoint
-from .count import LARGEST, Job, JobRunner, memory_bytes
+from .count import LARGEST, Job, memory_bytes
 from .listing import Listing, admit_every_tour, is_tour_model
 
 MOST_STEPS = 50_000_000  # of all the tours of one sample
@@ -104,17 +104,14 @@ def _from_sweep(network: Network, number: int, chance: random.Random, resources:
     sampler, most = Sampler(network, resources), MOST_STEPS // network.size
     draws = 2 * number + _SPARE_DRAWS if sampler.rejects else number
     paths = sampler.draw(partial(_ranks, chance, min(draws, most)))
-    if not len(paths) and not (sampler.rejects and _count(network.problem, resources)):
-        return paths
+    if not len(paths):
+        run, job = resources.run, Job(network.problem)
+        if not (sampler.rejects and job.sum(run, resources.memory, Checkpoint(run.report))):
+            return paths
     while len(paths) < number:
         draws *= 4
         paths = np.concatenate([paths, sampler.draw(partial(_ranks, chance, min(draws, most)))])
     return paths[:number]
-
-
-def _count(problem: Problem, resources: Resources) -> int:
-    unsaved = Checkpoint(None, "", resources.run.report)
-    return JobRunner(resources.run, resources.memory, unsaved).count(Job(0, problem))
 
 
 def _from_listing(problem: Problem, draw: Draw, run: Run) -> Ints:

@@ -8,7 +8,6 @@ import threading
 import uuid
 import weakref
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -108,8 +107,6 @@ class RecordFile:
         self.disk, self.stream, self.path = disk, stream, path
         self.words = self.checksum = 0
         self._lock = threading.Lock()
-        self._syncer = ThreadPoolExecutor(1)
-        self._syncing: Future[None] | None = None
         weakref.finalize(self, _close, stream)
 
     def append(self, records: Longs) -> int:
@@ -120,9 +117,6 @@ class RecordFile:
             self.stream.write(records.data)
             self.stream.flush()
             self.tally(records)
-            if self.path and (self._syncing is None or self._syncing.done()):
-                self._wait()  # the disk keeps pace in the background, so that `sync` is quick
-                self._syncing = self._syncer.submit(os.fsync, self.stream.fileno())
         return at
 
     def tally(self, records: Longs) -> None:
@@ -130,7 +124,6 @@ class RecordFile:
         self.checksum = (self.checksum + int(records.view(np.uint64).sum())) % 2**64
 
     def sync(self) -> None:
-        self._wait()
         os.fsync(self.stream.fileno())
 
     def mapped(self) -> Longs:
@@ -140,14 +133,9 @@ class RecordFile:
         return np.frombuffer(mmap.mmap(self.stream.fileno(), 8 * self.words), np.int64)
 
     def discard(self) -> None:
-        self._syncer.shutdown()
         _close(self.stream)
         if self.path:
             self.path.unlink(missing_ok=True)
-
-    def _wait(self) -> None:
-        if self._syncing:
-            self._syncing.result()
 
 
 def _close(stream: IO[bytes]) -> None:

@@ -33,26 +33,25 @@ class Order(NamedTuple):
         return np.argsort(self.nodes)
 
 
-def best_order(quotient: Quotient, run: Run, may_alternate: bool = True) -> Order:
-    """Annealing pays on a large quotient that no mirror helps; on a whole board it did not."""
+def plain_order(quotient: Quotient, run: Run) -> Order:
+    """The best of the candidates, annealed where that pays."""
 
     def merit(order: Order) -> tuple[int, float]:
         """Nodes whose moves are all made cost no states, but they do take slots."""
         return max(widest_frontier(quotient, order), WIDEST), cost(quotient, order)
 
     best = min(candidates(quotient, run), key=merit)
-    if quotient.squares == quotient.circuit.network.size or (best.mirror != NONE).any():
-        return _alternating(quotient, best) if may_alternate else best
-    worth_it = _CHEAP < cost(quotient, best) < _HOPELESS
+    worth_it = _suits_annealing(quotient, best) and _CHEAP < cost(quotient, best) < _HOPELESS
     return annealed(quotient, best, run) if worth_it else best
 
 
-def _alternating(quotient: Quotient, order: Order) -> Order:
-    """A straight order with every other square of a line first, if that looks about as good.
+def best_order(quotient: Quotient, run: Run) -> Order:
+    """The plain order, with every other square of a line first if that looks about as good.
 
     A knight reaches the same squares from these, so states merge sooner, which `cost` cannot see.
     """
-    if not quotient.circuit.network.problem.board:
+    order = plain_order(quotient, run)
+    if _suits_annealing(quotient, order) or not quotient.circuit.network.problem.board:
         return order
     straight = zip(_straight(quotient), _straight(quotient, alternate=True), strict=True)
     for plain, alternating in straight:
@@ -61,6 +60,15 @@ def _alternating(quotient: Quotient, order: Order) -> Order:
             fits = widest_frontier(quotient, alternating) <= WIDEST
             return alternating if is_close and fits else order
     return order
+
+
+# By the names that checkpoints know them by: tables and parts depend on the order.
+ORDERS = {"plain": plain_order, "alternating": best_order}
+
+
+def _suits_annealing(quotient: Quotient, order: Order) -> bool:
+    """It pays on a quotient that no mirror helps; on a whole board it did not."""
+    return quotient.squares < quotient.circuit.network.size and bool((order.mirror == NONE).all())
 
 
 def annealed(quotient: Quotient, order: Order, run: Run, seed: int = 0) -> Order:

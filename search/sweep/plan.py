@@ -49,7 +49,6 @@ class Plan:
         self.order = order or best_order(quotient, self.run)
         self.quotient, self.circuit = quotient.with_late_seam(self.order.turns), quotient.circuit
         self.steps, self.options = steps_of(self.quotient, self.order, self.run)
-        self.label = ""  # begins each line of progress
         self._layers: list[Shelved] = []
         self.states = self.most_states = 0  # of all tables so far, and of the largest
 
@@ -91,6 +90,12 @@ class Plan:
         """The one empty state, if its pattern has survived."""
         size = np.ones(len(self.layer(0).sources), np.int32)
         return StateTable(np.zeros(len(size), np.int64), size, np.array([0, 1], np.int64), limbs)
+
+    def sweep(self, done: int, table: AnyTable) -> Iterator[tuple[int, AnyTable]]:
+        """After each step that is left, the number of steps done and the table."""
+        for turn in range(done, len(self.steps)):
+            table = self.advance(turn, table)
+            yield turn + 1, table
 
     def advance(self, turn: int, table: AnyTable) -> AnyTable:
         self.run.check()
@@ -143,7 +148,7 @@ class Plan:
     def _report(self, turn: int, text: str) -> None:
         if self.run.progress:
             used = in_bytes(self.memory.used())
-            self.run.report(f"{self.label}step {turn + 1:,} of {len(self.steps):,}: {text}, {used}")
+            self.run.report(f"step {turn + 1:,} of {len(self.steps):,}: {text}, {used}")
 
 
 class _Shelf:

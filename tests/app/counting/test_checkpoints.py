@@ -1,9 +1,11 @@
 import base64
 import json
 import re
+import shutil
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from knightstour.app.counting.checkpoints import Checkpoint
 from knightstour.app.counting.count import count
 from published_counts import BERGHOLTIAN, CYCLES, EULERIAN
 
+RELEASED = Path(__file__).parents[2] / "released"
 PROBLEM = kt.Problem(kt.Board(5, 8), closed=True)
 
 
@@ -58,16 +61,24 @@ def test_parts_go_on_in_the_order_that_they_began_in(path, monkeypatch, executor
 
     def earlier_version(self, *arguments):
         begin(self, *arguments)
-        self.may_alternate = False
+        self.order = "plain"
 
     begin = Checkpoint.__init__
     with monkeypatch.context() as patch:
         patch.setattr(Checkpoint, "__init__", earlier_version)
         interrupt(path, "sum 2 of 4: step 30 ", parts=4)
-    again = interrupt(path, "sum 3 of 4: step 30 ", parts=4)
-    assert again.startswith(b"knightstour checkpoint 2\n")
+    interrupt(path, "sum 3 of 4: step 30 ", parts=4)
     assert resumed(path, parts=4, executor=executor)[0] == CYCLES[5][8]
-    assert interrupt(path).startswith(b"knightstour checkpoint 3\n")
+
+
+def test_an_earlier_version_is_saved_again_as_the_current_one(path):
+    shutil.copytree(RELEASED / "467505c", path.parent, dirs_exist_ok=True)
+    path = path.with_name("disk.checkpoint")
+    assert path.read_bytes().startswith(b"knightstour checkpoint 2\n")
+    assert interrupt(path, "step 30 ").startswith(b"knightstour checkpoint 4\n")
+    total, said = resumed(path)
+    assert total == CYCLES[5][8]
+    assert "resuming after step 29" in said
 
 
 def test_finished_parts_are_not_counted_again(path):
@@ -130,7 +141,7 @@ def test_another_counts_file_is_refused_and_kept(path, problem, options):
 
 @pytest.mark.parametrize(
     ("content", "words"),
-    [(b"my thesis\n", "is no checkpoint"), (b"knightstour checkpoint 4\n", "newer")],
+    [(b"my thesis\n", "is no checkpoint"), (b"knightstour checkpoint 5\n", "newer")],
 )
 def test_other_files_are_refused_and_kept(path, content, words):
     path.write_bytes(content)
@@ -152,7 +163,7 @@ def test_a_count_goes_on_when_it_cannot_save(path, monkeypatch):
 
 def test_version_1_is_read(path):
     path.write_bytes(base64.b64decode(VERSION_1))
-    saved = Checkpoint(path, "name", print)
+    saved = Checkpoint(print, path, checkpoints.Count("name"))
     turn, table = saved.resume("plan")
     assert (saved.sums, turn, table.limbs) == ({0: 2**70}, 3, 1)
     assert [array.tolist() for array in table[:3]] == [[0], [1], [1, 5]]

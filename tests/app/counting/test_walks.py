@@ -7,6 +7,7 @@ import pytest
 
 import knightstour as kt
 from contract import solutions
+from knightstour.app.counting.checkpoints import named_count
 from knightstour.app.counting.count import Counting
 from knightstour.search.listing import short_walks
 from published_counts import CYCLES, KING_CORNER_PATHS, SIX_CYCLES, WHIRLING
@@ -105,7 +106,7 @@ def test_a_checkpoint_tells_the_demands_apart():
     for graph in (ring, renamed):
         problems += [kt.Problem(graph, optional=["a"]), kt.Problem(graph, via=["a", "b"])]
         problems += [kt.Problem(graph, one_way=[("a", "b")])]
-    names = {Counting(kt.Run(), print)._name([problem], 1) for problem in problems}
+    names = {named_count([problem], 1, False, kt.Run()).name for problem in problems}
     assert len(names) == len(problems)
 
 

@@ -129,8 +129,8 @@ def test_the_blocks_of_a_stage_are_built_apart(blocks):
 def test_alternating_along_a_line_saves_states():
     run, problem = Run(), kt.Problem(kt.Board(5, 14), closed=True)
     quotient, states = trivial_quotient(circuit_of(build_network(problem, run))), []
-    for may_alternate in (False, True):
-        best = order.best_order(quotient, run, may_alternate)
+    for choose in (order.plain_order, order.best_order):
+        best = choose(quotient, run)
         made = Plan(quotient, Resources(run, Memory()), best)
         made.lay_out()
         assert Unranker(made).total == CYCLES[5][14]
