@@ -17,6 +17,7 @@ from ..search.join.engine import join_cycles
 from .files import FilePath, atomic_file
 from .formats.certificates import MOST_BYTES, certificate_bytes, check_data, evidence_words
 from .formats.json_format import problem_data
+from .worker import in_worker
 
 
 def check_certifiable(problem: Problem) -> None:
@@ -59,7 +60,7 @@ def _evidence(problem: Problem, result: Result, run: Run) -> Evidence:
     ends = {step: node for step, node in problem.clues.items() if step in (1, problem.size)}
     if found := _witness(Ladder(problem.replace(clues=ends), run)):  # `join` takes no other clues
         return found
-    if refutation := refute(build_network(problem, run, from_geometry=True), run):
+    if refutation := in_worker(refute)(build_network(problem, run, from_geometry=True), run):
         return refutation
     raise CheckFailed(f"{result.backend} said impossible, but the problem has a tour")
 

@@ -19,6 +19,7 @@ from ..search import paths as backtracking
 
 Engine = Callable[[Problem, Run], Outcome]
 
+_IN_WORKER = "knightstour.app.worker:in_worker"
 _SPECIALISTS_REACH = "knightstour.app.backends.auto:specialists_reach"
 
 
@@ -35,13 +36,15 @@ class Backend:
     search: str | None = None  # the function that makes its `PathSearch`, if it can list tours
     decides_uniqueness: bool = False
     is_solver: bool = False  # another party's, which takes parameters and keeps a log
+    in_worker: bool = False  # its solver runs in a process that a limit can kill
     extra: tuple[str, str] | None = None  # the module that it needs, and our extra that brings it
 
     def loaded(self, function: str) -> Callable[..., Any]:
         return partial(resolve_name(f"knightstour.{self.module}:{function}"), **self.options)
 
     def engine(self) -> Engine:
-        return self.loaded(self.function)
+        engine = self.loaded(self.function)
+        return resolve_name(_IN_WORKER)(engine) if self.in_worker else engine
 
 
 def _within_reach(problem: Problem) -> str | None:
@@ -60,7 +63,7 @@ def _cpsat(module: str, function: str, **more: Any) -> Backend:
 
 
 def _encoded(module: str, function: str, largest: int, **more: Any) -> Backend:
-    honours = encodings.HONOURS
+    honours, more["in_worker"] = encodings.HONOURS, True
     return Backend(f"model.encodings.{module}", function, honours, largest, is_solver=True, **more)
 
 

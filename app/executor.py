@@ -1,17 +1,16 @@
 """The one executor: processes on this machine, or a Dask cluster that the user runs."""
 
-import os
-import signal
 import sys
-import threading
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor
-from contextlib import AbstractContextManager, contextmanager
-from multiprocessing import Pipe, resource_tracker
-from multiprocessing.connection import Connection
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
+from queue import SimpleQueue
+from typing import Any
 
-from ..model.runtime.run import MOST_WORKERS, LimitReached
+from ..model.runtime.run import MOST_WORKERS, LimitReached, Run
 from ..model.values import quoted, whole_number
+from .worker import Died, Worker
 
 _CONNECT_SECONDS = 5
 
@@ -55,61 +54,46 @@ def losing_workers() -> Iterator[None]:
 def _losses() -> tuple[tuple[type[Exception], ...], tuple[type[Exception], ...]]:
     """What is raised when a worker dies at its task, and when the whole cluster goes."""
     if "distributed" not in sys.modules:  # it is an extra, and slow to import
-        return (BrokenExecutor,), (CancelledError,)
+        return (Died, BrokenExecutor), (CancelledError,)
     from distributed import KilledWorker
     from distributed.client import ClosedClientError
     from distributed.comm import CommClosedError
 
-    return (BrokenExecutor, KilledWorker), (CancelledError, ClosedClientError, CommClosedError)
+    dead = Died, BrokenExecutor, KilledWorker
+    return dead, (CancelledError, ClosedClientError, CommClosedError)
+
+
+class _Pool(ThreadPoolExecutor):
+    """Each thread hands its task to an idle worker, and waits."""
+
+    def __init__(self, workers: int) -> None:
+        super().__init__(workers)
+        self.idle: SimpleQueue[Worker] = SimpleQueue()
+
+    def submit(self, task: Callable[..., Any], /, *arguments: Any, **options: Any) -> Future[Any]:
+        return super().submit(self._hand_over, partial(task, *arguments, **options))
+
+    def _hand_over(self, task: Callable[[], Any]) -> Any:
+        worker = self.idle.get()
+        try:
+            return worker.call(_perform, task, run=Run())
+        finally:
+            self.idle.put(worker)
+
+
+def _perform(task: Callable[[], Any], _: Run) -> Any:
+    return task()
 
 
 @contextmanager
 def _processes(workers: int) -> Iterator[Executor]:
-    # Unlike the standard pool, loky's does not run the user's script again in each process.
-    from loky import ProcessPoolExecutor
-
-    watched, lifeline = Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, initializer=_follow, initargs=(watched,))
-    with watched, lifeline:
-        try:
-            with _interrupts_held():
-                pool.submit(int)  # starts the workers
-            yield pool
-            pool.shutdown()
-        finally:
-            pool.shutdown(kill_workers=True)
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Ctrl-C waits for the end of the block, and never reaches a process that is started in it."""
-    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    resource_tracker.ensure_running()  # started later, it would lift the mask
-    held = []
-    handler = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        signal.signal(signal.SIGINT, handler)
-    if held:
-        signal.raise_signal(signal.SIGINT)
-
-
-def _follow(lifeline: Connection) -> None:
-    """Leave Ctrl-C to the parent, and end if it dies, which closes the lifeline."""
-
-    def watch() -> None:
-        try:
-            lifeline.poll(None)
-        finally:
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    with _Pool(workers) as pool, ExitStack() as stack:
+        for _ in range(workers):
+            worker = Worker()
+            stack.callback(worker.close)
+            pool.idle.put(worker)
+        yield pool
+        pool.shutdown()
 
 
 @contextmanager

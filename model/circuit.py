@@ -1,28 +1,42 @@
 """Every kind of tour as one thing, for any solver: a cycle through a slightly larger graph.
 
 An open tour is closed through the *hub*: an extra node, joined to each node that may be an end.
-`Circuit` is the undirected form of that graph, and `directed_arcs` the directed one.
+`Circuit` is that graph, with undirected edges or with arcs. A solver takes edges by the `quotas` of
+`solvers_circuit`. They make up `cycles`, which `cuts` rule out until there is only one.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .demands import DEMANDS, ENDS, About
 from .network import NONE, Ints
-from .network.arrays import Network, Pair, pins
-from .problem import demands
+from .network.arrays import Network, Pair, build_network, pins
+from .network.connectivity import colouring
+from .problem import Problem, demands
+from .runtime.run import Run
+
+Mask = NDArray[np.bool_]
+Quota = tuple[list[int], int]  # edges, and how many of them are taken
 
 
 @dataclass(frozen=True, eq=False)
 class Circuit:
-    """A graph whose Hamiltonian cycles stand for a network's tours, clues and direction aside."""
+    """A graph whose Hamiltonian cycles stand for a network's tours, clues aside.
+
+    Only a directed one knows the direction of moves.
+    """
 
     network: Network
     size: int  # the network's nodes, then the hub
-    edges: Ints  # (m, 2), the lower node first, sorted
-    required: NDArray[np.bool_]  # for each edge
+    edges: Ints  # (m, 2), sorted; the lower node first, or if they are directed, the tail
+    required: Mask  # for each edge: whether its move is made, one way or the other
+    _: KW_ONLY
+    directed: bool = False
+    demanded: Sequence[Quota] = ()  # what `solvers_circuit` adds to the degrees
 
     @property
     def origin(self) -> int:
@@ -41,10 +55,65 @@ class Circuit:
 
     def find(self, pairs: NDArray[np.integer]) -> NDArray[np.intp]:
         """The number of the edge between each pair of nodes, or NONE."""
-        known = np.append(_keys(self.edges, self.size), self.size**2)
-        wanted = _keys(pairs, self.size)
+        known = np.append(_keys(self.edges, self.size, self.directed), self.size**2)
+        wanted = _keys(pairs, self.size, self.directed)
         places = np.searchsorted(known, wanted)
         return np.where(known[places] == wanted, places, NONE)
+
+    def bare(self) -> "Circuit":
+        """For another process: without the network, as a user's graph may not pickle."""
+        return replace(self, network=cast(Network, None))
+
+    def outgoing(self) -> list[list[int]]:
+        """For each node of a directed circuit, its arcs."""
+        return _grouped(self.edges[:, 0], np.arange(len(self.edges)), self.size)
+
+    def incoming(self) -> list[list[int]]:
+        return _grouped(self.edges[:, 1], np.arange(len(self.edges)), self.size)
+
+    def quotas(self) -> Iterator[Quota]:
+        """The demands, and two edges at each node: if they are directed, one out and one in."""
+        if self.directed:
+            yield from ((arcs, 1) for arcs in (*self.outgoing(), *self.incoming()))
+            yield from self.demanded
+            return
+        numbers = np.arange(len(self.edges))
+        at_nodes = _grouped(self.edges.ravel(), numbers.repeat(2), self.size)
+        yield from (([edge], 1) for edge in numbers[self.required].tolist())
+        if self.demanded:  # the hub's two edges, colour by colour
+            yield from self.demanded
+            at_nodes.pop()
+        yield from ((edges, 2) for edges in at_nodes)
+
+    def opposites(self) -> list[list[int]]:
+        """The pairs of arcs that would make a cycle of two nodes, which is too short."""
+        if not self.directed or self.size == 2:
+            return []
+        back = self.find(self.edges[:, ::-1])
+        forth = np.flatnonzero(back > np.arange(len(back)))
+        return list(np.stack([forth, back[forth]], axis=1).tolist())
+
+    def cycles(self, moves: list[Pair]) -> list[Ints]:
+        """Those that the moves make up, if they meet the quotas."""
+        return cycles_along(dict(moves)) if self.directed else cycles_in(moves)
+
+    def cuts(self, cycles: list[Ints]) -> list[Quota]:
+        """The edges that leave each cycle, then any arcs that enter it, and the least to take."""
+        owners = cycle_numbers(cycles)[self.edges]
+        across = np.flatnonzero(owners[:, 0] != owners[:, 1])
+        is_pair = len(cycles) == 2  # what leaves the one enters the other
+        if self.directed:
+            sides = owners[across].T[: 1 if is_pair else 2]
+            return [(arcs, 1) for side in sides for arcs in _grouped(side, across, len(cycles))]
+        found = _grouped(owners[across].ravel(), across.repeat(2), len(cycles))
+        return [(edges, 2) for edges in (found[:1] if is_pair else found)]
+
+    def tour(self, cycle: Ints) -> Ints:
+        """A cycle may begin anywhere. Where moves have no direction, it may also run backwards."""
+        if self.directed and self.network.directed:
+            return numbered(self.network, cycle)
+        from_origin = np.roll(cycle, -int(np.argmax(cycle == self.origin)))
+        return np.asarray(self.tours(from_origin[None])[0])
 
     def tours(self, cycles: Ints) -> Ints:
         """`directions` tours for each row of `cycles`, which all begin at the origin."""
@@ -71,26 +140,90 @@ def circuit_of(network: Network) -> Circuit:
     size, (tails, heads) = network.size, network.two_way.arcs()
     edges, required = np.stack([tails, heads], axis=1)[tails < heads], fixed_moves(network)
     ends = [node for node in (network.start, network.end) if node != NONE]
-    if (
-        not network.closed and size == 1
-    ):  # a cycle takes three nodes, so a lone square needs two hubs
+    if not network.closed and size == 1:  # a cycle takes three nodes, so it needs two hubs
         edges, size = np.array([[0, 1], [0, 2], [1, 2]]), 3
     elif not network.closed:
         spokes = np.array(ends) if len(ends) == 2 else np.arange(size)
         edges = np.concatenate([edges, np.stack([spokes, np.full_like(spokes, size)], axis=1)])
         required += [(end, size) for end in ends]
         size += 1
-    keys, needed = np.sort(_keys(edges, size)), _keys(np.array(required).reshape(-1, 2), size)
+    keys, needed = np.sort(_keys(edges, size)), _keys(np.array(required), size)
     if not np.isin(needed, keys).all():  # the ends of a closed tour are no move apart
         keys = keys[:0]
     edges = np.stack(np.divmod(keys, size), axis=1).astype(np.int32)
     return Circuit(network, size, edges, np.isin(keys, needed))
 
 
-def _keys(pairs: NDArray[np.integer], size: int) -> NDArray[np.int64]:
-    one, other = pairs.astype(np.int64).T
-    keys: NDArray[np.int64] = np.minimum(one, other) * size + np.maximum(one, other)
-    return keys
+def solvers_circuit(network: Network, run: Run, *, by_arcs: bool = False) -> Circuit:
+    """With what a solver should be told beside the degrees. Directed moves always get arcs."""
+    ends = _ends_by_colour(network, run)
+    if by_arcs or network.directed:
+        return _directed_circuit(network, ends)
+    circuit = circuit_of(network)
+    if ends is None:
+        return replace(circuit, demanded=[([], 1)])
+    spokes = [(np.flatnonzero(_spokes(circuit.edges, nodes)), wanted) for nodes, wanted in ends]
+    return replace(circuit, demanded=[(edges.tolist(), wanted) for edges, wanted in spokes])
+
+
+def _directed_circuit(network: Network, ends: list[tuple[Mask, int]] | None) -> Circuit:
+    """Each of its demands is for exactly one arc."""
+    arcs, size = directed_arcs(network), network.size + (not network.closed)
+    arcs = arcs[np.argsort(_keys(arcs, size, directed=True))]
+    for nodes, wanted in ends or ():
+        if wanted == 0:
+            arcs = arcs[~_spokes(arcs, nodes)]
+    fixed = np.array([*fixed_moves(network), *pinned_arcs(network)])
+    required = np.isin(_keys(arcs, size), _keys(fixed, size))
+    circuit = Circuit(network, size, arcs, required, directed=True)
+
+    given = [[pair] for pair in pinned_arcs(network) if network.hub not in pair]
+    given += [[(a, b), (b, a)] for a, b in network.required.tolist()]
+    found = iter(circuit.find(np.array([pair for some in given for pair in some])).tolist())
+    choices = [[arc for _, arc in zip(some, found, strict=False) if arc != NONE] for some in given]
+    if ends is None or (network.closed and network.size < 3):
+        choices.append([])
+    elif ends and ends[0][1] == 1:  # one end on each colour
+        choices.append(np.flatnonzero(_spokes(arcs, ends[0][0])).tolist())
+    return replace(circuit, demanded=[(choice, 1) for choice in choices])
+
+
+def _ends_by_colour(network: Network, run: Run) -> list[tuple[Mask, int]] | None:
+    """The nodes of each colour, and how many ends of the tour must lie among them.
+
+    The degrees imply it, but only by counting, which clause learning cannot do. The list is empty
+    where colours say nothing, and None where they do not add up.
+    """
+    colours = colouring(network, run)
+    if colours is None or network.size == 1:
+        return []
+    surplus = network.size - 2 * int(colours.sum())
+    if abs(surplus) > (0 if network.closed else 1):
+        return None
+    return [] if network.closed else [(colours == 0, 1 + surplus), (colours == 1, 1 - surplus)]
+
+
+def _spokes(edges: Ints, nodes: Mask) -> Mask:
+    """Which edges join these nodes to the hub."""
+    return np.asarray((edges.max(axis=1) == len(nodes)) & nodes[edges.min(axis=1)])
+
+
+def _keys(pairs: NDArray[np.integer], size: int, directed: bool = False) -> NDArray[np.int64]:
+    one, other = pairs.astype(np.int64).reshape(-1, 2).T
+    if not directed:
+        one, other = np.minimum(one, other), np.maximum(one, other)
+    return np.asarray(one * size + other)
+
+
+def _grouped(keys: NDArray[np.integer], values: NDArray[np.integer], size: int) -> list[list[int]]:
+    """For each key below `size`, the values that stand beside it.
+
+    >>> _grouped(np.array([2, 0, 2]), np.array([7, 8, 9]), 3)
+    [[8], [], [7, 9]]
+    """
+    ordered = values[np.argsort(keys, kind="stable")].tolist()
+    stops = np.cumsum(np.bincount(keys, minlength=size)).tolist()
+    return [ordered[start:stop] for start, stop in zip([0, *stops], stops, strict=False)]
 
 
 def fixed_moves(network: Network) -> list[tuple[int, int]]:
@@ -122,6 +255,12 @@ def directed_arcs(network: Network) -> Ints:
         arcs.append(np.stack([np.full_like(starts, network.hub), starts], axis=1))
         arcs.append(np.stack([ends, np.full_like(ends, network.hub)], axis=1))
     return np.concatenate(arcs)
+
+
+def numbered_moves(problem: Problem, run: Run) -> Ints:
+    """The arcs that an exported file's first variables stand for: the same under any demands."""
+    bare = Problem(problem.board or problem.graph)
+    return np.stack(build_network(bare, run).arcs(), axis=1)
 
 
 def as_cycle(network: Network, path: Ints) -> Ints:
@@ -178,3 +317,28 @@ def cycles_in(moves: list[Pair]) -> list[Ints]:
             node = sum(mates.pop(node)) - cycle[-2]
         cycles.append(np.array(cycle, np.int32))
     return cycles
+
+
+def cycles_along(following: dict[int, int]) -> list[Ints]:
+    """The cycles of a permutation, each in its own direction. It is used up.
+
+    >>> [cycle.tolist() for cycle in cycles_along({0: 2, 1: 0, 2: 1})]
+    [[2, 1, 0]]
+    """
+    cycles = []
+    while following:
+        origin, node = following.popitem()
+        cycle = [origin]
+        while node != origin:
+            cycle.append(node)
+            node = following.pop(node)
+        cycles.append(np.array(cycle, np.int32))
+    return cycles
+
+
+def cycle_numbers(cycles: list[Ints]) -> Ints:
+    """For each node, the number of the cycle that holds it."""
+    nodes = np.concatenate(cycles)
+    numbers = np.empty(len(nodes), np.int32)
+    numbers[nodes] = np.repeat(np.arange(len(cycles)), [len(cycle) for cycle in cycles])
+    return numbers

@@ -172,8 +172,9 @@ def _by_sat(graph: "PlainGraph", edges: Ints, conflicts: int, run: Run) -> Outco
     rest.add_edges_from(edges.tolist())
     with run.phase("loading"):
         from ...model.encodings.sat import sat
+        from ..worker import in_worker
 
-    outcome = sat(Problem(rest, closed=True), run, conflicts=conflicts)
+    outcome = in_worker(sat)(Problem(rest, closed=True), run, conflicts=conflicts)
     return (
         outcome
         if outcome.path is None

@@ -10,6 +10,7 @@ from ...model.runtime.run import Run
 from ...search import annealing, rim, uncrossed
 from ...search.optimising import Stage, proving
 from ...search.rim.engine import search_rim
+from ..worker import in_worker
 from .cpsat import hinted_stages
 
 # In squares
@@ -32,7 +33,7 @@ def stages(network: Network, run: Run) -> Iterator[Stage]:
         if has_rim:
             yield partial(search_rim, endless=limited and not provable)
         if provable:
-            yield proving(pairs.fewer_turns, "pairs")
+            yield proving(in_worker(pairs.fewer_turns), "pairs")
     else:
         yield from hinted_stages(network, run)
 

@@ -2,13 +2,11 @@
 
 import os
 import re
-import select
 import shlex
 import shutil
-import signal
-import socket
 import subprocess
 import sys
+import threading
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -27,6 +25,7 @@ from ...model.values import printable, quoted
 from ..formats.exports import EXPORTS
 from ..formats.text import MOST_BYTES, file_name
 from ..saving import save
+from ..worker import GRACE, Died, children_seconds, ending, kill_descendants, kill_group, on_spare
 from .users import ProgramFailed
 
 _OF_THE_START = ("row", "col", "row1", "col1", "square")
@@ -61,12 +60,14 @@ def program(
         What to pass as a back end.
 
     Raises:
-        ValueError: There is no such program, or no such placeholder.
+        ValueError: There is no such program or no such placeholder, or the system is Windows.
 
     Examples:
         >>> solve(Board(1, 1), backend=program("echo a{rows}")).status == "found"
         True
     """
+    if sys.platform == "win32":
+        raise ValueError("a program as a back end needs a POSIX system: on Windows, use WSL")
     words = split_command(command) if isinstance(command, str) else list(map(str, command))
     if not words:
         raise ValueError("a program needs a command")
@@ -176,41 +177,15 @@ class Program:
         return spellings[_OF_THE_START.index(placeholder)]
 
     def _execute(self, words: list[str], scratch: Path, most: int, run: Run) -> int | None:
-        """Its exit status, or None if it had to be stopped. The keeper works off the clock."""
-        run.check()
-        ours, theirs = socket.socketpair()
-        script = [sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py"))]
-        with run.phase("loading"), ours, ours.makefile("rb", buffering=0) as news:
-            with (
-                theirs,
-                (scratch / "in").open("rb") as stdin,
-                (scratch / "out").open("wb") as stdout,
-                (scratch / "err").open("wb") as stderr,
-            ):
-                keeper = subprocess.Popen(
-                    [*script, str(theirs.fileno()), *words],
-                    stdin=stdin,
-                    stdout=stdout,
-                    stderr=stderr,
-                    cwd=self.folder,
-                    pass_fds=[theirs.fileno()],
-                    start_new_session=True,  # Ctrl-C is for us
-                )
-            try:
-                news.readline()
-                with run.phase("solving"):
-                    while run.remaining() and not _has_flooded(scratch, most):
-                        if select.select([ours], [], [], min(_POLL, run.remaining()))[0]:
-                            break
-            finally:
-                with suppress(OSError):
-                    ours.shutdown(socket.SHUT_WR)
-                ending, _, seconds = news.read().decode().strip().partition("\n")
-                keeper.wait()
-        if not seconds:
-            raise self._failed("crashed", f"could not be run: {ending or 'its keeper was ended'}")
-        run.child_seconds += float(seconds)
-        return None if ending == "stopped" else int(ending)
+        place = self.folder, dict(os.environ)  # a worker's own may be out of date
+        try:
+            (code,) = on_spare(
+                "its worker", _supervise, words, *place, scratch, most, run=run, grace=GRACE
+            )
+        except (OSError, Died) as error:
+            cause = getattr(error, "strerror", error)
+            raise self._failed("crashed", f"could not be run: {cause}") from None
+        return cast(int | None, code)
 
     def _answer(self, problem: Problem, scratch: Path, code: int | None, run: Run) -> Tour | Result:
         """A right tour counts whatever the exit status: SAT solvers exit with 10."""
@@ -242,7 +217,7 @@ class Program:
                 return Result(Status.UNKNOWN, None, f"{self.name} {words}", self.name, 0.0, 0)
         errors = _tail(scratch / "err")
         if code < 0 or (code and (errors or not fault)):  # C's `void main` exits with anything
-            raise self._failed("crashed", _ending(code, errors))
+            raise self._failed("crashed", _crash(code, errors))
         if fault:
             raise self._failed("wrong", f"printed a wrong tour: {fault}")
         cause = complaint.partition("; ")[0]  # the rest is about the options of `verify`
@@ -252,6 +227,43 @@ class Program:
 
     def _failed(self, status: Any, how: str) -> ProgramFailed:
         return ProgramFailed(f"{self.name} {how}", status)
+
+
+def _supervise(
+    words: list[str], folder: Path, environment: dict[str, str], scratch: Path, most: int, run: Run
+) -> int | None:
+    """In a worker: the program's exit status, or None if it had to be stopped."""
+    with (
+        run.phase("loading"),
+        (scratch / "in").open("rb") as stdin,
+        (scratch / "out").open("wb") as stdout,
+        (scratch / "err").open("wb") as stderr,
+    ):
+        streams: dict[str, Any] = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
+        before = children_seconds()
+        with run.phase("solving"):
+            process = subprocess.Popen(
+                words, cwd=folder, env=environment, process_group=0, **streams
+            )
+            waiter = threading.Thread(target=process.wait)  # a wait with a timeout would be late
+            waiter.start()
+            while waiter.is_alive() and run.remaining() and not _has_flooded(scratch, most):
+                waiter.join(min(_POLL, run.remaining()))
+        code = process.returncode
+        kill_group(process.pid)
+        waiter.join()
+        _end_orphans()
+        run.child_seconds = children_seconds() - before
+    return code
+
+
+def _end_orphans() -> None:
+    """What the program left behind has become the worker's children."""
+    with suppress(ChildProcessError):
+        while True:
+            if os.waitpid(-1, os.WNOHANG) == (0, 0):
+                kill_descendants(os.getpid())
+                os.wait()
 
 
 def _has_flooded(scratch: Path, most: int) -> bool:
@@ -264,8 +276,7 @@ def _tail(path: Path) -> str:
         return stream.read().decode(errors="replace").replace("\r", "")
 
 
-def _ending(code: int, errors: str) -> str:
+def _crash(code: int, errors: str) -> str:
     """In a stack trace of Python's or of Java's, the last line without an indent is the cause."""
-    how = signal.strsignal(-code) if code < 0 else f"exit status {code}"
     causes = re.findall(r"(?m)^\S.{0,200}", errors)
-    return f"crashed ({how})" + "".join(f": {printable(cause)}" for cause in causes[-1:])
+    return f"crashed ({ending(code)})" + "".join(f": {printable(cause)}" for cause in causes[-1:])

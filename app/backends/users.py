@@ -24,17 +24,23 @@ from ..json_values import json_value
 UserFunction = Callable[[Problem, Run], Any]
 
 
-class WrongTour(ValueError):
+class UsersFault(ValueError):
+    """A user's back end gave no answer that stands. `status` is what a comparison's row says."""
+
+    status: Any = "error"
+
+
+class WrongTour(UsersFault):
     """A user's function returned something that does not answer the problem."""
 
+    status = "wrong"
 
-class FunctionFailed(ValueError):
+
+class FunctionFailed(UsersFault):
     """A user's function raised an exception, which is this one's cause."""
 
 
-class ProgramFailed(ValueError):
-    """A user's program gave no answer that stands. `status` is what a comparison's row says."""
-
+class ProgramFailed(UsersFault):
     def __init__(self, message: str, status: Any = "error") -> None:
         super().__init__(message)
         self.status = status

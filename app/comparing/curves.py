@@ -1,4 +1,4 @@
-"""Plots with a line for each back end: time and success by problem, and runs against time.
+"""Plots with a line for each back end: time and success by problem; runs and values against time.
 
 Different problems are never pooled. The rows are those that `reviewed` returns.
 """
@@ -33,6 +33,7 @@ SMALL = 8  # points: the smallest lettering
 NARROW = 3.9  # inches: shown across a phone, the smallest lettering is then 10 pixels high
 _LONGEST = 60  # letters of a name
 _MOST_NAMED = 60  # problems along an axis
+_MOST_PANELS = 8
 _LEAST_SPAN = 2  # the ratio of the ends of an axis of times
 _LETTER_WIDTH, _LETTER_HEIGHT = 0.07, 0.12  # inches
 
@@ -46,6 +47,9 @@ _UNPROVED: Style = {**_CUT_SHORT, "marker": "o"}
 _UNDECIDED: Style = {"linestyle": "-", "linewidth": 7, "alpha": 0.3, "solid_capstyle": "butt"}
 _INTERVAL: Style = {"linestyle": "-", "linewidth": 1, "alpha": 0.5}
 _ALL_RUNS: Style = {"linestyle": ":", "linewidth": 1}
+_VALUE: Style = {"linestyle": "-", "marker": ""}
+_BOUND: Style = {"linestyle": "--", "marker": "", "linewidth": 1}
+_PROVED: Style = {"linestyle": "", "marker": "*", "markersize": 12}
 
 
 class Series(NamedTuple):
@@ -163,7 +167,7 @@ def curves(rows: Sequence[Row], kind: str, narrow: bool) -> Figure:
 
     lines = grouped(rows, line_name)
     series = [
-        Series(runs, style_of(number), 0.8 * (number + 0.5) / len(lines) - 0.4)
+        Series(runs, _style_of(number), 0.8 * (number + 0.5) / len(lines) - 0.4)
         for number, runs in enumerate(lines.values())
     ]
     # With an objective, a tour alone solves nothing.
@@ -184,11 +188,56 @@ def curves(rows: Sequence[Row], kind: str, narrow: bool) -> Figure:
         title += "\n" + label(min(boards) if by_holes else problem_title(rows), 36)
     figure.suptitle(title)
     styles = {name: each.style for name, each in zip(lines, series, strict=True)}
-    add_legend(figure, styles, keys, height, narrow)
+    _add_legend(figure, styles, keys, height, narrow)
     return figure
 
 
-def add_legend(
+def anytime(rows: Sequence[Row], narrow: bool) -> Figure:
+    """Values and bounds against time, in a panel for each instance of a problem."""
+    instances = list(grouped((row for row in rows if row.aim), instance).values())
+    if not instances:
+        raise ValueError("anytime plots values, so it needs a problem with an objective")
+    shown = instances[:_MOST_PANELS]
+    across = 1 if narrow else min(2, len(shown))
+    down = -(-len(shown) // across)
+    figure = Figure(layout="constrained")
+    panels = list(figure.subplots(down, across, squeeze=False).flat)
+    names = dict.fromkeys(row.backend for row in rows)
+    styles = {name: {**_style_of(number), "linestyle": "-"} for number, name in enumerate(names)}
+    for axes, runs in zip(panels, shown, strict=False):
+        _draw_panel(axes, runs, styles, narrow or across > 1)
+    for axes in panels[len(shown) :]:
+        axes.set_axis_off()
+    part = f"\n{len(shown)} of {len(instances):,} problems" * (len(shown) < len(instances))
+    figure.suptitle(f"Values and bounds against time{part}")
+    keys = {"value": _VALUE, "bound": _BOUND, "proved": _PROVED}
+    _add_legend(figure, styles, keys, 0.6 + 3 * down, narrow)
+    return figure
+
+
+def _draw_panel(axes: Axes, runs: list[Row], styles: dict[str, Style], narrow: bool) -> None:
+    """Each run has two lines to its end. Its mark stands where it found its last tour."""
+    for row in runs:
+        style = styles[row.backend]
+        trace = row.trace or ((row.seconds, row.objective, row.bound),)
+        points = [*trace, (row.seconds, *trace[-1][1:])]
+        times, values, bounds = zip(*points, strict=True)
+        times = tuple(max(at, SHORTEST) for at in times)
+        axes.step(times, values, where="post", markevery=[values.index(values[-1])], **style)
+        axes.step(times, bounds, where="post", **{**style, **_BOUND})
+        if row.optimal:
+            axes.plot(times[-1], values[-1], color=style["color"], **_PROVED)
+    seed = f", seed {runs[0].seed}" if runs[0].holes else ""
+    axes.set_title(label(problem_title(runs) + seed, 36), fontsize=SMALL + 2)
+    unit = "moves" if runs[0].aim == "longest" else runs[0].aim
+    axes.set(xscale="log", xlabel="time", ylabel=unit)
+    axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.grid(alpha=0.25)
+    axes.tick_params(which="both", labelsize=SMALL)
+    _label_times(axes.xaxis, narrow)
+
+
+def _add_legend(
     figure: Figure, lines: dict[str, Style], keys: dict[str, Style], height: float, narrow: bool
 ) -> None:
     """It names the lines and explains the `keys`. The figure gets the size that holds it all."""
@@ -233,7 +282,7 @@ def _problem_axis(axes: Axes, rows: Sequence[Row], narrow: bool) -> Axis:
     return kind(axes, problems, narrow)
 
 
-def style_of(number: int) -> Style:
+def _style_of(number: int) -> Style:
     return {
         "color": f"C{number % 10}",
         "linestyle": _DASHES[(number - 1) % len(_DASHES)] if number else "-",
@@ -265,7 +314,7 @@ def _time(axis: Axis, series: list[Series], narrow: bool) -> dict[str, Style]:
                 axis.mark(times, shift, {**colour, **mark})
                 keys[name] = mark
     axis.axes.set(**{f"{axis.direction}scale": "log", f"{axis.direction}label": "time"})
-    label_times(axis.values, narrow)
+    _label_times(axis.values, narrow)
     return keys
 
 
@@ -287,7 +336,7 @@ def _solved(
     axes.set(xscale="log", xlabel="time allowed for each run", ylabel=f"runs {solved}")
     axes.set(ylim=(-0.03 * total, 1.05 * total))
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    label_times(axes.xaxis, narrow)
+    _label_times(axes.xaxis, narrow)
     return {"all runs": _ALL_RUNS}
 
 
@@ -343,7 +392,7 @@ def _plotted(seconds: Statistic) -> float:
     return max(seconds.value, SHORTEST)
 
 
-def label_times(axis: Any, narrow: bool) -> None:
+def _label_times(axis: Any, narrow: bool) -> None:
     low, high = axis.get_view_interval()
     if high / low < _LEAST_SPAN:  # or labels would be alike, and noise would fill the plot
         middle = math.sqrt(low * high)

@@ -1,7 +1,6 @@
 """Makes one run, on equal terms for every back end, and writes it down as a row."""
 
 import math
-import os
 import platform
 import re
 from collections.abc import Iterator, Sequence
@@ -10,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from time import monotonic, perf_counter
+from time import monotonic
 from typing import Any, NamedTuple, cast
 
 import psutil
@@ -22,11 +21,12 @@ from ...model.problem import Problem, aim
 from ...model.result import Result
 from ...model.runtime.memory import collector_paused
 from ...model.runtime.run import Improvement, Progress, Run
-from ..backends.users import FunctionFailed, ProgramFailed, UserFunction, WrongTour, users_answer
+from ..backends.users import UserFunction, UsersFault, users_answer
 from ..engines import objection
 from ..executor import cores
 from ..json_values import json_value
 from ..solving import answer
+from ..worker import children_seconds
 from .backends import ComparedBackend
 from .cases import Case
 from .rows import PHASES, Aim, Key, Row, RunStatus, Start, sense
@@ -67,16 +67,15 @@ class Conditions:
     workers: int | None
     keeps_logs: bool
 
-    def settings(self, job: Job, log: list[str] | None) -> dict[str, Any]:
-        """Arguments for a Run. Kernels are compiled at once, so that no run is interpreted."""
-        return {
-            "seed": job.case.seed,
-            "workers": self.threads,
-            "time_limit": self.time_limit,
-            "compiled": True,
-            "parameters": job.backend.parameters,
-            "log": log.append if self.keeps_logs and log is not None else False,
-        }
+    def run(self, job: Job) -> Run:
+        """Kernels are compiled at once, so that no run is interpreted."""
+        return Run(
+            seed=job.case.seed,
+            workers=self.threads,
+            time_limit=self.time_limit,
+            compiled=True,
+            parameters=job.backend.parameters,
+        )
 
     def row(self, job: Job, status: RunStatus, timings: dict[str, float], **findings: Any) -> Row:
         case, backend, problem = job.case, job.backend, job.case.problem
@@ -107,65 +106,51 @@ class Conditions:
 
 @collector_paused()  # a pass over all the rows so far would become some run's worst case
 def measure_ours(job: Job, conditions: Conditions, notice: Progress | None = None) -> Measurement:
-    problem, backend = job.case.posed(), job.backend.engine
-    loading = _prebuild_graph(problem)
-    log: list[str] = []
-    run = Run(
-        **conditions.settings(job, log if job.backend.takes_settings else None), progress=notice
-    )
-    heard = _listen(problem, run)
+    backend, run = job.backend.engine, conditions.run(job)
+    problem, log, heard = _prepare(job, conditions, run, notice)
     try:
         result = answer(problem, backend, run)
     except ValueError as error:  # the table's refusal, or a limit of the engine's own
         refusal = objection(backend, problem) or str(error)
         return Measurement(conditions.row(job, "unsupported", {}, reason=refusal), log)
     except MemoryError:
-        spent = _spent(run, loading)
-        return Measurement(
-            conditions.row(job, "unknown", reason="the memory ran out", **spent), log
-        )
+        return Measurement(failure(job, conditions, run, "unknown", "the memory ran out"), log)
     if run.interrupted:
         raise KeyboardInterrupt
-    return Measurement(_traced(_judged(job, conditions, result, run, loading), heard), log)
+    return Measurement(_traced(_judged(job, conditions, result, run), heard), log)
 
 
 def measure_users(
-    job: Job, conditions: Conditions, function: UserFunction, kind: type[Run] = Run
+    job: Job, conditions: Conditions, function: UserFunction, run: Run
 ) -> Measurement:
-    problem, backend = job.case.posed(), job.backend
-    loading = 0.0 if backend.program else _prebuild_graph(problem, for_a_user=True)
-    log: list[str] = []
-    before = _child_seconds()
-    run = kind(**conditions.settings(job, log))
-    heard = _listen(problem, run)
+    backend, before = job.backend, children_seconds()
+    problem, log, heard = _prepare(job, conditions, run)
     try:
         try:
             result = users_answer(problem, function, backend.name, run)
         finally:
-            if not backend.program:  # which counts its own, without its keeper
-                run.child_seconds = _child_seconds() - before
-    except (WrongTour, FunctionFailed, ProgramFailed) as error:
-        status: RunStatus = "wrong" if isinstance(error, WrongTour) else "error"
-        if isinstance(error, ProgramFailed):
-            status = error.status
-        reason = str(error).replace(_NO_FILE, backend.file or "your code")
-        return Measurement(conditions.row(job, status, reason=reason, **_spent(run, loading)), log)
-    row = _judged(job, conditions, replace(result, backend=backend.engine), run, loading)
+            if not backend.program:  # which counts its own, without its worker
+                run.child_seconds = children_seconds() - before
+    except UsersFault as fault:
+        reason = str(fault).replace(_NO_FILE, backend.file or "your code")
+        return Measurement(failure(job, conditions, run, fault.status, reason), log)
+    row = _judged(job, conditions, replace(result, backend=backend.engine), run)
     return Measurement(_traced(row, heard), log)
 
 
-def _child_seconds() -> float:
-    times = os.times()
-    return times.children_user + times.children_system
+def failure(job: Job, conditions: Conditions, run: Run, status: RunStatus, reason: str) -> Row:
+    return conditions.row(job, status, reason=reason, **_spent(run))
 
 
 Heard = list[tuple[float, Improvement]]
 
 
-def _listen(problem: Problem, run: Run) -> Heard:
-    """A list that takes each value and bound that the run will report, with its time."""
+def _prepare(
+    job: Job, conditions: Conditions, run: Run, notice: Progress | None = None
+) -> tuple[Problem, list[str], Heard]:
+    """The problem, and lists that take the run's log, and each value and bound with its time."""
+    log: list[str] = []
     heard: Heard = []
-    notice = run.progress
 
     def hear(text: str) -> None:
         if isinstance(text, Improvement):
@@ -173,9 +158,13 @@ def _listen(problem: Problem, run: Run) -> Heard:
         elif notice:
             notice(text)
 
-    if aim(problem):
-        run.progress = hear
-    return heard
+    with run.phase("loading"):
+        problem = job.case.posed()
+        if not job.backend.program:
+            _prebuild_graph(problem, for_a_user=job.backend.function is not None)
+        run.progress = hear if aim(problem) else notice
+        run.log = log.append if conditions.keeps_logs and job.backend.takes_settings else None
+    return problem, log, heard
 
 
 def _traced(row: Row, heard: Heard) -> Row:
@@ -210,13 +199,11 @@ def _best_so_far(
         yield best
 
 
-def _prebuild_graph(problem: Problem, for_a_user: bool = False) -> float:
+def _prebuild_graph(problem: Problem, for_a_user: bool) -> None:
     """Keep the first back end from paying for a graph that the others then find in the cache.
 
     A graph that our engines share is built ahead, for all; a larger one is kept for none.
-    Returns the seconds that this took.
     """
-    began = perf_counter()
     if problem.board and problem.size > LARGEST_FROM_GRAPH:
         board_graph.cache_clear()
     else:
@@ -226,7 +213,6 @@ def _prebuild_graph(problem: Problem, for_a_user: bool = False) -> float:
             build_network(problem, Run())
         if for_a_user:
             _ = problem.graph  # the problem builds one of its own on first use
-    return perf_counter() - began
 
 
 @lru_cache(maxsize=1)
@@ -235,15 +221,13 @@ def _prebuild_arrays(board: Board, graph: Graph) -> None:
     build_network(Problem(board), Run())
 
 
-def _spent(run: Run, loading: float) -> dict[str, Any]:
-    timings, cpu_seconds = run.timings(), round(run.cpu_seconds(), 7)
-    timings["loading"] = timings.get("loading", 0.0) + loading
-    return {"timings": timings, "cpu_seconds": cpu_seconds}
+def _spent(run: Run) -> dict[str, Any]:
+    return {"timings": run.timings(), "cpu_seconds": round(run.cpu_seconds(), 7)}
 
 
-def _judged(job: Job, conditions: Conditions, result: Result, run: Run, loading: float) -> Row:
+def _judged(job: Job, conditions: Conditions, result: Result, run: Run) -> Row:
     """A late answer is a time-out, but for a best tour so far, which is due at the limit."""
-    spent = _spent(run, loading)
+    spent = _spent(run)
     status: RunStatus = result.status.value
     reason = result.reason
     late = monotonic() - spent["timings"].get("checking", 0.0) >= run.deadline

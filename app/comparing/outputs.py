@@ -79,8 +79,7 @@ def plot(rows: Sequence[Row], kind: str, narrow: bool = False) -> Figure:
     kind = plot_kind(kind)
     if not rows:
         raise ValueError("there are no rows to plot")
-    from .anytime import anytime
-    from .curves import curves
+    from .curves import anytime, curves
     from .heat_maps import heat_maps
 
     if kind == "anytime":

@@ -1,7 +1,7 @@
 """One run of one back end on one problem, as it is kept."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar, get_args
 
 from ...model.demands import Minimized
@@ -137,18 +137,6 @@ class Row:
     @property
     def key(self) -> Key:
         return self.problem, self.fingerprint, self.start, self.seed, self.backend
-
-
-def _unpickle(row: Row, values: list[Any]) -> None:
-    """A pickle lists the fields in order, and an older one lacks some of the last five."""
-    added: list[Any] = [{}, {}, (), None, ()]
-    lacking = len(fields(Row)) - len(values)
-    for each, value in zip(fields(Row), values + added[len(added) - lacking :], strict=True):
-        object.__setattr__(row, each.name, value)
-
-
-# In the class's body, `dataclass` would replace it before Python 3.11.4.
-Row.__setstate__ = _unpickle  # type: ignore[attr-defined]
 
 
 def sense(row: Row) -> int:

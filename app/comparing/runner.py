@@ -1,5 +1,6 @@
 """Turns jobs into rows, one after another or spread over an executor."""
 
+import inspect
 import threading
 import uuid
 from collections import deque
@@ -9,47 +10,85 @@ from contextlib import contextmanager
 from dataclasses import replace
 from time import monotonic
 
-from ...model.runtime.run import Progress
+from ...model.runtime.run import Progress, Run
+from ..backends.users import UserFunction
 from ..executor import losing_workers
-from .backends import ComparedBackend
-from .measurement import Conditions, Job, Measurement, measure_ours, measure_users
-from .sandbox import Sandbox
+from ..worker import GRACE, Died, Overdue, Worker
+from .backends import ComparedBackend, PickledFunction, source_checksum
+from .measurement import Conditions, Job, Measurement, failure, measure_ours, measure_users
+from .rows import RunStatus
 
 _BATCH_SECONDS = 0.2  # a worker hands its rows over this often, or after each longer run
 _LARGEST_BATCH = 256
 _ASSUMED_WORKERS = 64  # of an executor that is not ours
-_IDLE_SECONDS = 5  # a worker keeps its sandboxes this long for the next batch
+_IDLE_SECONDS = 5  # an executor's process keeps its runner this long for the next batch
 
 
 class Runner:
-    """Makes runs in this process, and keeps a sandbox for each function of the user's."""
+    """Makes runs. A user's function has a worker of its own, so a hang or a crash costs one run."""
 
     def __init__(self, conditions: Conditions, notice: Progress | None = None) -> None:
         self.conditions, self.notice = conditions, notice
-        self._sandboxes: dict[str, Sandbox] = {}
+        self._workers: dict[str, Worker] = {}
 
     def load(self, backend: ComparedBackend) -> ComparedBackend:
         """Load a user's function now, so that a mistyped name is bad input and not a row."""
         if backend.function is None:
             return backend
-        source = self._sandbox(backend).open()
+        worker = self._workers[backend.name] = Worker()
+        try:
+            source = worker.call(_load, backend.function, run=Run())
+        except (Died, Overdue) as stop:
+            raise ValueError(f"cannot load {backend.engine}: it {_fate(stop)}") from None
         return replace(backend, source=backend.source or source)
 
     def measure(self, job: Job) -> Measurement:
-        if program := job.backend.program:  # it has a process of its own anyway
-            return measure_users(job, self.conditions, replace(program, name=job.backend.name))
-        if job.backend.function is None:
-            return measure_ours(job, self.conditions, self.notice)
-        return self._sandbox(job.backend).measure(job, self.conditions)
+        backend, conditions = job.backend, self.conditions
+        if backend.program:  # it goes to a worker anyway
+            program = replace(backend.program, name=backend.name)
+            return measure_users(job, conditions, program, conditions.run(job))
+        if backend.function is None:
+            return measure_ours(job, conditions, self.notice)
+        if backend.name not in self._workers:
+            self.load(backend)
+        worker, run = self._workers[backend.name], conditions.run(job)
+        light = Job(job.case, replace(backend, function=replace(backend.function, pickled=b"")))
+        try:
+            return worker.call(_measure_loaded, light, conditions, run=run, grace=GRACE)
+        except (Died, Overdue) as stop:
+            del self._workers[backend.name]
+            status: RunStatus = "crashed" if isinstance(stop, Died) else "timeout"
+            return Measurement(
+                failure(job, conditions, run, status, f"{backend.name} {_fate(stop)}")
+            )
 
     def close(self) -> None:
-        for sandbox in self._sandboxes.values():
-            sandbox.close()
+        while self._workers:
+            self._workers.popitem()[1].close()
 
-    def _sandbox(self, backend: ComparedBackend) -> Sandbox:
-        if backend.name not in self._sandboxes:
-            self._sandboxes[backend.name] = Sandbox(backend)
-        return self._sandboxes[backend.name]
+
+def _fate(stop: Died | Overdue) -> str:
+    if isinstance(stop, Died):
+        return f"ended its process ({stop})"
+    return "did not return in time, and was stopped"
+
+
+_function: UserFunction  # in a worker: the one that it has loaded
+
+
+def _load(pickled: PickledFunction, run: Run) -> str | None:
+    """Returns the checksum of the function's module."""
+    global _function
+    with run.phase("loading"):
+        try:
+            _function = pickled.load()
+        except Exception as error:
+            raise ValueError(str(error)) from None
+    return source_checksum(inspect.getmodule(_function))
+
+
+def _measure_loaded(job: Job, conditions: Conditions, run: Run) -> Measurement:
+    return measure_users(job, conditions, _function, run)
 
 
 class Batch:

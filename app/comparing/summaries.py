@@ -72,11 +72,10 @@ class Summary:
     worst_nodes: Statistic | None
     best_objective: float | None
     start: Start = None
-    # An older pickle lacks these, and still equals a summary of its rows.
-    proved: int = field(default=0, compare=False)
-    par2: float | None = field(default=None, compare=False)
-    bound: float | None = field(default=None, compare=False)
-    median_cpu_seconds: Statistic | None = field(default=None, compare=False)
+    proved: int = 0
+    par2: float | None = None
+    bound: float | None = None
+    median_cpu_seconds: Statistic | None = None
     _times: tuple[Statistic, ...] = field(default=(), compare=False, repr=False)
 
     @property

@@ -13,8 +13,7 @@ from itertools import starmap
 import numpy as np
 
 from ...model.checker import Notation, verify
-from ...model.circuit import numbered
-from ...model.encodings.digraph import numbered_moves
+from ...model.circuit import numbered, numbered_moves
 from ...model.network import NONE, Ints
 from ...model.network.arrays import build_network, numbered_tour, pins
 from ...model.problem import Problem, node_name

@@ -2,17 +2,19 @@
 
 Every encoding says that each node has two moves, and then that they make one cycle and not several.
 
-- `sat` and `mip` solve for the degrees (`two_factors`), and cut off short cycles as they turn up.
-  Where moves are directed, they solve for the arcs of the `digraph` instead.
-- `asp` and the `exports` state it all at once, over directed arcs (`digraph`).
+- `sat` and `mip` solve for the degrees, and cut off short cycles as they turn up.
+- `asp` and the `exports` state it all at once, over directed arcs.
 - `refutation` has CaDiCaL write the proof of a certificate.
 
-The solvers themselves run in a `solver_process`.
+An engine lowers its problem, and gives a `host` the search that calls the solver. The search yields
+what it knows as it goes, because a host in another process may kill it at any time.
 """
 
-from collections.abc import Mapping
-from typing import Protocol
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any, cast
 
+from ..circuit import Circuit
 from ..demands import DIRECTED, ENDS_AND_MOVES, TWO_WAY
 from ..network import Ints
 from ..result import Outcome, Status
@@ -21,28 +23,28 @@ from ..runtime.run import LimitReached, Run
 HONOURS = TWO_WAY | DIRECTED | ENDS_AND_MOVES
 
 
-class Search(Protocol):
-    """A problem in the hands of an outside solver."""
-
-    def tour(self) -> Ints | None:
-        """A tour, or None if there is none."""
-
-    @property
-    def statistics(self) -> Mapping[str, int]: ...
+Host = Callable[..., Iterator[Any]]
 
 
-def outcome_of(search: Search, solver: str, effort: str) -> Outcome:
-    """Run the search. `effort` names one of its statistics."""
-    path, reason = None, None
+def in_process(solver: str, search: Host, *arguments: Any, run: Run) -> Iterator[Any]:
+    """The host that is this process. Nothing can stop the solver in the middle of a step."""
+    return search(*arguments, run)
+
+
+def outcome_of(news: Iterable[Outcome], circuit: Circuit, solver: str, effort: str) -> Outcome:
+    """A search's last word, whose path is a cycle. `effort` names one of its statistics."""
+    last = Outcome(Status.UNKNOWN)
     try:
-        path = search.tour()
-        status = Status.IMPOSSIBLE if path is None else Status.FOUND
+        for outcome in news:
+            last = outcome
     except LimitReached as limit:
-        status, reason = Status.UNKNOWN, str(limit)
-    if status is Status.IMPOSSIBLE:
+        if last.status is Status.UNKNOWN:
+            last = replace(last, reason=str(limit))
+    if last.status is Status.IMPOSSIBLE:
         reason = f"no tour meets the demands; this is {solver}'s word, with no witness"
-    figures = dict(search.statistics)
-    return Outcome(status, path, reason, nodes=figures.get(effort, 0), statistics=figures)
+        last = replace(last, reason=reason)
+    path = None if last.path is None else circuit.tour(cast(Ints, last.path))
+    return replace(last, path=path, nodes=last.statistics.get(effort, 0))
 
 
 def tell(run: Run, line: str) -> None:

@@ -3,60 +3,84 @@
 import re
 from collections.abc import Iterator
 from importlib.resources import files
+from typing import Any
 
-from ..circuit import numbered
-from ..network import Ints
+from ..circuit import Circuit, solvers_circuit
 from ..network.arrays import build_network
 from ..problem import Problem
-from ..result import Outcome
-from ..runtime.run import LimitReached, Run, watched
+from ..result import Outcome, Status
+from ..runtime.run import Run
 from ..values import quoted
-from . import outcome_of, tell
-from .digraph import Digraph, cycles_along, digraph_of
-from .solver_process import SolverProcess
+from . import Host, in_process, outcome_of, tell
 
 _MOST_THREADS = 64  # clingo's own limit
 
 
-def asp(problem: Problem, run: Run) -> Outcome:
+def asp(problem: Problem, run: Run, *, host: Host = in_process) -> Outcome:
     """The parameters are the options of clingo's command line, and a flag takes True or False."""
-    options = {"seed": run.seed, "parallel-mode": min(run.workers or 1, _MOST_THREADS)}
-    options |= run.parameters
-    words = {str(name): x if isinstance(x, bool) else str(x) for name, x in options.items()}
-    with SolverProcess("clingo", run, words) as clingo:
-        return outcome_of(_Search(problem, clingo, run), "clingo", "choices")
+    with run.phase("building"):
+        circuit = solvers_circuit(build_network(problem, run), run, by_arcs=True)
+    news = host("clingo", _search, circuit.bare(), run=run)
+    return outcome_of(news, circuit, "clingo", "choices")
 
 
-def program(digraph: Digraph) -> Iterator[str]:
-    """The rules, and then the digraph as facts, with its nodes numbered from 1."""
+def program(circuit: Circuit) -> Iterator[str]:
+    """The rules, and then the directed circuit as facts, with its nodes numbered from 1."""
     yield files(__package__).joinpath("tour.lp").read_text()
-    yield f"\nnode(1..{digraph.size}).\n"
-    arcs = (digraph.arcs + 1).tolist()
-    for some in digraph.outgoing:
+    yield f"\nnode(1..{circuit.size}).\n"
+    arcs = (circuit.edges + 1).tolist()
+    for some in circuit.outgoing():
         yield " ".join("arc({},{}).".format(*arcs[arc]) for arc in some) + "\n"
-    for number, some in enumerate(digraph.demanded, 1):
+    for number, (some, _) in enumerate(circuit.demanded, 1):
         meeting = (" meets({},{},{}).".format(number, *arcs[arc]) for arc in some)
         yield f"demand({number}).{''.join(meeting)}\n"
 
 
-class _Search:
-    def __init__(self, problem: Problem, clingo: SolverProcess, run: Run) -> None:
-        self.clingo, self.run = clingo, run
-        self.statistics: dict[str, int] = {}
-        self.network = build_network(problem, run)
-        with run.phase("building"):
-            clingo.call("ground", "".join(watched(program(digraph_of(self.network, run)), run)))
+def _search(circuit: Circuit, run: Run) -> Iterator[Outcome]:
+    control, answers = _control(run), []
+    with run.phase("building"):
+        control.add("".join(program(circuit)))
+        control.ground([("base", [])])
 
-    def tour(self) -> Ints | None:
-        tell(self.run, "grounded; solving")
-        unsatisfiable, answer, self.statistics = self.clingo.call("solve")
-        tell(self.run, ", ".join(f"{value:,} {name}" for name, value in self.statistics.items()))
-        if unsatisfiable:
-            return None
-        if answer is None:
-            raise LimitReached("clingo reached a limit of its own")
-        atoms = re.findall(r"(\d+),(\d+)", answer)
-        cycle, *others = cycles_along({int(a) - 1: int(b) - 1 for a, b in atoms})
-        if others and self.run.parameters:  # as with `supp-models`
-            raise ValueError(f"with {quoted(self.run.parameters)}, clingo's answer is no tour")
-        return numbered(self.network, cycle)
+    def keep_and_stop(model: object) -> bool:
+        answers.append(str(model))
+        return False
+
+    tell(run, "grounded; solving")
+    result = control.solve(on_model=keep_and_stop)
+    ground, search = control.statistics["problem"]["lp"], control.statistics["solving"]["solvers"]
+    figures = {name: int(ground[name]) for name in ("atoms", "rules")}
+    figures |= {name: int(search[name]) for name in ("choices", "conflicts", "restarts")}
+    tell(run, ", ".join(f"{value:,} {name}" for name, value in figures.items()))
+    if not answers:
+        status = Status.IMPOSSIBLE if result.unsatisfiable else Status.UNKNOWN
+        yield Outcome(status, reason="clingo reached a limit of its own", statistics=figures)
+        return
+    atoms = re.findall(r"(\d+),(\d+)", answers[0])
+    cycle, *others = circuit.cycles([(int(a) - 1, int(b) - 1) for a, b in atoms])
+    if others and run.parameters:  # as with `supp-models`
+        raise ValueError(f"with {quoted(run.parameters)}, clingo's answer is no tour")
+    yield Outcome(Status.FOUND, cycle, statistics=figures)
+
+
+def _control(run: Run) -> Any:
+    clingo = run.load("clingo")
+
+    def takes(word: str) -> bool:
+        try:
+            clingo.Control([word])
+        except RuntimeError:
+            return False
+        return True
+
+    words, ours = [], {"seed": run.seed, "parallel-mode": min(run.workers or 1, _MOST_THREADS)}
+    for name, value in (ours | run.parameters).items():
+        flag, valued = f"--{name}", f"--{name}={value}"
+        if not isinstance(value, bool) or takes(valued) or not takes(flag):
+            words.append(valued)
+        elif value:
+            words.append(flag)
+    try:
+        return clingo.Control(words, lambda _, line: run.log and run.log(line.rstrip()))
+    except RuntimeError as refusal:
+        raise ValueError(f"clingo refuses the parameters: {refusal}") from None

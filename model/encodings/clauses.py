@@ -1,23 +1,52 @@
-"""Degrees as clauses. A literal is a variable's number from 1, negative for "not"."""
+"""Degrees as clauses, and their solver. A literal is a variable from 1, negative for "not"."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
-from .digraph import Digraph
+import numpy as np
+
+from ..circuit import Circuit, Mask
+from ..runtime.run import Run
 
 Clause = Sequence[int]
 
 _PAIRWISE = 8  # literals; for more, a clause for each pair costs more than a ladder
 
 
-def degree_clauses(digraph: Digraph, literals: list[int], fresh: Iterator[int]) -> Iterator[Clause]:
-    """One arc out of each node and one in, the demands, and no cycle of two nodes.
+class Cadical:
+    """CaDiCaL 1.9.5 through python-sat, as one incremental solver."""
 
-    `literals` has one for each arc, and `fresh` gives the numbers of unused variables.
+    def __init__(self, run: Run, options: Mapping[str, int] = {}, with_proof: bool = False) -> None:
+        self.run = run
+        self.solver = run.load("pysat.solvers").Cadical195(with_proof=with_proof)
+        self.solver.configure(dict(options))
+        self.statistics = {"variables": 0, "clauses": 0, "conflicts": 0}
+
+    def add(self, clauses: Iterable[Clause]) -> None:
+        for clause in clauses:
+            self.solver.add_clause(clause)
+            self.statistics["clauses"] += 1
+
+    def solve(self, conflicts: int) -> bool | None:
+        """Whether the clauses can hold, or None after so many conflicts."""
+        self.run.check()
+        self.solver.conf_budget(conflicts)
+        satisfiable: bool | None = self.solver.solve_limited()
+        self.statistics |= {"variables": self.solver.nof_vars(), **self.solver.accum_stats()}
+        return satisfiable
+
+    def values(self) -> Mask:
+        return np.array(self.solver.get_model()) > 0
+
+
+def degree_clauses(circuit: Circuit, literals: list[int], fresh: Iterator[int]) -> Iterator[Clause]:
+    """The circuit's quotas, and no cycle of two nodes.
+
+    `literals` has one for each edge, and `fresh` gives the numbers of unused variables.
     """
-    for choice in digraph.choices():
-        yield from exactly_one([literals[arc] for arc in choice], fresh)
-    for forth, back in digraph.opposites():
+    for edges, wanted in circuit.quotas():
+        yield from exactly(wanted, [literals[edge] for edge in edges], fresh)
+    for forth, back in circuit.opposites():
         yield -literals[forth], -literals[back]
 
 

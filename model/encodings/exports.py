@@ -12,29 +12,29 @@ from itertools import count
 
 import numpy as np
 
+from ..circuit import Circuit, numbered_moves, solvers_circuit
 from ..cpsat.formulation import Formulation
 from ..network.arrays import build_network, node_number
 from ..problem import Problem
 from ..runtime.run import Run
 from .asp import program
 from .clauses import Clause, degree_clauses, exactly_one
-from .digraph import Digraph, digraph_of, find_arcs, numbered_moves
 
 _MODULI = (2, 3, 5, 7, 11, 13)
 
 
 def cnf_text(problem: Problem, run: Run) -> Iterator[str]:
     """DIMACS CNF, with connectivity by Heule's Chinese remainder encoding (SAT 2021)."""
-    moves, digraph = numbered_moves(problem, run), _digraph(problem, run)
-    places = find_arcs(digraph.arcs, moves)
-    literals = np.zeros(len(digraph.arcs), np.int64)
+    moves, circuit = numbered_moves(problem, run), _directed(problem, run)
+    places = circuit.find(moves)
+    literals = np.zeros(len(circuit.edges), np.int64)
     literals[places[places >= 0]] = np.flatnonzero(places >= 0) + 1
     fresh = count(len(moves) + 1)
     of_arcs = [literal or next(fresh) for literal in literals.tolist()]  # the hub's come after
     clauses: list[Clause] = [[-move] for move in (np.flatnonzero(places < 0) + 1).tolist()]
-    clauses += degree_clauses(digraph, of_arcs, fresh)
+    clauses += degree_clauses(circuit, of_arcs, fresh)
     lines = [
-        _line(clause) for part in (clauses, _counters(digraph, of_arcs, fresh)) for clause in part
+        _line(clause) for part in (clauses, _counters(circuit, of_arcs, fresh)) for clause in part
     ]
     for variable, (tail, head) in enumerate((moves + 1).tolist(), 1):
         yield f"c variable {variable}: the move from {tail} to {head}\n"
@@ -46,16 +46,16 @@ def _line(clause: Clause) -> str:
     return " ".join(map(str, (*clause, "0\n")))
 
 
-def _counters(digraph: Digraph, literals: list[int], fresh: Iterator[int]) -> Iterator[Clause]:
+def _counters(circuit: Circuit, literals: list[int], fresh: Iterator[int]) -> Iterator[Clause]:
     """Each node has its distance from node 0 by several moduli, and each arc counts one up.
 
     A cycle that misses node 0 must then be as long as the moduli's product, and there is none.
     """
-    arcs = list(zip(literals, digraph.arcs.tolist(), strict=True))
+    arcs = list(zip(literals, circuit.edges.tolist(), strict=True))
     for used, modulus in enumerate(_MODULI):
-        if math.prod(_MODULI[:used]) >= digraph.size:
+        if math.prod(_MODULI[:used]) >= circuit.size:
             return
-        remainders = [[next(fresh) for _ in range(modulus)] for _ in range(digraph.size)]
+        remainders = [[next(fresh) for _ in range(modulus)] for _ in range(circuit.size)]
         yield [remainders[0][0]]
         for of_node in remainders:
             yield from exactly_one(of_node, fresh)
@@ -63,25 +63,25 @@ def _counters(digraph: Digraph, literals: list[int], fresh: Iterator[int]) -> It
             for value, before in enumerate(remainders[tail]):
                 if head != 0:
                     yield -literal, -before, remainders[head][(value + 1) % modulus]
-                elif (value + 1) % modulus != digraph.size % modulus:
+                elif (value + 1) % modulus != circuit.size % modulus:
                     yield -literal, -before
-    assert math.prod(_MODULI) >= digraph.size
+    assert math.prod(_MODULI) >= circuit.size
 
 
 def asp_text(problem: Problem, run: Run, label: str) -> Iterator[str]:
-    yield from program(_digraph(problem, run))
+    yield from program(_directed(problem, run))
     yield f'\n#show knightstour("{label}").\n'
 
 
 def minizinc_text(problem: Problem, run: Run, label: str) -> Iterator[str]:
-    digraph = _digraph(problem, run)
-    arcs = (digraph.arcs + 1).tolist()
+    circuit = _directed(problem, run)
+    arcs = (circuit.edges + 1).tolist()
     yield files(__package__).joinpath("tour.mzn").read_text()
-    yield f"\nint: nodes = {digraph.size};\narray[1..nodes] of set of int: arcs = [\n"
-    for some in digraph.outgoing:
+    yield f"\nint: nodes = {circuit.size};\narray[1..nodes] of set of int: arcs = [\n"
+    for some in circuit.outgoing():
         yield "  {" + ", ".join(str(arcs[arc][1]) for arc in some) + "},\n"
     yield "];\n\n"
-    for some in digraph.demanded:
+    for some, _ in circuit.demanded:
         taken = ", ".join("next[{}] = {}".format(*arcs[arc]) for arc in some)
         yield f"constraint sum([{taken}]) = 1;\n" if some else "constraint false;\n"
     yield f'\noutput ["next = \\(next);\\n", "% knightstour(\\"{label}\\")\\n"];\n'
@@ -89,8 +89,8 @@ def minizinc_text(problem: Problem, run: Run, label: str) -> Iterator[str]:
 
 def mps_text(problem: Problem, run: Run) -> Iterator[str]:
     """Miller, Tucker and Zemlin's order variables, with Desrochers and Laporte's lifting."""
-    digraph = _digraph(problem, run)
-    size, hub, arcs = digraph.size, digraph.network.hub, digraph.arcs.tolist()
+    circuit = _directed(problem, run)
+    size, hub, arcs = circuit.size, circuit.network.hub, circuit.edges.tolist()
     library = run.load("ortools.linear_solver.pywraplp")
     model = library.Solver("knightstour", library.Solver.SCIP_MIXED_INTEGER_PROGRAMMING)
 
@@ -105,9 +105,9 @@ def mps_text(problem: Problem, run: Run) -> Iterator[str]:
     # This is implied, but MPS declares a column only by putting it into a row.
     model.Add(model.Sum(order) == size * (size - 1) // 2, "orders")
     for kind, choices in (
-        ("leave", digraph.outgoing),
-        ("enter", digraph.incoming),
-        ("demand", digraph.demanded),
+        ("leave", circuit.outgoing()),
+        ("enter", circuit.incoming()),
+        ("demand", [some for some, _ in circuit.demanded]),
     ):
         for number, choice in enumerate(choices, 1):
             row = model.Constraint(1, 1, f"{kind}_{number}")
@@ -138,5 +138,5 @@ def cpsat_text(problem: Problem, run: Run) -> Iterator[str]:
     yield str(model.cp.proto)
 
 
-def _digraph(problem: Problem, run: Run) -> Digraph:
-    return digraph_of(build_network(problem, run), run)
+def _directed(problem: Problem, run: Run) -> Circuit:
+    return solvers_circuit(build_network(problem, run), run, by_arcs=True)

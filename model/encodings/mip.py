@@ -6,22 +6,17 @@ Where moves are directed, the variables are arcs: one out of each node, and one 
 """
 
 from collections.abc import Iterator
-from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..circuit import circuit_of, cycles_in, numbered
-from ..network import Ints
-from ..network.arrays import Network, build_network
+from ..circuit import Circuit, solvers_circuit
+from ..network.arrays import build_network
 from ..problem import Problem
-from ..result import Outcome
-from ..runtime.run import LimitReached, Run
+from ..result import Outcome, Status
+from ..runtime.run import Run
 from ..values import plural
-from . import outcome_of, tell
-from .digraph import digraph_of
-from .scip import Row, Scip, row
-from .two_factors import cuts, quotas, tour_of
+from . import Host, in_process, outcome_of, tell
+from .scip import Scip, row
 
 _SETTINGS = {
     "limits/solutions": 1,  # the objective only steers: any solution will do
@@ -29,73 +24,40 @@ _SETTINGS = {
 }
 
 
-def mip(problem: Problem, run: Run) -> Outcome:
-    with Scip(run, logging=bool(run.log)) as scip:
-        scip.configure(_SETTINGS, run.parameters)
-        return outcome_of(_Search(problem, scip, run), "SCIP", "nodes")
+def mip(problem: Problem, run: Run, *, host: Host = in_process) -> Outcome:
+    with run.phase("building"):
+        circuit = solvers_circuit(build_network(problem, run), run)
+    return outcome_of(host("SCIP", _search, circuit.bare(), run=run), circuit, "SCIP", "nodes")
 
 
-class _Edges:
-    def __init__(self, network: Network, run: Run) -> None:
-        self.circuit = circuit_of(network)
-        self.variables = len(self.circuit.edges)
-        self.rows = (row(edges, wanted, wanted) for edges, wanted in quotas(self.circuit, run))
-
-    def cycles(self, taken: NDArray[np.bool_]) -> list[Ints]:
-        return cycles_in(self.circuit.edges[taken].tolist())
-
-    def cuts(self, cycles: list[Ints]) -> Iterator[Row]:
-        return (row(leaving, 2) for leaving in cuts(self.circuit, cycles))
-
-    def tour(self, cycle: Ints) -> Ints:
-        return tour_of(self.circuit, cycle)
-
-
-class _Arcs:
-    def __init__(self, network: Network, run: Run) -> None:
-        self.digraph = digraph = digraph_of(network, run)
-        self.variables, self.cycles = len(digraph.arcs), digraph.cycles
-        self.rows = chain(
-            (row(choice, 1, 1) for choice in digraph.choices()),
-            (row(pair, 0, 1) for pair in digraph.opposites()),
-        )
-
-    def cuts(self, cycles: list[Ints]) -> Iterator[Row]:
-        """As many arcs enter a cycle's nodes as leave them, so one row for each is enough."""
-        return (row(leaving, 1) for leaving in self.digraph.crossing(cycles)[: len(cycles)])
-
-    def tour(self, cycle: Ints) -> Ints:
-        return numbered(self.digraph.network, cycle)
-
-
-class _Search:
-    def __init__(self, problem: Problem, scip: Scip, run: Run) -> None:
-        self.scip, self.run = scip, run
-        self.statistics = dict.fromkeys(("rounds", "cuts", "nodes", "iterations"), 0)
-        network = build_network(problem, run)
-        with run.phase("building"):
-            self.model = _Arcs(network, run) if network.directed else _Edges(network, run)
-            self.statistics["variables"] = scip.feed("add_variables", [0] * self.model.variables)
-            self.statistics["rows"] = scip.feed("add_rows", self.model.rows)
-
-    def tour(self) -> Ints | None:
-        while (taken := self._solve()) is not None:
-            cycles = self.model.cycles(taken)
-            tell(self.run, f"round {self.statistics['rounds']:,}: {plural(len(cycles), 'cycle')}")
-            if len(cycles) == 1:
-                return self.model.tour(cycles[0])
-            self.statistics["cuts"] += self.scip.feed("add_rows", self.model.cuts(cycles))
-            self.scip.call("minimise", dict(enumerate((1 - taken).tolist())))
-        return None
-
-    def _solve(self) -> NDArray[np.bool_] | None:
-        """Which variables a solution takes, or None if there is none."""
-        answer = self.scip.solve()
-        self.statistics["rounds"] += 1
-        self.statistics["nodes"] += answer.nodes
-        self.statistics["iterations"] += answer.iterations
-        if answer.infeasible:
-            return None
+def _search(circuit: Circuit, run: Run) -> Iterator[Outcome]:
+    scip = Scip(run, _SETTINGS, run.parameters)
+    if run.log:
+        scip.solver.EnableOutput()
+    with run.phase("building"):
+        scip.add_variables([0] * len(circuit.edges))
+        scip.add_rows(row(edges, wanted, wanted) for edges, wanted in circuit.quotas())
+        scip.add_rows(row(pair, 0, 1) for pair in circuit.opposites())
+    figures = dict.fromkeys(("rounds", "cuts", "nodes", "iterations"), 0)
+    figures |= {"variables": len(circuit.edges), "rows": scip.solver.NumConstraints()}
+    while True:
+        yield Outcome(Status.UNKNOWN, statistics=figures)
+        run.check()
+        answer = scip.solve()
+        figures["rounds"] += 1
+        figures["nodes"] += answer.nodes
+        figures["iterations"] += answer.iterations
         if answer.taken is None:
-            raise LimitReached("SCIP reached a limit of its own")
-        return np.array(answer.taken, np.bool_)
+            status = Status.IMPOSSIBLE if answer.infeasible else Status.UNKNOWN
+            yield Outcome(status, reason="SCIP reached a limit of its own", statistics=figures)
+            return
+        taken = np.array(answer.taken, np.bool_)
+        cycles = circuit.cycles(circuit.edges[taken].tolist())
+        tell(run, f"round {figures['rounds']:,}: {plural(len(cycles), 'cycle')}")
+        if len(cycles) == 1:
+            yield Outcome(Status.FOUND, cycles[0], statistics=figures)
+            return
+        cuts = circuit.cuts(cycles)[: len(cycles)]  # as many arcs enter a cycle as leave it
+        figures["cuts"] += len(cuts)
+        scip.add_rows(row(edges, least) for edges, least in cuts)
+        scip.minimise(dict(enumerate((1 - taken).tolist())))

@@ -20,8 +20,8 @@ from ..network.lines import straight_pairs
 from ..network.symmetries import symmetries_of
 from ..result import Outcome, Status
 from ..runtime.run import Run, watched
+from . import Host, in_process
 from .scip import Row, Scip, row
-from .two_factors import tour_of
 
 HONOURS = TWO_WAY | ENDS_AND_MOVES | {"minimize=turns"}
 
@@ -35,41 +35,45 @@ _SETTINGS = {  # presolving, cuts and strong branching each cost more here than 
 }
 
 
-def fewer_turns(network: Network, best: Outcome, run: Run) -> Iterator[Outcome]:
+def fewer_turns(
+    network: Network, best: Outcome, run: Run, *, host: Host = in_process
+) -> Iterator[Outcome]:
     """The prover for the driver: higher bounds and better tours, until they meet."""
-    turns = best.objective
-    assert turns is not None
-    with Scip(run) as scip:
-        with run.phase("building"):
-            model = _PairModel(network, scip)
-        while run.remaining() > 2 * _LAST_WORD:
-            scip.call("limit_row", model.row_of_turns, turns - 1)
-            answer = scip.solve(run.remaining() - _LAST_WORD)
-            news = Outcome(Status.UNKNOWN, nodes=answer.nodes)
-            if answer.taken is None:
-                yield replace(news, bound=turns if answer.infeasible else None)
-                return
-            cycles = cycles_in([*compress(model.circuit.edges.tolist(), answer.taken)])
-            news = replace(news, bound=math.ceil(answer.bound - _NOISE))
-            if len(cycles) == 1:
-                turns, tour = round(answer.value), tour_of(model.circuit, cycles[0])
-                news = replace(news, status=Status.FOUND, path=tour, objective=turns)
-            else:
-                scip.feed("add_rows", model.cuts(cycles))
-            yield news
+    return host("SCIP", _search, network, best.objective, run=run)
+
+
+def _search(network: Network, turns: int, run: Run) -> Iterator[Outcome]:
+    scip = Scip(run, _SETTINGS)
+    with run.phase("building"):
+        model = _PairModel(network, scip, run)
+    while run.remaining() > 2 * _LAST_WORD:
+        scip.solver.constraint(model.row_of_turns).SetUb(turns - 1)
+        answer = scip.solve(run.remaining() - _LAST_WORD)
+        news = Outcome(Status.UNKNOWN, nodes=answer.nodes)
+        if answer.taken is None:
+            yield replace(news, bound=turns if answer.infeasible else None)
+            return
+        cycles = cycles_in([*compress(model.circuit.edges.tolist(), answer.taken)])
+        news = replace(news, bound=math.ceil(answer.bound - _NOISE))
+        if len(cycles) == 1:
+            turns, tour = round(answer.value), model.circuit.tour(cycles[0])
+            news = replace(news, status=Status.FOUND, path=tour, objective=turns)
+        else:
+            scip.add_rows(model.cuts(cycles))
+        yield news
 
 
 class _PairModel:
     """The first variables are the circuit's edges, and the rest each square's pairs of them."""
 
-    def __init__(self, network: Network, scip: Scip) -> None:
+    def __init__(self, network: Network, scip: Scip, run: Run) -> None:
         self.circuit = circuit = circuit_of(network)
         self.symmetries = [np.append(image, network.hub) for image in symmetries_of(network)]
         around: dict[int, dict[int, int]] = defaultdict(dict)
         for move, (a, b) in enumerate(circuit.edges.tolist()):
             around[a][b] = around[b][a] = move
         least, rows, turning = circuit.required.astype(int).tolist(), [], []
-        for node in watched(range(network.size), scip.run):
+        for node in watched(range(network.size), run):
             pairs = dict(zip(map(frozenset, combinations(around[node], 2)), count(len(least))))
             least += [0] * len(pairs)
             rows.append(row(pairs.values(), 1, 1))
@@ -80,10 +84,9 @@ class _PairModel:
         if not network.closed:
             rows.append(row(around[network.hub].values(), 2, 2))
         self.row_of_turns = len(rows)
-        scip.configure(_SETTINGS)
-        scip.feed("add_variables", least)
-        scip.feed("add_rows", [*rows, row(turning, 0)])
-        scip.call("minimise", dict.fromkeys(turning, 1))
+        scip.add_variables(least)
+        scip.add_rows([*rows, row(turning, 0)])
+        scip.minimise(dict.fromkeys(turning, 1))
 
     def cuts(self, cycles: list[Ints]) -> Iterator[Row]:
         """Two moves must leave each cycle but the longest, and each of its mirror images."""

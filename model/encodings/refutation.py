@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, combinations, compress, takewhile
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..circuit import cycles_in, fixed_moves
 from ..network import NONE
@@ -19,14 +19,14 @@ from ..proofs.wording import nodes_of
 from ..result import LARGEST_REFUTED, MOST_LITERALS, Refutation
 from ..runtime.run import LimitReached, Run, watched
 from ..values import plural
-from .cadical import Cadical
-from .clauses import Clause, at_least
+from . import Host, in_process
+from .clauses import Cadical, Clause, at_least
 
 _CONFLICTS = 1_000  # between reports
 _LONGEST_DIRECT_SUM = 8
 
 
-def refute(network: Network, run: Run) -> Refutation | None:
+def refute(network: Network, run: Run, *, host: Host = in_process) -> Refutation | None:
     """The refutation, or None if there is a tour after all."""
     if network.size > LARGEST_REFUTED:
         raise LimitReached(
@@ -36,13 +36,23 @@ def refute(network: Network, run: Run) -> Refutation | None:
     for steps in _widening_steps(network):
         encoding = Encoding(network, steps)
         clauses = _within_limit(encoding.clauses(), run)
-        if _cut_until_refuted(encoding, clauses, cuts, run):
-            with Cadical(run, _CONFLICTS, with_proof=True) as cadical:
-                cadical.add([*clauses, *map(encoding.leaving, cuts)])
-                _solve(cadical, "writing the proof")
-                lemmas = [*_useful(cadical.call("proof"))]
-            return Refutation([nodes_of(network, cut) for cut in cuts], steps, [*lemmas, "0"])
+        [(cuts, lemmas)] = host("CaDiCaL", _search, encoding, clauses, cuts, run=run)
+        if lemmas:
+            return Refutation([nodes_of(network, cut) for cut in cuts], steps, lemmas)
     return None
+
+
+def _search(
+    encoding: Encoding, clauses: list[Clause], cuts: list[list[int]], run: Run
+) -> Iterator[tuple[list[list[int]], list[str] | None]]:
+    """The cuts so far, and the proof, unless a single cycle or path meets these clauses."""
+    if not _cut_until_refuted(encoding, clauses, cuts, run):
+        yield cuts, None
+        return
+    cadical = Cadical(run, with_proof=True)
+    cadical.add([*clauses, *map(encoding.leaving, cuts)])
+    _is_satisfiable(cadical, "writing the proof")
+    yield cuts, [*_useful(cadical.solver.get_proof()), "0"]
 
 
 def _useful(proof: list[str]) -> Iterator[str]:
@@ -83,25 +93,27 @@ def _cut_until_refuted(
     encoding: Encoding, clauses: list[Clause], cuts: list[list[int]], run: Run
 ) -> bool:
     """Add to the cuts until no model is left, or until one is a single cycle or path."""
-    network = encoding.network
-    with Cadical(run, _CONFLICTS) as cadical:
-        cadical.add([*clauses, *map(encoding.leaving, cuts)])
-        while (model := _solve(cadical, f"refuting: {plural(len(cuts), 'cut')}")) is not None:
-            moves = [*compress(encoding.edges, model)]
-            moves += [(v, network.hub) for v, end in enumerate(encoding.ends) if model[end - 1]]
-            cycles = cycles_in(moves)
-            if len(cycles) == 1:
-                return False
-            # No move leaves the longest if none leaves the others, but its cut is long and weak.
-            for cycle in sorted(cycles, key=len)[:-1]:
-                cuts.append(sorted(cycle[cycle != network.hub].tolist()))
-                cadical.add([encoding.leaving(cuts[-1])])
+    cadical, hub = Cadical(run), encoding.hub
+    cadical.add([*clauses, *map(encoding.leaving, cuts)])
+    while _is_satisfiable(cadical, f"refuting: {plural(len(cuts), 'cut')}"):
+        model = cadical.values()
+        moves = [*compress(encoding.edges, model)]
+        moves += [(node, hub) for node, end in enumerate(encoding.ends) if model[end - 1]]
+        cycles = cycles_in(moves)
+        if len(cycles) == 1:
+            return False
+        # No move leaves the longest if none leaves the others, but its cut is long and weak.
+        for cycle in sorted(cycles, key=len)[:-1]:
+            cuts.append(sorted(cycle[cycle != hub].tolist()))
+            cadical.add([encoding.leaving(cuts[-1])])
     return True
 
 
-def _solve(cadical: Cadical, doing: str) -> NDArray[np.bool_] | None:
+def _is_satisfiable(cadical: Cadical, doing: str) -> bool:
     cadical.run.report(doing)
-    return cadical.solve(lambda conflicts: cadical.run.report(f"{doing}, {conflicts}"))
+    while (satisfiable := cadical.solve(_CONFLICTS)) is None:
+        cadical.run.report(f"{doing}, {cadical.statistics['conflicts']:,} conflicts")
+    return satisfiable
 
 
 class Encoding:
@@ -112,7 +124,8 @@ class Encoding:
     """
 
     def __init__(self, network: Network, steps: list[int]) -> None:
-        self.network, self.steps = network, steps
+        self.network, self.steps, self.hub = network, steps, network.hub
+        self.cuts_arcs = network.directed and network.closed
         moves_of = network.two_way.moves_of
         self.targets = [sorted(moves_of(node).tolist()) for node in range(network.size)]
         self.edges: list[Pair] = [
@@ -123,6 +136,10 @@ class Encoding:
         self.ends = self._new(0 if network.closed else network.size)
         self.stands: dict[int, list[int]] = {}  # for a step, the variable of each node
         self.arcs: dict[Pair, int] = {}  # only where moves are directed
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process only makes cuts, and a user's graph may not pickle."""
+        return {**vars(self), "network": None}
 
     def _new(self, number: int) -> list[int]:
         self.variables += number
@@ -135,7 +152,7 @@ class Encoding:
         """The clause of a cut: some move leaves these nodes."""
         inside = set(nodes)
         exits = [(a, b) for a in inside for b in self.targets[a] if b not in inside]
-        if self.network.directed and self.network.closed:
+        if self.cuts_arcs:
             return self._arcs(exits)
         return [self.made[edge(a, b)] for a, b in exits]
 

@@ -17,7 +17,6 @@ import numpy as np
 
 from ...model.circuit import circuit_of, cycles_in
 from ...model.demands import DIRECTED, ENDS_AND_MOVES, TWO_WAY
-from ...model.encodings.two_factors import tour_of
 from ...model.network import NONE, Ints
 from ...model.network.arrays import Network, Pair
 from ...model.result import Outcome, Status
@@ -68,7 +67,7 @@ class PlainGraph:
         self.edges: Ints = np.array(free + halves, np.int32).reshape(-1, 2)
 
     def tour(self, cycle: Ints) -> Ints:
-        return tour_of(self.circuit, cycle[cycle < self.circuit.size])
+        return self.circuit.tour(cycle[cycle < self.circuit.size])
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.encodings.two_factors import tour_of
 from ...model.network import NONE, Ints
 from ...model.network.arrays import Network
 from ...model.network.connectivity import colouring
@@ -76,7 +75,7 @@ def join_arcs(network: Network, run: Run) -> Outcome | None:
     arguments = factor, tree, cycles, _patience(network.size)
     if drive(merge_all, *arguments, run=run, work=40 * network.size) != JOINED:
         return None
-    path = tour_of(split, cycles.order)
+    path = split.tour(cycles.order)
     return Outcome(Status.FOUND, path, nodes=int(cycles.counters[CHANGES]), backend="join")
 
 

@@ -148,7 +148,7 @@ def test_a_tour_gets_none(tmp_path):
 
 
 def test_a_wrong_proof_of_ours_is_not_written(tmp_path, monkeypatch):
-    monkeypatch.setattr(certifying, "refute", lambda network, run: Refutation([], [], ["0"]))
+    monkeypatch.setattr(certifying, "refute", lambda *_, host: Refutation([], [], ["0"]))
     with pytest.raises(CheckFailed, match="does not hold"):
         certified(CLOSED_3X8, tmp_path)
     assert not [*tmp_path.iterdir()]

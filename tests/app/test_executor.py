@@ -65,16 +65,16 @@ def test_a_script_needs_no_main_guard_and_its_workers_die_with_it(tmp_path):
 def test_ctrl_c_while_workers_start_reaches_only_the_parent(tmp_path):
     script = """if True:
         import os, signal, time
-        from loky.backend.process import LokyProcess
+        from knightstour.app.worker import Worker
         from knightstour.app.executor import open_executor
 
-        def start_and_interrupt(process, start=LokyProcess.start):
-            start(process)
+        def start_and_interrupt(worker, start=Worker.__init__):
+            start(worker)
             for _ in range(20):
                 os.killpg(0, signal.SIGINT)
                 time.sleep(0.01)
 
-        LokyProcess.start = start_and_interrupt
+        Worker.__init__ = start_and_interrupt
         try:
             with open_executor(workers=2) as executor:
                 executor.submit(time.sleep, 3600).result()
@@ -84,6 +84,19 @@ def test_ctrl_c_while_workers_start_reaches_only_the_parent(tmp_path):
     words = [sys.executable, "-c", script]
     done = subprocess.run(words, capture_output=True, start_new_session=True, timeout=60)
     assert (done.stdout, done.stderr) == (b"interrupted\n", b"")
+
+
+def test_workers_start_from_a_pool_of_multiprocessing(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import multiprocessing, knightstour as kt\n"
+        "def status(size):\n"
+        "    return kt.compare(size, 'dfs', workers=2).rows[0].status\n"
+        "if __name__ == '__main__':\n"
+        "    with multiprocessing.Pool(1) as pool:\n"
+        "        print(*pool.map(status, ['3x3', '3x4']))\n"
+    )
+    done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, timeout=99)
+    assert (done.stdout, done.stderr) == (b"impossible found\n", b"")
 
 
 def test_a_killed_worker_is_a_limit_and_other_errors_pass():

@@ -131,6 +131,27 @@ def test_the_checksum_follows_the_files_that_the_command_names(line, changed):
     assert kt.program(line).checksum() != before
 
 
+def test_each_run_has_the_environment_of_its_moment(monkeypatch):
+    for word, status in (("impossible", "impossible"), (TOUR, "found")):
+        monkeypatch.setenv("ANSWER", word)
+        assert solved("echo $ANSWER").status == status
+
+
+def test_what_cannot_be_started_has_crashed():
+    Path("text").write_text("no program")
+    Path("text").chmod(0o755)
+    with pytest.raises(ProgramFailed, match="could not be run: Exec format error"):
+        kt.solve(PROBLEM, backend=kt.program("./text"))
+
+
+def test_windows_is_refused_at_once(monkeypatch):
+    program = kt.program
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", "win32")
+        with pytest.raises(ValueError, match="needs a POSIX system"):
+            program("true")
+
+
 def test_a_star_names_a_program_for_each_match():
     for name in ("ada", "bo b"):
         Path(f"{name}.sh").touch()

@@ -3,13 +3,16 @@
 import os
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import networkx as nx
 import psutil
 import pytest
 
 import knightstour as kt
 from endless import ENDLESS
+from knightstour.app.worker import in_worker
 from knightstour.model.encodings.sat import sat
 from knightstour.model.runtime.memory import is_out_of_memory
 from knightstour.model.runtime.run import Run
@@ -19,7 +22,7 @@ SOLVERS = ["sat", "mip", "asp"]
 
 def hosts(parent=None):
     children = (parent or psutil.Process()).children()
-    return [child for child in children if "solver_host" in "".join(child.cmdline())]
+    return [child for child in children if "knightstour.app.worker" in "".join(child.cmdline())]
 
 
 def test_two_logs_at_once_and_the_callers_own_output(capfd):
@@ -61,8 +64,28 @@ def test_a_solver_that_dies_is_unknown_and_the_next_is_well(backend):
 
 
 def test_the_solvers_processor_time_is_the_runs():
-    sat(ENDLESS, run := Run(), conflicts=300)
+    in_worker(sat)(ENDLESS, run := Run(), conflicts=300)
     assert run.child_seconds > 0
+
+
+@pytest.mark.parametrize("backend", SOLVERS)
+def test_a_graph_that_cannot_be_pickled_is_solved(backend):
+    graph = nx.cycle_graph([threading.Lock() for _ in range(5)])
+    assert set(kt.solve(graph, backend=backend).tour) == set(graph)
+
+
+def test_small_runs_of_solvers_and_programs_share_a_worker():
+    kt.solve(kt.Board(1), backend="sat")
+    before = set(hosts())
+    for backend in ("mip", kt.program("true"), "sat"):
+        kt.solve(kt.Board(3, 4), backend=backend)
+    assert set(hosts()) == before != set()
+
+
+@pytest.mark.parametrize("backend", ["sat", "mip"])
+def test_the_statistics_outlast_the_time_limit(backend):
+    result = kt.solve(ENDLESS, backend=backend, time_limit=0.5)
+    assert (result.status, result.statistics["variables"] > 300) == ("unknown", True)
 
 
 def test_a_lack_of_memory_is_known_by_its_cause():
