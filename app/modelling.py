@@ -1,32 +1,41 @@
-"""The CP-SAT model, opened to the modeller's own constraints and objective."""
+"""The CP-SAT model, opened to the modeller's own rules, and how the verbs work on one."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import deepcopy
+from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..model.board import inside
 from ..model.checker import verify
+from ..model.checker.batch import BatchChecker
 from ..model.cpsat import LARGEST
+from ..model.cpsat.conflicts import blame_rules
+from ..model.cpsat.enumeration import Enumeration
 from ..model.cpsat.formulation import Formulation
-from ..model.cpsat.objective import add_costs, value_of
-from ..model.cpsat.snapshot import Snapshot
-from ..model.cpsat.solver import Values
+from ..model.cpsat.model import total
+from ..model.cpsat.objective import ScaledObjective, add_costs, objective_fields, sum_of, value_of
+from ..model.cpsat.solver import FIX_TO_HINT, Answer, Values, load_ortools, statistics
 from ..model.cpsat.steps import Steps
-from ..model.network import NONE
+from ..model.cpsat.strategies.outline import Propose, proposed
+from ..model.cpsat.strategies.portfolio import Portfolio
+from ..model.gate import conclude
+from ..model.network import NONE, Ints
 from ..model.network.arrays import build_network
 from ..model.objectives import OBJECTIVES
 from ..model.places import is_move, locate
-from ..model.problem import Problem, ProblemLike, as_problem
-from ..model.result import Result
-from ..model.runtime.run import Progress, Run
+from ..model.problem import Problem, ProblemLike, as_problem, may_leave_out
+from ..model.proofs.ladder import Ladder
+from ..model.result import OnTour, Outcome, Result, Status
+from ..model.runtime.run import LimitReached, Progress, Run
 from ..model.squares import Node
 from ..model.tour import Tour
 from ..model.values import quoted, whole_number
+from .engines import DEFAULT
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr, LinearExprT, LiteralT
@@ -67,7 +76,7 @@ class TourModel:
         self._formulation = Formulation(build_network(self.problem, run), run, counted=True)
         self._circuit = self._formulation.circuit
         self._numbers = {node: k for k, node in enumerate(self.problem.board or self.problem.graph)}
-        self._objective = self._objective_text()
+        self._problems_objective = objective_fields(self.cp)
         self._hinted = False
         self._rules: dict[str, IntVar] = {}
         self._measures: dict[str, tuple[dict[int, Any], int]] = {}
@@ -77,8 +86,7 @@ class TourModel:
     @property
     def cp(self) -> CpModel:
         """OR-Tools' `CpModel` itself. An objective that you set on it replaces the problem's."""
-        cp: CpModel = self._circuit.cp
-        return cp
+        return self._circuit.cp
 
     def arc(self, a: Node, b: Node) -> IntVar:
         """The literal that says that the tour moves from `a` straight to `b`.
@@ -99,8 +107,7 @@ class TourModel:
             >>> count(model), count(model.problem)
             (6, 16)
         """
-        literal: IntVar = self._circuit.arc(*self._move(a, b))
-        return literal
+        return self._circuit.arc(*self._move(a, b))
 
     def uses(self, a: Node, b: Node) -> IntVar:
         """The literal that says that the tour moves between `a` and `b`, in either direction.
@@ -121,8 +128,8 @@ class TourModel:
             >>> count(model)
             4
         """
-        literal: IntVar = self._circuit.uses(*self._move(a, b))
-        return literal
+        with self._formulation.defining():
+            return self._circuit.uses(*self._move(a, b))
 
     def step(self, square: Node) -> IntVar:
         """The variable for the square's step. The first call makes them all.
@@ -146,7 +153,7 @@ class TourModel:
             2
         """
         node = self._number(square)
-        return self._steps().counted[node]
+        return self._steps().variables[node]
 
     def at(self, square: Node, step: int) -> IntVar:
         """The literal that says that this step, from 1, stands on the square.
@@ -214,15 +221,13 @@ class TourModel:
             raise ValueError(f"unknown measure {quoted(name)}: choose from {', '.join(_MEASURES)}")
         circuit, problem = self._circuit, self.problem
         if name == "length":
-            return cast("LinearExpr", circuit.total(map(circuit.visits, range(problem.size))))
+            return total(map(circuit.visits, range(problem.size)))
         if name not in self._measures:
             Problem(problem.board or problem.graph).replace(minimize=name)  # it may object
-            with circuit.defining():
+            with self._formulation.defining():
                 self._measures[name] = add_costs(circuit, OBJECTIVES[f"minimize={name}"])
         terms, constant = self._measures[name]
-        variable = self.cp.get_int_var_from_proto_index
-        costs = (cost * variable(index) for index, cost in terms.items())
-        return cast("LinearExpr", circuit.total([constant, *costs]))
+        return total([constant, sum_of(self.cp, terms)])
 
     def rule(self, name: str) -> IntVar:
         """The literal of a named rule, for `only_enforce_if`. Several constraints may share one.
@@ -278,9 +283,11 @@ class TourModel:
         if not arcs and (len(path) != 1 or NONE in path):
             raise ValueError("the hint has no move that the problem allows")
         if len(set(path)) == len(arcs) + 1 == len(path) and verify(problem, squares):
-            circuit.hint(np.array(path, np.int32))
+            self._formulation.hint(np.array(path, np.int32))
         else:
-            circuit.hint_part(arcs)
+            self._formulation.cp.clear_hints()
+            for pair in dict.fromkeys(arcs):
+                self.cp.add_hint(circuit.arcs[pair], True)
         self._hinted = True
 
     def copy(self) -> TourModel:
@@ -301,14 +308,7 @@ class TourModel:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> TourModel:
         circuit, twin = self._circuit, object.__new__(type(self))
-        shared = (
-            self.problem,
-            circuit.network,
-            circuit.run,
-            circuit.cp_model,
-            self._originals,
-            self._numbers,
-        )
+        shared = (self.problem, circuit.network, circuit.run, self._originals, self._numbers)
         memo.update({id(each): each for each in shared} | {id(self): twin})
         vars(twin).update(deepcopy(vars(self), memo))
         twin._originals = [*self._originals, (self.cp.proto, len(self.cp.proto.variables))]
@@ -362,7 +362,11 @@ class TourModel:
             parameters=parameters,
             log=log,
         )
-        return snapshot_of(self).solve(run, on_tour, propose=backend == "auto")
+        if backend == "cpsat":
+            return Snapshot(self).solve(run, on_tour)
+        with run.phase("loading"):
+            from .backends.proposals import proposal  # CP-SAT starts sooner without our searches
+        return Snapshot(self).solve(run, on_tour, proposal)
 
     def value(self, expression: LinearExprT) -> float:
         """The value of a variable, literal or sum in the latest tour.
@@ -386,11 +390,11 @@ class TourModel:
         if self._latest is None:
             raise ValueError("there is no value to read: the model has not found a tour")
         try:
-            total = self._circuit.total([expression])
+            linear = total([expression])
         except TypeError:
             raise ValueError(f"only a linear sum has a value, not {quoted(expression)}") from None
-        cp_model = self._circuit.cp_model
-        flat = (cp_model.FlatIntExpr if total.is_integer() else cp_model.FlatFloatExpr)(total)
+        cp_model = load_ortools(self._circuit.run)
+        flat = (cp_model.FlatIntExpr if linear.is_integer() else cp_model.FlatFloatExpr)(linear)
         if not all(map(self._knows, flat.vars)):
             raise ValueError("there is no value to read: the variable belongs to another model")
         terms = {each.index: factor for each, factor in zip(flat.vars, flat.coeffs, strict=True)}
@@ -403,13 +407,12 @@ class TourModel:
         return any(variable.model_proto is proto and variable.index < n for proto, n in known)
 
     def _steps(self) -> Steps:
-        if self._formulation.steps is None:
-            self._formulation.steps = Steps(self._circuit, counted=True)
-        return self._formulation.steps
-
-    def _objective_text(self) -> str | None:
-        proto = self.cp.proto  # to read a missing objective would create it
-        return str(proto.objective) if proto.has_objective() else None
+        formulation = self._formulation
+        if formulation.steps is None:
+            with formulation.defining():
+                formulation.add_steps(counted=True)
+        assert formulation.steps
+        return formulation.steps
 
     def _number(self, square: Node) -> int:
         return self._numbers[locate(self.problem.board or self.problem.graph, square)]
@@ -423,18 +426,123 @@ class TourModel:
         return move
 
 
-def snapshot_of(model: TourModel) -> Snapshot:
-    """The model as it now stands. What is solved there, the model's `value` can read."""
+class Snapshot:
+    """A copy of a model as it now stands. What is solved here, the model's `value` can read."""
 
-    def remember(values: Values | None) -> None:
-        model._latest = values
+    def __init__(self, model: TourModel) -> None:
+        self.model, self.problem = model, model.problem
+        self.formulation = model._formulation.copy(Run())
+        self.backend = "cpsat-hinted" if model._hinted else "cpsat"
+        self.rules = {name: literal.index for name, literal in model._rules.items()}
+        aimed_at = model._problems_objective
+        self.has_problems_objective = bool(aimed_at) and aimed_at == objective_fields(model.cp)
+        if not self.has_problems_objective:
+            self.formulation.objective = ScaledObjective.of(self.formulation.cp)
 
-    return Snapshot(
-        model._formulation.copy(Run()),
-        backend="cpsat-hinted" if model._hinted else "cpsat",
-        rules={name: literal.index for name, literal in model._rules.items()},
-        has_problems_objective=(
-            model._objective is not None and model._objective_text() == model._objective
-        ),
-        remember=remember,
-    )
+    def solve(
+        self,
+        run: Run,
+        on_tour: Callable[[Result], object] | None = None,
+        propose: Propose | None = None,
+    ) -> Result:
+        """The answer; for `impossible`, with the conflict."""
+
+        def announce(outcome: Outcome) -> None:
+            self.model._latest = self.formulation.answer.values
+            if on_tour:
+                on_tour(self._checked(self._as_far_as_proved(outcome, run), run))
+
+        self.model._latest = start = None
+        if propose and (confirmed := proposed(self.formulation, propose, run)):
+            start, proposal = confirmed
+            self.backend = f"{proposal.backend}+cpsat"
+        outcome = self._as_far_as_proved(self._search(run, on_tour and announce, start), run)
+        self.model._latest = self.formulation.answer.values
+        if outcome.status is Status.IMPOSSIBLE and self.rules:
+            outcome = blame_rules(self.formulation, self.rules, run, outcome)
+        if outcome.status is Status.IMPOSSIBLE and self._is_numbered_by_us():
+            first = self.formulation.circuit.names[0]
+            note = f"step 1 of this cycle is on {first}, as the problem has no start, end or clue"
+            outcome = replace(outcome, reason=f"{outcome.reason}; {note}")
+        return self._checked(outcome, run)
+
+    def solve_again(self, run: Run) -> Result:
+        """Another tour than the latest, and as good as that."""
+        self.formulation.rule_out_latest()
+        return self._checked(self._search(run), run)
+
+    def _as_far_as_proved(self, outcome: Outcome, run: Run) -> Outcome:
+        """What CP-SAT proves while it is held to a hint says nothing of the other tours."""
+        if not (run.parameters.get(FIX_TO_HINT) and self.formulation.cp.proto.solution_hint.vars):
+            return outcome
+        if outcome.status is Status.IMPOSSIBLE:
+            reason = f"no tour follows the hint, and {FIX_TO_HINT} allows no other"
+            return replace(outcome, status=Status.UNKNOWN, reason=reason)
+        return outcome if outcome.objective is None else replace(outcome, bound=None, optimal=False)
+
+    def _is_numbered_by_us(self) -> bool:
+        """Whether constraints on steps met a numbering that the modeller may not expect."""
+        is_cycle = self.formulation.network.free_cycle and not may_leave_out(self.problem)
+        return is_cycle and self.formulation.steps is not None
+
+    def _search(
+        self, run: Run, on_tour: OnTour | None = None, start: Answer | None = None
+    ) -> Outcome:
+        formulation = self.formulation
+        try:
+            return Portfolio(formulation, run).solve(on_tour, start)
+        except (LimitReached, KeyboardInterrupt) as stop:
+            is_interrupt = isinstance(stop, KeyboardInterrupt)
+            if formulation.objective and formulation.answer.values is not None:
+                run.interrupted |= is_interrupt
+                return formulation.outcome(run)
+            if is_interrupt:
+                raise
+            return Outcome(Status.UNKNOWN, reason=str(stop), statistics=statistics(run))
+
+    def _checked(self, outcome: Outcome, run: Run) -> Result:
+        if self.has_problems_objective:
+            return conclude(self.problem, outcome, self.backend, run)
+        # The checker cannot recompute an objective that only the model knows.
+        aimless = replace(outcome, objective=None, bound=None, optimal=None)
+        result = conclude(self.problem, aimless, self.backend, run)
+        if result.tour is None:
+            return result
+        return replace(
+            result, objective=outcome.objective, bound=outcome.bound, optimal=outcome.optimal
+        )
+
+
+def count_model(model: TourModel, run: Run, **unhonoured: object) -> int:
+    """The number of the model's tours. Any of the `unhonoured` options that is set is refused."""
+    if (run.workers or 1) > 1:
+        raise ValueError("CP-SAT counts a TourModel's tours with one worker: leave out workers")
+    return sum(map(len, ModelListing(model, DEFAULT, run, **unhonoured).batches(lazy=False)))
+
+
+class ModelListing:
+    """Iterates over checked batches of node numbers, for the model as it stood at the call."""
+
+    def __init__(self, model: TourModel, backend: str, run: Run, **unhonoured: object) -> None:
+        if backend not in (DEFAULT, "cpsat"):
+            raise ValueError(f"only cpsat lists a TourModel's tours, not {quoted(backend)}")
+        given = [
+            name for name, value in unhonoured.items() if value is not None and value is not False
+        ]
+        if given:
+            raise ValueError(f"a TourModel cannot honour {' or '.join(given)}")
+        self.problem, self.run = model.problem, run
+        if model.cp.has_objective():
+            raise ValueError(
+                "only solve takes an objective: to list or count, call model.cp.clear_objective()"
+            )
+        self.formulation = Snapshot(model).formulation
+        self.checker = BatchChecker(self.problem, run)
+
+    def __iter__(self) -> Iterator[Ints]:
+        return self.batches(lazy=True)
+
+    def batches(self, lazy: bool) -> Iterator[Ints]:
+        if Ladder(self.problem, self.run).climb() is None:
+            for paths in Enumeration(self.formulation, self.run, lazy):
+                yield self.checker.check(paths, "cpsat")

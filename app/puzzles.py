@@ -32,7 +32,7 @@ from ..model.runtime.run import LARGEST_SEED, LimitReached, Progress, Run
 from ..model.tour import Tour
 from ..model.values import plural, whole_number
 from .engines import PROOF, extent, named
-from .modelling import TourModel, snapshot_of
+from .modelling import Snapshot, TourModel
 
 _MOST_REPEATS = 20  # seeds in a row that give no new puzzle
 
@@ -125,7 +125,7 @@ def unique(
 def uniqueness(problem: Problem | TourModel, run: Run) -> Uniqueness:
     check_parameters(run)
     if isinstance(problem, TourModel):
-        model = snapshot_of(problem)
+        model = Snapshot(problem)
         result = model.solve(run)
         return _with_second(result, lambda: _other_tour(model.solve_again(run), result.tour), run)
     _admit(problem)

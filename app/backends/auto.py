@@ -189,8 +189,8 @@ def _cpsat_turns(network: Network, run: Run) -> Iterator[Outcome]:
     with run.phase("loading"):
         from ...model.cpsat.backends import LARGEST_IN_ONE_PIECE
         from ...model.cpsat.formulation import Formulation
-        from ...model.cpsat.parameters import attempts
-        from ...model.cpsat.two_factor_repair import TwoFactorRepair
+        from ...model.cpsat.strategies.parameters import attempts
+        from ...model.cpsat.strategies.windows import TwoFactorRepair
 
     is_large_board = network.problem.board and network.size > LARGEST_IN_ONE_PIECE
     if is_large_board and not network.directed:

@@ -1,4 +1,4 @@
-"""What our searches propose to a `TourModel`, which imports this by name and confirms each tour."""
+"""What our searches propose to a `TourModel`, which confirms each tour."""
 
 from dataclasses import replace
 

@@ -96,7 +96,7 @@ def count(
     """
     run = Run(workers=workers, time_limit=time_limit, progress=progress)
     if is_tour_model(problem):
-        from .model_tours import count_model  # loads ortools
+        from ..modelling import count_model  # loads ortools
 
         options = {"memory_limit": memory_limit, "checkpoint": checkpoint, "executor": executor}
         return count_model(problem, run, distinct=distinct, parts=parts, **options)

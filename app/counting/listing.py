@@ -37,8 +37,7 @@ from ..solving import answer
 if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
-    from ..modelling import TourModel
-    from .model_tours import ModelListing
+    from ..modelling import ModelListing, TourModel
 
 LISTING_BACKENDS = (DEFAULT, *(name for name, backend in BACKENDS.items() if backend.search))
 LARGEST = 1_000_000  # cells
@@ -136,7 +135,7 @@ def _listing(
     problem: "ProblemLike | TourModel", backend: str, run: Run, distinct: bool
 ) -> "Listing | ModelListing":
     if is_tour_model(problem):
-        from .model_tours import ModelListing  # loads ortools
+        from ..modelling import ModelListing  # loads ortools
 
         return ModelListing(problem, backend, run, distinct=distinct)
     return Listing(as_problem(problem), backend, run, distinct)

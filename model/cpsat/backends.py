@@ -10,6 +10,7 @@ from ..checker import CheckFailed
 from ..circuit import needs_steps
 from ..network import Ints
 from ..network.arrays import Network, build_network
+from ..network.symmetries import lowest_alike
 from ..problem import Problem
 from ..proofs.colours import chequered_clash
 from ..quotient import has_turn_quotient, turn_quotient
@@ -17,11 +18,10 @@ from ..result import Outcome, Status, listener_of
 from ..runtime.run import LARGEST_SEED, Run
 from .conflicts import blame_clues
 from .formulation import Formulation
-from .parameters import BARE, attempts, parameters_for
-from .portfolio import Portfolio
-from .side_constraints import drop_mirrored_starts
 from .solver import FIX_TO_HINT, check_parameters, statistics
-from .two_factor_repair import REPAIR_HONOURS, TwoFactorRepair
+from .strategies.parameters import BARE, attempts, parameters_for
+from .strategies.portfolio import Portfolio
+from .strategies.windows import REPAIR_HONOURS, TwoFactorRepair
 
 LARGEST_IN_ONE_PIECE = 400
 _QUOTIENT_TRIES = 12  # about every other one lifts to a single cycle
@@ -35,7 +35,7 @@ def any_tour(problem: Problem, run: Run) -> Outcome:
 
 def hinted_tour(network: Network, hint: Ints, run: Run) -> Outcome:
     formulation = Formulation(network, run)
-    formulation.circuit.hint(hint)
+    formulation.hint(hint)
     return formulation.solve(run, BARE)
 
 
@@ -54,16 +54,23 @@ def better_tours(
     if best.path is None:
         formulation = Formulation(network, run)
         if network.problem.uncrossed and not network.closed:
-            drop_mirrored_starts(formulation.circuit)
+            _drop_mirrored_starts(formulation)
     else:
         formulation = _started_from(path_of(best), network, run)
-        formulation.hint_latest()
+        formulation.hint_solution(formulation.answer)
     outcome = formulation.solve(
         run,
         {**parameters_for(network), "max_deterministic_time": effort},
         listener_of(network.problem, run),
     )
     yield _with_blame(outcome, network, run)
+
+
+def _drop_mirrored_starts(formulation: Formulation) -> None:
+    """Keep one of the starts that the board's symmetry makes alike. No length is lost."""
+    for node, lowest in enumerate(lowest_alike(formulation.network)):
+        if node != lowest:
+            formulation.cp.add(formulation.circuit.arc(formulation.network.hub, node) == 0)
 
 
 def equally_good(network: Network, run: Run, best: Ints) -> Outcome:
@@ -76,7 +83,7 @@ def equally_good(network: Network, run: Run, best: Ints) -> Outcome:
 def _started_from(tour: Ints, network: Network, run: Run) -> Formulation:
     """The model, with this tour as its latest solution."""
     formulation = Formulation(network, run)
-    formulation.circuit.hint(tour)
+    formulation.hint(tour)
     outcome = formulation.solve(run, {**BARE, FIX_TO_HINT: True}, tunable=False)
     if run.interrupted:
         raise KeyboardInterrupt
@@ -96,7 +103,7 @@ def find_tour(network: Network, run: Run, other_than: Ints | None = None) -> Out
     has_order = len(network.via) > 1 and not network.problem.magic  # as a modeller might ask
     formulation = Formulation(network, run, counted=has_order)
     if other_than is not None:
-        formulation.circuit.exclude(other_than)
+        formulation.exclude(other_than)
     if has_order:
         outcome = Portfolio(formulation, run).solve()
     else:

@@ -13,9 +13,9 @@ from ..result import Outcome, Status
 from ..runtime.run import LimitReached, Run
 from ..values import quoted
 from .formulation import ITS_WORD, Formulation
-from .parameters import BARE, LINEAR, parameters_for
-from .portfolio import Portfolio
 from .solver import statistics
+from .strategies.parameters import BARE, LINEAR, parameters_for
+from .strategies.portfolio import Portfolio
 
 Suspect = TypeVar("Suspect")
 

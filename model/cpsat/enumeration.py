@@ -18,9 +18,9 @@ from ..result import Status
 from ..runtime.run import LimitReached, Run, watched
 from ..values import plural
 from .formulation import Formulation
-from .parameters import BARE
-from .portfolio import Portfolio
 from .solver import Answer, Values, run_solver
+from .strategies.parameters import BARE
+from .strategies.portfolio import Portfolio
 
 _EVERY_SOLUTION = {**BARE, "enumerate_all_solutions": True}
 _REPEATS = 64  # solutions with no new tour that a round puts up with, beyond one for each tour
@@ -47,7 +47,7 @@ class Enumeration:
 
     def __iter__(self) -> Iterator[Ints]:
         self.formulation.cp.clear_hints()
-        if self.formulation.circuit.network.size <= _LARGEST_PLACED:
+        if self.formulation.network.size <= _LARGEST_PLACED:
             self.gathered = Portfolio(self.formulation, self.run).placed
         while self._find_one():
             yield from self._hand_over()
@@ -65,9 +65,9 @@ class Enumeration:
         for _, paths in groupby(sorted(fresh, key=len), len):
             yield np.array(list(paths), np.int32)
         for path in watched([] if is_last else fresh, self.run):
-            self.formulation.circuit.exclude(path)
+            self.formulation.exclude(path)
             if self.gathered is not self.formulation:
-                self.gathered.circuit.exclude(path)
+                self.gathered.exclude(path)
 
     def _find_one(self) -> bool:
         """Whether there is another tour, with nothing held and by all the means of `solve`."""
@@ -103,13 +103,12 @@ class Enumeration:
         return answer.settled
 
     def _take(self, values: Values) -> None:
-        circuit = self.formulation.circuit
-        arcs = slice(len(circuit.arcs))
-        if np.array_equal(values[arcs], self.latest[arcs]):
+        arcs = self.formulation.circuit.indices
+        if self.seen and np.array_equal(values[arcs], self.latest[arcs]):
             self.loose.update(np.flatnonzero(values != self.latest).tolist())
         self.latest = values
-        path = circuit.path(values)
-        backwards = circuit.network.either_way and path[1] > path[-1]
+        path = self.formulation.path(values)
+        backwards = self.formulation.network.either_way and path[1] > path[-1]
         key = (np.roll(path[::-1], 1) if backwards else path).tobytes()
         if key not in self.seen:
             self.seen.add(key)

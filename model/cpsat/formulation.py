@@ -1,59 +1,73 @@
 """A whole problem as a CP-SAT model, and CP-SAT's answer in the problem's terms."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from typing import Any
 
-from ..circuit import needs_steps
+import numpy as np
+
+from ..circuit import as_cycle, needs_steps
 from ..network import Ints
-from ..network.arrays import Network
+from ..network.arrays import Network, Pair, pins
 from ..objectives import value_and_bound
 from ..problem import aim, refuse_unhonoured
 from ..result import OnTour, Outcome, Status
-from ..runtime.run import Run
+from ..runtime.run import Run, watched
 from . import HONOURS
-from .circuit import CircuitModel
-from .objective import ScaledObjective, add_objective
-from .side_constraints import forbid_crossings, keep_ends_apart, make_magic, make_symmetric
-from .solver import Answer, Parameters, run_solver, statistics
-from .steps import Steps
+from .constraints import add_side_constraints, state_colours
+from .model import CircuitModel
+from .objective import add_objective
+from .solver import Answer, Parameters, Values, load_ortools, run_solver, statistics
+from .steps import Places, Steps, candidates_of, origin_of
 
 ITS_WORD = "this is CP-SAT's word, with no witness"
 
 
 class Formulation:
-    """The circuit with every demand and the objective. It has all the problem's tours, no fewer."""
+    """The circuit with every demand and the objective. It has all the problem's tours, no fewer.
+
+    Where a demand needs steps, they are places if those are few, unless they are to be `counted`.
+    """
 
     def __init__(
         self, network: Network, run: Run, *, coloured: bool = True, counted: bool = False
     ) -> None:
-        problem = network.problem
-        refuse_unhonoured(HONOURS, problem, "CP-SAT's model")
-        with run.phase("building"):
-            self.circuit = CircuitModel(network, run)
-            self.cp = self.circuit.cp
+        refuse_unhonoured(HONOURS, network.problem, "CP-SAT's model")
+        self.network, self.cp = network, load_ortools(run).CpModel()
+        self.steps: Steps | None = None  # the counted ones
+        self.step_one: list[Any] = []  # by node, where only the steps can number a cycle
+        self.definitions: list[range] = []  # the constraints that are ours, and no modeller's rules
+        with run.phase("building"), self.defining():
+            self.circuit = CircuitModel(self.cp, network, run)
             if coloured:
-                self.circuit.state_colours()
-            self.steps = Steps(self.circuit, counted=counted) if needs_steps(network) else None
-            if problem.magic and self.steps:
-                make_magic(self.circuit, self.steps.variables)
-            if self.steps:
-                for earlier, later in pairwise(network.via.tolist()):
-                    self.cp.add(self.steps.variables[earlier] < self.steps.variables[later])
-            if problem.symmetry:
-                make_symmetric(self.circuit, problem.symmetry)
-            if problem.strictly_open:
-                keep_ends_apart(self.circuit)
-            if problem.uncrossed:
-                forbid_crossings(self.circuit)
-            self.objective: ScaledObjective | None = None
-            if aim(problem):
-                self.objective = add_objective(self.circuit)
-        self.circuit.definitions = [range(len(self.cp.proto.constraints))]
+                state_colours(self.circuit)
+            steps = self.add_steps(counted) if needs_steps(network) else None
+            add_side_constraints(self.circuit, steps)
+            self.objective = add_objective(self.circuit) if aim(network.problem) else None
         self.answer = Answer()  # the latest
         self.branches = 0  # over all runs
+
+    def add_steps(self, counted: bool) -> Steps | Places:
+        circuit, network = self.circuit, self.network
+        steps: Steps | Places
+        if not counted and (candidates := candidates_of(circuit)):
+            steps = Places(circuit, candidates)
+        else:
+            steps = self.steps = Steps(circuit)
+        if network.closed and not network.free_cycle and not pins(network):
+            self.step_one = [steps.at(node, 1) for node in range(network.size)]
+        return steps
+
+    @contextmanager
+    def defining(self) -> Iterator[None]:
+        """The constraints that the block adds are among the `definitions`."""
+        first = len(self.cp.proto.constraints)
+        yield
+        if added := range(first, len(self.cp.proto.constraints)):
+            self.definitions = [*self.definitions, added]
 
     def copy(self, run: Run) -> "Formulation":
         """The model as it now stands, to be changed without a trace in this one."""
@@ -63,6 +77,13 @@ class Formulation:
         twin.circuit.run = run
         return twin
 
+    def erase(self, span: range) -> None:
+        """Leave these constraints empty, so that the others keep their numbers."""
+        constraints = self.cp.proto.constraints
+        empty = constraints.add()
+        for index in watched(span, self.circuit.run):
+            constraints[index].copy_from(empty)
+
     def drop_objective(self) -> None:
         self.cp.clear_objective()
         self.objective = None
@@ -71,6 +92,48 @@ class Formulation:
         domain = self.cp.proto.variables[index].domain
         domain.clear()
         domain.extend([least, most])
+
+    def path(self, values: Values) -> Ints:
+        """The nodes of a solution, from step 1 on."""
+        path = self.circuit.path(values)
+        if self.step_one:
+            return np.roll(path, -int(values[[self.step_one[v].index for v in path]].argmax()))
+        return path
+
+    def _arcs_of(self, path: Ints) -> list[Pair]:
+        """The arcs of the circuit that this walk makes, loops included."""
+        nodes = as_cycle(self.network, path).tolist()
+        left_out = sorted(set(range(self.network.size)).difference(nodes))
+        return [*zip(nodes, nodes[1:] + nodes[:1], strict=True), *((v, v) for v in left_out)]
+
+    def exclude(self, path: Ints) -> None:
+        """Rule out one tour. A cycle with nothing to number it from is the same one backwards."""
+        renumbered = [~self.step_one[path[0]]] if self.step_one else []
+        for walk in (path, path[::-1]) if self.network.either_way else (path,):
+            missed = [~self.circuit.arc(*pair) for pair in self._arcs_of(walk)]
+            self.cp.add_bool_or([*renumbered, *missed])
+
+    def hint(self, path: Ints) -> None:
+        """Let the search begin with the arcs of this tour, and no others."""
+        made = set(self._arcs_of(path))
+        self._set_hint(self.circuit.indices.tolist(), [int(a in made) for a in self.circuit.arcs])
+
+    def hint_steps(self, path: Ints) -> None:
+        """Add the tour's steps to its hint, where that saves counting them."""
+        if self.steps and (not self.network.closed or path[0] == origin_of(self.network)):
+            for step, node in enumerate(path.tolist(), 1):
+                self.cp.add_hint(self.steps.variables[node], step)
+
+    def hint_solution(self, answer: Answer) -> None:
+        """Hint every variable: CP-SAT takes such a hint without a search."""
+        assert answer.values is not None
+        self._set_hint(list(range(len(answer.values))), answer.values.tolist())
+
+    def _set_hint(self, indices: list[int], values: list[int]) -> None:
+        """In bulk, as a call of `add_hint` for each variable can take longer than the search."""
+        self.cp.clear_hints()  # a variable hinted twice makes the model invalid
+        self.cp.proto.solution_hint.vars.extend(indices)
+        self.cp.proto.solution_hint.values.extend(values)
 
     def solve(
         self,
@@ -118,20 +181,6 @@ class Formulation:
                 break
         return outcome
 
-    def hint(self, path: Ints) -> None:
-        """Let the search begin at this tour, with the steps too where that saves counting them."""
-        self.circuit.hint(path)
-        is_numbered = not self.circuit.network.closed or path[0] == self.circuit.origin
-        if self.steps and self.steps.counted and is_numbered:
-            hint = self.cp.proto.solution_hint
-            hint.vars.extend([self.steps.counted[node].index for node in path.tolist()])
-            hint.values.extend(list(range(1, len(path) + 1)))
-
-    def hint_latest(self) -> None:
-        """Hint every variable of the latest solution: CP-SAT takes such a hint without a search."""
-        assert self.answer.values is not None
-        self.circuit.hint_values(self.answer.values.tolist())
-
     def rule_out_latest(self) -> None:
         """Leave only the other tours; with an objective, those that are as good as the latest."""
         values = self.answer.values
@@ -140,7 +189,7 @@ class Formulation:
             self.objective.demand_as_good(self.cp, values)
         self.drop_objective()
         self.cp.clear_hints()
-        self.circuit.exclude(self.circuit.path(values))
+        self.exclude(self.path(values))
 
     def value(self) -> float | None:
         """The objective's value in the latest solution."""
@@ -149,7 +198,7 @@ class Formulation:
 
     def outcome(self, run: Run) -> Outcome:
         answer, objective, value = self.answer, self.objective, self.value()
-        path = None if answer.values is None else self.circuit.path(answer.values)
+        path = None if answer.values is None else self.path(answer.values)
         outcome = replace(outcome_of(answer, path, run), nodes=self.branches)
         if objective is None or value is None:
             return outcome

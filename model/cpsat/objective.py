@@ -14,8 +14,8 @@ import numpy as np
 from ..network.arrays import Pair
 from ..objectives import OBJECTIVES, Costs, Objective, exact_sum, objective_of
 from ..runtime.run import watched
-from .circuit import CircuitModel
-from .side_constraints import crossing_cliques
+from .constraints import crossing_cliques, state_degrees
+from .model import CircuitModel, total
 from .solver import Values
 
 Products = dict[frozenset[Pair], Any]  # the literal that says that both moves of a pair are made
@@ -35,7 +35,7 @@ def add_objective(circuit: CircuitModel) -> "ScaledObjective":
 def add_costs(circuit: CircuitModel, objective: Objective) -> tuple[dict[int, Any], int]:
     """The objective's value as a sum: see `_terms`."""
     costs = objective.costs(circuit.network, circuit.run)
-    circuit.state_degrees()
+    state_degrees(circuit)
     products = {
         frozenset(pair): _both(circuit, *(circuit.edges[move] for move in pair))
         for pair in watched(costs.pairs, circuit.run)
@@ -57,15 +57,15 @@ def _terms(circuit: CircuitModel, costs: Costs, products: Products) -> tuple[dic
         terms |= {loop.index: -costs.each_move for loop in loops}
         if costs.first_move and moves:
             still = circuit.cp.new_bool_var("makes no move")
-            circuit.cp.add(circuit.total(loops) == moves).only_enforce_if(still)
-            circuit.cp.add(circuit.total(loops) < moves).only_enforce_if(~still)
+            circuit.cp.add(total(loops) == moves).only_enforce_if(still)
+            circuit.cp.add(total(loops) < moves).only_enforce_if(~still)
             terms[still.index] = -costs.first_move
     return terms, costs.first_move * bool(moves) + costs.each_move * moves
 
 
 def _strengthen_crossings(circuit: CircuitModel, costs: Costs, products: Products) -> None:
     """Two families of inequalities that the products imply, for the LP's sake."""
-    cp, edges, total, crossing = circuit.cp, circuit.edges, circuit.total, costs.partners()
+    cp, edges, crossing = circuit.cp, circuit.edges, costs.partners()
     for move, others in watched(crossing.items(), circuit.run):
         # Of the moves that fan out from one square across this one, a tour makes two at most.
         for node in sorted({node for other in others for node in other}):
@@ -84,6 +84,18 @@ def _both(circuit: CircuitModel, a: Any, b: Any) -> Any:
     circuit.cp.add_bool_or([~a, ~b, both])
     circuit.cp.add_bool_and([a, b]).only_enforce_if(both)
     return both
+
+
+def sum_of(cp: Any, terms: Terms) -> Any:
+    return total(factor * cp.get_int_var_from_proto_index(index) for index, factor in terms.items())
+
+
+def objective_fields(cp: Any) -> tuple[object, ...] | None:
+    """The whole-number objective that is set on a model, in a form that can be compared."""
+    if not cp.proto.has_objective():  # to read a missing one would create it
+        return None
+    given = cp.proto.objective
+    return *map(tuple, [given.vars, given.coeffs, given.domain]), given.offset, given.scaling_factor
 
 
 def value_of(terms: Terms, offset: float, values: Values) -> float:
@@ -164,13 +176,9 @@ class ScaledObjective:
         return tighter(self.first_bound, _plain(offset + whole / self.scale))
 
     def demand_as_good(self, cp: Any, best: Values) -> None:
-        """Put in the objective's place the constraint that it is no worse than in `best`."""
-        cp.clear_objective()
-        linear = cp.proto.constraints.add().linear
-        linear.vars.extend(list(self.whole))
-        linear.coeffs.extend(list(self.whole.values()))
+        """Add the constraint that the objective is no worse than in `best`."""
         reached = int(value_of(self.whole, 0, best))
-        linear.domain.extend([reached - self.slack, reached + self.slack])
+        cp.add_linear_constraint(sum_of(cp, self.whole), reached - self.slack, reached + self.slack)
 
 
 def _plain(number: float | Fraction) -> float:

@@ -9,10 +9,11 @@ from ..network.connectivity import colouring
 from ..problem import Problem
 from ..result import Outcome
 from ..runtime.run import Run, watched
-from .circuit import CircuitModel, node_names
+from .constraints import state_colours
 from .formulation import outcome_of
-from .parameters import BARE
+from .model import CircuitModel, node_names
 from .solver import Values, check_parameters, load_ortools, run_solver
+from .strategies.parameters import BARE
 
 
 def by_position(problem: Problem, run: Run) -> Outcome:
@@ -29,7 +30,7 @@ def _solved(kind: "type[PositionModel | MTZModel]", problem: Problem, run: Run) 
     check_parameters(run)
     network = build_network(problem, run)
     with run.phase("building"):
-        model = kind(network, run)
+        model = kind(load_ortools(run).CpModel(), network, run)
     answer = run_solver(model.cp, run, BARE)
     return outcome_of(answer, None if answer.values is None else model.path(answer.values), run)
 
@@ -41,9 +42,8 @@ class PositionModel:
     a square has a neighbour at the step beside it, which propagates as well as a table would.
     """
 
-    def __init__(self, network: Network, run: Run) -> None:
-        self.network, self.run = network, run
-        self.cp: Any = load_ortools(run).CpModel()
+    def __init__(self, cp: Any, network: Network, run: Run) -> None:
+        self.cp, self.network, self.run = cp, network, run
         names, steps = node_names(network), range(network.size)
         self.at = [  # by step from 0, then by node
             [self.cp.new_bool_var(f"at {name} {step + 1}") for name in names]
@@ -99,11 +99,11 @@ class PositionModel:
 class MTZModel(CircuitModel):
     """One arc into each node and one out, and an order that rises until the root comes again."""
 
-    def __init__(self, network: Network, run: Run) -> None:
-        super().__init__(network, run)
-        self.state_colours()
+    def __init__(self, cp: Any, network: Network, run: Run) -> None:
+        super().__init__(cp, network, run)
+        state_colours(self)
 
-    def _add_circuit(self) -> None:
+    def add_circuit(self) -> None:
         network, cp = self.network, self.cp
         nodes = range(network.size + (not network.closed))
         if network.closed and network.size < 3:

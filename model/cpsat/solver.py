@@ -31,20 +31,7 @@ Values = NDArray[np.int64]  # a solution: the value of each variable, by its ind
 
 _POLL = 0.05  # seconds between looks at the clock
 
-# These say when a search is over. To search again after one of them would defeat it.
 FIX_TO_HINT = "fix_variables_to_their_hinted_value"
-_ENDINGS = frozenset(
-    {
-        FIX_TO_HINT,
-        "enumerate_all_solutions",
-        "max_deterministic_time",
-        "max_memory_in_mb",
-        "max_number_of_conflicts",
-        "max_time_in_seconds",
-        "stop_after_presolve",
-        "stop_after_root_propagation",
-    }
-)
 _SIZES = ("variables", "constraints")
 _COUNTS = (
     "branches",
@@ -227,11 +214,6 @@ class _Search:
         return self._solution(
             response, settled=response.status == status.OPTIMAL and closed, **more
         )
-
-
-def wants_one_search(run: Run) -> bool:
-    """Whether the user's parameters rule out short searches in turn."""
-    return any(run.parameters[name] is not False for name in _ENDINGS.intersection(run.parameters))
 
 
 def _configure(settings: Any, run: Run, parameters: Parameters) -> None:

@@ -1,173 +1,202 @@
-"""Step numbers on the circuit, for clues and for the modeller's own constraints."""
+"""Step numbers on the circuit, for clues and for the modeller's own constraints.
+
+`Steps` counts them along the arcs, at any size. `Places` has a literal for each node at each step
+that the clues leave within its reach, and so lets CP-SAT reason from both sides of every clue.
+"""
 
 from __future__ import annotations
 
-import copy
 from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ..network.arrays import pins
+from ..network import NONE
+from ..network.arrays import Network, Pair, pins
 from ..problem import may_leave_out
 from ..runtime.run import watched
-from .circuit import CircuitModel
+from .model import CircuitModel, total
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import IntVar
 
 MOST_PLACES = 60_000  # beyond this, the clauses take longer to build than they save
 
+Candidates = dict[int, set[int]]  # for each step, the nodes that may have it
+
 
 class Steps:
-    """Numbers the circuit's nodes so that every clue holds.
+    """For each node an integer that each arc raises by one: its step, or 0 if it is left out."""
 
-    A literal for each place, that is a node at a step, lets CP-SAT reason from both sides of every
-    clue. Where there would be too many, or the walk's length is open, integers count the steps.
-    A modeller's steps are `counted` at any size, and `place` turns a copy into the other encoding.
-    """
+    def __init__(self, circuit: CircuitModel) -> None:
+        self.circuit = circuit
+        self._places: dict[Pair, IntVar] = {}
+        cp, network, begins = circuit.cp, circuit.network, _begins(circuit)
+        least = 0 if may_leave_out(network.problem) else 1
+        names = circuit.names[: network.size]
+        self.variables = [cp.new_int_var(least, network.size, f"step {name}") for name in names]
+        for node, step in watched(enumerate(self.variables), circuit.run):
+            cp.add(step == 1).only_enforce_if(begins[node])
+            cp.add(step > 1).only_enforce_if(~begins[node], circuit.visits(node))
+            if network.optional[node]:
+                cp.add(step == 0).only_enforce_if(~circuit.visits(node))
+        for number, node in pins(network).items():
+            cp.add(self.variables[node] == number)
+        first = len(cp.proto.constraints)
+        self._count(begins)
+        self.counting = range(first, len(cp.proto.constraints))  # which `Places` can replace
 
-    def __init__(self, circuit: CircuitModel, *, counted: bool = False) -> None:
-        self.circuit, self.network = circuit, circuit.network
-        self.cp, self.run, self.names = circuit.cp, circuit.run, circuit.names
-        self.moves = {  # by direction: to the next step, and to the one before
-            direction: [network.moves_of(v).tolist() for v in range(network.size)]
-            for direction, network in [(1, self.network), (-1, self.network.reversed)]
-        }
-        self.places: dict[int, dict[int, IntVar]] = defaultdict(dict)  # by node, then by step
-        self.counted: list[IntVar] = []
-        if not counted and (candidates := self._candidates()):
-            self._add_places(candidates)
-        else:
-            with circuit.defining():
-                self._count_steps()
-        network = self.network
-        if network.closed and not network.free_cycle and not pins(network):
-            circuit.step_one = [self.at(node, 1) for node in range(network.size)]
-
-    @cached_property
-    def variables(self) -> list[IntVar]:
-        """For each node its step from 1, or 0 if it is left out."""
-        return self.counted or [self._step_of(node) for node in range(self.network.size)]
-
-    def place(self, circuit: CircuitModel, named: list[int]) -> None:
-        """On a copy of the circuit, let places take over from the counting, unless they are many.
-
-        Only the steps of the `named` nodes propagate to their places. Where those are many, all do,
-        and all-different counts for them: if 32 nodes come first, the others must come later.
-        """
-        twin = copy.copy(self)
-        twin.circuit, twin.cp, twin.run = circuit, circuit.cp, circuit.run
-        twin.places = defaultdict(dict)
-        if candidates := twin._candidates():
-            circuit.erase(self.counting)
-            twin._add_places(candidates)
-            is_crowded = 6 * len(named) > self.network.size
-            for node, variable in watched(enumerate(self.counted), twin.run):
-                twin._tie_places(node, variable, one_by_one=is_crowded or node in named)
-            circuit.cp.add_all_different(
-                self.counted[v] for v in range(self.network.size) if is_crowded or v in named
-            )
+    def _count(self, begins: list[Any]) -> None:
+        circuit, network = self.circuit, self.circuit.network
+        origin = origin_of(network)
+        may_close_anywhere = network.closed and origin is None
+        for node, step in watched(enumerate(self.variables), circuit.run):
+            following = step + 1
+            for to in network.moves_of(node).tolist():
+                if to != origin:
+                    unless_closing = [~begins[to]] if may_close_anywhere else []
+                    counts = circuit.cp.add(self.variables[to] == following)
+                    counts.only_enforce_if(circuit.arcs[node, to], *unless_closing)
 
     def at(self, node: int, step: int) -> IntVar:
-        """The literal of a place. Where integers count the steps, it is made on demand."""
-        places = self.places[node]
-        if self.counted and step not in places:
-            places[step] = self._new_place(node, step)
-            self._tie(self.counted[node], step, places[step])
-        return places.get(step, self.circuit.false)
+        """The literal that says that the node has this step. It is made on demand."""
+        if (node, step) not in self._places:
+            self._places[node, step] = _new_place(self.circuit, node, step)
+            _tie(self.circuit, self.variables[node], step, self._places[node, step])
+        return self._places[node, step]
 
-    def _new_place(self, node: int, step: int) -> IntVar:
-        place: IntVar = self.cp.new_bool_var(f"at {self.names[node]} {step}")
-        return place
 
-    def _tie(self, variable: IntVar, step: int, place: IntVar) -> None:
-        self.cp.add(variable == step).only_enforce_if(place)
-        self.cp.add(variable != step).only_enforce_if(~place)
+def origin_of(network: Network) -> int | None:
+    """The node that is step 1 of every tour, if there is one."""
+    if network.free_cycle and not may_leave_out(network.problem):
+        return 0
+    return None if network.start == NONE else network.start
 
-    def _step_of(self, node: int) -> IntVar:
-        variable: IntVar = self.cp.new_int_var(1, self.network.size, f"step {self.names[node]}")
-        self._tie_places(node, variable)
-        return variable
 
-    def _tie_places(self, node: int, variable: IntVar, one_by_one: bool = True) -> None:
-        places = self.places[node]
-        for step, place in places.items() if one_by_one else ():
-            self._tie(variable, step, place)
-        self.cp.add(variable == self.circuit.total(step * places[step] for step in places))
+def _begins(circuit: CircuitModel) -> list[Any]:
+    """For each node, the literal that says that it is step 1."""
+    cp, network, nodes = circuit.cp, circuit.network, range(circuit.network.size)
+    if not network.closed:
+        return [circuit.arc(circuit.hub, v) for v in nodes]
+    if network.start == NONE and network.end != NONE:
+        return [circuit.false if v == network.end else circuit.arc(network.end, v) for v in nodes]
+    if (origin := origin_of(network)) is not None:
+        return [~circuit.false if v == origin else circuit.false for v in nodes]
+    begins = [cp.new_bool_var(f"begins {circuit.names[v]}") for v in nodes]
+    cp.add_exactly_one(begins)
+    passed = circuit.false  # whether the walk begins on this node or an earlier one
+    for v in watched(nodes, circuit.run):
+        cp.add_implication(begins[v], circuit.visits(v))
+        if network.free_cycle:
+            before, passed = passed, cp.new_bool_var(f"begins by {circuit.names[v]}")
+            cp.add(passed == before + begins[v])
+            cp.add_implication(circuit.visits(v), passed)
+    return begins
 
-    def _beside(self, step: int, direction: int) -> int | None:
-        step, size = step + direction, self.network.size
-        return (step - 1) % size + 1 if self.network.closed or 1 <= step <= size else None
 
-    def _candidates(self) -> dict[int, set[int]] | None:
-        """For each step, the nodes that a walk between the clues could stand on; None if many."""
-        network, size = self.network, self.network.size
-        given = {1: 0} if network.free_cycle else pins(network)
-        if may_leave_out(network.problem) or (not given and size**2 > MOST_PLACES):
-            return None
-        free = set(range(size)).difference(given.values())
-        candidates = {step: {node} for step, node in given.items()}
-        for direction in (1, -1):
-            total = 0
-            for origin in given:
-                last, step = origin, self._beside(origin, direction)
-                while step is not None and step not in given:
-                    self.run.check()
-                    reached = {
-                        to for node in candidates[last] for to in self.moves[direction][node]
-                    }
-                    candidates[step] = reached & candidates.get(step, free)
-                    total += len(candidates[step])
-                    if total > (4 if direction == 1 else 1) * MOST_PLACES:  # the way back thins out
-                        return None
-                    last, step = step, self._beside(step, direction)
-        steps = {step: candidates.get(step, free) for step in range(1, size + 1)}
-        return steps if sum(map(len, steps.values())) <= MOST_PLACES else None
+class Places:
+    """One node for each step and one step for each node, each a move from the one before."""
 
-    def _add_places(self, candidates: dict[int, set[int]]) -> None:
-        cp, circuit, places = self.cp, self.circuit, self.places
-        for step, nodes in watched(candidates.items(), self.run):
+    def __init__(self, circuit: CircuitModel, candidates: Candidates) -> None:
+        self.circuit = circuit
+        self.literals: dict[int, dict[int, IntVar]] = defaultdict(dict)  # by node, then by step
+        for step, nodes in watched(candidates.items(), circuit.run):
             for node in sorted(nodes):
-                places[node][step] = self._new_place(node, step)
-            cp.add_exactly_one([places[node][step] for node in sorted(nodes)])
-        for node in watched(range(self.network.size), self.run):
+                self.literals[node][step] = _new_place(circuit, node, step)
+            circuit.cp.add_exactly_one([self.literals[node][step] for node in sorted(nodes)])
+        self._add_moves()
+
+    def _add_moves(self) -> None:
+        circuit, cp, places = self.circuit, self.circuit.cp, self.literals
+        moves = _moves_by_direction(circuit.network)
+        for node in watched(range(circuit.network.size), circuit.run):
             cp.add_exactly_one(places[node].values())
             for step, place in places[node].items():
                 for direction, end in (1, (node, circuit.hub)), (-1, (circuit.hub, node)):
-                    beside = self._beside(step, direction)
+                    beside = _beside(circuit.network, step, direction)
                     if beside is None:
                         cp.add(place == circuit.arc(*end))
                         continue
-                    near: dict[int, Any] = {
+                    near = {
                         to: places[to][beside]
-                        for to in self.moves[direction][node]
+                        for to in moves[direction][node]
                         if beside in places[to]
                     }
                     cp.add_bool_or([~place, *near.values()])
                     for to, onward in near.items() if direction == 1 else ():
                         cp.add_bool_or([~place, ~onward, circuit.arcs[node, to]])
 
-    def _count_steps(self) -> None:
-        cp, circuit, network, begins = self.cp, self.circuit, self.network, self.circuit.begins
-        least = 0 if may_leave_out(network.problem) else 1
-        names = self.names[: network.size]
-        steps = self.counted = [
-            cp.new_int_var(least, network.size, f"step {name}") for name in names
-        ]
-        for node, step in watched(enumerate(steps), self.run):
-            cp.add(step == 1).only_enforce_if(begins[node])
-            cp.add(step > 1).only_enforce_if(~begins[node], circuit.visits(node))
-            if network.optional[node]:
-                cp.add(step == 0).only_enforce_if(~circuit.visits(node))
-        for number, node in pins(network).items():
-            cp.add(steps[node] == number)
-        first = len(cp.proto.constraints)
-        may_close_anywhere = network.closed and circuit.origin is None
-        for node, step in watched(enumerate(steps), self.run):
-            following = step + 1
-            for to in self.moves[1][node]:
-                if to != circuit.origin:
-                    unless_closing = [~begins[to]] if may_close_anywhere else []
-                    counts = cp.add(steps[to] == following)
-                    counts.only_enforce_if(circuit.arcs[node, to], *unless_closing)
-        self.counting = range(first, len(cp.proto.constraints))
+    def at(self, node: int, step: int) -> IntVar:
+        return self.literals[node].get(step, self.circuit.false)
+
+    @cached_property
+    def variables(self) -> list[IntVar]:
+        """For each node, its step as an integer."""
+        circuit, size, variables = self.circuit, self.circuit.network.size, []
+        for node in range(size):
+            variables.append(circuit.cp.new_int_var(1, size, f"step {circuit.names[node]}"))
+            self._define(node, variables[node], one_by_one=True)
+        return variables
+
+    def take_over(self, variables: list[IntVar], named: list[int]) -> None:
+        """Give their values to step variables that were counted along the arcs.
+
+        Only the steps of the `named` nodes propagate to their places. Where those are many, all do,
+        and all-different counts for them: if 32 nodes come first, the others must come later.
+        """
+        if 6 * len(named) > len(variables):
+            named = list(range(len(variables)))
+        for node, variable in watched(enumerate(variables), self.circuit.run):
+            self._define(node, variable, one_by_one=node in named)
+        self.circuit.cp.add_all_different(variables[node] for node in named)
+
+    def _define(self, node: int, variable: IntVar, one_by_one: bool) -> None:
+        places = self.literals[node]
+        for step, place in places.items() if one_by_one else ():
+            _tie(self.circuit, variable, step, place)
+        self.circuit.cp.add(variable == total(step * places[step] for step in places))
+
+
+def _new_place(circuit: CircuitModel, node: int, step: int) -> IntVar:
+    return circuit.cp.new_bool_var(f"at {circuit.names[node]} {step}")
+
+
+def _tie(circuit: CircuitModel, variable: IntVar, step: int, place: IntVar) -> None:
+    circuit.cp.add(variable == step).only_enforce_if(place)
+    circuit.cp.add(variable != step).only_enforce_if(~place)
+
+
+def candidates_of(circuit: CircuitModel) -> Candidates | None:
+    """Where a walk between the clues could stand; None if that is much, or its length is open."""
+    network, size = circuit.network, circuit.network.size
+    given = {1: 0} if network.free_cycle else pins(network)
+    if may_leave_out(network.problem) or (not given and size**2 > MOST_PLACES):
+        return None
+    free = set(range(size)).difference(given.values())
+    candidates = {step: {node} for step, node in given.items()}
+    for direction, moves in _moves_by_direction(network).items():
+        places = 0
+        for origin in given:
+            last, step = origin, _beside(network, origin, direction)
+            while step is not None and step not in given:
+                circuit.run.check()
+                reached = {to for node in candidates[last] for to in moves[node]}
+                candidates[step] = reached & candidates.get(step, free)
+                places += len(candidates[step])
+                if places > (4 if direction == 1 else 1) * MOST_PLACES:  # the way back thins out
+                    return None
+                last, step = step, _beside(network, step, direction)
+    steps = {step: candidates.get(step, free) for step in range(1, size + 1)}
+    return steps if sum(map(len, steps.values())) <= MOST_PLACES else None
+
+
+def _moves_by_direction(network: Network) -> dict[int, list[list[int]]]:
+    """For each node, the nodes that may have the next step (1), or the one before (-1)."""
+    return {
+        direction: [arcs.moves_of(node).tolist() for node in range(network.size)]
+        for direction, arcs in [(1, network), (-1, network.reversed)]
+    }
+
+
+def _beside(network: Network, step: int, direction: int) -> int | None:
+    step, size = step + direction, network.size
+    return (step - 1) % size + 1 if network.closed or 1 <= step <= size else None

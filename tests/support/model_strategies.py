@@ -3,8 +3,8 @@
 import pytest
 
 from knightstour.model.cpsat import enumeration
-from knightstour.model.cpsat.parameters import BARE
-from knightstour.model.cpsat.portfolio import Portfolio, Strategy
+from knightstour.model.cpsat.strategies.parameters import BARE
+from knightstour.model.cpsat.strategies.portfolio import Portfolio, Strategy
 
 
 @pytest.fixture(params=["formulation", "_spaced", "placed"], ids=["counted", "spaced", "placed"])

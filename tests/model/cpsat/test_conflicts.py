@@ -9,7 +9,7 @@ import knightstour as kt
 from contract import solutions
 from knightstour import TourModel
 from knightstour.model.cpsat import conflicts
-from knightstour.model.cpsat.portfolio import Portfolio
+from knightstour.model.cpsat.strategies.portfolio import Portfolio
 from model_strategies import strategy  # noqa: F401
 
 WAZIR = kt.Problem(kt.Board(3, 4, leaper="wazir"))

@@ -10,8 +10,8 @@ import knightstour as kt
 from best_tours import DEMANDING, clued_problems
 from brute_force import moves_of, numbered_tours
 from knightstour import TourModel
-from knightstour.app.modelling import snapshot_of
-from knightstour.model.cpsat.outline import Outline
+from knightstour.app.modelling import Snapshot
+from knightstour.model.cpsat.strategies.outline import Outline
 from knightstour.model.runtime.run import Run
 from model_strategies import strategy  # noqa: F401
 from strategies import problems
@@ -64,6 +64,14 @@ def test_steps_are_made_only_when_asked_for():
     assert len(model.cp.proto.variables) == before + 36
 
 
+def test_a_closed_model_with_steps_is_copied():
+    model = closed(start="a1")
+    model.cp.add(model.step("b3") == 2)
+    twin = model.copy()
+    twin.cp.add(twin.step("c2") == 2)
+    assert (model.solve().status, twin.solve().status) == ("found", "impossible")
+
+
 def test_one_rule_on_steps_needs_no_places():
     model = closed(12)
     model.cp.add(model.step("d4") < model.step("c3"))
@@ -75,7 +83,7 @@ def test_the_outline_refutes_no_more_than_the_board_does(gap):
     """The far corner is four moves away, in either direction round the cycle."""
     model = closed(start="a1")
     model.cp.add(model.step("f6") == model.step("a1") + gap)
-    outline = Outline(snapshot_of(model).formulation, Run())
+    outline = Outline(Snapshot(model).formulation, Run())
     assert outline.is_contradictory() == (gap in (2, 5, 34))
     assert model.solve().status == kt.solve(model.problem.replace(clues={gap + 1: "f6"})).status
 

@@ -6,19 +6,18 @@ CP-SAT makes every choice of a move in both stages.
 """
 
 import random
-from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from ..circuit import cycles_in, directed_arcs, numbered, pinned_arcs
-from ..demands import ENDS_AND_MOVES, TWO_WAY
-from ..network import Ints
-from ..network.arrays import Network, edge, pins
-from ..runtime.run import Run, watched
+from ...circuit import cycles_in, directed_arcs, numbered, pinned_arcs
+from ...demands import ENDS_AND_MOVES, TWO_WAY
+from ...network import Ints
+from ...network.arrays import Network, edge, pins
+from ...runtime.run import Run, watched
+from ..solver import Parameters, Values, load_ortools, run_solver
 from .parameters import BARE
-from .solver import load_ortools, run_solver
 
 REPAIR_HONOURS = TWO_WAY | ENDS_AND_MOVES | {"clues"}  # clues only where they merely fix arcs
 FIRST_WINDOW, LAST_WINDOW = 150, 1500  # nodes; a window grows each time that it fails
@@ -34,7 +33,7 @@ class TwoFactorRepair:
         self.network, self.run, self.hub = network, run, network.hub
         self.random = random.Random(seed)
         self.seed, self.branches = seed, 0
-        self.cp = load_ortools(run).CpModel()
+        self.cp_model = load_ortools(run)
         self.kept = {edge(*move) for move in (*network.required.tolist(), *pinned_arcs(network))}
 
     def path(self) -> Ints | None:
@@ -50,14 +49,16 @@ class TwoFactorRepair:
         fits = all(path[step - 1] == node for step, node in pins(self.network).items())
         return path if fits else numbered(self.network, cycles[0][::-1])
 
-    def _model(self, literals: int, constraints: Iterable[str]) -> Any:
-        """Text is far quicker to build from than Python's objects."""
-        proto = self.cp.proto
-        proto.variables.clear()
-        proto.constraints.clear()
-        proto.merge_text_format("variables {domain: [0, 1]}" * literals)
-        proto.merge_text_format("".join(f"constraints {{{each}}}" for each in constraints))
-        return self.cp
+    def _new_model(self, size: int) -> list[Any]:
+        """Leave `cp` with so many literals, and no constraint."""
+        self.cp = self.cp_model.CpModel()
+        boolean = self.cp_model.Domain(0, 1)  # `new_bool_var` would make one for each literal
+        return [self.cp.new_int_var_from_domain(boolean, "") for _ in range(size)]
+
+    def _solution(self, parameters: Parameters) -> Values | None:
+        answer = run_solver(self.cp, self.run, parameters)
+        self.branches += answer.branches
+        return answer.values
 
     def _two_factor(self) -> list[Ints]:
         """Cycles that between them visit every node once; an empty list if CP-SAT finds none."""
@@ -71,19 +72,14 @@ class TwoFactorRepair:
                 return []
             by_node = (np.argsort(moves.ravel(), kind="stable") // 2).tolist()
             degrees = np.bincount(moves.ravel(), minlength=network.size + (not network.closed))
-            two_moves = (
-                f"linear {{vars: {by_node[a:b]} coeffs: {[1] * (b - a)} domain: [2, 2]}}"
-                for a, b in watched(pairwise([0, *degrees.cumsum().tolist()]), self.run)
-            )
-            cp = self._model(len(moves), [f"bool_and {{literals: {kept.tolist()}}}", *two_moves])
+            made = self._new_model(len(moves))
+            self.cp.add_bool_and([made[move] for move in kept])
+            for a, b in watched(pairwise([0, *degrees.cumsum().tolist()]), self.run):
+                degree = self.cp_model.LinearExpr.sum([made[move] for move in by_node[a:b]])
+                self.cp.add(degree == 2)
         effort = {"max_deterministic_time": network.size * _TWO_FACTOR_EFFORT}
-        answer = run_solver(
-            cp, self.run, {**BARE, "use_ls_only": True, "random_seed": self.seed, **effort}
-        )
-        self.branches += answer.branches
-        if answer.values is None:
-            return []
-        return cycles_in(moves[answer.values == 1].tolist())
+        values = self._solution({**BARE, "use_ls_only": True, "random_seed": self.seed, **effort})
+        return [] if values is None else cycles_in(moves[values == 1].tolist())
 
     def _window(self, cycle: Ints, size: int) -> list[int]:
         """About `size` nodes, as near as can be to a place where this cycle meets another."""
@@ -125,13 +121,12 @@ class TwoFactorRepair:
                 arcs += [(node, ~int(piece[0])), (~int(piece[0]), node)]
         with self.run.phase("building"):
             tails, heads = np.unique(arcs, return_inverse=True)[1].reshape(-1, 2).T.tolist()
-            circuit = f"tails: {tails} heads: {heads} literals: {list(range(len(arcs)))}"
-            cp = self._model(len(arcs), [f"circuit {{{circuit}}}"])
-        answer = run_solver(cp, self.run, _WINDOW_PARAMETERS)
-        self.branches += answer.branches
-        if answer.values is None:
+            literals = self._new_model(len(arcs))
+            self.cp.add_circuit(list(zip(tails, heads, literals, strict=True)))
+        values = self._solution(_WINDOW_PARAMETERS)
+        if values is None:
             return None
-        order = cycles_in([arcs[index] for index in np.flatnonzero(answer.values)])[0].tolist()
+        order = cycles_in([arcs[index] for index in np.flatnonzero(values)])[0].tolist()
         threaded = []
         for node, following in pairwise([*order, order[0]]):
             if node >= 0 and (len(piece := piece_at[node]) == 1 or following == ~piece[0]):

@@ -12,14 +12,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import cycle
 
-from ..network.arrays import pins
-from ..result import OnTour, Outcome, Status
-from ..runtime.run import LARGEST_SEED, Run
-from .formulation import Formulation
+from ...network.arrays import pins
+from ...result import OnTour, Outcome, Status
+from ...runtime.run import LARGEST_SEED, Run
+from ..formulation import Formulation
+from ..solver import Answer, Listener, Parameters, run_solver, side_by_side
+from ..steps import MOST_PLACES, Places, candidates_of
 from .outline import MOST_SPACED, Outline
-from .parameters import BARE, SHUFFLED
-from .solver import Answer, Listener, Parameters, run_solver, side_by_side, wants_one_search
-from .steps import MOST_PLACES
+from .parameters import BARE, SHUFFLED, wants_one_search
 
 # A dive is a short run of clause learning. The older propagator of sums is quicker along a chain
 # of steps. Which order and polarity suit a rule cannot be told beforehand.
@@ -54,14 +54,14 @@ class Portfolio:
 
     def __init__(self, formulation: Formulation, run: Run, effort: float = math.inf) -> None:
         self.formulation, self.run, self.effort = formulation, run, effort
-        self.network, self.objective = formulation.circuit.network, formulation.objective
+        self.network, self.objective = formulation.network, formulation.objective
 
     def solve(self, on_tour: OnTour | None = None, start: Answer | None = None) -> Outcome:
         """Any tour first, unless there is one to `start` from; and then the best."""
         formulation, run = self.formulation, self.run
         if wants_one_search(run) and (self.objective or not start):
-            if start and start.values is not None:
-                formulation.circuit.hint_values(start.values.tolist())
+            if start:
+                formulation.hint_solution(start)
             return formulation.solve(run, _FULL_LP if self.objective else {}, on_tour)
         formulation.answer = Answer()
         hear = partial(formulation.hear, run=run, on_tour=on_tour)
@@ -71,7 +71,7 @@ class Portfolio:
                 if formulation.answer.settled or run.interrupted or not run.remaining():
                     break
                 model = strategy.model()
-                model.circuit.hint_values(formulation.answer.values.tolist())
+                model.hint_solution(formulation.answer)
                 hear(self._attempt(model, settings, run, hear if run.progress or on_tour else None))
         return formulation.outcome(run)
 
@@ -170,6 +170,8 @@ class Portfolio:
     def placed(self) -> Formulation:
         """The model with a literal for each square at each step, unless those are too many."""
         placed = self.formulation.copy(self.run)
-        if placed.steps and self._outline.nodes:
-            placed.steps.place(placed.circuit, self._outline.nodes)
+        steps, named = placed.steps, self._outline.nodes
+        if steps and named and (candidates := candidates_of(placed.circuit)):
+            placed.erase(steps.counting)
+            Places(placed.circuit, candidates).take_over(steps.variables, named)
         return placed

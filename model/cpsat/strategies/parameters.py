@@ -4,11 +4,11 @@ import random
 from collections.abc import Iterator
 from itertools import count
 
-from ..circuit import needs_steps
-from ..network.arrays import Network
-from ..problem import aim
-from ..runtime.run import LARGEST_SEED, Run
-from .solver import Parameters, wants_one_search
+from ...circuit import needs_steps
+from ...network.arrays import Network
+from ...problem import aim
+from ...runtime.run import LARGEST_SEED, Run
+from ..solver import FIX_TO_HINT, Parameters
 
 # Clause learning and nothing else: on a circuit, the rest costs more than it finds.
 BARE: Parameters = {
@@ -28,6 +28,20 @@ MERGED: Parameters = {**BARE, "cp_model_presolve": True}
 # Without this the seed has next to no effect.
 SHUFFLED: Parameters = {"preferred_variable_order": "IN_RANDOM_ORDER"}
 
+# These say when a search is over. To search again after one of them would defeat it.
+_ENDINGS = frozenset(
+    {
+        FIX_TO_HINT,
+        "enumerate_all_solutions",
+        "max_deterministic_time",
+        "max_memory_in_mb",
+        "max_number_of_conflicts",
+        "max_time_in_seconds",
+        "stop_after_presolve",
+        "stop_after_root_propagation",
+    }
+)
+
 
 def parameters_for(network: Network) -> Parameters:
     """The best single choice."""
@@ -39,6 +53,11 @@ def parameters_for(network: Network) -> Parameters:
     if aim(problem):
         return LINEAR
     return MERGED if problem.symmetry else BARE
+
+
+def wants_one_search(run: Run) -> bool:
+    """Whether the user's parameters rule out short searches in turn."""
+    return any(run.parameters[name] is not False for name in _ENDINGS.intersection(run.parameters))
 
 
 def attempts(network: Network, run: Run) -> Iterator[Parameters]:

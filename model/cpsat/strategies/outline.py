@@ -5,22 +5,29 @@ nearer than their squares. Every tour meets the outline, which CP-SAT solves at 
 with no solution is a proof, and a solution is a sketch of a tour, which may or may not exist.
 """
 
+import math
 import random
-import re
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import combinations, pairwise, permutations
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, cached_property
+from itertools import chain, combinations, islice, pairwise, permutations
 from typing import Any
 
 import numpy as np
 
-from ..network.arrays import Pair, edge, pins
-from ..network.connectivity import colouring
-from ..problem import Problem, may_leave_out, shared_graph
-from ..runtime.run import LARGEST_SEED, Run, watched
-from .formulation import Formulation
+from ...network import Ints
+from ...network.arrays import Pair, edge, node_path, pins
+from ...network.connectivity import colouring
+from ...problem import Problem, may_leave_out, shared_graph
+from ...result import Outcome
+from ...runtime.run import LARGEST_SEED, LimitReached, Run, watched
+from ..formulation import Formulation
+from ..model import total
+from ..solver import FIX_TO_HINT, Answer, Values, run_solver
+from ..steps import origin_of
 from .parameters import BARE
-from .solver import Values, run_solver
+
+Propose = Callable[[Problem, Run], Outcome | None]  # a search that may give up, and proves nothing
 
 MOST_SPACED = 24  # nodes; each pair of them takes a few constraints
 _REFUTING = {**BARE, "max_deterministic_time": 0.05}
@@ -29,7 +36,12 @@ _SPREADING = [
     {"linearization_level": level, "symmetry_level": 0, "max_deterministic_time": effort}
     for level, effort in [(0, 0.05), (2, 0.1)]
 ]
-_VARIABLE = re.compile(r"(?:vars|literals?): (-?\d+)")  # a miss costs only speed
+_MOST_SKETCHES = 5
+_CONFIRMING = {**BARE, FIX_TO_HINT: True, "stop_after_first_solution": True}
+
+# The fields of CP-SAT's protos that list variables, and those that list sums of them.
+_VARIABLES = {"enforcement_literal", "literals", "active_literals", "vars", "f_direct", "f_inverse"}
+_SUMS = {"exprs", "time_exprs", "level_changes", "demands"}
 
 
 class Outline:
@@ -39,13 +51,13 @@ class Outline:
         self.formulation, self.run = formulation, run
         circuit, constraints = formulation.circuit, formulation.cp.proto.constraints
         self.network = network = circuit.network
-        rules = set(range(len(constraints))).difference(*circuit.definitions)
-        text = "".join(str(constraints[index]) for index in watched(rules, run))
-        ruled = {max(literal, ~literal) for literal in map(int, _VARIABLE.findall(text))}
+        rules = set(range(len(constraints))).difference(*formulation.definitions)
+        ruled = {v for index in watched(rules, run) for v in variables_of(constraints[index])}
         aimed_at = formulation.objective.terms if formulation.objective else {}
 
-        self.steps = formulation.steps.counted if formulation.steps else []
-        self.given = pins(network) | ({} if circuit.origin is None else {1: circuit.origin})
+        self.steps = formulation.steps.variables if formulation.steps else []
+        origin = origin_of(network)
+        self.given = pins(network) | ({} if origin is None else {1: origin})
         named = [
             node
             for node, step in enumerate(self.steps)
@@ -53,13 +65,15 @@ class Outline:
         ]
         demanded = [*self.given.values(), *network.via.tolist()] if self.steps else []
         self.nodes = sorted({*named, *demanded})
+        edges = vars(circuit).get("edges", {})  # to ask for them would make them
+        literals = [*circuit.arcs.items(), *edges.items()]
         self.moves = {
             literal.index: edge(a, b)
-            for (a, b), literal in circuit.move_literals()
+            for (a, b), literal in literals
             if literal.index in ruled and a != b and circuit.hub not in (a, b)
         }
         # A variable of the modeller's own may stand for steps, as the latest of several does.
-        of_moves = {literal.index for _, literal in circuit.move_literals()} if aimed_at else ()
+        of_moves = {literal.index for _, literal in literals} if aimed_at else ()
         self.aims_at_steps = bool(self.steps) and not any(k in of_moves for k in aimed_at)
 
     def is_contradictory(self) -> bool:
@@ -111,8 +125,8 @@ class Outline:
         cp, steps = outline.cp, self.steps
         outline.drop_objective()
         cp.clear_hints()
-        for span in outline.circuit.definitions:
-            outline.circuit.erase(span)
+        for span in outline.definitions:
+            outline.erase(span)
         for step, node in self.given.items() if steps else ():
             cp.add(steps[node] == step)
         for earlier, later in pairwise(self.network.via.tolist() if steps else ()):
@@ -139,7 +153,7 @@ class Outline:
                 cp.add(gap >= distance[u, v] + slack).only_enforce_if(both)
                 if network.closed and network.length:
                     cp.add(network.length - gap >= distance[v, u] + slack).only_enforce_if(both)
-        return circuit.total(slacks)
+        return total(slacks)
 
     @cached_property
     def _distances(self) -> dict[Pair, int]:
@@ -153,3 +167,61 @@ class Outline:
         }
         pairs = permutations(self.nodes, 2)
         return {(a, b): reach[a].get(square[b], problem.size) for a, b in pairs}
+
+
+def proposed(formulation: Formulation, propose: Propose, run: Run) -> tuple[Answer, Outcome] | None:
+    """A solution of the whole model, and the proposal that it confirms. They get half of the time.
+
+    The search is given a few sketches, and last the bare problem.
+    """
+    if run.parameters.get(FIX_TO_HINT):
+        return None
+    kept_back = run.remaining() / 2 if math.isfinite(run.deadline) else 0
+    with suppress(LimitReached), run.ending_sooner(kept_back):
+        sketches = islice(Outline(formulation, run).sketches(), _MOST_SKETCHES)
+        for problem in chain(sketches, [formulation.network.problem]):
+            proposal = propose(problem, run)
+            if proposal is None or proposal.path is None:
+                continue
+            if answer := _confirmed(formulation, node_path(problem, proposal.path), run):
+                return answer, proposal
+    return None
+
+
+def _confirmed(formulation: Formulation, path: Ints, run: Run) -> Answer | None:
+    """A solution of the whole model with this tour, in either direction."""
+    trial = formulation.copy(run)
+    backwards = np.roll(path[::-1], int(formulation.network.closed))
+    for walk in path, backwards:
+        trial.hint(walk)
+        trial.hint_steps(walk)
+        answer = run_solver(trial.cp, run, _CONFIRMING, tunable=False)
+        run.interrupted |= answer.interrupted
+        if answer.values is not None:
+            return Answer(answer.values)  # its bound holds for this tour alone
+    return None
+
+
+def variables_of(proto: Any) -> Iterator[int]:
+    """The index of each variable in a constraint, or in a part of one. A miss costs only speed."""
+    lists, sums, parts = _fields(proto.__class__)
+    for name in lists:
+        yield from (max(literal, ~literal) for literal in _items(getattr(proto, name)))
+    for name in sums:
+        for each in _items(getattr(proto, name)):
+            yield from variables_of(each)
+    for name, is_set in parts:
+        if is_set(proto):  # to read a missing part would create it
+            yield from variables_of(getattr(proto, name))
+
+
+@cache
+def _fields(kind: Any) -> tuple[set[str], set[str], list[tuple[str, Any]]]:
+    names = dir(kind)
+    parts = [(name, getattr(kind, f"has_{name}")) for name in names if f"has_{name}" in names]
+    return _VARIABLES.intersection(names), _SUMS.intersection(names), parts
+
+
+def _items(field: Any) -> Iterator[Any]:
+    """OR-Tools ends an iteration with a C++ exception, which costs more than all the reading."""
+    return (field[index] for index in range(len(field)))
