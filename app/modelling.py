@@ -365,7 +365,7 @@ class TourModel:
         if backend == "cpsat":
             return Snapshot(self).solve(run, on_tour)
         with run.phase("loading"):
-            from .backends.proposals import proposal  # CP-SAT starts sooner without our searches
+            from .backends.shortcuts import proposal  # CP-SAT starts sooner without our searches
         return Snapshot(self).solve(run, on_tour, proposal)
 
     def value(self, expression: LinearExprT) -> float:

@@ -193,9 +193,7 @@ def puzzle(
 def puzzles(problem: Problem, number: int, gap: int | None, run: Run) -> list[tuple[Problem, Tour]]:
     """So many different puzzles with their solutions, from the run's seed and those after it."""
     gap = problem.size if gap is None else whole_number(gap, "the gap", 0)
-    refuse_unhonoured(
-        cpsat.RULES | {"optional"}, problem, "a puzzle, which has clues and no objective,"
-    )
+    refuse_unhonoured(cpsat.RULES, problem, "a puzzle, which has clues and no objective,")
     _admit(problem)
     found: dict[Problem, Tour] = {}
     repeats = 0

@@ -12,11 +12,10 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from .demands import DEMANDS, ENDS, About
 from .network import NONE, Ints
 from .network.arrays import Network, Pair, build_network, pins
 from .network.connectivity import colouring
-from .problem import Problem, demands
+from .problem import Problem
 from .runtime.run import Run
 
 Mask = NDArray[np.bool_]
@@ -280,8 +279,7 @@ def pinned_arcs(network: Network) -> list[Pair]:
 
 def needs_steps(network: Network) -> bool:
     """Whether a circuit with the pinned arcs might still miss a demand on steps, like a clue."""
-    others = demands(network.problem).keys() - ENDS - {"clues"}
-    if any(DEMANDS[name].about is About.STEPS for name in others):
+    if len(network.precedences) or network.problem.magic:
         return True
     given = pins(network)
     heads = {step for step in given if step - 1 not in given}  # of the runs of consecutive steps

@@ -1,20 +1,21 @@
 """The table of demands. Options, board files, JSON, titles and identities are made from it.
 
-Whatever works on a problem lists the *terms* that it honours: a demand's name, or for a choice its
-name and value, as in `symmetry=half`. So a new row, or a new choice, is refused until it is listed.
-What it assumes of the graph, such as `TWO_WAY`, is a term too.
+Each row lowers its demand to `primitives`, which are all that the engines read. A row that does not
+is a primitive of its own. The checker alone judges a demand as it was written.
 """
 
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
+from itertools import pairwise
 from numbers import Real
 from typing import Any, Literal, get_args
 
 from . import kinds
 from .board import Board, is_plane
-from .places import Place, name_in
+from .graph import frozen_copy
+from .places import Move, Place, name_in, size_of
+from .primitives import Primitives, merged
 from .squares import Node
 from .symmetries import named_symmetries
 from .values import quoted
@@ -23,7 +24,6 @@ SymmetryName = Literal["half", "quarter", "mirror"]
 Minimized = Literal["turns", "crossings", "weight"]
 
 Made = Mapping[str, Any]  # the demands of one problem, by name
-Honours = frozenset[str]
 
 
 class About(Enum):
@@ -40,12 +40,102 @@ class Demand:
     word: str  # of the option, and in a board file's first line
     help: str
     title: str  # in the name of a problem; see `Kind.title`
+    lower: Callable[[Any, Made], Primitives] | None = None  # its value, beside the other demands
     # Why it has no meaning here, if it has none.
     objection: Callable[[Place, Made], str | None] = lambda place, made: None
 
 
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Statement:
+    """The base of `Problem`: an attribute and a keyword for each row, for users' type checkers."""
+
+    board: Board | None
+    start: Node | None
+    end: Node | None
+    closed: bool
+    clues: Mapping[int, Node]
+    required: tuple[Move, ...]
+    forbidden: tuple[Move, ...]
+    symmetry: SymmetryName | None
+    minimize: Minimized | None
+    longest: bool
+    uncrossed: bool
+    strictly_open: bool
+    magic: bool
+    one_way: tuple[Move, ...]
+    optional: tuple[Node, ...] | Literal[True]
+    length: int | None
+    via: tuple[Node, ...]
+
+    def __init__(
+        self,
+        board: Place,
+        *,
+        start: Node | None = None,
+        end: Node | None = None,
+        closed: bool = False,
+        clues: Mapping[int, Node] | None = None,
+        required: Iterable[Move] = (),
+        forbidden: Iterable[Move] = (),
+        symmetry: SymmetryName | None = None,
+        minimize: Minimized | None = None,
+        longest: bool = False,
+        uncrossed: bool = False,
+        strictly_open: bool = False,
+        magic: bool = False,
+        one_way: Iterable[Move] = (),
+        optional: Iterable[Node] | bool = (),
+        length: int | None = None,
+        via: Iterable[Node] = (),
+    ) -> None:
+        arguments = locals()
+        if isinstance(board, Board):
+            vars(self).update(board=board)
+        else:
+            board = frozen_copy(board)
+            vars(self).update(board=None, _graph=board)
+        made = {}
+        for name, demand in DEMANDS.items():
+            value = vars(self)[name] = demand.kind.checked(arguments[name], name, board)
+            if demand.kind.is_made(value):
+                made[name] = value
+        parts = {name: _lowered(name, made) for name in made}
+        vars(self).update(_parts=parts, _lowered=merged(list(parts.values()), board))
+        for name in made:
+            if objection := DEMANDS[name].objection(board, made):
+                raise ValueError(objection)
+
+
+def _lowered(name: str, made: Made) -> Primitives:
+    lower = DEMANDS[name].lower
+    return lower(made[name], made) if lower else Primitives(own=frozenset({term(name, made[name])}))
+
+
+def term(name: str, value: Any) -> str:
+    """A demand's name; for a choice, with its value."""
+    return f"{name}={value}" if isinstance(DEMANDS[name].kind, kinds.Choice) else name
+
+
+def starts_on_via(made: Made) -> bool:
+    """Whether the first `via` square is step 1 of a cycle, as nothing else numbers that."""
+    numbering = [name for name in made if DEMANDS[name].about is About.STEPS]
+    return "closed" in made and numbering == ["via"]
+
+
+def _lower_via(via: tuple[Node, ...], made: Made) -> Primitives:
+    start = via[0] if starts_on_via(made) else None
+    return Primitives(start=start, visited=via, precedences=tuple(pairwise(via)))
+
+
 _HEAVIEST: Any = 1e300  # so that a tour's weight is still a float
 _NO_GEOMETRY = "symmetry, turns and crossings need a board: a graph has no geometry"
+
+
+def _against_end(place: Place, made: Made) -> str | None:
+    is_one_square = 1 in (size_of(place), made.get("length"))
+    if made["end"] == made.get("start") and not is_one_square:
+        return f"the start and the end both stand on {name_in(place, made['end'])}"
+    return None
 
 
 def _against_symmetry(place: Place, made: Made) -> str | None:
@@ -121,32 +211,62 @@ def _against_length(place: Place, made: Made) -> str | None:
     )
 
 
-def _against_via(place: Place, made: Made) -> str | None:
-    via: tuple[Node, ...] = made["via"]
-    [(node, times)] = Counter(via).most_common(1)
-    return f"via has {name_in(place, node)} twice: a square is visited once" if times > 1 else None
-
-
 # Stored files depend on the order, the names, the words and the titles: add rows at the end.
 _ROWS = [
     Demand(
-        "start", kinds.OneSquare(), About.STEPS, "start", "First square: row,col from 0, or d6.", ""
+        "start",
+        kinds.OneSquare(),
+        About.STEPS,
+        word="start",
+        help="First square: row,col from 0, or d6.",
+        title="",
+        lower=lambda square, _: Primitives(start=square),
     ),
-    Demand("end", kinds.OneSquare(), About.STEPS, "end", "Last square.", "to {}"),
+    Demand(
+        "end",
+        kinds.OneSquare(),
+        About.STEPS,
+        word="end",
+        help="Last square.",
+        title="to {}",
+        lower=lambda square, _: Primitives(end=square),
+        objection=_against_end,
+    ),
     Demand(
         "closed",
         kinds.Flag(),
         About.MOVES,
-        "closed",
-        "The last square attacks the first.",
-        "closed",
-    ),
-    Demand("clues", kinds.Clues(), About.STEPS, "clue", "Fix a step.", "clue"),
-    Demand(
-        "required", kinds.MoveList(), About.MOVES, "require", "Make this move.", "required move"
+        word="closed",
+        help="The last square attacks the first.",
+        title="closed",
+        lower=lambda *_: Primitives(closed=True),
     ),
     Demand(
-        "forbidden", kinds.MoveList(), About.MOVES, "forbid", "Avoid this move.", "forbidden move"
+        "clues",
+        kinds.Clues(),
+        About.STEPS,
+        word="clue",
+        help="Fix a step.",
+        title="clue",
+        lower=lambda clues, _: Primitives(clues=clues),
+    ),
+    Demand(
+        "required",
+        kinds.MoveList(),
+        About.MOVES,
+        word="require",
+        help="Make this move.",
+        title="required move",
+        lower=lambda moves, _: Primitives(required=moves),
+    ),
+    Demand(
+        "forbidden",
+        kinds.MoveList(),
+        About.MOVES,
+        word="forbid",
+        help="Avoid this move.",
+        title="forbidden move",
+        lower=lambda moves, _: Primitives(forbidden=moves),
     ),
     Demand(
         "symmetry",
@@ -167,7 +287,13 @@ _ROWS = [
         objection=_against_minimize,
     ),
     Demand(
-        "longest", kinds.Flag(), About.AIM, "longest", "Find the longest path or cycle.", "longest"
+        "longest",
+        kinds.Flag(),
+        About.AIM,
+        word="longest",
+        help="Find the longest path or cycle.",
+        title="longest",
+        lower=lambda *_: Primitives(optional=True, own=frozenset({"longest"})),
     ),
     Demand(
         "uncrossed",
@@ -203,6 +329,7 @@ _ROWS = [
         word="one-way",
         help="Make this move only from A to B.",
         title="one-way move",
+        lower=lambda arcs, _: Primitives(barred=[(b, a) for a, b in arcs]),
         objection=_against_one_way,
     ),
     Demand(
@@ -212,6 +339,7 @@ _ROWS = [
         word="optional",
         help="This square may be left out; `all` for any.",
         title="optional square",
+        lower=lambda squares, _: Primitives(optional=squares),
     ),
     Demand(
         "length",
@@ -220,6 +348,7 @@ _ROWS = [
         word="length",
         help="Visit exactly so many squares.",
         title="length {}",
+        lower=lambda length, _: Primitives(length=length, optional=True),
         objection=_against_length,
     ),
     Demand(
@@ -229,23 +358,7 @@ _ROWS = [
         word="via",
         help="Visit these squares in this order.",
         title="via square",
-        objection=_against_via,
+        lower=_lower_via,
     ),
 ]
 DEMANDS = {demand.name: demand for demand in _ROWS}
-
-TWO_WAY = frozenset({"two-way moves"})  # every move can be made in either direction
-DIRECTED_MOVES = frozenset({"directed moves"})
-
-# Terms that are often honoured together.
-DIRECTED = DIRECTED_MOVES | {"one_way"}
-PARTIAL = frozenset({"optional", "length"})
-ENDS = frozenset({"start", "end", "closed"})
-ENDS_AND_MOVES = ENDS | {"required", "forbidden"}
-TURN_SYMMETRY = frozenset({"symmetry=half", "symmetry=quarter"})
-SYMMETRY = TURN_SYMMETRY | {"symmetry=mirror"}
-TURNS_OR_CROSSINGS = frozenset({"minimize=turns", "minimize=crossings"})
-
-
-def term(name: str, value: Any) -> str:
-    return f"{name}={value}" if isinstance(DEMANDS[name].kind, kinds.Choice) else name

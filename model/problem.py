@@ -1,21 +1,22 @@
 """A board or a graph, and what is demanded of a tour of it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from types import MappingProxyType
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 from .board import Board
-from .demands import DEMANDS, DIRECTED_MOVES, TWO_WAY, About, Honours, Minimized, SymmetryName, term
-from .graph import Graph, board_graph, frozen_copy, new_graph
-from .places import Move, Place, name_in
+from .demands import DEMANDS, About, Statement, starts_on_via, term
+from .graph import Graph, board_graph, new_graph
+from .places import Place, name_in
+from .primitives import DIRECTED, PARTIAL, Honours, Primitives
 from .shown import Shown
 from .squares import Node
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
-class Problem(Shown):
+class Problem(Statement, Shown):
     """A board or a graph, and the demands on a tour of it. It cannot be changed once made.
 
     Args:
@@ -48,59 +49,6 @@ class Problem(Shown):
         >>> Problem(Board(8, 8), start="a1", closed=True)
         Problem(Board(8, 8), start=(7, 0), closed=True)
     """
-
-    board: Board | None
-    start: Node | None
-    end: Node | None
-    closed: bool
-    clues: Mapping[int, Node]
-    required: tuple[Move, ...]
-    forbidden: tuple[Move, ...]
-    symmetry: SymmetryName | None
-    minimize: Minimized | None
-    longest: bool
-    uncrossed: bool
-    strictly_open: bool
-    magic: bool
-    one_way: tuple[Move, ...]
-    optional: tuple[Node, ...] | Literal[True]
-    length: int | None
-    via: tuple[Node, ...]
-
-    def __init__(
-        self,
-        board: Place,
-        *,
-        start: Node | None = None,
-        end: Node | None = None,
-        closed: bool = False,
-        clues: Mapping[int, Node] | None = None,
-        required: Iterable[Move] = (),
-        forbidden: Iterable[Move] = (),
-        symmetry: SymmetryName | None = None,
-        minimize: Minimized | None = None,
-        longest: bool = False,
-        uncrossed: bool = False,
-        strictly_open: bool = False,
-        magic: bool = False,
-        one_way: Iterable[Move] = (),
-        optional: Iterable[Node] | bool = (),
-        length: int | None = None,
-        via: Iterable[Node] = (),
-    ) -> None:
-        arguments = locals()
-        if isinstance(board, Board):
-            vars(self).update(board=board)
-        else:
-            board = frozen_copy(board)
-            vars(self).update(board=None, _graph=board)
-        for name, demand in DEMANDS.items():
-            vars(self)[name] = demand.kind.checked(arguments[name], name, board)
-        _refuse_clashing_squares(self)
-        made = demands(self)
-        for name in made:
-            if objection := DEMANDS[name].objection(board, made):
-                raise ValueError(objection)
 
     @property
     def graph(self) -> Graph:
@@ -164,20 +112,39 @@ def demands(problem: Problem) -> dict[str, Any]:
     return made
 
 
-def graph_traits(problem: Problem) -> Honours:
-    """The terms that describe its moves. An engine takes only the kinds of graph that it lists."""
-    return DIRECTED_MOVES if is_directed(problem) else TWO_WAY
+def lowered(problem: Problem) -> Primitives:
+    """All that the problem demands, as the engines take it."""
+    primitives: Primitives = vars(problem)["_lowered"]
+    return primitives
+
+
+def restated(problem: Problem, place: "Place | None" = None, **changes: Any) -> Problem:
+    """The problem with some primitives changed, or on another board, for an engine to borrow from.
+
+    Precedences become one order that meets them, which may leave fewer tours.
+    """
+    whole = replace(lowered(problem), **changes)
+    own = {
+        name: value for name, value in demands(problem).items() if term(name, value) in whole.own
+    }
+    return Problem(
+        problem.board or problem.graph if place is None else place,
+        start=whole.start,
+        end=whole.end,
+        closed=whole.closed,
+        clues=whole.clues,
+        required=whole.required,
+        forbidden=whole.forbidden,
+        one_way=[(b, a) for a, b in whole.barred],
+        optional=whole.optional,
+        length=whole.length if whole.optional else None,
+        via=whole.in_order() if whole.precedences or whole.optional else (),
+        **own,
+    )
 
 
 def is_directed(problem: Problem) -> bool:
-    return bool(problem.one_way) or (problem.board is None and problem.graph.is_directed())
-
-
-def with_two_way_moves(problem: Problem) -> Problem:
-    """The same demands, where every move can be made in either direction."""
-    if not is_directed(problem):
-        return problem
-    return problem.replace(board=problem.board or problem.graph.to_undirected(), one_way=())
+    return bool(lowered(problem).barred) or (problem.board is None and problem.graph.is_directed())
 
 
 def may_leave_out(problem: Problem) -> bool:
@@ -187,21 +154,18 @@ def may_leave_out(problem: Problem) -> bool:
 
 def tour_length(problem: Problem) -> int | None:
     """The number of squares that a tour visits, if the problem fixes that."""
-    return problem.length or (None if problem.longest or problem.optional else problem.size)
+    return lowered(problem).length
 
 
 def is_numbered_by_via(problem: Problem) -> bool:
-    """Whether the first `via` square is step 1 of a cycle, as nothing else numbers that."""
-    if not (problem.closed and problem.via):
-        return False
-    return [name for name in demands(problem) if DEMANDS[name].about is About.STEPS] == ["via"]
+    return bool(problem.via) and starts_on_via(demands(problem))
 
 
 def given_steps(problem: Problem) -> dict[int, Node]:
     """The steps whose squares are known, in order: the clues, the first, and perhaps the last."""
-    first = problem.via[0] if is_numbered_by_via(problem) else problem.start
-    given = [(1, first), (tour_length(problem), problem.end), *problem.clues.items()]
-    return dict(sorted({step: node for step, node in given if step and node is not None}.items()))
+    whole = lowered(problem)
+    given = (1, whole.start), *whole.clues.items(), (whole.length, whole.end)
+    return {step: node for step, node in given if step and node is not None}
 
 
 def aim(problem: Problem) -> str | None:
@@ -211,19 +175,33 @@ def aim(problem: Problem) -> str | None:
     return "longest" if problem.longest else None
 
 
-def unhonoured(honoured: Honours, problem: Problem) -> list[str]:
-    """The names of the problem's demands that these terms lack, or else of its graph's traits."""
-    names = [name for name, value in demands(problem).items() if term(name, value) not in honoured]
-    return names or sorted(graph_traits(problem) - honoured)
+def primitive_terms(problem: Problem) -> Honours:
+    """The terms that an engine must honour to take the problem."""
+    terms = lowered(problem).terms
+    if is_directed(problem):
+        terms |= DIRECTED
+    return terms if may_leave_out(problem) or problem.longest else terms - PARTIAL
 
 
 def honours(honoured: Honours, problem: Problem) -> bool:
-    return not unhonoured(honoured, problem)
+    return primitive_terms(problem) <= honoured
+
+
+def unhonoured(honoured: Honours, problem: Problem) -> list[str]:
+    """The demands whose primitives these terms lack; or those primitives, if no demand has them."""
+    lacking = primitive_terms(problem) - honoured
+    parts: dict[str, Primitives] = vars(problem)["_parts"]
+    return [name for name, part in parts.items() if part.terms & lacking] or sorted(lacking)
 
 
 def refuse_unhonoured(honoured: Honours, problem: Problem, who: str) -> None:
     if names := unhonoured(honoured, problem):
         raise ValueError(f"{who} cannot honour {' or '.join(names)}")
+
+
+def unlisted(terms: Collection[str], problem: Problem) -> list[str]:
+    """The demands that these terms lack, for whatever reads demands as they were written."""
+    return [name for name, value in demands(problem).items() if term(name, value) not in terms]
 
 
 def is_free_cycle(problem: Problem) -> bool:
@@ -259,42 +237,14 @@ def with_words(problem: Problem, typed: Mapping[str, Sequence[str]], board: Plac
 
 def possible_starts(problem: Problem) -> Iterator[Node]:
     """The squares that no clue or end keeps from being the start."""
-    if 1 in problem.clues:
-        return iter([problem.clues[1]])
-    if problem.length == 1 and problem.end is not None:
-        return iter([problem.end])
-    taken = {*problem.clues.values(), problem.end} if problem.size > 1 else set()
+    whole = lowered(problem)
+    if whole.start is not None and not is_numbered_by_via(problem):
+        return iter([whole.start])
+    if whole.length == 1 and whole.end is not None:
+        return iter([whole.end])
+    taken = {*whole.clues.values(), whole.end}
     return (node for node in problem.board or problem.graph if node not in taken)
 
 
 def node_name(problem: Problem, node: Node) -> str:
     return name_in(problem.board or problem.graph, node)
-
-
-def _refuse_clashing_squares(problem: Problem) -> None:
-    pins = [(f"clue {step}", step, node) for step, node in problem.clues.items()]
-    if problem.start is not None:
-        pins.append(("the start", 1, problem.start))
-    if problem.end is not None and (length := tour_length(problem)):
-        pins.append(("the end", length, problem.end))
-    on_node: dict[Node, tuple[str, int]] = {}
-    at_step: dict[int, tuple[str, Node]] = {}
-    for role, step, node in pins:
-        where = node_name(problem, node)
-        other, other_step = on_node.setdefault(node, (role, step))
-        if other_step != step:
-            raise ValueError(f"{other} and {role} both stand on {where}: a square is visited once")
-        other, other_node = at_step.setdefault(step, (role, node))
-        if other_node != node:
-            raise ValueError(
-                f"{other} on {node_name(problem, other_node)} and {role} on {where} "
-                f"both claim step {step}"
-            )
-    is_one_square = 1 in (problem.size, problem.length)
-    if not is_one_square and problem.start is not None and problem.start == problem.end:
-        raise ValueError(f"the start and the end both stand on {node_name(problem, problem.end)}")
-    forbidden = set(map(frozenset, problem.forbidden))
-    for a, b in problem.required:
-        if frozenset((a, b)) in forbidden:
-            move = f"{node_name(problem, a)}-{node_name(problem, b)}"
-            raise ValueError(f"the move {move} is both required and forbidden")

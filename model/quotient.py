@@ -21,14 +21,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .circuit import Circuit, circuit_of, cycles_in, directed_arcs, pinned_arcs
-from .demands import ENDS_AND_MOVES, TURN_SYMMETRY, TWO_WAY
 from .network import NONE, Ints
 from .network.arrays import Network, build_network, edge
 from .network.symmetries import turned
+from .primitives import ENDS_AND_MOVES, TURN_SYMMETRY
 from .problem import Problem, may_leave_out
 from .runtime.run import Run, watched
 
-_TURNED = TWO_WAY | ENDS_AND_MOVES | TURN_SYMMETRY
+_TURNED = ENDS_AND_MOVES | TURN_SYMMETRY
 
 Mask = NDArray[np.bool_]
 Group = Ints  # (symmetries, nodes), sorted, so that the identity is the first

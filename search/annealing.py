@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.circuit import Circuit, as_cycle, circuit_of
-from ..model.demands import ENDS_AND_MOVES, TURNS_OR_CROSSINGS, TWO_WAY
 from ..model.network import Ints, Longs
 from ..model.network.arrays import Network
 from ..model.objectives import Costs
@@ -19,8 +18,6 @@ from ..model.runtime.kernels import PAUSED, drive
 from ..model.runtime.random_numbers import dice, roll
 from ..model.runtime.run import Run
 from .optimising import Incumbent
-
-HONOURS = TWO_WAY | ENDS_AND_MOVES | TURNS_OR_CROSSINGS
 
 _DONE = 1
 _STEP, _COST, _BEST = range(3)
@@ -108,7 +105,7 @@ def _reverse(state: OpenedTour, low: int, high: int) -> None:
         low, high = low + 1, high - 1
 
 
-def search(network: Network, best: Incumbent, run: Run, coolings: int) -> None:
+def anneal_tour(network: Network, best: Incumbent, run: Run, coolings: int) -> None:
     """The stage for the driver: so many coolings, from the tour in hand."""
     assert best.tour is not None
     circuit, cycle = circuit_of(network), as_cycle(network, best.tour)

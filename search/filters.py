@@ -12,28 +12,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.circuit import Circuit, circuit_of
-from ..model.demands import DIRECTED_MOVES
 from ..model.network import NONE, Ints
 from ..model.network.arrays import Network, node_number, pins
 from ..model.network.symmetries import demanded_symmetries, symmetries_of
-from ..model.problem import demands, graph_traits
+from ..model.primitives import DIRECTED, SYMMETRY
+from ..model.problem import lowered, primitive_terms
 from ..model.runtime.run import Run, watched
 
 # These tell a cycle's numberings apart.
-NUMBERING = frozenset({"start", "end", "clues", "magic", "via"})
-_TELL_WAYS_APART = NUMBERING | DIRECTED_MOVES | {"strictly_open"}
+NUMBERING = frozenset({"start", "end", "clues", "magic", "precedences"})
+_TELL_WAYS_APART = NUMBERING | DIRECTED | {"strictly_open"}
 
 Mask = NDArray[np.bool_]
 
 
 def meet_demands(network: Network, paths: Ints, terms: Set[str]) -> Mask:
-    """Which paths meet the problem's demands of these names.
+    """Which paths meet those of the problem's primitives that have these terms.
 
     Each is a walk by the piece's moves, which may be forbidden ones, or made the wrong way.
     """
     right = np.ones(len(paths), np.bool_)
-    made = demands(network.problem).keys() | graph_traits(network.problem)
-    for rule in {_RULES[name] for name in terms & made}:
+    for rule in {_RULES[name] for name in terms & primitive_terms(network.problem)}:
         right &= rule(network, paths)
     return right
 
@@ -52,9 +51,12 @@ def _pins(network: Network, paths: Ints) -> dict[int, int]:
 
 
 def _keep_order(network: Network, paths: Ints) -> Mask:
-    """Every path has all the squares of `via`, and the first of them may be its start."""
-    visits = paths[np.isin(paths, network.via)].reshape(-1, len(network.via))
-    return np.asarray((visits == network.via).all(axis=1) & _keep_pins(network, paths))
+    """Every path has all the nodes that the precedences name."""
+    named = np.unique(network.precedences)
+    visits = paths[np.isin(paths, named)].reshape(-1, len(named))
+    places = np.argsort(visits, axis=1)  # of each named node among them
+    earlier, later = named.searchsorted(network.precedences).T
+    return np.asarray((places[:, earlier] < places[:, later]).all(axis=1))
 
 
 def _follow_arcs(network: Network, paths: Ints) -> Mask:
@@ -103,10 +105,10 @@ _RULES: dict[str, Callable[[Network, Ints], Mask]] = {
     "strictly_open": _stay_open,
     "required": _keep_moves,
     "forbidden": _keep_moves,
-    "symmetry": _are_symmetric,
+    **dict.fromkeys(SYMMETRY, _are_symmetric),
     "magic": _are_magic,
-    "via": _keep_order,
-    **dict.fromkeys(DIRECTED_MOVES, _follow_arcs),
+    "precedences": _keep_order,
+    **dict.fromkeys(DIRECTED, _follow_arcs),
 }
 
 
@@ -135,17 +137,18 @@ def _lines_along_axes(network: Network) -> list[int]:
 def forbidden_moves(network: Network) -> Ints:
     """`(k, 2)`, each once."""
     problem = network.problem
-    moves = [sorted(node_number(problem, node) for node in move) for move in problem.forbidden]
+    moves = [
+        sorted(node_number(problem, node) for node in move) for move in lowered(problem).forbidden
+    ]
     return np.unique(np.array(moves, np.int32).reshape(-1, 2), axis=0)
 
 
 def attacks(network: Network, one: Ints, other: Ints) -> Mask:
     """For pairs of nodes, whether one attacks the other, even by a move that is barred."""
     problem, size = network.problem, network.size
-    barred = [arc for a, b in (*problem.forbidden, *problem.one_way) for arc in ((a, b), (b, a))]
     keys = [
         node_number(problem, a) * size + node_number(problem, b)
-        for a, b in barred
+        for a, b in lowered(problem).barred_arcs()
         if problem.board or problem.graph.has_edge(a, b)
     ]
     return _are_arcs(network, one, other) | np.isin(one.astype(np.int64) * size + other, keys)

@@ -7,14 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.demands import DIRECTED, ENDS_AND_MOVES, PARTIAL, TWO_WAY
 from ..model.network import NONE, Ints, Longs
 from ..model.network.arrays import Network, pins
+from ..model.network.geometry import firsts
 from ..model.result import Outcome, Status
 from ..model.runtime.run import LimitReached, Run
 from ..model.values import plural
-
-HONOURS = TWO_WAY | DIRECTED | PARTIAL | ENDS_AND_MOVES | {"clues", "via"}
 
 FOUND, EXHAUSTED = 1, 2
 DEPTH, PLACED, NEXT_START = range(3)  # the first counters of every search
@@ -43,7 +41,10 @@ class Demands(NamedTuple):
     one_direction: bool  # whether to pass over the reverse of each cycle
     least_depth: int  # of the last node
     selective: bool  # whether any of the fields below rules anything out
-    after: Ints  # for each node, the one that `via` puts before it, or NONE
+    first_earlier: Ints
+    earlier: (
+        Ints  # what must come before node `v`: `earlier[first_earlier[v]:first_earlier[v + 1]]`
+    )
     optional: NDArray[np.bool_]
     owed: Ints  # for each depth, the nodes that are not optional, less those at smaller depths
     lowest_first: bool  # a cycle that need not pass any one node begins on its lowest
@@ -64,15 +65,11 @@ def as_searched(network: Network) -> Network:
 def demands_of(network: Network, once_a_cycle: bool) -> Demands:
     size, backwards = network.size, runs_backwards(network)
     longest, end = network.length or size, NONE if backwards else network.end
-    node_at, (depth_for, after) = (
-        np.full(longest, NONE, np.int32),
-        np.full((2, size), NONE, np.int32),
-    )
+    node_at, depth_for = np.full(longest, NONE, np.int32), np.full(size, NONE, np.int32)
     for step, node in pins(network).items():
         depth = longest - step if backwards else step - 1
         node_at[depth], depth_for[node] = node, depth
-    via = network.via[::-1] if backwards else network.via
-    after[via[1:]] = via[:-1]
+    earlier, later = network.precedences.T[:: -1 if backwards else 1]
     owed = np.zeros(longest + 1, np.int32)
     owed[0] = size - np.count_nonzero(network.optional)
     return Demands(
@@ -83,8 +80,9 @@ def demands_of(network: Network, once_a_cycle: bool) -> Demands:
         closed=network.closed,
         one_direction=once_a_cycle and network.either_way,
         least_depth=(network.length or 1) - 1,
-        selective=network.length != size or len(via) > 1,
-        after=after,
+        selective=network.length != size or len(later) > 0,
+        first_earlier=firsts(np.bincount(later, minlength=size)),
+        earlier=earlier[np.argsort(later)],
         optional=network.optional,
         owed=owed,
         lowest_first=bool(network.free_cycle and not owed[0]),
@@ -140,8 +138,9 @@ def may_place(demands: Demands, path: Ints, depth_of: Ints, node: int, depth: in
 def may_select(demands: Demands, path: Ints, depth_of: Ints, node: int, depth: int) -> bool:
     if demands.home.depth != NONE and depth > demands.home.latest[node]:
         return False
-    if demands.after[node] != NONE and depth_of[demands.after[node]] == NONE:
-        return False
+    for at in range(demands.first_earlier[node], demands.first_earlier[node + 1]):
+        if depth_of[demands.earlier[at]] == NONE:
+            return False
     if depth and (path[depth - 1] == demands.end or (demands.lowest_first and node < path[0])):
         return False
     room = 0 if node == demands.end else len(path) - 1 - depth

@@ -21,14 +21,16 @@ from contract import (
     solutions,
 )
 from knightstour.app.counting.listing import LISTING_BACKENDS
-from knightstour.app.engines import BACKENDS, STAGES, objection
-from knightstour.model.demands import DEMANDS
+from knightstour.app.engines import BACKENDS, objection
+from knightstour.model.demands import DEMANDS, term
 from knightstour.model.network.arrays import build_network, node_number
 from knightstour.model.objectives import objective_of
+from knightstour.model.primitives import Primitives, merged
 from knightstour.model.problem import aim, demands
 from knightstour.model.runtime.run import Run
 
-INCOMPLETE = ("greedy", "join")
+INCOMPLETE = ("greedy", "join", "fit", "proof")
+UNPROVING = ("annealing",)
 SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 8))]
 
 
@@ -50,12 +52,13 @@ def check_solve(problem, truth):
                 kt.solve(problem, backend=backend)
             continue
         result = kt.solve(problem, backend=backend)
-        assert result.backend in (*BACKENDS, *STAGES)
+        assert result.backend in BACKENDS
         if result.status == "unknown":
             assert backend.startswith(INCOMPLETE), backend
         elif result.status == "found":
             assert tuple(result.tour) in truth, backend
-            assert result.objective == result.bound == best_value(problem), backend
+            if backend not in UNPROVING or result.optimal:
+                assert result.objective == result.bound == best_value(problem), backend
         else:
             assert not truth, backend
 
@@ -140,11 +143,12 @@ def test_the_problems_cover_the_table_and_have_tours_as_often_as_not():
 def unheard_of(request, monkeypatch):
     """A problem with a demand that only the table knows."""
     problem = kt.Problem(kt.Board(3, 3, holes=[(1, 1)]), closed=True)
-    if request.param == "choice":
-        vars(problem)["symmetry"] = "glide"
-    else:
-        monkeypatch.setitem(DEMANDS, "lucky", replace(DEMANDS["closed"], name="lucky"))
-        vars(problem)["lucky"] = True
+    name, value = ("symmetry", "glide") if request.param == "choice" else ("lucky", True)
+    if name not in DEMANDS:
+        monkeypatch.setitem(DEMANDS, name, replace(DEMANDS["magic"], name=name))
+    state = vars(problem)
+    state[name], state["_parts"][name] = value, Primitives(own=frozenset({term(name, value)}))
+    state["_lowered"] = merged(list(state["_parts"].values()), problem.board)
     assert len(demands(problem)) == 2
     return problem
 

@@ -27,9 +27,10 @@ import pytest
 
 import knightstour as kt
 from knightstour.app.cli.main import main
-from knightstour.app.engines import BACKENDS, STAGES
+from knightstour.app.engines import AUTO, BACKENDS, IMPROVERS
 from knightstour.model.demands import DEMANDS
 from knightstour.model.pieces import PIECES
+from knightstour.model.problem import honours
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -128,6 +129,20 @@ def names_in(text):
     return re.findall(r"`([\w-]+)`", text)
 
 
+# A problem for each demand that is no flag.
+EXAMPLES = {
+    "start": {"start": "a1"},
+    "end": {"end": "a1"},
+    "clues": {"clues": {5: "a1"}},
+    **{name: {name: [("a1", "b3")]} for name in ("required", "forbidden", "one_way")},
+    "symmetry": {"symmetry": "half"},
+    "minimize": {"minimize": "turns"},
+    "uncrossed": {"longest": True, "uncrossed": True},
+    "length": {"length": 5},
+    "via": {"via": ["a1", "c3"]},
+}
+
+
 def test_the_table_of_who_honours_what_is_true():
     section = page_text("problems.md").partition("## Which back end honours what")[2]
     head, _, *rows = (line.split("|")[1:-1] for line in section.splitlines() if "|" in line)
@@ -139,13 +154,24 @@ def test_the_table_of_who_honours_what_is_true():
     }
     for (name, backend), demand in product(BACKENDS.items(), DEMANDS):
         family = name if (name, demand) in table else name.partition("-")[0]
-        honoured = any(term.partition("=")[0] == demand for term in backend.honours)
-        assert table[family, demand] == honoured, (name, demand)
+        if family not in {attempt.backend for attempt in IMPROVERS} | {"magic"}:
+            problem = kt.Problem(kt.Board(6), **EXAMPLES.get(demand, {demand: True}))
+            assert table[family, demand] == honours(backend.honours, problem), (name, demand)
 
 
-def test_every_piece_back_end_and_stage_is_documented():
+@pytest.mark.parametrize(("heading", "attempts"), [("Attempt", AUTO), ("Improver", IMPROVERS)])
+def test_the_order_of_auto_is_the_one_in_the_code(heading, attempts):
+    table = page_text("engines.md").partition(f"| {heading} |")[2].partition("\n\n")[0]
+    rows = [line.split("|")[1:3] for line in table.splitlines()[2:]]
+    assert [(name.strip(), when.strip()) for name, when in rows] == [
+        (f"`{attempt.backend}`", attempt.when.__doc__ if attempt.when else "It takes the problem")
+        for attempt in attempts
+    ]
+
+
+def test_every_piece_and_back_end_is_documented():
     assert set(PIECES) <= set(names_in(page_text("problems.md")))
-    families = {re.sub("-(order|random|pohl)", "", name) for name in (*BACKENDS, *STAGES)}
+    families = {re.sub("-(order|random|pohl)", "", name) for name in BACKENDS}
     assert families <= set(names_in(page_text("engines.md")))
 
 

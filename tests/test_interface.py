@@ -130,7 +130,10 @@ def test_signatures(entry):
 def test_attributes(entry):
     name, *attributes = entry.split()
     kind = getattr(kt, name)
-    assert set(attributes) <= {*dir(kind), *inspect.get_annotations(kind)}
+    assert set(attributes) <= {
+        *dir(kind),
+        *(name for base in kind.__mro__ for name in inspect.get_annotations(base)),
+    }
 
 
 def test_commands_and_their_options():
@@ -144,5 +147,7 @@ def test_back_ends():
     assert set(BACKENDS) == {
         *["auto", "cpsat", "cpsat-textbook", "cpsat-hinted", "dfs", "static", "join", "construct"],
         *["cpsat-steps", "cpsat-mtz", "sat", "mip", "asp"],
+        *["fit", "sweep", "decomposition", "magic", "proof"],
+        *["annealing", "rim", "pairs", "uncrossed"],
         *(name + suffix for name in ("warnsdorff", "greedy") for suffix in ties),
     }

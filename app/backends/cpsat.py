@@ -7,15 +7,15 @@ from functools import partial
 from ...model.circuit import needs_steps
 from ...model.cpsat.backends import any_tour, better_tours, hinted_tour
 from ...model.cpsat.solver import check_parameters, load_ortools
-from ...model.demands import TURNS_OR_CROSSINGS
 from ...model.network.arrays import Network, build_network, node_path
+from ...model.primitives import BASIC, TURNS_OR_CROSSINGS
 from ...model.problem import Problem, aim
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
-from ...search import paths as backtracking
 from ...search.optimising import Stage, optimise, proving
+from ..engines import takes
 
-_HINTED = backtracking.HONOURS | TURNS_OR_CROSSINGS | {"minimize=weight", "longest"}
+_HINTED = BASIC | TURNS_OR_CROSSINGS | {"minimize=weight", "longest"}
 _FIRST_LOOK = 4.0  # deterministic seconds in which CP-SAT may settle it before any annealing
 _LARGEST_SETTLED = 100  # squares; beyond this, that look would be in vain
 
@@ -32,13 +32,13 @@ def cpsat(problem: Problem, run: Run) -> Outcome:
 
 def hinted(problem: Problem, run: Run) -> Outcome:
     """The outcome's `backend` says what ran: plain `cpsat` where our search has no tour to give."""
-    from ...search import uncrossed  # `cpsat` starts sooner without our searches
+    from ...search.uncrossed.engine import search_uncrossed  # `cpsat` starts sooner without these
     from .shortcuts import quick_tour
 
     check_parameters(run)
     network = build_network(problem, run, from_geometry=True)
-    if network.suits(uncrossed.HONOURS) and problem.uncrossed:
-        look = partial(uncrossed.search, prove=False)
+    if takes("uncrossed", problem):
+        look = partial(search_uncrossed, prove=False)
         stages: list[Stage] = [look, proving(better_tours, "cpsat-hinted")]
         return replace(optimise(problem, None, lambda *_: stages, run), backend="cpsat-hinted")
     can_hint = network.suits(_HINTED) and not needs_steps(network)
@@ -54,11 +54,11 @@ def hinted(problem: Problem, run: Run) -> Outcome:
 
 def hinted_stages(network: Network, run: Run) -> Iterator[Stage]:
     """CP-SAT from the tour in hand, which is annealed first unless a short look settles it."""
-    from ...search import annealing
+    from ...search.annealing import anneal_tour
 
-    if network.suits(annealing.HONOURS):
+    if takes("annealing", network.problem):
         is_small = network.size <= _LARGEST_SETTLED
         if is_small:
             yield proving(partial(better_tours, effort=_FIRST_LOOK), "cpsat-hinted")
-        yield partial(annealing.search, coolings=6 if is_small else 9)
+        yield partial(anneal_tour, coolings=6 if is_small else 9)
     yield proving(better_tours, "cpsat-hinted")

@@ -1,42 +1,49 @@
-"""Which improvers and which prover `auto` gives the driver, by the objective and the board."""
+"""A best tour: a first one, and then the `IMPROVERS` that suit it, each as a plan of stages."""
 
 import math
 from collections.abc import Iterator
 from functools import partial
 
-from ...model.encodings import pairs
+from ...model.encodings.pairs import fewer_turns
 from ...model.network.arrays import Network
+from ...model.problem import Problem
+from ...model.result import Outcome
 from ...model.runtime.run import Run
-from ...search import annealing, rim, uncrossed
-from ...search.optimising import Stage, proving
+from ...search.annealing import anneal_tour
+from ...search.optimising import Stage, optimise, proving
 from ...search.rim.engine import search_rim
+from ...search.uncrossed.engine import search_uncrossed
+from ..engines import IMPROVERS, auto, is_provable
 from ..worker import in_worker
-from .cpsat import hinted_stages
-
-# In squares
-_LARGEST_FOR_CPSAT = 64  # it settles these sooner than the kernels would load
-_LARGEST_AWAITED = 150  # without a time limit, a proof is awaited only up to here
-_LARGEST_PROVED = 400  # beyond this, SCIP would not raise the bound
-_LARGEST_ANNEALED = 400  # beyond this, annealing loses to the search of the rim
+from .shortcuts import quick_tour
 
 
-def stages(network: Network, run: Run) -> Iterator[Stage]:
-    has_rim = rim.suits(network.problem)
-    if network.problem.uncrossed and network.suits(uncrossed.HONOURS):
-        yield uncrossed.search
-    elif has_rim or _suits_pairs(network, _LARGEST_PROVED):
-        limited = math.isfinite(run.deadline)
-        largest = _LARGEST_PROVED if limited or not has_rim else _LARGEST_AWAITED
-        provable = _suits_pairs(network, largest)
-        if network.size <= _LARGEST_ANNEALED:
-            yield partial(annealing.search, coolings=6)
-        if has_rim:
-            yield partial(search_rim, endless=limited and not provable)
-        if provable:
-            yield proving(in_worker(pairs.fewer_turns), "pairs")
-    else:
-        yield from hinted_stages(network, run)
+def best_tour(problem: Problem, run: Run, only: str | None = None) -> Outcome:
+    """By the improvers that `auto` chooses, or by the `only` one of that name."""
+
+    def plan(network: Network, run: Run) -> Iterator[Stage]:
+        for attempt in IMPROVERS:
+            if attempt.backend == only if only else attempt.applies(problem, run):
+                yield from attempt.function(run)(network, run)
+
+    if problem.longest:
+        return optimise(problem, quick_tour(problem, run), plan, run)
+    return optimise(problem, auto(problem.replace(minimize=None), run), plan, run)
 
 
-def _suits_pairs(network: Network, largest: int) -> bool:
-    return _LARGEST_FOR_CPSAT < network.size <= largest and network.suits(pairs.HONOURS)
+def uncrossed(network: Network, run: Run) -> Iterator[Stage]:
+    yield search_uncrossed
+
+
+def annealing(network: Network, run: Run) -> Iterator[Stage]:
+    yield partial(anneal_tour, coolings=6)
+
+
+def rim(network: Network, run: Run) -> Iterator[Stage]:
+    """It takes all the time that there is, unless a proof may follow."""
+    is_last = math.isfinite(run.deadline) and not is_provable(network.problem, run)
+    yield partial(search_rim, endless=is_last)
+
+
+def pairs(network: Network, run: Run) -> Iterator[Stage]:
+    yield proving(in_worker(fewer_turns), "pairs")

@@ -1,4 +1,4 @@
-"""Stages of `auto` that borrow the tour of another problem. Each gives None where it cannot help.
+"""Quick attempts of `auto` that borrow the tour of another problem. None means that it cannot help.
 
 The other problem allows fewer tours, so its tour is one of ours, and its lack of one says nothing.
 """
@@ -11,35 +11,57 @@ import numpy as np
 
 from ...model.board import Board, Box, altered, leg_pairs, targets
 from ...model.network import NONE
-from ...model.network.arrays import Network, build_network, numbered_tour
+from ...model.network.arrays import build_network, numbered_tour
 from ...model.pieces import KNIGHT
 from ...model.places import is_move
-from ...model.problem import Problem, demanded_nodes, honours, may_leave_out
+from ...model.problem import Problem, demanded_nodes, lowered, may_leave_out, restated
 from ...model.proofs.ladder import Ladder
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
 from ...model.squares import Node
 from ...model.tour import Tour, Trail
-from ...search import fit as fitting
-from ...search import join as joining
-from ...search.join.engine import join, join_cycles
+from ...search.construct.engine import construct
+from ...search.join.engine import join
 from ...search.warnsdorff import short_search
-from ..engines import named, objection
+from ..engines import can_use_cpsat, has_plain_moves, takes
 
 _MOST_ENDS = 8  # tried for a strictly open tour; the first nearly always serves
 
 
 def quick_outcome(problem: Problem, run: Run) -> Outcome:
     """What the engines with bounded work make of it: `construct`, `join` or `fit`."""
-    if not objection("construct", problem):
-        return replace(named("construct").engine()(problem, run), backend="construct")
-    if not objection("join", problem.replace(clues=None)):
-        ladder = Ladder(problem, run)
-        if ladder.network.suits(joining.HONOURS):
-            return replace(join_cycles(ladder), backend="join")
-        if ladder.network.suits(fitting.HONOURS):
-            return ladder.climb() or fitted(ladder.network, run)
+    if takes("construct", problem):
+        return replace(construct(problem, run), backend="construct")
+    if takes("join", problem):
+        return replace(join(problem, run), backend="join")
+    if takes("fit", problem):
+        outcome = fit(problem, run)
+        return replace(outcome, backend=outcome.backend or "fit")
     return Outcome(Status.UNKNOWN, reason="no engine could decide this problem")
+
+
+def fit(problem: Problem, run: Run) -> Outcome:
+    """The back end `fit`."""
+    ladder = Ladder(problem, run)
+    gave_up = Outcome(Status.UNKNOWN, reason="no tour could be fitted to the demands")
+    return ladder.climb() or fitted(ladder) or gave_up
+
+
+def fitted(ladder: Ladder) -> Outcome | None:
+    """A tour with fewer demands, adjusted to meet the others. The quick proofs must have passed."""
+    network, run = ladder.network, ladder.run
+    with run.phase("loading"):
+        from ...search.fit.engine import fit_tour  # only these demands need it
+
+    return fit_tour(network, run, lambda draft: quick_outcome(draft, run))
+
+
+def proposal(problem: Problem, run: Run) -> Outcome | None:
+    """Any tour that bounded work finds, for a `TourModel` to confirm."""
+    aimless = problem.replace(minimize=None)
+    if problem.longest or has_plain_moves(aimless, run):
+        return quick_tour(problem, run)
+    return _first_found([quick_outcome(aimless, run)])
 
 
 def quick_tour(problem: Problem, run: Run) -> Outcome | None:
@@ -49,13 +71,13 @@ def quick_tour(problem: Problem, run: Run) -> Outcome | None:
     corner, as a closed tour of an odd board must be.
     """
     board = problem.board
-    if problem.uncrossed or (may_leave_out(problem) and problem.clues):
+    if problem.uncrossed or (may_leave_out(problem) and lowered(problem).clues):
         return None
     full = problem.replace(minimize=None, longest=False, optional=())
-    if not honours(fitting.HONOURS, full):
+    if not has_plain_moves(full, run):
         return None
     problems = [full]
-    if board and board.size > 1 and problem.longest and not problem.optional:
+    if board and board.size > 1 and problem.longest and lowered(problem).optional is True:
         last = max(board)  # without it, the other squares keep their numbers
         if last not in demanded_nodes(problem):
             problems.append(full.replace(board=altered(board, more_holes=[last])))
@@ -69,48 +91,51 @@ def _searched(problem: Problem, run: Run) -> Outcome:
     return outcome
 
 
-def fitted(network: Network, run: Run) -> Outcome:
-    """A tour without the clues, adjusted to meet them. The quick proofs must have passed."""
-    with run.phase("loading"):
-        from ...search.fit.engine import fit_clues  # only clues need it
+def short_look(ladder: Ladder) -> Outcome:
+    """Warnsdorff's search for a moment. It cannot tell which clues are at odds, and CP-SAT can."""
+    problem, network, run = ladder.problem, ladder.network, ladder.run
+    outcome = short_search(network, run)
+    if outcome.status is Status.IMPOSSIBLE and problem.clues and can_use_cpsat(problem, run):
+        from ...model.cpsat.conflicts import blame_clues  # loads CP-SAT
 
-    outcome = fit_clues(network, run, lambda draft: quick_outcome(draft, run))
-    return replace(outcome, backend=outcome.backend or "fit")
+        return blame_clues(network, run, outcome)
+    return outcome
 
 
-def from_flat_knight(problem: Problem, run: Run) -> Outcome | None:
+def from_flat_knight(ladder: Ladder) -> Outcome | None:
     """`construct`'s tour, where the board only adds seams, or the piece only adds leaps."""
-    board = problem.board
+    board = ladder.problem.board
     if board is None or isinstance(board, Box) or KNIGHT not in leg_pairs(board):
         return None
-    flat = _on(problem, altered(board, leaper=KNIGHT, wrap=None))
-    if flat is None or objection("construct", flat):
+    flat = _on(ladder.problem, altered(board, leaper=KNIGHT, wrap=None))
+    if flat is None or not takes("construct", flat):
         return None
-    return _first_found([quick_outcome(flat, run)])
+    return _first_found([construct(flat, ladder.run)])
 
 
-def from_fewer_moves(problem: Problem, run: Run) -> Outcome | None:
+def from_fewer_moves(ladder: Ladder) -> Outcome | None:
     """`join`'s tour of the board without its seams, or with only one of the leaps."""
-    if (board := problem.board) is None:
+    if (board := ladder.problem.board) is None:
         return None
     simpler = [altered(board, wrap=None), *(altered(board, leaper=at) for at in leg_pairs(board))]
-    problems = (_on(problem, other) for other in simpler if other != board)
-    return _first_found(replace(join(other, run), backend="join") for other in problems if other)
+    problems = (_on(ladder.problem, other) for other in simpler if other != board)
+    return _first_found(join(other, ladder.run) for other in problems if other)
 
 
-def from_closed_tour(network: Network, run: Run) -> Outcome | None:
+def from_closed_tour(ladder: Ladder) -> Outcome | None:
     """`join`'s closed tour, for an open problem with a free end."""
-    problem = network.problem
-    if problem.closed or problem.required or NONE not in (network.start, network.end):
+    network = ladder.network
+    if network.closed or len(network.required) or NONE not in (network.start, network.end):
         return None
-    return _first_found([replace(join(problem.replace(closed=True), run), backend="join")])
+    return _first_found([join(restated(ladder.problem, closed=True), ladder.run)])
 
 
-def strictly_open(problem: Problem, run: Run) -> Outcome | None:
+def strictly_open(ladder: Ladder) -> Outcome | None:
     """Any open tour; or if that happens to close, one with an end two moves from where it was.
 
     The first problem allows more tours than ours, so a proof that it has none holds too.
     """
+    problem, run = ladder.problem, ladder.run
     any_open = problem.replace(strictly_open=False)
     outcome = quick_outcome(any_open, run)
     if outcome.path is None:
@@ -129,26 +154,27 @@ def strictly_open(problem: Problem, run: Run) -> Outcome | None:
 
 def _with_other_ends(problem: Problem, first: Node, last: Node) -> Iterator[Problem]:
     """With one free end moved to a square of its colour, which does not attack the other."""
-    board, taken = problem.board, {first, last, *problem.clues.values()}
+    board, taken = problem.board, {first, last, *lowered(problem).clues.values()}
 
     def moves(node: Node) -> list[Node]:
         return targets(board, node) if board else list(problem.graph[node])
 
-    moves_end = problem.end is None and problem.size not in problem.clues
+    moves_end = lowered(problem).end is None
     kept, moved = (first, last) if moves_end else (last, first)
     taken.update(moves(kept))
     for end in dict.fromkeys(far for near in moves(moved) for far in moves(near)):
         if end not in taken:
             start, end = (kept, end) if moves_end else (end, kept)
-            yield problem.replace(start=start, end=end)
+            yield restated(problem, start=start, end=end)
 
 
 def _on(problem: Problem, board: Board) -> Problem | None:
     """The same demands on a board with fewer moves, unless it lacks a required one."""
-    forbidden = [move for move in problem.forbidden if is_move(board, *move)]
-    if not all(is_move(board, *move) for move in problem.required):
+    whole = lowered(problem)
+    if not all(is_move(board, *move) for move in whole.required):
         return None
-    return problem.replace(board=board, forbidden=forbidden)
+    forbidden = [move for move in whole.forbidden if is_move(board, *move)]
+    return restated(problem, board, forbidden=forbidden)
 
 
 def _first_found(outcomes: Iterable[Outcome]) -> Outcome | None:

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import click
 
-from ...model.demands import PARTIAL
 from ...model.pieces import KNIGHT, parse_leaper
 from ...model.runtime.run import Run
 from ..files import suffix_of
@@ -170,5 +169,7 @@ def typed_setting(board: str | None, read_as: str | None, options: ProblemOption
     leaper = parse_leaper(options.leapers) if options.leapers else KNIGHT
     problem = None if board is None else options.problem(board)
     setting = given_setting(problem, read_as, options.hole_mark)
-    has_blanks = setting.has_blanks or bool(options.demands.keys() & {"longest", *PARTIAL})
+    has_blanks = setting.has_blanks or bool(
+        options.demands.keys() & {"longest", "optional", "length"}
+    )
     return replace(setting, leaper=leaper, wrap=options.wrap, has_blanks=has_blanks)

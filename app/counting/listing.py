@@ -11,6 +11,7 @@ from ...model.checker.batch import LARGEST_TABLE, BatchChecker
 from ...model.demands import DEMANDS, About
 from ...model.network import Ints
 from ...model.network.arrays import build_network
+from ...model.primitives import BASIC, ENDS_AND_MOVES
 from ...model.problem import (
     Problem,
     ProblemLike,
@@ -24,9 +25,7 @@ from ...model.result import Status
 from ...model.runtime.run import Progress, Run
 from ...model.tour import Tour
 from ...model.values import quoted
-from ...search import join as joining
 from ...search import listing, magic
-from ...search import paths as backtracking
 from ...search.filters import class_symmetries, first_of_their_classes
 from ...search.listing import short_walks
 from ...search.listing.propagation import path_batches
@@ -42,7 +41,7 @@ if TYPE_CHECKING:
 LISTING_BACKENDS = (DEFAULT, *(name for name, backend in BACKENDS.items() if backend.search))
 LARGEST = 1_000_000  # cells
 _LARGEST_SMALL = 42  # squares; here a sure first tour could cost more than it saves
-_JOINED = joining.HONOURS | {"strictly_open"}  # a guide need not be one of the tours
+_JOINED = ENDS_AND_MOVES | {"strictly_open"}  # a guide need not be one of the tours
 
 
 def tours(
@@ -206,9 +205,8 @@ class Listing:
                 return
             if first.tour:
                 guide = np.array([self.checker.numbers[node] for node in first.tour])
-        if may_leave_out(problem) or (
-            self.network.clues and self.network.suits(backtracking.HONOURS)
-        ):
+        has_clues = self.network.clues and self.network.suits(BASIC)
+        if may_leave_out(problem) or has_clues or self.network.may_begin_anywhere:
             yield from walk_batches(self.network, self.run)
         else:
             yield from path_batches(self.network, self.run, guide)

@@ -15,8 +15,8 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from ...model import cpsat, encodings
-from ...model.demands import Honours
 from ...model.network.arrays import build_network
+from ...model.primitives import Honours
 from ...model.problem import Problem, unhonoured
 from ...model.runtime.run import Run
 from ..files import FilePath

@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.circuit import possible_ends
-from ...model.demands import TWO_WAY
 from ...model.graph import LARGEST_GRAPH, Graph
 from ...model.network.arrays import build_network
-from ...model.problem import Problem, unhonoured
+from ...model.primitives import ENDS_AND_MOVES
+from ...model.problem import Problem, unhonoured, unlisted
 from ...model.runtime.run import Run
 from ...model.tour import PIECE
 from ...model.values import quoted
@@ -181,7 +181,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 def check_hcp(problem: Problem) -> None:
     """Refuse a problem that a bare graph cannot state."""
     stated = {"closed", "forbidden", "start"} | (set() if problem.closed else {"end"})
-    if lost := unhonoured(TWO_WAY | stated, problem):
+    if lost := unlisted(stated, problem) or unhonoured(ENDS_AND_MOVES, problem):
         raise ValueError(f"an .hcp file cannot state {' or '.join(lost)}: use JSON")
     if problem.size > LARGEST_GRAPH:
         raise ValueError(f"an .hcp file is written for up to {LARGEST_GRAPH:,} squares")

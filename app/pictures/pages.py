@@ -16,14 +16,14 @@ from typing import Any
 import numpy as np
 
 from ...model.board import Board, Box, far_corner, leg_pairs, square_mask
-from ...model.demands import DIRECTED, ENDS_AND_MOVES, PARTIAL, SYMMETRY, TWO_WAY
+from ...model.primitives import SYMMETRY
 from ...model.problem import (
     Problem,
     given_steps,
     may_leave_out,
-    refuse_unhonoured,
     shared_graph,
     tour_length,
+    unlisted,
 )
 from ...model.runtime.run import Run
 from ...model.squares import Node, bare_name
@@ -37,10 +37,10 @@ from .subject import Subject, move_name, rules, square_name
 
 LARGEST_PLAYED = 400  # squares
 # What `rules.js` knows.
-GAME_HONOURS = (
-    TWO_WAY | DIRECTED | PARTIAL | ENDS_AND_MOVES | SYMMETRY
-    | {"clues", "via", "strictly_open", "magic"}
-)  # fmt: skip
+GAME_HONOURS = {
+    *("start", "end", "closed", "clues", "required", "forbidden", "one_way", "via"),
+    *("optional", "length", "strictly_open", "magic", *SYMMETRY),
+}
 
 _LEGIBLE = 10  # pixels: the height of the smallest text, when the picture is enlarged
 _HINT_SECONDS = 20
@@ -53,7 +53,8 @@ def check_playable(problem: Problem) -> None:
         raise ValueError(
             f"a page to play on or print takes up to {LARGEST_PLAYED} squares: draw an .svg"
         )
-    refuse_unhonoured(GAME_HONOURS, problem, "a page to play on")
+    if names := unlisted(GAME_HONOURS, problem):
+        raise ValueError(f"a page to play on cannot honour {' or '.join(names)}")
 
 
 def player_page(subject: Subject, scene: Scene) -> str:

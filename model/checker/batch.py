@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ..demands import DIRECTED, ENDS_AND_MOVES, PARTIAL, SYMMETRY, TWO_WAY
 from ..places import Move
-from ..problem import Problem, honours, is_numbered_by_via, shared_graph, tour_length
+from ..primitives import SYMMETRY
+from ..problem import Problem, is_numbered_by_via, shared_graph, tour_length, unlisted
 from ..runtime.kernels import PAUSED, drive
 from ..runtime.run import Run
 from ..squares import Node
@@ -25,14 +25,10 @@ SOUND, FAULTY = 1, 2
 LARGEST_TABLE = 1024  # nodes; on more, the moves go by coordinates, or by a graph one at a time
 _PIECE = 1 << 15  # steps
 # Other demands are left to `verify`.
-_TESTED = (
-    TWO_WAY
-    | DIRECTED
-    | PARTIAL
-    | ENDS_AND_MOVES
-    | SYMMETRY
-    | {"clues", "via", "strictly_open", "longest"}
-)
+_TESTED = {
+    *("start", "end", "closed", "clues", "required", "forbidden", "one_way", "via"),
+    *("optional", "length", "longest", "strictly_open", *SYMMETRY),
+}
 
 
 def are_walks(
@@ -62,7 +58,7 @@ class BatchChecker:
         self.numbers = {node: number for number, node in enumerate(self.nodes)}
         self.squares = np.array(self.nodes if problem.board else [], np.int32)
         self.has_table = problem.size <= LARGEST_TABLE
-        self.in_bulk = honours(_TESTED, problem)
+        self.in_bulk = not unlisted(_TESTED, problem)
         self.attacks = self._attacks() if self.has_table else np.zeros((0, 0), np.bool_)
         backwards = [(b, a) for a, b in (*problem.forbidden, *problem.one_way)]
         self.barred = self._keys([*problem.forbidden, *backwards])

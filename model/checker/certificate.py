@@ -8,8 +8,7 @@ variables, which is part of the file format.
 from collections.abc import Collection, Generator, Iterator, Sequence
 from itertools import combinations, count, pairwise
 
-from ..demands import DIRECTED, ENDS_AND_MOVES, TWO_WAY
-from ..problem import Problem, is_directed, unhonoured
+from ..problem import Problem, is_directed, unlisted
 from ..result import LARGEST_REFUTED, MOST_LITERALS, Evidence, Refutation
 from ..runtime.run import Run
 from ..squares import Node
@@ -17,7 +16,7 @@ from ..values import quoted
 from .drat import proof_fault
 from .witness import CLASHES, Facts, confirms
 
-HONOURS = TWO_WAY | DIRECTED | ENDS_AND_MOVES | {"clues"}
+COVERED = {"start", "end", "closed", "required", "forbidden", "one_way", "clues"}
 LARGEST = 1_000_000  # squares; confirming a witness may take a walk over all of them
 _MOST_SPELT_OUT = 8  # literals; a longer sum gets a counter
 
@@ -27,7 +26,7 @@ Steps = dict[int, dict[Node, int]]  # a variable, by the step and the node that 
 
 
 def refuse_uncovered(problem: Problem) -> None:
-    if names := unhonoured(HONOURS, problem):
+    if names := unlisted(COVERED, problem):
         raise ValueError(
             f"a certificate cannot cover {' or '.join(names)}: "
             "it covers ends, closed, required, forbidden and one-way moves, and clues"

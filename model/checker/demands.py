@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..demands import DIRECTED, TWO_WAY, term
+from ..demands import term
 from ..places import Move
-from ..problem import Problem, demands, is_numbered_by_via, refuse_unhonoured
+from ..problem import Problem, demands, is_numbered_by_via, unlisted
 from ..squares import Node
 from ..tour import Tour
 from ..values import plural
@@ -42,7 +42,8 @@ def unmet_demand(candidate: Candidate) -> Fault | None:
 
 def refuse_unchecked(problem: Problem) -> None:
     """Refuse a demand that has no rule here, or an objective that has no measure."""
-    refuse_unhonoured(TWO_WAY | DIRECTED | {*_RULES, *VALUATIONS}, problem, "the checker")
+    if names := unlisted({*_RULES, *VALUATIONS}, problem):
+        raise ValueError(f"the checker cannot honour {' or '.join(names)}")
 
 
 def _start(candidate: Candidate, start: Node) -> Fault | None:

@@ -1,9 +1,8 @@
 """The CP-SAT model."""
 
-from ..demands import DIRECTED, ENDS_AND_MOVES, SYMMETRY, TWO_WAY
 from ..objectives import OBJECTIVES
+from ..primitives import BASIC, SYMMETRY
 
-_SHAPES = SYMMETRY | {"strictly_open", "magic"}
-RULES = TWO_WAY | DIRECTED | ENDS_AND_MOVES | _SHAPES | {"clues", "length", "via"}
-HONOURS = RULES | {"optional", "uncrossed", *OBJECTIVES}
+RULES = BASIC | SYMMETRY | {"strictly_open", "magic"}
+HONOURS = RULES | {"uncrossed", *OBJECTIVES}
 LARGEST = 40_000

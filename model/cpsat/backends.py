@@ -100,7 +100,9 @@ def find_tour(network: Network, run: Run, other_than: Ints | None = None) -> Out
         branches += repair.branches
         if path is not None and (other_than is None or not _same(network, path, other_than)):
             return Outcome(Status.FOUND, path, nodes=branches, statistics=statistics(run))
-    has_order = len(network.via) > 1 and not network.problem.magic  # as a modeller might ask
+    has_order = (
+        len(network.precedences) > 0 and not network.problem.magic
+    )  # as a modeller might ask
     formulation = Formulation(network, run, counted=has_order)
     if other_than is not None:
         formulation.exclude(other_than)

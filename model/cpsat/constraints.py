@@ -4,7 +4,6 @@ CP-SAT would be slow to find the implied ones for itself, so the `state_` functi
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,7 @@ def add_side_constraints(circuit: CircuitModel, steps: Steps | Places | None) ->
     if steps and problem.magic:
         _make_magic(circuit, steps.variables)
     if steps:
-        for earlier, later in pairwise(circuit.network.via.tolist()):
+        for earlier, later in circuit.network.precedences.tolist():
             circuit.cp.add(steps.variables[earlier] < steps.variables[later])
     if problem.symmetry:
         _make_symmetric(circuit, problem.symmetry)

@@ -15,12 +15,12 @@ from dataclasses import replace
 from typing import Any, cast
 
 from ..circuit import Circuit
-from ..demands import DIRECTED, ENDS_AND_MOVES, TWO_WAY
 from ..network import Ints
+from ..primitives import DIRECTED, ENDS_AND_MOVES
 from ..result import Outcome, Status
 from ..runtime.run import LimitReached, Run
 
-HONOURS = TWO_WAY | DIRECTED | ENDS_AND_MOVES
+HONOURS = DIRECTED | ENDS_AND_MOVES
 
 
 Host = Callable[..., Iterator[Any]]

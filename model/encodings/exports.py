@@ -15,7 +15,7 @@ import numpy as np
 from ..circuit import Circuit, numbered_moves, solvers_circuit
 from ..cpsat.formulation import Formulation
 from ..network.arrays import build_network, node_number
-from ..problem import Problem
+from ..problem import Problem, lowered
 from ..runtime.run import Run
 from .asp import program
 from .clauses import Clause, degree_clauses, exactly_one
@@ -127,14 +127,14 @@ def mps_text(problem: Problem, run: Run) -> Iterator[str]:
 def cpsat_text(problem: Problem, run: Run) -> Iterator[str]:
     """The model of a `TourModel`. Barred moves keep their variables, which are set to false."""
     bare = build_network(Problem(problem.board or problem.graph), run)
-    network = build_network(problem.replace(forbidden=()), run)
+    network = build_network(problem, run)
     model = Formulation(replace(network, first=bare.first, neighbours=bare.neighbours), run)
-    for move in problem.forbidden:
+    for move in lowered(problem).forbidden:
         a, b = (node_number(problem, node) for node in move)
         model.cp.add_bool_and([~model.circuit.arc(a, b), ~model.circuit.arc(b, a)])
-    for move in problem.one_way:
+    for move in lowered(problem).barred:
         a, b = (node_number(problem, node) for node in move)
-        model.cp.add_bool_and([~model.circuit.arc(b, a)])
+        model.cp.add_bool_and([~model.circuit.arc(a, b)])
     yield str(model.cp.proto)
 
 

@@ -13,7 +13,6 @@ from itertools import combinations, compress, count
 import numpy as np
 
 from ..circuit import circuit_of, cycles_in
-from ..demands import ENDS_AND_MOVES, TWO_WAY
 from ..network import Ints
 from ..network.arrays import Network
 from ..network.lines import straight_pairs
@@ -22,8 +21,6 @@ from ..result import Outcome, Status
 from ..runtime.run import Run, watched
 from . import Host, in_process
 from .scip import Row, Scip, row
-
-HONOURS = TWO_WAY | ENDS_AND_MOVES | {"minimize=turns"}
 
 _NOISE = 1e-4  # by which SCIP's bound may overshoot
 _LAST_WORD = 0.2  # seconds before the deadline at which SCIP stops, so that its bound is heard

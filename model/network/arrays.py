@@ -8,19 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..board import Board, is_plane, leaps, strides, targets
-from ..demands import Honours
 from ..graph import Graph
 from ..places import Move
+from ..primitives import Honours
 from ..problem import (
     Problem,
     honours,
     is_directed,
     is_free_cycle,
-    is_numbered_by_via,
+    lowered,
     may_leave_out,
+    restated,
     shared_graph,
     tour_length,
-    with_two_way_moves,
 )
 from ..runtime.run import Run
 from ..squares import Node
@@ -35,7 +35,7 @@ LARGEST_FROM_GRAPH = 10_000  # beyond this, building a board's networkx graph wo
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """The moves and demands of a problem, with its nodes numbered from 0.
+    """The moves and the `Primitives` of a problem, with its nodes numbered from 0.
 
     A board's squares are numbered row by row, and a graph's nodes in the graph's order. The moves
     of node `v` lead to `neighbours[first[v]:first[v + 1]]`: in the order of `leaps` on a board,
@@ -46,8 +46,8 @@ class Network:
     problem: Problem
     first: Ints
     neighbours: Ints
-    start: int  # or NONE; a clue for step 1 is a start
-    end: int  # or NONE; a clue for the last step is an end
+    start: int  # or NONE
+    end: int  # or NONE
     clues: dict[int, int]  # the other clues: step from 1 -> node
     required: Ints  # (k, 2)
 
@@ -76,28 +76,42 @@ class Network:
     def length(self) -> int | None:
         return tour_length(self.problem)
 
+    @property
+    def may_begin_anywhere(self) -> bool:
+        """Whether a cycle is a tour in each numbering that meets the demands: no step holds it."""
+        return self.closed and not self.free_cycle and not pins(self)
+
     @cached_property
-    def via(self) -> Ints:
-        return _numbers(self.problem, self.problem.via)
+    def precedences(self) -> Ints:
+        """`(k, 2)`: both nodes are visited, the first before the second."""
+        return _numbered(self.problem, lowered(self.problem).precedences)
+
+    @cached_property
+    def in_order(self) -> Ints:
+        """As `Primitives.in_order`."""
+        return _numbers(self.problem, lowered(self.problem).in_order())
 
     @cached_property
     def optional(self) -> NDArray[np.bool_]:
         """For each node, whether a tour may leave it out."""
         problem, optional = self.problem, np.zeros(self.size, np.bool_)
-        listed = () if problem.optional is True else problem.optional
-        optional[_numbers(problem, listed) if listed else slice(None)] = may_leave_out(problem)
-        named = [self.start, self.end, *self.clues.values(), *self.via, *self.required.ravel()]
+        if may_leave_out(problem):
+            listed = lowered(problem).optional
+            optional[slice(None) if listed is True else _numbers(problem, listed)] = True
+        named = [self.start, self.end, *self.clues.values(), *self.in_order, *self.required.ravel()]
         optional[[node for node in named if node != NONE]] = False
         return optional
 
     @property
     def two_way(self) -> "Network":
-        """The same nodes and demands, where every move can be made in either direction."""
+        """The same nodes, ends, clues and moves, where each move can be made either way."""
         return self._two_way if self.directed else self
 
     @cached_property
     def _two_way(self) -> "Network":
-        return build_network(with_two_way_moves(self.problem), Run(), from_geometry=True)
+        place = self.problem.board or self.problem.graph.to_undirected()
+        problem = restated(self.problem, place, barred=(), precedences=(), visited=())
+        return build_network(problem, Run(), from_geometry=True)
 
     @property
     def reversed(self) -> "Network":
@@ -114,9 +128,6 @@ class Network:
         return self.size
 
     def suits(self, honoured: Honours) -> bool:
-        """Whether these terms cover the demands. Clues for the first and last step are ends."""
-        if not self.clues and {"start", "end"} <= honoured:
-            honoured |= {"clues"}
         return honours(honoured, self.problem)
 
     @cached_property
@@ -150,29 +161,23 @@ class Network:
 
 def build_network(problem: Problem, run: Run, *, from_geometry: bool = False) -> Network:
     """The problem's arrays, from its networkx graph unless the board is large or told otherwise."""
-    board = problem.board
+    board, whole = problem.board, lowered(problem)
     with run.phase("building"):
         if board and (from_geometry or board.size > LARGEST_FROM_GRAPH):
             first, neighbours = board_moves(board, run)
         else:
             run.load("networkx")
             first, neighbours = _graph_arrays(shared_graph(problem), board)
-        backwards = [(b, a) for a, b in (*problem.forbidden, *problem.one_way)]
-        if barred := [*problem.forbidden, *backwards]:
+        if barred := whole.barred_arcs():
             first, neighbours = _without(first, neighbours, _numbered(problem, barred))
-        clues = {step: node_number(problem, node) for step, node in problem.clues.items()}
-        start = clues.pop(1, NONE)
-        if is_numbered_by_via(problem):
-            start = node_number(problem, problem.via[0])
-        end = clues.pop(tour_length(problem) or NONE, NONE)
         return Network(
             problem,
             first,
             neighbours,
-            start if problem.start is None else node_number(problem, problem.start),
-            end if problem.end is None else node_number(problem, problem.end),
-            clues,
-            _numbered(problem, problem.required),
+            NONE if whole.start is None else node_number(problem, whole.start),
+            NONE if whole.end is None else node_number(problem, whole.end),
+            {step: node_number(problem, node) for step, node in whole.clues.items()},
+            _numbered(problem, whole.required),
         )
 
 

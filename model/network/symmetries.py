@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 
 from ..board import Board, far_corner, strides
-from ..demands import DIRECTED, SYMMETRY, TURNS_OR_CROSSINGS, TWO_WAY
-from ..problem import Problem, honours
+from ..primitives import BASIC, SYMMETRY, TURNS_OR_CROSSINGS
+from ..problem import Problem, demanded_nodes, honours, lowered
 from ..runtime.run import Run
 from ..squares import Square
 from ..symmetries import Symmetry, keeps_holes, named_symmetries, outline_symmetries
 from . import NONE, Ints
 from .arrays import Network
 
-_SHAPES = {"closed", "strictly_open", "longest", "uncrossed", "length"}
-_ALIKE_FROM_EVERY_SIDE = TWO_WAY | SYMMETRY | TURNS_OR_CROSSINGS | _SHAPES
-_MAPPED = DIRECTED | {"start", "end", "clues", "required", "forbidden", "optional", "via"}
+_SHAPES = frozenset({"strictly_open", "longest", "uncrossed"})
+_UNDERSTOOD = BASIC | SYMMETRY | TURNS_OR_CROSSINGS | _SHAPES
 
 
 def permutation(network: Network, symmetry: Symmetry, far: Square | None = None) -> Ints:
@@ -48,7 +47,7 @@ def symmetries_of(network: Network, run: Run | None = None) -> list[Ints]:
     The identity is first. A graph has no other.
     """
     problem, board = network.problem, network.problem.board
-    if board is None or not honours(_ALIKE_FROM_EVERY_SIDE | _MAPPED, problem):
+    if board is None or not honours(_UNDERSTOOD, problem):
         return [np.arange(network.size, dtype=np.int32)]
     images: dict[bytes, None] = {}
     for symmetry in outline_symmetries(board):  # a box of six equal sides has 46,080
@@ -66,23 +65,28 @@ def _keeps_demands(problem: Problem, board: Board, symmetry: Symmetry) -> bool:
     tips_layers = min(symmetry.order[-2:]) < len(board.sides) - 2
     if tips_layers and problem.symmetry in ("half", "quarter"):  # and with them the turn's axis
         return False
-    pinned: set[Any] = {problem.start, problem.end, *problem.clues.values(), *problem.via} - {None}
-    optional: set[Any] = set(() if problem.optional is True else problem.optional)
-    kinds = (frozenset, problem.required), (frozenset, problem.forbidden), (tuple, problem.one_way)
+    whole = lowered(problem)
+    pinned: set[Any] = {whole.start, whole.end, *whole.clues.values()} - {None}
+    sets = set(whole.visited), set(() if whole.optional is True else whole.optional)
+    pairs = [
+        (frozenset, whole.required),
+        (frozenset, whole.forbidden),
+        (tuple, whole.barred),
+        (tuple, whole.precedences),
+    ]
     return (
         all(image(square) == square for square in pinned)
-        and optional == set(map(image, optional))
+        and all(squares == set(map(image, squares)) for squares in sets)
         and all(
             set(map(kind, moves)) == {kind(map(image, move)) for move in moves}
-            for kind, moves in kinds
+            for kind, moves in pairs
         )
     )
 
 
 def lowest_alike(network: Network, run: Run | None = None) -> Ints:
     """For each node, its lowest image, if no demand names a square; or else the node itself."""
-    nameless = {"optional"} if network.problem.optional is True else set()
-    if not honours(_ALIKE_FROM_EVERY_SIDE | nameless, network.problem):
+    if demanded_nodes(network.problem):
         return np.arange(network.size, dtype=np.int32)
     lowest: Ints = reduce(np.minimum, symmetries_of(network, run))
     return lowest

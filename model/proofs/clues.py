@@ -20,7 +20,7 @@ def clue_conflict(network: Network, run: Run) -> Outcome | None:
     The start and the end count as clues, and a closed tour goes on from the last to the first.
     """
     problem = network.problem
-    if not problem.clues:
+    if not (problem.clues or network.clues):
         return None
     pinned = list(pins(network).items())
     legs = [(here, there, there[0] - here[0]) for here, there in pairwise(pinned)]
@@ -77,7 +77,8 @@ def clue_off_rows(network: Network) -> Outcome | None:
 
 def clue_name(network: Network, step: int, node: int) -> str:
     problem = network.problem
-    role = f"clue {step}" if step in problem.clues else "the start" if step == 1 else "the end"
+    is_clue = step in network.clues or step in problem.clues
+    role = f"clue {step}" if is_clue else "the start" if step == 1 else "the end"
     return f"{role} on {node_name(problem, nodes_of(network, [node])[0])}"
 
 

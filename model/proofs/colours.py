@@ -11,7 +11,7 @@ import numpy as np
 from ..network.arrays import Network, node_number
 from ..network.connectivity import colouring
 from ..network.geometry import chequered_board
-from ..problem import Problem, may_leave_out, node_name
+from ..problem import Problem, lowered, may_leave_out, node_name
 from ..result import Outcome
 from ..runtime.run import Run
 from ..squares import Node
@@ -65,9 +65,10 @@ def length_clash(network: Network, run: Run) -> Outcome | None:
 def _partial_clash(
     problem: Problem, counts: tuple[int, int], colour: Callable[[Node], int]
 ) -> Outcome | None:
-    if not (length := problem.length):
+    whole = lowered(problem)
+    if not (length := whole.length):
         return None
-    given = [(1, problem.start), (length, problem.end), *problem.clues.items()]
+    given = [(1, whole.start), (length, whole.end), *whole.clues.items()]
     # The colours that step 1 may have: the one that the given squares need, or else either.
     needed = {(colour(node) + step - 1) % 2 for step, node in given if node is not None}
     odd, even = (length + 1) // 2, length // 2

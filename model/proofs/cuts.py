@@ -12,7 +12,7 @@ from ..network import NONE
 from ..network.arrays import Network, node_number
 from ..network.connectivity import survey
 from ..network.geometry import knights_rectangle
-from ..problem import Problem
+from ..problem import Problem, lowered
 from ..result import Outcome
 from ..runtime.run import Run
 from ..squares import Node
@@ -66,7 +66,7 @@ def four_row_cut(problem: Problem) -> Outcome | None:
 def survey_proof(network: Network, run: Run) -> Outcome | None:
     """What one pass over the moves shows: a separated part, unequal colours, or a cut node."""
     problem, board = network.problem, knights_rectangle(network.problem)
-    if board and min(board.sides) >= 5 and not problem.forbidden:
+    if board and min(board.sides) >= 5 and not lowered(problem).forbidden:
         return None  # no square cuts such a board, and its colours follow from its measurements
     reached, colours, pieces = survey(network, run)
     if not reached.all():

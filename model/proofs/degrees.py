@@ -8,7 +8,7 @@ from ..circuit import fixed_moves
 from ..network import NONE, Ints
 from ..network.arrays import Network
 from ..places import is_move
-from ..problem import Problem, is_directed
+from ..problem import Problem, is_directed, lowered, tour_length
 from ..result import Outcome
 from ..values import plural
 from .wording import given_ends, impossible, listed, nodes_of
@@ -19,7 +19,7 @@ def path_ends(network: Network) -> list[int]:
 
 
 def too_few(problem: Problem) -> Outcome | None:
-    if problem.closed and (squares := problem.length or problem.size) < 3:
+    if problem.closed and (squares := tour_length(problem) or problem.size) < 3:
         return impossible(f"a closed tour needs three squares or more, not {squares}")
     return None
 
@@ -100,8 +100,7 @@ def no_way_home(problem: Problem) -> Outcome | None:
     start, end = (given_ends(problem, closed_too=True).get(role) for role in ("start", "end"))
     if not problem.closed or start is None or end is None:
         return None
-    barred = {(start, end), (end, start)} & set(problem.forbidden)
-    barred |= {(start, end)} & set(problem.one_way)
+    barred = (end, start) in lowered(problem).barred_arcs()
     if is_move(problem.board or problem.graph, end, start) and not barred:
         return None
     both = listed(problem, [end, start]) + " in that direction" * is_directed(problem)

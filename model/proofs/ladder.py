@@ -2,11 +2,10 @@
 
 from enum import IntEnum
 
-from ..demands import TWO_WAY
 from ..network.arrays import Network, build_network
 from ..network.geometry import chequered_board
-from ..problem import Problem, graph_traits, may_leave_out, tour_length
-from ..result import Outcome
+from ..problem import Problem, is_directed, may_leave_out, tour_length
+from ..result import Outcome, Status
 from ..runtime.run import Run
 from .arcs import sealed_part, stranded
 from .clues import clue_conflict, clue_off_colour, clue_off_rows
@@ -33,7 +32,7 @@ class Ladder:
     def __init__(self, problem: Problem, run: Run, network: Network | None = None) -> None:
         self.problem, self.run, self._network = problem, run, network
         # Whether all proofs apply. Any other demand only rules more of these full tours out.
-        self.applies = not may_leave_out(problem) and graph_traits(problem) <= TWO_WAY
+        self.applies = not may_leave_out(problem) and not is_directed(problem)
         self._untried = list(Rung) if tour_length(problem) else []
         self._proof: Outcome | None = None
 
@@ -86,3 +85,12 @@ class Ladder:
                 )
             case Rung.SMALL_CUTS:
                 return small_cut(self.network.two_way, range(problem.size))
+
+
+def by_measurements(ladder: Ladder) -> Outcome | None:
+    return ladder.climb(Rung.MEASUREMENTS)
+
+
+def prove(problem: Problem, run: Run) -> Outcome:
+    """The back end `proof`, which never finds a tour."""
+    return Ladder(problem, run).climb() or Outcome(Status.UNKNOWN, reason="no quick proof applies")

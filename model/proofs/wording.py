@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..network.arrays import Network, numbered_tour
-from ..problem import Problem, node_name
+from ..problem import Problem, lowered, node_name
 from ..result import Outcome, Status, Witness
 from ..squares import Node
 
@@ -34,6 +34,5 @@ def given_ends(problem: Problem, *, closed_too: bool = False) -> dict[str, Node]
     """A path's `"start"` and `"end"`, as far as they are given. As a rule, a cycle has none."""
     if problem.closed and not closed_too:
         return {}
-    start = problem.clues.get(1, problem.start)
-    end = problem.clues.get(problem.size, problem.end)
-    return {role: node for role, node in (("start", start), ("end", end)) if node is not None}
+    ends = {"start": lowered(problem).start, "end": lowered(problem).end}
+    return {role: node for role, node in ends.items() if node is not None}

@@ -17,7 +17,7 @@ import numpy as np
 
 from ...model.board import Board, far_corner
 from ...model.network.arrays import numbered_tour
-from ...model.problem import Problem
+from ...model.problem import Problem, lowered
 from ...model.proofs.ladder import Ladder, Rung
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
@@ -93,7 +93,7 @@ def construct(problem: Problem, run: Run) -> Outcome:
     assert board
     if proof := Ladder(problem, run).climb(Rung.MEASUREMENTS):
         return proof
-    start, end = problem.start, problem.end
+    start, end = lowered(problem).start, lowered(problem).end
     if start is None and end is None:
         start = (0, 0)
     # The board is mirrored so that the end lies below the start and to its right.

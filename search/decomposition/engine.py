@@ -16,7 +16,6 @@ from itertools import combinations
 import numpy as np
 
 from ...model.circuit import circuit_of, cycles_in
-from ...model.demands import DIRECTED, ENDS_AND_MOVES, TWO_WAY
 from ...model.network import NONE, Ints
 from ...model.network.arrays import Network, Pair
 from ...model.result import Outcome, Status
@@ -40,7 +39,6 @@ from .tables import (
     new_scratch,
 )
 
-HONOURS = TWO_WAY | DIRECTED | ENDS_AND_MOVES
 _MOST_STATES = 20_000_000  # of 24 bytes, and twice that while their arrays grow
 _LEAST_JOINS = 100  # that the work must suffice for, so that no dear one starves the cheap ones
 

@@ -37,7 +37,7 @@ class Detours:
             barred.update(way)
         made = {edge(*move) for move in pairwise(cycle)}
         path = numbered(network, np.array(cycle[:-1], np.int32))
-        is_in_order = np.array_equal(path[np.isin(path, network.via)], network.via)
+        is_in_order = np.array_equal(path[np.isin(path, network.in_order)], network.in_order)
         # To number a cycle from its start to its end may have turned it round.
         is_forwards = not network.directed or set(pairwise(cycle)) >= set(pinned_arcs(network))
         return path if made >= self.fixed and is_in_order and is_forwards else None
@@ -56,7 +56,7 @@ class Detours:
     def _stops(self, rng: Random) -> list[int]:
         network = self.network
         moves = [rng.sample(move, 2) for move in network.required.tolist()]
-        between = [*network.via.tolist(), *(node for move in moves for node in move)]
+        between = [*network.in_order.tolist(), *(node for move in moves for node in move)]
         named = [network.start, *(node for node in between if node != network.end), network.end]
         stops = [node for node in dict.fromkeys(named) if node != NONE]
         stops = stops or [rng.randrange(network.size)]

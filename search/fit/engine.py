@@ -1,102 +1,131 @@
-"""The `fit` stage of `auto`: find a *draft*, a tour without the clues, and fit it to them."""
+"""The `fit` back end: it adjusts a *draft*, the tour of a problem with other demands, to ours.
 
-from collections.abc import Callable
-from itertools import pairwise
+Its work is bounded, and a failure proves nothing.
+"""
+
+from collections.abc import Iterator
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ...model.board import altered
 from ...model.network import NONE, Ints
-from ...model.network.arrays import Network, node_path
-from ...model.problem import Problem
+from ...model.network.arrays import Network, build_network, node_path, pins
+from ...model.network.connectivity import colouring
+from ...model.places import Place
+from ...model.primitives import CLUES, ENDS_AND_MOVES
+from ...model.problem import Problem, lowered, may_leave_out, restated
 from ...model.proofs.wording import nodes_of
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
-from ...model.tour import Trail
-from .local_search import LocalSearch
-from .tight_legs import Route, guessed_routes
+from ...model.squares import Node
+from ..join.engine import join_arcs
+from .clues import Drafter, fit_clues
+from .detours import Detours
 
-_PATIENCE = 20_000  # fruitless tries for each clue and end, in the first rounds
-_MOST_ROUNDS = 36
-_SHARES = (1.0, 0.7, 0.4)  # of the tight legs that get a route, in turn: a guess may be wrong
+Mask = NDArray[np.bool_]
 
-Drafter = Callable[[Problem], Outcome]  # for a problem without clues; it may give up
-
-_MOST_STARTS = 24
-_NEAR = 20_000  # steps from a clue, which are made up about as soon as another start is tried
+_ROUNDS = 4  # of random choices
 
 
-def fit_clues(network: Network, run: Run, draft: Drafter) -> Outcome:
-    """A tour that meets the clues; or a proof, if there is no tour even without them."""
-    exchanges = 0
-    if _has_lone_clue(network) and (turned := _turned_cycle(network, draft)) is not None:
-        return Outcome(Status.FOUND, turned)
-    # The first round nearly always succeeds. More are worth while where CP-SAT would be slow.
-    for number in range(min(1 + network.size // 10, _MOST_ROUNDS)):
-        rng = Random(f"{run.seed} {number}")
-        routes = guessed_routes(network, run, rng, _SHARES[number % len(_SHARES)])
-        drafted = draft(_without_clues(network, routes))
-        if drafted.path is None:
-            if routes:
-                continue
-            return drafted
-        tour = node_path(network.problem, drafted.path)
-        is_cheap = isinstance(drafted.path, Trail)
-        if is_cheap and _has_lone_clue(network) and network.size % 2 and not routes:
-            tour = _nearest_draft(network, tour, draft, rng)
-        search = LocalSearch(network, tour, routes, run, rng.getrandbits(32))
-        fitted = search.tour(_PATIENCE * (len(network.clues) + 2) * (1 + number // 6))
-        exchanges += search.exchanges
-        if fitted is not None:
-            return Outcome(Status.FOUND, fitted, nodes=exchanges)
-    return Outcome(Status.UNKNOWN, reason="no tour could be fitted to the clues", nodes=exchanges)
-
-
-def _has_lone_clue(network: Network) -> bool:
-    return len(network.clues) == 1 and network.start == network.end == NONE
-
-
-def _turned_cycle(network: Network, draft: Drafter) -> Ints | None:
-    """A lone clue needs no search where there is a closed tour: that is turned to fit."""
-    if len(network.required) and not network.closed:  # it might be opened at a required move
+def fit_tour(network: Network, run: Run, draft: Drafter) -> Outcome | None:
+    if network.suits(ENDS_AND_MOVES | CLUES):
+        return fit_clues(network, run, draft)
+    is_too_short = network.closed and network.length in (1, 2)
+    ends_early = network.end != NONE and network.end in (network.start, *network.clues.values())
+    if is_too_short or ends_early:
         return None
-    drafted = draft(network.problem.replace(clues=None, closed=True))
-    if drafted.path is None:
+    if may_leave_out(network.problem):
+        return _partial_tour(network, run, draft)
+    return _full_tour(network, run, draft)
+
+
+def _full_tour(network: Network, run: Run, draft: Drafter) -> Outcome | None:
+    """Only `join_arcs` can say impossible."""
+    problem, has_order = network.problem, len(network.precedences) > 0
+    if network.directed:
+        return None if network.clues or has_order else join_arcs(network, run)
+    if has_order:
+        if (clues := _order_as_clues(network, run)) is None:
+            return None
+        problem = restated(problem, precedences=(), visited=(), clues=clues)
+    outcome = draft(problem)
+    return outcome if outcome.status is Status.FOUND else None
+
+
+def _order_as_clues(network: Network, run: Run) -> dict[int, Node] | None:
+    """Steps that are spread evenly between those that are given, and suit the colours."""
+    order, given = network.in_order.tolist(), {node: step for step, node in pins(network).items()}
+    known = {-1: 0, len(order): network.size + 1}
+    known |= {at: given[node] for at, node in enumerate(order) if node in given}
+    places = sorted(known)
+    steps = np.interp(range(len(order)), places, [known[at] for at in places]).astype(int)
+    if (colours := colouring(network, run)) is not None:
+        commoner = int(2 * colours.sum() > network.size)
+        node, step = next(iter(given.items()), (int(np.argmax(colours == commoner)), 1))
+        steps += (steps - step + colours[order] - colours[node]) % 2
+    given_before, given = given, given | dict(zip(order, steps.tolist(), strict=True))
+    is_in_order = (np.diff(steps, prepend=0, append=network.size + 1) > 0).all()
+    if not is_in_order or len(set(given.values())) < len(given):
         return None
-    cycle, [(step, node)] = node_path(network.problem, drafted.path), network.clues.items()
-    return np.roll(cycle, step - 1 - int(np.argmax(cycle == node)))
+    clues = dict(zip(given.values(), nodes_of(network, given), strict=True))
+    return clues if given_before.items() <= given.items() else None
 
 
-def _nearest_draft(network: Network, path: Ints, draft: Drafter, rng: Random) -> Ints:
-    """Of paths with an odd number of squares, from several starts, the nearest to a lone clue."""
-    [(step, node)] = network.clues.items()
+def _partial_tour(network: Network, run: Run, draft: Drafter) -> Outcome | None:
+    """A short walk or a nearly full tour, brought to the length."""
+    rng, detours = Random(run.seed), Detours(network, run)
+    # Clues would shift, and squares that are not optional are too many to link one by one.
+    is_exact = bool(network.clues) or lowered(network.problem).optional is not True
 
-    def miss(path: Ints) -> int:
-        return abs(int(np.argmax(path == node)) + 1 - step)
+    def walks() -> Iterator[Ints]:
+        if not is_exact and (path := detours.short_walk(rng)) is not None:
+            yield path
+        for kept in _subsets(network, network.length if is_exact else None, rng, run):
+            part = build_network(_on_nodes(network, kept), run, from_geometry=True)
+            if (outcome := _full_tour(part, run, draft)) and outcome.path is not None:
+                yield np.flatnonzero(kept).astype(np.int32)[node_path(part.problem, outcome.path)]
 
-    best = min(path, path[::-1], key=miss)
-    for _ in range(_MOST_STARTS):
-        if miss(best) <= _NEAR:
-            break
-        [start] = nodes_of(network, [path[rng.randrange(0, len(path), 2)]])
-        drafted = draft(network.problem.replace(clues=None, start=start))
-        if drafted.path is not None:
-            other = node_path(network.problem, drafted.path)
-            best = min(best, other, other[::-1], key=miss)
-    return best
+    for _ in range(_ROUNDS):
+        for walk in walks():
+            if (path := detours.resized(walk)) is not None:
+                return Outcome(Status.FOUND, path)
+    return None
 
 
-def _without_clues(network: Network, routes: list[Route]) -> Problem:
-    """The problem with the routes, and the ends that they choose, in the place of its clues."""
-    start, end, moves = network.start, network.end, []
-    for a, b in (move for route in routes for move in pairwise(route)):
-        if a == network.hub:
-            start = b
-        elif b == network.hub:
-            end = a
-        else:
-            moves += [a, b]
-    first, last = (None if v == NONE else nodes_of(network, [v])[0] for v in (start, end))
-    squares = nodes_of(network, moves)
-    required = [*network.problem.required, *zip(squares[::2], squares[1::2], strict=True)]
-    return network.problem.replace(clues=None, start=first, end=last, required=required)
+def _subsets(network: Network, size: int | None, rng: Random, run: Run) -> Iterator[Mask]:
+    """Nodes that a full tour might visit, by their colours: so many, or else as many as can be."""
+    colours = colouring(network, run)
+    spare = rng.sample(np.flatnonzero(network.optional).tolist(), network.optional.sum())
+    if colours is None:
+        drops = [spare[: network.size - (size or network.size)]]
+    else:
+        have, drops = np.bincount(colours, minlength=2), []
+        for surplus in (0,) if network.closed else (0, 1, -1):
+            second = (size - surplus) // 2 if size else min(have[1], have[0] - surplus)
+            extra = (have - (second + surplus, second)).clip(min=0)
+            by_colour = ([node for node in spare if colours[node] == c][: extra[c]] for c in (0, 1))
+            drops.append([node for nodes in by_colour for node in nodes])
+    for dropped in drops:
+        kept = ~np.isin(np.arange(network.size), dropped)
+        if kept.sum() == (size or kept.sum()) and kept.sum() > max(network.clues, default=2):
+            yield kept
+
+
+def _on_nodes(network: Network, kept: Mask) -> Problem:
+    """The problem of a full tour of these nodes, which keep their order."""
+    problem, dropped = network.problem, set(nodes_of(network, np.flatnonzero(~kept)))
+    if problem.board:
+        place: Place = altered(problem.board, more_holes=dropped)
+    else:
+        place = problem.graph.copy()
+        place.remove_nodes_from(dropped)
+    whole = lowered(problem)
+    return restated(
+        problem,
+        place,
+        optional=(),
+        forbidden=[move for move in whole.forbidden if dropped.isdisjoint(move)],
+        barred=[move for move in whole.barred if dropped.isdisjoint(move)],
+    )

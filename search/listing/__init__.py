@@ -6,8 +6,7 @@
 - `short_walks` counts.
 """
 
-from ...model.demands import SYMMETRY
-from .. import paths as backtracking
+from ...model.primitives import BASIC, SYMMETRY
 
-HONOURS = backtracking.HONOURS | SYMMETRY | {"strictly_open"}
+HONOURS = BASIC | SYMMETRY | {"strictly_open"}
 BATCH = 1 << 18  # steps of all tours in a batch: they stay in the cache while they are checked

@@ -62,7 +62,7 @@ class State(NamedTuple):
 
 
 def path_batches(network: Network, run: Run, guide: Ints | None = None) -> Iterator[Ints]:
-    """Every tour, unchecked, as rows of node numbers. Clues and `via` only sift what it finds.
+    """Every tour, unchecked, as rows of node numbers. Clues and orders only sift what it finds.
 
     The search tries the moves of the tour `guide` first, and so begins with it.
     """

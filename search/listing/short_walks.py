@@ -7,10 +7,10 @@ import numpy as np
 from ...model.board import leg_pairs
 from ...model.network import NONE, Ints, Longs
 from ...model.network.arrays import Network
+from ...model.primitives import BASIC
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
 from ...model.values import plural
-from .. import paths as backtracking
 from ..dfs import Stack, backtrack, in_move_order
 from ..paths import EXHAUSTED, FOUND, Demands
 
@@ -22,7 +22,7 @@ _KEPT_BY_WAY_HOME = 0.75  # in a walk that has a goal, the share of the moves th
 def suits(network: Network) -> bool:
     """Whether `count_walks` takes the problem, and is likely to be quicker than the sweep."""
     length = network.length
-    if length is None or length == network.size or not network.suits(backtracking.HONOURS):
+    if length is None or length == network.size or not network.suits(BASIC):
         return False
     return _log_placements(network, length) <= max(
         math.log(_FEW_PLACEMENTS), _log_sweep_states(network, length)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...model.network import Ints, Longs
 from ...model.network.arrays import Network
+from ...model.primitives import SYMMETRY
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
 from ..filters import meet_demands
@@ -42,7 +43,7 @@ def walk_batches(network: Network, run: Run) -> Iterator[Ints]:
         for length in np.unique(lengths):
             begins = bounds[np.flatnonzero(lengths == length)]
             paths = search.as_demanded(nodes[np.add.outer(begins, np.arange(length))])
-            yield paths[meet_demands(network, paths, {"symmetry", "strictly_open"})]
+            yield paths[meet_demands(network, paths, SYMMETRY | {"strictly_open"})]
 
 
 def gather(

@@ -15,28 +15,14 @@ from typing import Any
 
 import numpy as np
 
-from ...model.board import Board
-from ...model.demands import SYMMETRY
 from ...model.network import Ints, Longs
 from ...model.network.arrays import Network, build_network, pins
-from ...model.network.geometry import knights_rectangle
-from ...model.problem import Problem, honours
+from ...model.problem import Problem
 from ...model.runtime.run import Run
 from ..filters import meets_other_demands
-from . import HONOURS, LARGEST
+from . import LARGEST, STRIP, core_of, suits_braids
 from .backtracking import MagicSearch
 from .grids import grid_of, images, is_magic, path_of
-
-_LEAST_SIDE = 8
-_KEPT_BY_BRAIDS = HONOURS - SYMMETRY
-
-_STRIP = 4  # a strip's width is a multiple of this
-
-
-def suits_braids(problem: Problem) -> bool:
-    """Whether a tour of the core may be extended to meet the demands, at any size."""
-    core = _core(problem)
-    return core not in (None, problem.board) and problem.magic and honours(_KEPT_BY_BRAIDS, problem)
 
 
 def classical_paths(network: Network, run: Run) -> Iterator[Ints]:
@@ -45,20 +31,8 @@ def classical_paths(network: Network, run: Run) -> Iterator[Ints]:
         paths = map(path_of, _extensions(network, run))
         both_ways = (each for path in paths for each in (path, path[::-1].copy()))
         yield from (path for path in both_ways if meets_other_demands(network, path))
-    if _core(network.problem) and network.size <= LARGEST:
+    if core_of(network.problem) and network.size <= LARGEST:
         yield from MagicSearch(network, run).paths(regular=True)
-
-
-def _core(problem: Problem) -> Board | None:
-    board = knights_rectangle(problem)
-    if board is None or min(board.sides) < _LEAST_SIDE:
-        return None
-    over = [side % _STRIP for side in board.sides]
-    return (
-        Board(*(_LEAST_SIDE + lines for lines in over))
-        if sorted(over) in ([0, 0], [0, 2])
-        else None
-    )
 
 
 def _extensions(network: Network, run: Run) -> Iterator[Ints]:
@@ -66,7 +40,7 @@ def _extensions(network: Network, run: Run) -> Iterator[Ints]:
 
     The core goes first where it holds the most required moves. The strips may make the others.
     """
-    problem, board, core = network.problem, network.problem.board, _core(network.problem)
+    problem, board, core = network.problem, network.problem.board, core_of(network.problem)
     assert board
     assert core
     # The detours come after the early steps, and before the late ones.
@@ -79,14 +53,14 @@ def _extensions(network: Network, run: Run) -> Iterator[Ints]:
         return
 
     def moves_within(corner: tuple[int, int]) -> list[Any]:
-        moves = np.array(problem.required, np.int64).reshape(-1, 2, 2) - corner
+        moves = network.squares[network.required] - corner
         return list(moves[((moves >= 0) & (moves < core.sides)).all(axis=(1, 2))].tolist())
 
     corners: Iterable[tuple[int, int]] = product(
         _offsets(board.rows, core.rows, [row for row, _ in given.values()]),
         _offsets(board.cols, core.cols, [col for _, col in given.values()]),
     )
-    if problem.required:
+    if len(network.required):
         corners = sorted(corners, key=lambda corner: -len(moves_within(corner)))
     for top, left in corners:
         margins = board.cols - core.cols - left, board.rows - core.rows - top, left, top
@@ -107,7 +81,7 @@ def _extensions(network: Network, run: Run) -> Iterator[Ints]:
 
 def _offsets(side: int, core_side: int, held: list[int]) -> list[int]:
     """Where along a side the core holds these lines, and leaves whole strips beside it."""
-    every = range(0, side - core_side + 1, _STRIP)
+    every = range(0, side - core_side + 1, STRIP)
     return [at for at in every if all(at <= line < at + core_side for line in held)]
 
 

@@ -6,7 +6,9 @@ from dataclasses import replace
 from ...model.network import Ints
 from ...model.network.arrays import Network
 from ...model.network.geometry import knights_rectangle
+from ...model.primitives import ENDS, SYMMETRY
 from ...model.problem import Problem, refuse_unhonoured
+from ...model.proofs.ladder import Ladder
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
 from ..filters import meets_other_demands
@@ -16,20 +18,25 @@ from .classical import classical_paths
 from .four_rows import MOST_COLUMNS, four_row_grids
 from .grids import path_of
 
+_BARE = ENDS | SYMMETRY | {"strictly_open", "magic"}
 _FEW_TRIES = 30_000_000  # about a second, after which another method has the better chance
 
 
-def magic_tour(network: Network, run: Run) -> Outcome | None:
+def magic(problem: Problem, run: Run) -> Outcome:
+    ladder = Ladder(problem, run)
+    gave_up = Outcome(Status.UNKNOWN, reason="the search for a magic tour gave up")
+    return ladder.climb() or magic_tour(ladder) or gave_up
+
+
+def magic_tour(ladder: Ladder) -> Outcome | None:
     """A tour, a proof by exhaustion that there is none, or None where CP-SAT is to go on."""
-    problem = network.problem
+    problem, network, run = ladder.problem, ladder.network, ladder.run
     for path in classical_paths(network, run):
         return Outcome(Status.FOUND, path)
     if network.size > LARGEST:
         return None
     # CP-SAT reasons better from scattered clues and moves, but is lost on a bare knight's board.
-    is_bare = knights_rectangle(problem) and not (
-        network.clues or problem.required or problem.forbidden or problem.one_way or problem.via
-    )
+    is_bare = knights_rectangle(problem) and network.suits(_BARE)
     by_halves = _has_four_rows(problem)
     if not (by_halves and is_bare):
         search = MagicSearch(network, run, None if is_bare else _FEW_TRIES)

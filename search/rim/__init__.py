@@ -10,17 +10,14 @@ Such tours run straight inside, so only a band along the rim is searched. It pro
 - `engine` shares the time out among the fields.
 """
 
-from ...model.demands import ENDS, TURNS_OR_CROSSINGS, TWO_WAY
 from ...model.network.geometry import knights_rectangle
-from ...model.problem import Problem, honours
+from ...model.problem import Problem
 
-HONOURS = TWO_WAY | ENDS | TURNS_OR_CROSSINGS
 _SHORTEST_SIDE = 12  # the corners of the band must not touch
-_LONGEST_SIDE = 2000  # beyond this, a diagram wide enough would not fit into memory
 
 
-def suits(problem: Problem) -> bool:
+def needs(problem: Problem) -> str | None:
     board = knights_rectangle(problem)
-    if board is None or problem.minimize is None or not honours(HONOURS, problem):
-        return False
-    return all(_SHORTEST_SIDE <= side <= _LONGEST_SIDE for side in board.sides)
+    if board is None or min(board.sides) < _SHORTEST_SIDE:
+        return f"takes only the knight on a board without holes, {_SHORTEST_SIDE} wide or more"
+    return None if problem.minimize else "is only for minimize"

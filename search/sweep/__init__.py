@@ -19,9 +19,8 @@ weighted sum of such sweeps (`burnside`). Tours come from walking back through t
 (`unranking`): to draw them (`sampler`), or to find one (`engine`).
 """
 
-from ...model.demands import DIRECTED, ENDS_AND_MOVES, PARTIAL, SYMMETRY, TWO_WAY
+from ...model.primitives import DIRECTED, ENDS_AND_MOVES, PARTIAL, SYMMETRY
 
-# By one sweep of the whole board; a state does not know a square's step.
-HONOURS = TWO_WAY | ENDS_AND_MOVES
-COUNTS = HONOURS | SYMMETRY | {"strictly_open"}  # by a sum of sweeps
-COUNTS_WHOLE = HONOURS | DIRECTED | PARTIAL  # by one sweep, with no quotient and no classes
+# A state does not know a square's step.
+COUNTS = ENDS_AND_MOVES | SYMMETRY | {"strictly_open"}  # by a sum of sweeps
+COUNTS_WHOLE = ENDS_AND_MOVES | DIRECTED | PARTIAL  # by one sweep, with no quotient and no classes

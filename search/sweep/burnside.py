@@ -44,8 +44,7 @@ class Term(NamedTuple):
 def can_sweep(network: Network, distinct: bool = False) -> bool:
     if network.suits(COUNTS):
         return True
-    no_order = {"via"} if len(network.via) == 1 else set()  # it only says that a node is visited
-    return network.size > 1 and not distinct and network.suits(COUNTS_WHOLE | no_order)
+    return network.size > 1 and not distinct and network.suits(COUNTS_WHOLE)
 
 
 def lone_squares(network: Network) -> Ints:

@@ -4,12 +4,11 @@ import numpy as np
 
 from ...model.circuit import circuit_of
 from ...model.network.arrays import build_network
-from ...model.problem import Problem, refuse_unhonoured
+from ...model.problem import Problem
 from ...model.quotient import trivial_quotient
 from ...model.result import Outcome, Status
 from ...model.runtime.run import LimitReached, Run
 from ...model.values import plural
-from . import HONOURS
 from .disk import AnyTable
 from .memory import Memory
 from .plan import Plan
@@ -28,8 +27,6 @@ def sweep_for_tour(problem: Problem, run: Run) -> Outcome:
     a step nearly always carry a tour through. Only the sweep that keeps them all proves anything.
     """
     network = build_network(problem, run, from_geometry=True)
-    if not network.suits(HONOURS):
-        refuse_unhonoured(HONOURS, problem, "a sweep")
     try:
         plan = Plan(
             trivial_quotient(circuit_of(network)),

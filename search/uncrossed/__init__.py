@@ -12,7 +12,3 @@
 Both keep their states alike (`states`). `engine` widens the strips and the beam in turn, and
 `border_bound` gives a bound at once on a board of any size.
 """
-
-from .engine import HONOURS, search
-
-__all__ = ["HONOURS", "search"]

@@ -7,11 +7,10 @@ from itertools import product
 import numpy as np
 
 from ...model.board import Board, leg_pairs
-from ...model.demands import TWO_WAY
 from ...model.network import NONE
 from ...model.network.arrays import Network, build_network
 from ...model.network.lines import crossing_moves
-from ...model.problem import Problem
+from ...model.problem import Problem, lowered
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
 from ..optimising import Incumbent
@@ -24,7 +23,6 @@ from .relaxation import Relaxation, relax
 from .states import Slots, TooLarge
 from .strips import Allowance
 
-HONOURS = TWO_WAY | {"start", "closed", "forbidden", "longest", "uncrossed"}
 _TINY = 30  # squares that backtracking exhausts before the sweep's kernels would have loaded
 _LARGE = 1000  # squares; from here on, listing the crossings keeps a first walk waiting
 _WINDOW = 3  # leaps, to each side of the square where that walk is sought
@@ -39,7 +37,7 @@ _FIRST_WIDTH, _WIDENING = 500, 4
 _GROWTH = 6  # of the diagrams with each column, at least
 
 
-def search(network: Network, best: Incumbent, run: Run, prove: bool = True) -> None:
+def search_uncrossed(network: Network, best: Incumbent, run: Run, prove: bool = True) -> None:
     """The stage for the driver. Without `prove` it ends after its first sweeps."""
     best.engine = "uncrossed"
     if network.size >= _LARGE:
@@ -67,11 +65,12 @@ def _offer_first_walk(network: Network, best: Incumbent, run: Run) -> None:
     moved = dict(zip(map(tuple, squares.tolist()), map(tuple, places.tolist()), strict=True))
     rows, cols = (places.max(axis=0) + 1).tolist()
     holes = set(product(range(rows), range(cols))) - set(moved.values())
+    forbidden = lowered(problem).forbidden
     window = Problem(
         Board(rows, cols, holes=holes, leaper=problem.board.leaper),
         closed=network.closed,
         start=None if network.start == NONE else moved[tuple(network.squares[centre].tolist())],
-        forbidden=[(moved[a], moved[b]) for a, b in problem.forbidden if a in moved and b in moved],
+        forbidden=[(moved[a], moved[b]) for a, b in forbidden if a in moved and b in moved],
     )
     part = build_network(window, run, from_geometry=True)
     backtracking = Backtracking(part, crossing_moves(part, run), run)

@@ -16,7 +16,7 @@ from knightstour.search.optimising import optimise
 def anneal(problem, coolings, **options):
     """The tour before and after. The gate holds the value that annealing claims to its own."""
     run, first = Run(**options), any_tour(problem.replace(minimize=None), Run())
-    stages = [partial(annealing.search, coolings=coolings)]
+    stages = [partial(annealing.anneal_tour, coolings=coolings)]
     result = conclude(problem, optimise(problem, first, lambda *_: stages, run), "annealing", run)
     return list(numbered_tour(problem, first.path)), list(result.tour)
 

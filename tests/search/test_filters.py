@@ -4,7 +4,7 @@ import pytest
 import knightstour as kt
 from contract import every_walk, meets, solutions
 from knightstour.model.network.arrays import build_network
-from knightstour.model.problem import demands
+from knightstour.model.problem import primitive_terms
 from knightstour.model.runtime.run import Run
 from knightstour.search.filters import meet_demands
 
@@ -28,7 +28,7 @@ def test_it_keeps_the_tours_that_meet_the_demands(asked):
     problem, walks = kt.Problem(BOARD, **asked), every_walk(BOARD)
     walks = [walk for walk in walks if len(walk) == BOARD.size]
     paths = (np.array(walks) @ (4, 1)).astype(np.int32)
-    kept = meet_demands(build_network(problem, Run()), paths, demands(problem).keys())
+    kept = meet_demands(build_network(problem, Run()), paths, primitive_terms(problem))
     assert kept.tolist() == [meets(problem, walk) for walk in walks]
     assert 0 < kept.sum() < len(walks)
 

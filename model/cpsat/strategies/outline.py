@@ -10,7 +10,7 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
-from itertools import chain, combinations, islice, pairwise, permutations
+from itertools import chain, combinations, islice, permutations
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ import numpy as np
 from ...network import Ints
 from ...network.arrays import Pair, edge, node_path, pins
 from ...network.connectivity import colouring
-from ...problem import Problem, may_leave_out, shared_graph
+from ...problem import Problem, lowered, may_leave_out, restated, shared_graph
 from ...result import Outcome
 from ...runtime.run import LARGEST_SEED, LimitReached, Run, watched
 from ..formulation import Formulation
@@ -63,7 +63,7 @@ class Outline:
             for node, step in enumerate(self.steps)
             if step.index in ruled or step.index in aimed_at or network.problem.magic
         ]
-        demanded = [*self.given.values(), *network.via.tolist()] if self.steps else []
+        demanded = [*self.given.values(), *network.in_order.tolist()] if self.steps else []
         self.nodes = sorted({*named, *demanded})
         edges = vars(circuit).get("edges", {})  # to ask for them would make them
         literals = [*circuit.arcs.items(), *edges.items()]
@@ -107,14 +107,14 @@ class Outline:
         barred = set(self.moves.values()) - made
         numbers = {int(values[self.steps[node].index]): square[node] for node in self.nodes}
         try:
-            return problem.replace(
-                clues={**problem.clues, **{step: numbers[step] for step in numbers if step}},
-                required=[*problem.required, *((square[a], square[b]) for a, b in sorted(made))],
-                forbidden=[
-                    *problem.forbidden,
-                    *((square[a], square[b]) for a, b in sorted(barred)),
-                ],
-                via=(),
+            whole = lowered(problem)
+            return restated(
+                problem,
+                clues={**whole.clues, **{step: numbers[step] for step in numbers if step}},
+                required=[*whole.required, *((square[a], square[b]) for a, b in sorted(made))],
+                forbidden=[*whole.forbidden, *((square[a], square[b]) for a, b in sorted(barred))],
+                precedences=(),
+                visited=(),
             )
         except ValueError:  # it contradicts a demand of the problem
             return None
@@ -129,7 +129,7 @@ class Outline:
             outline.erase(span)
         for step, node in self.given.items() if steps else ():
             cp.add(steps[node] == step)
-        for earlier, later in pairwise(self.network.via.tolist() if steps else ()):
+        for earlier, later in self.network.precedences.tolist() if steps else ():
             cp.add(steps[earlier] < steps[later])
         return cp, self.state_spacing(outline, most_slack)
 

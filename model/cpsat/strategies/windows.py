@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from ...circuit import cycles_in, directed_arcs, numbered, pinned_arcs
-from ...demands import ENDS_AND_MOVES, TWO_WAY
 from ...network import Ints
 from ...network.arrays import Network, edge, pins
+from ...primitives import ENDS_AND_MOVES
 from ...runtime.run import Run, watched
 from ..solver import Parameters, Values, load_ortools, run_solver
 from .parameters import BARE
 
-REPAIR_HONOURS = TWO_WAY | ENDS_AND_MOVES | {"clues"}  # clues only where they merely fix arcs
+REPAIR_HONOURS = ENDS_AND_MOVES | {"clues"}  # clues only where they merely fix arcs
 FIRST_WINDOW, LAST_WINDOW = 150, 1500  # nodes; a window grows each time that it fails
 _WINDOW_PARAMETERS = {**BARE, "max_number_of_conflicts": 1000}
 # Deterministic seconds a node; local search cannot tell that there is no two-factor.

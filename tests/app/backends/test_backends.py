@@ -10,9 +10,19 @@ import pytest
 
 import brute_force
 import knightstour as kt
-from knightstour.app.engines import BACKENDS, objection
+from knightstour.app.engines import BACKENDS, objection, takes
 
-COMPLETE = [name for name in BACKENDS if not name.startswith("greedy") and name != "join"]
+PLAIN = [name for name in BACKENDS if takes(name, kt.Problem(kt.Board(5)))]
+COMPLETE = [name for name in PLAIN if not name.startswith(("greedy", "join", "proof"))]
+# For the others, a problem that each is for.
+SPECIAL = {
+    "fit": kt.Problem(kt.Board(10), clues={20: "c3", 71: "e4"}),
+    "magic": kt.Problem(kt.Board(8), magic=True),
+    "annealing": kt.Problem(kt.Board(6), closed=True, minimize="turns"),
+    "rim": kt.Problem(kt.Board(12), closed=True, minimize="turns"),
+    "pairs": kt.Problem(kt.Board(5, 6), closed=True, minimize="turns"),
+    "uncrossed": kt.Problem(kt.Board(5), longest=True, uncrossed=True),
+}
 OTHER_SOLVERS = [name for name in BACKENDS if BACKENDS[name].is_solver and name != "cpsat"]
 SMALL = [kt.Board(r, c) for r, c in product(range(1, 26), repeat=2) if r * c <= 25]
 SOME = [board for board in SMALL if min(board.sides) > 2 or board.size < 9]  # few long strips
@@ -69,23 +79,48 @@ def test_graphs_with_any_nodes_are_problems(backend):
     assert kt.solve(kt.Problem(nx.path_graph(2), closed=True), backend=backend).tour is None
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("backend", PLAIN)
 def test_the_same_seed_gives_the_same_answer(backend):
     first, second = (kt.solve(kt.Board(5), backend=backend, seed=7, workers=1) for _ in range(2))
     assert (first.status, first.tour) == (second.status, second.tour)
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("backend", PLAIN)
 def test_no_time_gives_unknown(backend):
     result = kt.solve(kt.Board(40), backend=backend, time_limit=0)
     assert result.status == "unknown"
     assert "time limit" in result.reason
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("backend", PLAIN)
 def test_a_board_past_the_limit_is_refused(backend):
     with pytest.raises(ValueError, match=r"takes up to .* no back end can"):
         kt.solve(kt.Board(10**6), backend=backend)
+
+
+@pytest.mark.parametrize("backend", sorted(BACKENDS.keys() - PLAIN))
+def test_a_specialist_answers_under_its_own_name_and_keeps_the_same_contract(backend):
+    problem = SPECIAL[backend]
+    assert kt.solve(problem, backend=backend, time_limit=0).status == "unknown"
+    with pytest.raises(ValueError, match=r"(is only for|takes only) .*; construct can"):
+        kt.solve(kt.Board(5), backend=backend)
+    if backend != "rim":  # its search takes seconds, and has tests of its own
+        first, second = (kt.solve(problem, backend=backend, seed=7) for _ in range(2))
+        assert (first.status, first.backend, first.tour) == ("found", backend, second.tour)
+
+
+@pytest.mark.parametrize(
+    ("problem", "limit"),
+    [
+        (kt.Problem(kt.Board(2001, 2000), minimize="turns"), "sides of up to 2,000 squares"),
+        (kt.Problem(kt.Board(20, 2001), minimize="crossings"), "sides of up to 2,000 squares"),
+        (kt.Problem(kt.Board(2004, 2000), magic=True), "up to 4,000,000 squares"),
+        (kt.Problem(kt.Board(300), longest=True), "up to 40,000 squares"),
+    ],
+)
+def test_the_default_names_the_limit_that_applies(problem, limit):
+    with pytest.raises(ValueError, match=f"auto takes {limit}"):
+        kt.solve(problem)
 
 
 def test_a_refusal_names_a_back_end_that_can():

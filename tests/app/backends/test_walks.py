@@ -7,10 +7,7 @@ import pytest
 
 import knightstour as kt
 from contract import drawn, solutions
-from knightstour.app.backends.walks import quick_walk
-from knightstour.model.gate import conclude
-from knightstour.model.network.arrays import build_network
-from knightstour.model.runtime.run import Run
+from knightstour.app.engines import takes
 from whirling import whirling
 
 NEW = ["one_way", "optional", "length", "via"]
@@ -19,10 +16,9 @@ BOARD = kt.Board(20)
 
 
 def quickly(problem):
-    """The checked status, or None if the stages gave up."""
-    run = Run()
-    outcome = quick_walk(build_network(problem, run), run)
-    return outcome and conclude(problem, outcome, "quick", run).status
+    """The status by the quick engines alone, or None if they gave up."""
+    status = kt.solve(problem, backend="fit" if takes("fit", problem) else "join").status
+    return None if status == "unknown" else status
 
 
 @pytest.mark.parametrize("seeds", [150, pytest.param(5000, marks=pytest.mark.slow)])

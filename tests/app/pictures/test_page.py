@@ -19,7 +19,7 @@ from browsing import (
 from knightstour.app.pictures.drawing import draw
 from knightstour.app.pictures.pages import GAME_HONOURS
 from knightstour.app.pictures.subject import square_name
-from knightstour.model.demands import DIRECTED_MOVES, TWO_WAY, term
+from knightstour.model.demands import term
 from knightstour.model.problem import demands, given_steps
 from written import names, snake, solved
 
@@ -385,7 +385,7 @@ def test_the_games_verdicts_agree_with_verify(opened, problem, tmp_path):
 def test_those_games_have_every_demand_that_the_page_takes():
     problems = [game.values[0] if hasattr(game, "values") else game for game in GAMES]
     tried = {term(*made) for problem in problems for made in demands(problem).items()}
-    assert GAME_HONOURS - tried == TWO_WAY | DIRECTED_MOVES
+    assert tried >= GAME_HONOURS
 
 
 @pytest.mark.slow

@@ -1,0 +1,93 @@
+"""Three complete methods for hard graphs, which take turns: `decomposition`, `sat` and `cpsat`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count, islice
+
+import numpy as np
+
+from ...model.network import Ints
+from ...model.network.arrays import Network, build_network
+from ...model.problem import Problem
+from ...model.proofs.ladder import Ladder
+from ...model.result import Outcome, Status
+from ...model.runtime.run import Run
+from ...search.decomposition.engine import Decomposition, PlainGraph
+from ..engines import can_use_cpsat
+
+# A first turn, for each edge. The first two take about as long as each other.
+_CONFLICTS = 10
+_WORK = 100_000
+_WORK_TO_REDUCE = 5_000  # where the decomposition cannot finish, and only prepares for `sat`
+_FEW_EDGES, _INTERPRETED_WORK = 1_000, 500_000  # a small graph's first turn needs no compiler
+_ENDLESS = 2**62
+
+
+def decompose(problem: Problem, run: Run) -> Outcome:
+    """The back end `decomposition`, with no other method beside it."""
+    parts = Decomposition(PlainGraph(build_network(problem, run, from_geometry=True)), run)
+    too_wide = Outcome(Status.UNKNOWN, reason="the graph is too wide for a tree decomposition")
+    return parts.search(_ENDLESS) or too_wide
+
+
+def in_turns(ladder: Ladder) -> Outcome:
+    """The first answer of any of them, or what the last one said at the time limit."""
+    for name, outcome in _turns(ladder.network, ladder.run):
+        if outcome and (outcome.status is not Status.UNKNOWN or not ladder.run.remaining()):
+            return replace(outcome, backend=name)
+    raise AssertionError("the turns have no end")
+
+
+def _turns(network: Network, run: Run) -> Iterator[tuple[str, Outcome | None]]:
+    """Each method gets about four times the work of its last turn.
+
+    Any of them may be quick where the others are hopeless. They are given work, and not time, so
+    that a seed fixes the answer.
+    """
+    cpsat_turns = _cpsat_turns(network, run)
+    if network.problem.board:  # the sweep has found it wide, and CP-SAT is at home on boards
+        yield "cpsat", next(cpsat_turns, None)
+    graph = PlainGraph(network)
+    parts, edges = Decomposition(graph, run), len(graph.edges)
+    for turn in count():
+        work = 4**turn * edges * (_WORK if parts.is_whole else _WORK_TO_REDUCE)
+        is_first_look = turn == 0 and edges <= _FEW_EDGES
+        yield "decomposition", parts.search(_INTERPRETED_WORK if is_first_look else work)
+        conflicts = 4**turn * _CONFLICTS * min(max(edges, 200), 10_000)
+        yield "sat", _by_sat(graph, parts.edges_in_use(), conflicts, run)
+        yield "cpsat", next(cpsat_turns, None)
+
+
+def _by_sat(graph: PlainGraph, edges: Ints, conflicts: int, run: Run) -> Outcome:
+    rest = run.load("networkx").empty_graph(graph.size)
+    rest.add_edges_from(edges.tolist())
+    with run.phase("loading"):
+        from ...model.encodings.sat import sat
+        from ..worker import in_worker
+
+    outcome = in_worker(sat)(Problem(rest, closed=True), run, conflicts=conflicts)
+    return (
+        outcome
+        if outcome.path is None
+        else replace(outcome, path=graph.tour(np.array(outcome.path)))
+    )
+
+
+def _cpsat_turns(network: Network, run: Run) -> Iterator[Outcome]:
+    """CP-SAT's own short runs, which double in pairs: one pair, and then two at a time."""
+    if not can_use_cpsat(network.problem, run):
+        return
+    with run.phase("loading"):
+        from ...model.cpsat.backends import LARGEST_IN_ONE_PIECE
+        from ...model.cpsat.formulation import Formulation
+        from ...model.cpsat.strategies.parameters import attempts
+        from ...model.cpsat.strategies.windows import TwoFactorRepair
+
+    is_large_board = network.problem.board and network.size > LARGEST_IN_ONE_PIECE
+    if is_large_board and not network.directed:
+        repair = TwoFactorRepair(network, run, run.seed)
+        if (path := repair.path()) is not None:
+            yield Outcome(Status.FOUND, path, nodes=repair.branches)
+    formulation, runs = Formulation(network, run), attempts(network, run)
+    for turn in count():
+        yield formulation.decide(run, islice(runs, 4 if turn else 2))
