@@ -6,17 +6,14 @@ import shutil
 import stat
 import uuid
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from threading import Event
 from typing import BinaryIO
 
 FilePath = str | os.PathLike[str]
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _ANY_WRITER = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
-_SYNC_SECONDS = 0.1
 _MOST_LINKS = 40  # as in Linux
 
 
@@ -24,10 +21,12 @@ _MOST_LINKS = 40  # as in Linux
 def atomic_file(path: FilePath) -> Iterator[BinaryIO]:
     """A binary stream whose content replaces `path` only if the block ends without an error.
 
+    It is written as a hidden draft beside the file, or beside the file that a link leads to.
     A device, a pipe or an open stream such as /dev/stdout cannot be replaced, and is written to.
     """
     check_path(path)
-    descriptor = _descriptor(Path(path))
+    descriptor, target = _descriptor(Path(path)), Path(path).resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
         if descriptor is not None:  # opening it anew would empty the file behind `>>`
             with os.fdopen(os.dup(descriptor), "wb") as stream:
@@ -36,12 +35,20 @@ def atomic_file(path: FilePath) -> Iterator[BinaryIO]:
             with Path(path).open("wb") as stream:
                 yield stream
         else:
-            with _draft_for(path) as stream:
+            with draft.open("xb") as stream:
                 yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     except OSError as error:
-        if error.errno in _NO_ROOM and error.filename is None:
+        if error.filename == str(draft) or (error.errno in _NO_ROOM and error.filename is None):
             error.filename = os.fspath(path)
         raise
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def suffix_of(path: FilePath | None) -> str:
@@ -79,46 +86,3 @@ def _descriptor(path: Path) -> int | None:
             break
         path = path.parent / path.readlink()
     return None
-
-
-@contextmanager
-def _draft_for(path: FilePath) -> Iterator[BinaryIO]:
-    target = Path(path).resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        with draft.open("xb") as stream:
-            with _syncing(stream.fileno()):
-                yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        if error.filename == str(draft):
-            error.filename = os.fspath(path)
-        raise
-    finally:
-        with suppress(OSError):
-            draft.unlink()
-
-
-@contextmanager
-def _syncing(descriptor: int) -> Iterator[None]:
-    """The disk keeps pace with a long output in the background, so that the last sync is quick."""
-    written = Event()
-
-    def keep_pace() -> None:
-        synced = 0
-        while not written.wait(_SYNC_SECONDS):
-            if (size := os.fstat(descriptor).st_size) != synced:  # a job may be silent for hours
-                os.fsync(descriptor)
-                synced = size
-
-    with ThreadPoolExecutor(1) as background:
-        syncing = background.submit(keep_pace)
-        try:
-            yield
-        finally:
-            written.set()
-    syncing.result()  # the system reports a failed write only once

@@ -27,10 +27,10 @@ from .options import (
     memory_limit_option,
     output_option,
     problem_options,
+    run_options,
     seed_option,
     single_option,
     time_limit_option,
-    workers_option,
 )
 from .terminal import Exit, destination, progress_line, remark
 
@@ -102,11 +102,9 @@ def list_command(
 @click.argument("board")
 @problem_options()
 @single_option("--number", default=1, metavar="N", help="How many tours to draw [1].")
-@seed_option
 @format_option
-@time_limit_option
+@run_options
 @memory_limit_option
-@workers_option
 @output_option
 def sample_command(
     board: str,

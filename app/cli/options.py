@@ -134,6 +134,11 @@ class ProblemOptions:
         return with_words(problem, self.demands, board or problem.graph)
 
 
+def run_options(command: Command) -> Command:
+    """Give a command the options that it passes on to its `Run`."""
+    return time_limit_option(seed_option(workers_option(command)))
+
+
 def problem_options(*, aims: bool = False) -> Callable[[Command], Command]:
     """Give a command the options for demands, gathered into its argument `options`.
 

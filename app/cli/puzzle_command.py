@@ -15,10 +15,8 @@ from .options import (
     ProblemOptions,
     output_option,
     problem_options,
-    seed_option,
+    run_options,
     single_option,
-    time_limit_option,
-    workers_option,
 )
 from .terminal import Exit, check_destination, destination, progress_line, remark
 
@@ -35,14 +33,12 @@ _FORMATS = ("grid", "svg", "png", "html")
     metavar="N",
     help="An .html sheet of N puzzles to print, with their answers.",
 )
-@seed_option
 @single_option(
     "--format",
     type=click.Choice(_FORMATS),
     help="A board file, a picture, or a page to play on [by the suffix of -o, or grid].",
 )
-@time_limit_option
-@workers_option
+@run_options
 @output_option
 def command(
     board: str,

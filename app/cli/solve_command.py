@@ -28,10 +28,8 @@ from .options import (
     all_starts_option,
     output_option,
     problem_options,
-    seed_option,
+    run_options,
     single_option,
-    time_limit_option,
-    workers_option,
 )
 from .programs import program_options, programs
 from .terminal import EXIT_FOR, Exit, check_destination, destination, progress_line, remark
@@ -62,9 +60,7 @@ _LIGHT, _DARK, _START, _END = 230, 180, 114, 216  # among a terminal's 256 colou
 )
 @click.option("--log", is_flag=True, help="Show the solver's log.")
 @all_starts_option
-@time_limit_option
-@seed_option
-@workers_option
+@run_options
 @single_option(
     "--format",
     type=click.Choice(ANSWER_FORMATS, case_sensitive=False),

@@ -94,19 +94,17 @@ def certificate_bytes(problem: Problem, evidence: Evidence) -> bytes:
     """JSON with a line for each key, for each cut, and for each line of the proof."""
     write = node_writer(problem)
 
-    def written(nodes: Iterable[Node]) -> list[Any]:
-        return list(map(write, nodes))
-
     def column(rows: Iterable[Any]) -> str:
         return "[" + ",".join(f"\n    {json.dumps(row)}" for row in rows) + "\n  ]"
 
     data: Data = {"certificate": _CLAIM, "format": VERSION, "problem": problem_data(problem)}
     if isinstance(evidence, Witness):
-        data["witness"] = {"kind": evidence.kind, "squares": written(evidence.squares)}
+        data["witness"] = {"kind": evidence.kind, "squares": list(map(write, evidence.squares))}
     texts = {key: json.dumps(value) for key, value in data.items()}
     if isinstance(evidence, Refutation):
         texts["steps"] = json.dumps(evidence.steps)
-        texts |= {"cuts": column(map(written, evidence.cuts)), "proof": column(evidence.proof)}
+        texts["cuts"] = column(list(map(write, cut)) for cut in evidence.cuts)
+        texts["proof"] = column(evidence.proof)
     entries = ",".join(f'\n  "{key}": {text}' for key, text in texts.items())
     return f"{{{entries}\n}}\n".encode()
 

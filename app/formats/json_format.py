@@ -149,10 +149,8 @@ def answer_data(problem: Problem, answer: Result | Tour) -> Data:
             {"objective": answer.objective, "bound": answer.bound, "optimal": answer.optimal}
         )
     if witness := answer.witness:
-        data["witness"] = {
-            "kind": witness.kind,
-            "squares": json_value(tuple(map(node_writer(problem), witness.squares))),
-        }
+        squares = list(map(node_writer(problem), witness.squares))
+        data["witness"] = {"kind": witness.kind, "squares": json_value(squares)}
     return data
 
 

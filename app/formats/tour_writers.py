@@ -16,7 +16,7 @@ from ...model.result import Result
 from ...model.tour import Squares, Tour, pieces, step_grid
 from ...model.values import printable
 from .header import header_line
-from .json_format import answer_data
+from .json_format import answer_data, node_writer
 
 TOUR_FORMATS = ("grid", "csv", "chess", "coordinates", "moves", "json", "tour")
 BOARD_FORMATS = ("csv", "chess", "coordinates", "moves", "npy")  # these need rows and columns
@@ -138,8 +138,7 @@ def _node_numbers(problem: Problem, tour: Tour) -> Iterator[NDArray[np.int64]]:
     """From 0: a graph's nodes in its order, and a board's squares row by row without the holes."""
     board = problem.board
     if board is None:
-        numbers = {node: number for number, node in enumerate(problem.graph)}
-        yield np.array([numbers[node] for node in tour], np.int64)
+        yield np.array(list(map(node_writer(problem), tour)), np.int64)
         return
     holes = hole_cells(board)
     for piece in pieces(tour):
