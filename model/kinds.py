@@ -158,8 +158,8 @@ class Clues(Several):
         return {int(step): read(node) for step, node in data.items()}
 
 
-class MoveList(Several):
-    """Moves in either direction."""
+class PairList(Several):
+    """Pairs of squares, each with a first and a second."""
 
     def checked(self, value: Any, name: str, place: Place) -> tuple[Move, ...]:
         distinct: dict[Any, Move] = {}
@@ -175,10 +175,10 @@ class MoveList(Several):
         return tuple(distinct.values())
 
     def is_legal(self, place: Place, a: Node, b: Node) -> bool:
-        return is_move(place, a, b) or is_move(place, b, a)
+        return a != b
 
     def identity(self, move: Move) -> Any:
-        return frozenset(move)
+        return move
 
     def comparable(self, value: Iterable[Move]) -> Any:
         return frozenset(map(self.identity, value))
@@ -201,14 +201,21 @@ class MoveList(Several):
         return [[read(end) for end in as_list(move, "a move")] for move in as_list(data, name)]
 
 
-class ArcList(MoveList):
+class ArcList(PairList):
     """Moves from the first square to the second."""
 
     def is_legal(self, place: Place, a: Node, b: Node) -> bool:
         return is_move(place, a, b)
 
+
+class MoveList(PairList):
+    """Moves in either direction."""
+
+    def is_legal(self, place: Place, a: Node, b: Node) -> bool:
+        return is_move(place, a, b) or is_move(place, b, a)
+
     def identity(self, move: Move) -> Any:
-        return move
+        return frozenset(move)
 
 
 class SquareList(Several):
