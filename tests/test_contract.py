@@ -22,7 +22,10 @@ from contract import (
 )
 from knightstour.app.counting.listing import LISTING_BACKENDS
 from knightstour.app.engines import BACKENDS, objection
+from knightstour.model.checker.demands import _RULES as checker_rules
+from knightstour.model.checker.verdict import Fault
 from knightstour.model.demands import DEMANDS, term
+from knightstour.model.kinds import PairList
 from knightstour.model.network.arrays import build_network, node_number
 from knightstour.model.objectives import objective_of
 from knightstour.model.primitives import Primitives, merged
@@ -139,6 +142,41 @@ def test_the_problems_cover_the_table_and_have_tours_as_often_as_not():
     assert 0.5 <= sum(toured) / len(toured) < 0.9
 
 
+def with_demand(problem, name, value, part):
+    """The problem as it would be if `Problem` had this keyword, which lowers to `part`."""
+    state = vars(problem)
+    state[name], state["_parts"][name] = value, part
+    state["_lowered"] = merged(list(state["_parts"].values()), problem.board)
+    return problem
+
+
+@pytest.mark.parametrize("closed", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_new_demand_that_lowers_to_primitives_needs_only_its_row_and_its_rule(
+    closed, seed, monkeypatch
+):
+    def is_in_order(walk, pairs):
+        return all(walk.index(a) < walk.index(b) for a, b in pairs)
+
+    def rule(candidate, pairs):
+        return None if is_in_order(list(candidate.tour), pairs) else Fault("it is out of order")
+
+    board = kt.Board(2, 4, leaper="king")
+    a, b, c, d = random.Random(seed).sample(list(board), 4)
+    pairs = (a, b), (a, c), (d, c)  # no chain, so `via` could not say it
+    plain = kt.Problem(board, closed=closed)
+    truth = {walk for walk in solutions(plain) if is_in_order(walk, pairs)}
+    problem = with_demand(plain.replace(), "before", pairs, Primitives(precedences=pairs))
+    monkeypatch.setitem(DEMANDS, "before", replace(DEMANDS["via"], name="before", kind=PairList()))
+    monkeypatch.setattr(kt.Problem, "before", (), raising=False)
+    monkeypatch.setitem(checker_rules, "before", rule)
+    for backend in ("cpsat", "warnsdorff", "dfs"):
+        assert tuple(kt.solve(problem, backend=backend).tour) in truth
+    assert kt.count(problem) == len(truth)
+    assert set(map(tuple, kt.tours(problem))) == truth
+    assert objection("join", problem) == "join cannot honour before"
+
+
 @pytest.fixture(params=["row", "choice"])
 def unheard_of(request, monkeypatch):
     """A problem with a demand that only the table knows."""
@@ -146,9 +184,7 @@ def unheard_of(request, monkeypatch):
     name, value = ("symmetry", "glide") if request.param == "choice" else ("lucky", True)
     if name not in DEMANDS:
         monkeypatch.setitem(DEMANDS, name, replace(DEMANDS["magic"], name=name))
-    state = vars(problem)
-    state[name], state["_parts"][name] = value, Primitives(own=frozenset({term(name, value)}))
-    state["_lowered"] = merged(list(state["_parts"].values()), problem.board)
+    with_demand(problem, name, value, Primitives(own=frozenset({term(name, value)})))
     assert len(demands(problem)) == 2
     return problem
 
