@@ -108,14 +108,9 @@ def problem_bytes(problem: Problem, format: str) -> Iterable[bytes]:
         return _picture(problem, format, problem)
     if format in EXPORTS:
         return map(str.encode, export_text(problem, format))
-    from .formats.graph_files import hcp_text
-    from .formats.problems import problem_text
+    from .formats.problems import problem_file
 
-    if format == "hcp":
-        return map(str.encode, hcp_text(problem))
-    if format not in ("grid", "json"):
-        raise ValueError(f"{format} holds a tour: a problem goes into .txt, .json or .hcp")
-    return [problem_text(problem, format).encode()]
+    return map(str.encode, problem_file(problem, format))
 
 
 def _picture(thing: Result | Tour | Problem, format: str, problem: Problem) -> Iterable[bytes]:

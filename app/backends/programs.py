@@ -22,9 +22,8 @@ from ...model.runtime.run import LimitReached, Run
 from ...model.squares import chess_name
 from ...model.tour import Tour
 from ...model.values import printable, quoted
-from ..formats.exports import EXPORTS
+from ..formats.exports import EXPORTS, export_text
 from ..formats.text import MOST_BYTES, file_name
-from ..saving import save
 from ..worker import GRACE, Died, children_seconds, ending, kill_descendants, kill_group, on_spare
 from .users import ProgramFailed
 
@@ -159,10 +158,14 @@ class Program:
         if placeholder == "seed":
             return run.seed
         if placeholder in _FILES:
+            from ..formats.problems import problem_file  # loads the recognisers
+
             suffix = placeholder.removeprefix("file.")
             path = scratch / f"problem.{suffix}"
+            writer = export_text if suffix in EXPORTS else problem_file
             try:
-                save(problem, path, format=cast(Any, suffix) if suffix in EXPORTS else None)
+                texts = writer(problem, "grid" if suffix == "txt" else suffix)
+                path.write_bytes("".join(texts).encode())
             except ValueError as error:
                 raise self._failed("unsupported", f"cannot be told this: {error}") from None
             return path

@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -190,6 +190,15 @@ def _board_problem(text: str, hole_mark: str | None) -> Problem:
     except ValueError:
         shown = grid_problem(HEADER.sub("", text), hole_mark, labelled=True)
     return stated_problem(header, shown)
+
+
+def problem_file(problem: Problem, format: str) -> Iterable[str]:
+    """The text of a file that `read_problem` takes, in pieces."""
+    if format == "hcp":
+        return graph_files.hcp_text(problem)
+    if format not in ("grid", "json"):
+        raise ValueError(f"{format} holds a tour: a problem goes into .txt, .json or .hcp")
+    return [problem_text(problem, format)]
 
 
 def problem_text(problem: Problem, format: str = "grid") -> str:
