@@ -22,7 +22,7 @@ SOLVERS = ["sat", "mip", "asp"]
 
 def hosts(parent=None):
     children = (parent or psutil.Process()).children()
-    return [child for child in children if "knightstour.app.worker" in "".join(child.cmdline())]
+    return [child for child in children if "app.worker" in str(child.as_dict(["cmdline"]))]
 
 
 def test_two_logs_at_once_and_the_callers_own_output(capfd):
