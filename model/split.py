@@ -6,23 +6,33 @@ arcs in one direction.
 """
 
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .circuit import Circuit, as_cycle, directed_arcs, pinned_arcs
-from .network import NONE, Ints, Longs
+from .network import NONE, Ints
 from .network.arrays import Network, Pair, edge, pins
 
 
 @dataclass(frozen=True, eq=False)
 class SplitCircuit(Circuit):
-    """Each cycle stands for one tour, which may yet miss an `undecided` move or a step."""
+    """Each cycle stands for one tour, which may yet miss an `undecided` move or a step.
+
+    An edge is an exit and an entrance. They are not sorted, which would take longer than joining.
+    """
 
     undecided: list[Pair]  # the required moves that can be made either way, so fix no edge
 
     @property
     def origin(self) -> int:
         return 2 * super().origin
+
+    def find(self, pairs: NDArray[np.integer]) -> NDArray[np.intp]:
+        order = np.lexsort(np.sort(self.edges).T[::-1])
+        in_order = Circuit(self.network, self.size, self.edges[order], self.required[order])
+        return np.asarray(np.append(order, NONE)[in_order.find(pairs)])
 
     def tours(self, cycles: Ints) -> Ints:
         network, nodes = self.network, cycles[:, ::2] // 2
@@ -34,7 +44,8 @@ class SplitCircuit(Circuit):
         return np.roll(nodes, steps.get(self.origin // 2, 1) - 1, axis=1)
 
     def cycle_of(self, path: Ints) -> Ints:
-        return _halves(as_cycle(self.network, path))
+        nodes = as_cycle(self.network, path)
+        return np.stack([2 * nodes, 2 * nodes + 1], axis=1).ravel()
 
     def images(self, symmetry: Ints) -> list[Ints]:
         """A symmetry that keeps a tour's moves either keeps its direction or reverses it."""
@@ -44,50 +55,35 @@ class SplitCircuit(Circuit):
 
 def split_circuit(network: Network, decide: bool = False) -> SplitCircuit:
     """With `decide`, a required move is made as it is written if it can be, which loses tours."""
-    nodes = network.size + (not network.closed)
-    fixed, undecided = _fixed_arcs(network, decide)
-    arcs = _without_rivals(directed_arcs(network), fixed, nodes)
-    size, loops = 2 * nodes, np.arange(nodes).repeat(2).reshape(-1, 2)  # they join the two halves
-    keys, needed = np.sort(_keys(loops, arcs, size)), _keys(loops, fixed, size)
-    places = np.searchsorted(keys, needed).clip(max=len(keys) - 1)
-    if (keys[places] != needed).any() or (network.closed and network.size < 3):
-        keys, places = keys[:0], places[:0]
-    required = np.zeros(len(keys), np.bool_)
-    required[places] = True
-    edges = np.stack(np.divmod(keys, size), axis=1).astype(np.int32)
-    return SplitCircuit(network, size, edges, required, undecided)
 
+    def is_arc(tail: int, head: int) -> bool:
+        return network.hub in (tail, head) or head in network.moves_of(tail)
 
-def _fixed_arcs(network: Network, decide: bool) -> tuple[Ints, list[Pair]]:
-    """The arcs that every tour takes, and the required moves that are left undecided."""
     fixed, undecided = set(pinned_arcs(network)), set()
     for a, b in network.required.tolist():
-        ways = [(tail, head) for tail, head in ((a, b), (b, a)) if head in network.moves_of(tail)]
-        if fixed.intersection(ways):
-            continue
-        if len(ways) == 2 and not decide:
-            undecided.add(edge(a, b))
-        else:
-            fixed.add(ways[0] if ways else (a, b))
-    return np.array(sorted(fixed), np.int32).reshape(-1, 2), sorted(undecided)
+        if fixed.isdisjoint([(a, b), (b, a)]):
+            if is_arc(a, b) and is_arc(b, a) and not decide:
+                undecided.add(edge(a, b))
+            else:
+                fixed.add((a, b) if is_arc(a, b) else (b, a))
+    size = 2 * (network.size + (not network.closed))
+    inner = np.arange(size, dtype=np.int32).reshape(-1, 2)[:, ::-1]
+    taken = _edges_of(np.array(sorted(fixed), np.int32).reshape(-1, 2))
+    uses = np.bincount(taken.ravel(), minlength=size)
+    free = _edges_of(directed_arcs(network))
+    if fixed:  # a half that has one of them can take no other edge
+        is_spare = uses == 0
+        free = free.compress(is_spare[free[:, 0]] & is_spare[free[:, 1]], axis=0)
+    edges = np.concatenate([inner, taken, free])
+    is_too_short = network.closed and network.size < 3
+    if is_too_short or uses.max() > 1 or not all(starmap(is_arc, fixed)):
+        edges = edges[:0]
+    required = np.zeros(len(edges), np.bool_)
+    required[: len(inner) + len(taken)] = True
+    return SplitCircuit(network, size, edges, required, sorted(undecided))
 
 
-def _without_rivals(arcs: Ints, fixed: Ints, nodes: int) -> Ints:
-    """Less those that share their tail or their head with another that is fixed."""
-    for own, other in (0, 1), (1, 0):
-        partner = np.full(nodes, NONE, np.int32)
-        partner[fixed[:, own]] = fixed[:, other]
-        wanted = partner[arcs[:, own]]
-        arcs = arcs.compress((wanted == NONE) | (wanted == arcs[:, other]), axis=0)
-    return arcs
-
-
-def _halves(nodes: Ints) -> Ints:
-    return np.stack([2 * nodes, 2 * nodes + 1], axis=1).ravel()
-
-
-def _keys(loops: Ints, arcs: Ints, size: int) -> Longs:
-    """For each arc, a number that sorts as its edge does."""
-    tails, heads = np.concatenate([loops, arcs], dtype=np.int64).T
-    exits, entrances = 2 * tails + 1, 2 * heads
-    return np.asarray(np.minimum(exits, entrances) * size + np.maximum(exits, entrances))
+def _edges_of(arcs: Ints) -> Ints:
+    edges = 2 * arcs
+    edges[:, 0] += 1
+    return edges

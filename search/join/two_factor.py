@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...model.board import WRAPS, Board
 from ...model.circuit import Circuit, fixed_moves
 from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network
+from ...model.network.arrays import Network, Pair
 from ...model.network.geometry import firsts
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.random_numbers import dice, roll
@@ -74,38 +74,41 @@ def fixed_links(network: Network, colours: NDArray[np.int8] | None) -> TwoFactor
             else:
                 links.append((hub, end))
     all_colours = np.append(own_colours, np.array(extra, np.int8))
-    places = _places(network, size + len(extra))
-    return _linked(first, neighbours, all_colours, places, np.array(links, np.int32).reshape(-1, 2))
+    factor = _unlinked(first, neighbours, all_colours, _places(network, size + len(extra)))
+    return _with_fixed(factor, links)
 
 
 def split_links(split: Circuit) -> TwoFactor:
     """The same for directed moves: entrances have one colour, and exits the other."""
-    size, (low, high) = split.size, split.edges.compress(~split.required, axis=0).astype(np.int64).T
-    tails, heads = np.divmod(np.sort(np.append(low * size + high, high * size + low)), size)
-    first, neighbours = firsts(np.bincount(tails, minlength=size)), heads.astype(np.int32)
+    size, fixed = split.size, np.count_nonzero(split.required)  # these edges come first
+    exits, entrances = split.edges[fixed:].T
+    tails, heads = np.append(exits, entrances), np.append(entrances, exits)
+    first = firsts(np.bincount(tails, minlength=size))
     colours = np.tile(np.array([1, 0], np.int8), size // 2)
     places = _places(split.network, size // 2).repeat(2, axis=0)
-    return _linked(first, neighbours, colours, places, split.edges[split.required])
+    factor = _unlinked(first, heads.take(np.argsort(tails, kind="stable")), colours, places)
+    factor.mates[:, 0], factor.fixed[:] = np.arange(size) ^ 1, 1  # the two halves of each node
+    return _with_fixed(factor, split.edges[size // 2 : fixed].tolist())
 
 
 def _places(network: Network, size: int) -> Ints:
     places = network.squares if network.problem.board else np.zeros((network.size, 1), np.int32)
-    return np.pad(places, ((0, size - network.size), (0, 0))) if size > network.size else places
+    hubs = np.zeros((size - network.size, places.shape[1]), np.int32)
+    return np.concatenate([places, hubs]) if len(hubs) else places
 
 
-def _linked(
-    first: Ints, neighbours: Ints, colours: NDArray[np.int8], places: Ints, links: Ints
-) -> TwoFactor:
-    """With these links for good. No node has more than two of them."""
-    size, ends = len(colours), links.ravel()
+def _unlinked(first: Ints, neighbours: Ints, colours: NDArray[np.int8], places: Ints) -> TwoFactor:
+    size = len(colours)
     mates, fixed = np.full((size, 2), NONE, np.int32), np.zeros(size, np.int8)
-    by_node = np.argsort(ends, kind="stable")
-    nodes = ends[by_node]
-    sides = (np.diff(nodes, prepend=NONE) == 0).astype(np.int8)
-    mates[nodes, sides] = ends[by_node ^ 1]
-    np.add.at(fixed, nodes, np.int8(1))
     changed, changes = np.ones(size, np.bool_), np.zeros(size + 1, np.int32)
     return TwoFactor(first, neighbours, colours, places, mates, fixed, changed, changes)
+
+
+def _with_fixed(factor: TwoFactor, links: list[Pair]) -> TwoFactor:
+    for a, b in links:
+        link(factor, a, b)
+        factor.fixed[[a, b]] += 1
+    return factor
 
 
 def end_colours(network: Network, colours: NDArray[np.int8]) -> tuple[int, int]:

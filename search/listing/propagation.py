@@ -167,7 +167,7 @@ def _openings(circuit: Circuit, guide: Ints | None, run: Run) -> Iterator[tuple[
 
 def _directed_openings(split: Circuit, guide: Ints | None, run: Run) -> Iterator[tuple[Mask, Mask]]:
     """The same for a split circuit, in which the start's colour decides that of the end."""
-    network, (low, high) = split.network, split.edges.T
+    network, (low, high) = split.network, np.sort(split.edges).T
     colours = None if network.closed else colouring(network, run)
     if colours is None:
         yield split.required, np.zeros_like(split.required)
