@@ -35,7 +35,7 @@ from ..model.runtime.run import LimitReached, Progress, Run
 from ..model.squares import Node
 from ..model.tour import Tour
 from ..model.values import quoted, whole_number
-from .engines import DEFAULT
+from .engines import DEFAULT, proposal
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr, LinearExprT, LiteralT
@@ -362,11 +362,7 @@ class TourModel:
             parameters=parameters,
             log=log,
         )
-        if backend == "cpsat":
-            return Snapshot(self).solve(run, on_tour)
-        with run.phase("loading"):
-            from .backends.shortcuts import proposal  # CP-SAT starts sooner without our searches
-        return Snapshot(self).solve(run, on_tour, proposal)
+        return Snapshot(self).solve(run, on_tour, proposal if backend == "auto" else None)
 
     def value(self, expression: LinearExprT) -> float:
         """The value of a variable, literal or sum in the latest tour.

@@ -100,9 +100,8 @@ def find_tour(network: Network, run: Run, other_than: Ints | None = None) -> Out
         branches += repair.branches
         if path is not None and (other_than is None or not _same(network, path, other_than)):
             return Outcome(Status.FOUND, path, nodes=branches, statistics=statistics(run))
-    has_order = (
-        len(network.precedences) > 0 and not network.problem.magic
-    )  # as a modeller might ask
+    # An order of squares is searched as a modeller's rule would be.
+    has_order = len(network.precedences) > 0 and not network.problem.magic
     formulation = Formulation(network, run, counted=has_order)
     if other_than is not None:
         formulation.exclude(other_than)
