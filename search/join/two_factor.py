@@ -164,7 +164,7 @@ def match_general(factor: TwoFactor, tree: AlternatingTree, board: Board | None,
         # With no edge, one leap repeated is a 2-factor. Going row by row might instead leave a
         # whole row short, and each of its paths would have to go right round the board.
         drive(link_first_moves, factor, board.size, np.zeros(1, np.int64), run=run, work=20 * size)
-    short = _first_pass(factor, tree, run)
+    short, fewest = _first_pass(factor, tree, run), 2 * size
     while failures < _MOST_FAILURES:
         at = np.zeros(1, np.int64)
         if drive(augment_all, factor, tree, short, short, at, run=run, work=20 * size) == _DONE:
@@ -172,8 +172,10 @@ def match_general(factor: TwoFactor, tree: AlternatingTree, board: Board | None,
         drive(
             random_walk, factor, np.array([short[at[0]], 4 * size]), luck, run=run, work=20 * size
         )
-        before, short = len(short), _short_nodes(factor)
-        failures = failures + 1 if len(short) >= before else 0
+        # Progress is in mates, not in short nodes, whose number rises and falls with no gain.
+        short, missing = _short_nodes(factor), int(np.count_nonzero(factor.mates == NONE))
+        failures = 0 if missing < fewest else failures + 1
+        fewest = min(fewest, missing)
     return False
 
 

@@ -79,6 +79,23 @@ def test_a_failed_matching_proves_nothing_where_there_are_odd_cycles(monkeypatch
     assert kt.solve(kt.Problem(nx.complete_graph(5)), backend="join").status == "unknown"
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_matching_that_gains_no_link_is_given_up(monkeypatch, seed):
+    """The two mates that are missing here are lacked now by one node, and now by two."""
+    short_nodes, rounds = two_factor._short_nodes, []
+
+    def counted(factor):
+        rounds.append(factor)
+        assert len(rounds) < 2 * two_factor._MOST_FAILURES
+        return short_nodes(factor)
+
+    monkeypatch.setattr(two_factor, "_short_nodes", counted)
+    graph = nx.Graph([(0, 1), (0, 2), (0, 3), (0, 5), (1, 4), (2, 4), (2, 5), (3, 4), (4, 5)])
+    problem = kt.Problem(graph, closed=True, required=[(4, 5), (0, 5)])
+    assert kt.solve(problem, backend="join", seed=seed).status == "unknown"
+    assert rounds
+
+
 def test_proofs_on_narrow_boards_with_holes_agree_with_cpsat():
     reasons = []
     for seed in range(120):
