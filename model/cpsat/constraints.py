@@ -46,8 +46,10 @@ def _make_symmetric(circuit: CircuitModel, symmetry: str) -> None:
     chosen = [cp.new_bool_var(f"mirror {k}") for k in range(len(images))] if images[1:] else []
     if chosen:
         cp.add_bool_or(chosen)
+    # A walk of one square has no move, so each square is tied, even one that is never left out.
+    loops = [(node, node) for node in range(network.size)] if network.length in (None, 1) else []
     for k, image in enumerate(map(np.ndarray.tolist, images)):
-        for a, b in watched(circuit.arcs, circuit.run):
+        for a, b in watched(dict.fromkeys([*circuit.arcs, *loops]), circuit.run):
             if circuit.hub in (a, b):
                 continue
             c, d = image[a], image[b]
