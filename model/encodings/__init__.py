@@ -22,13 +22,7 @@ from ..runtime.run import LimitReached, Run
 
 HONOURS = DIRECTED | ENDS_AND_MOVES
 
-
-Host = Callable[..., Iterator[Any]]
-
-
-def in_process(solver: str, search: Host, *arguments: Any, run: Run) -> Iterator[Any]:
-    """The host that is this process. Nothing can stop the solver in the middle of a step."""
-    return search(*arguments, run)
+Host = Callable[..., Iterator[Any]]  # takes the solver's name, a search, its arguments and the run
 
 
 def outcome_of(news: Iterable[Outcome], circuit: Circuit, solver: str, effort: str) -> Outcome:

@@ -11,12 +11,12 @@ from ..problem import Problem
 from ..result import Outcome, Status
 from ..runtime.run import Run
 from ..values import quoted
-from . import Host, in_process, outcome_of, tell
+from . import Host, outcome_of, tell
 
 _MOST_THREADS = 64  # clingo's own limit
 
 
-def asp(problem: Problem, run: Run, *, host: Host = in_process) -> Outcome:
+def asp(problem: Problem, run: Run, *, host: Host) -> Outcome:
     """The parameters are the options of clingo's command line, and a flag takes True or False."""
     with run.phase("building"):
         circuit = solvers_circuit(build_network(problem, run), run, by_arcs=True)

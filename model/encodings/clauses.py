@@ -1,7 +1,7 @@
 """Degrees as clauses, and their solver. A literal is a variable from 1, negative for "not"."""
 
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ..runtime.run import Run
 
 Clause = Sequence[int]
 
-_PAIRWISE = 8  # literals; for more, a clause for each pair costs more than a ladder
+_LONGEST_DIRECT_SUM = 8  # literals; for more, a counter takes fewer clauses
 
 
 class Cadical:
@@ -50,21 +50,29 @@ def degree_clauses(circuit: Circuit, literals: list[int], fresh: Iterator[int]) 
         yield -literals[forth], -literals[back]
 
 
-def exactly_one(literals: list[int], fresh: Iterator[int]) -> Iterator[Clause]:
+def between(least: int, most: int, literals: list[int], fresh: Iterator[int]) -> Iterator[Clause]:
+    """Bounds the number of true literals; if they are many, by Sinz's sequential counter.
+
+    `least` is 0, or the same as `most`. These clauses are part of the format of certificates.
+
+    >>> list(between(1, 1, [1, 2, 3], iter([4, 5])))
+    [(-1, -2), (-1, -3), (-2, -3), (1, 2, 3)]
     """
-    >>> list(exactly_one([1, 2, 3], iter([4, 5])))
-    [[1, 2, 3], (-1, -2), (-1, -3), (-2, -3)]
-    """
-    yield literals
-    if len(literals) <= _PAIRWISE:
-        yield from combinations([-literal for literal in literals], 2)
+    if len(literals) <= _LONGEST_DIRECT_SUM or most == 0:
+        yield from combinations([-literal for literal in literals], most + 1)
+        yield from at_least(least, literals)
         return
-    earlier = literals[0]  # true if one of the literals so far is
-    for literal in literals[1:]:
-        so_far = next(fresh)
-        yield from ((-earlier, -literal), (-earlier, so_far), (-literal, so_far))
-        yield -so_far, earlier, literal
-        earlier = so_far
+    tally = list(islice(fresh, most))  # in unary: the number of true literals so far
+    yield from ([-digit] for digit in tally)
+    for literal in literals:
+        old, tally = tally, list(islice(fresh, most))
+        yield from ([-literal, tally[0]], [-literal, -old[-1]])
+        for was, now in zip(old, tally, strict=True):
+            yield from ([-was, now], [was, literal, -now])
+        for lower, now in zip(old, tally[1:], strict=False):
+            yield from ([-lower, -literal, now], [lower, -now])
+    if least:
+        yield [tally[-1]]
 
 
 def at_least(total: int, literals: list[int]) -> Iterator[Clause]:
@@ -77,11 +85,8 @@ def at_least(total: int, literals: list[int]) -> Iterator[Clause]:
 
 def exactly(total: int, literals: list[int], fresh: Iterator[int]) -> Iterator[Clause]:
     """None, one or two of the literals are true."""
-    if total == 1:
-        yield from exactly_one(literals, fresh)
-    elif total == 0 or len(literals) <= _PAIRWISE:
-        yield from combinations([-literal for literal in literals], total + 1)
-        yield from at_least(total, literals)
+    if total < 2 or len(literals) <= _LONGEST_DIRECT_SUM:
+        yield from between(total, total, literals, fresh)
     else:
         _, two = yield from _at_most_two(literals, fresh)
         yield [two]

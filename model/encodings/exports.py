@@ -18,7 +18,7 @@ from ..network.arrays import build_network, node_number
 from ..problem import Problem, lowered
 from ..runtime.run import Run
 from .asp import program
-from .clauses import Clause, degree_clauses, exactly_one
+from .clauses import Clause, degree_clauses, exactly
 
 _MODULI = (2, 3, 5, 7, 11, 13)
 
@@ -58,7 +58,7 @@ def _counters(circuit: Circuit, literals: list[int], fresh: Iterator[int]) -> It
         remainders = [[next(fresh) for _ in range(modulus)] for _ in range(circuit.size)]
         yield [remainders[0][0]]
         for of_node in remainders:
-            yield from exactly_one(of_node, fresh)
+            yield from exactly(1, of_node, fresh)
         for literal, (tail, head) in arcs:
             for value, before in enumerate(remainders[tail]):
                 if head != 0:
@@ -129,12 +129,9 @@ def cpsat_text(problem: Problem, run: Run) -> Iterator[str]:
     bare = build_network(Problem(problem.board or problem.graph), run)
     network = build_network(problem, run)
     model = Formulation(replace(network, first=bare.first, neighbours=bare.neighbours), run)
-    for move in lowered(problem).forbidden:
-        a, b = (node_number(problem, node) for node in move)
-        model.cp.add_bool_and([~model.circuit.arc(a, b), ~model.circuit.arc(b, a)])
-    for move in lowered(problem).barred:
-        a, b = (node_number(problem, node) for node in move)
-        model.cp.add_bool_and([~model.circuit.arc(a, b)])
+    for move in lowered(problem).barred_arcs():
+        tail, head = (node_number(problem, node) for node in move)
+        model.cp.add_bool_and([~model.circuit.arc(tail, head)])
     yield str(model.cp.proto)
 
 

@@ -19,8 +19,8 @@ from ..network.lines import straight_pairs
 from ..network.symmetries import symmetries_of
 from ..result import Outcome, Status
 from ..runtime.run import Run, watched
-from . import Host, in_process
-from .scip import Row, Scip, row
+from . import Host
+from .mip import Row, Scip, row
 
 _NOISE = 1e-4  # by which SCIP's bound may overshoot
 _LAST_WORD = 0.2  # seconds before the deadline at which SCIP stops, so that its bound is heard
@@ -32,9 +32,7 @@ _SETTINGS = {  # presolving, cuts and strong branching each cost more here than 
 }
 
 
-def fewer_turns(
-    network: Network, best: Outcome, run: Run, *, host: Host = in_process
-) -> Iterator[Outcome]:
+def fewer_turns(network: Network, best: Outcome, run: Run, *, host: Host) -> Iterator[Outcome]:
     """The prover for the driver: higher bounds and better tours, until they meet."""
     return host("SCIP", _search, network, best.objective, run=run)
 
@@ -45,15 +43,15 @@ def _search(network: Network, turns: int, run: Run) -> Iterator[Outcome]:
         model = _PairModel(network, scip, run)
     while run.remaining() > 2 * _LAST_WORD:
         scip.solver.constraint(model.row_of_turns).SetUb(turns - 1)
-        answer = scip.solve(run.remaining() - _LAST_WORD)
-        news = Outcome(Status.UNKNOWN, nodes=answer.nodes)
-        if answer.taken is None:
-            yield replace(news, bound=turns if answer.infeasible else None)
+        taken = scip.solve(run.remaining() - _LAST_WORD)
+        news = Outcome(Status.UNKNOWN, nodes=scip.solver.nodes())
+        if taken is None:
+            yield replace(news, bound=turns if scip.is_infeasible else None)
             return
-        cycles = cycles_in([*compress(model.circuit.edges.tolist(), answer.taken)])
-        news = replace(news, bound=math.ceil(answer.bound - _NOISE))
+        cycles = cycles_in([*compress(model.circuit.edges.tolist(), taken)])
+        news = replace(news, bound=math.ceil(scip.solver.Objective().BestBound() - _NOISE))
         if len(cycles) == 1:
-            turns, tour = round(answer.value), model.circuit.tour(cycles[0])
+            turns, tour = round(scip.solver.Objective().Value()), model.circuit.tour(cycles[0])
             news = replace(news, status=Status.FOUND, path=tour, objective=turns)
         else:
             scip.add_rows(model.cuts(cycles))

@@ -6,7 +6,7 @@ The proof comes from a second run, because DRAT has no way to add a premise half
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, combinations, compress, takewhile
+from itertools import chain, combinations, compress, count, islice, takewhile
 from typing import Any
 
 import numpy as np
@@ -19,14 +19,13 @@ from ..proofs.wording import nodes_of
 from ..result import LARGEST_REFUTED, MOST_LITERALS, Refutation
 from ..runtime.run import LimitReached, Run, watched
 from ..values import plural
-from . import Host, in_process
-from .clauses import Cadical, Clause, at_least
+from . import Host
+from .clauses import Cadical, Clause, between
 
 _CONFLICTS = 1_000  # between reports
-_LONGEST_DIRECT_SUM = 8
 
 
-def refute(network: Network, run: Run, *, host: Host = in_process) -> Refutation | None:
+def refute(network: Network, run: Run, *, host: Host) -> Refutation | None:
     """The refutation, or None if there is a tour after all."""
     if network.size > LARGEST_REFUTED:
         raise LimitReached(
@@ -44,15 +43,28 @@ def refute(network: Network, run: Run, *, host: Host = in_process) -> Refutation
 
 def _search(
     encoding: Encoding, clauses: list[Clause], cuts: list[list[int]], run: Run
-) -> Iterator[tuple[list[list[int]], list[str] | None]]:
-    """The cuts so far, and the proof, unless a single cycle or path meets these clauses."""
-    if not _cut_until_refuted(encoding, clauses, cuts, run):
-        yield cuts, None
-        return
+) -> tuple[list[list[int]], list[str] | None]:
+    """Add to the cuts until no model is left, and then write the proof.
+
+    It returns the cuts, and no proof if a single cycle or path meets these clauses.
+    """
+    cadical, hub = Cadical(run), encoding.hub
+    cadical.add([*clauses, *map(encoding.leaving, cuts)])
+    while _is_satisfiable(cadical, f"refuting: {plural(len(cuts), 'cut')}"):
+        model = cadical.values()
+        moves = [*compress(encoding.edges, model)]
+        moves += [(node, hub) for node, end in enumerate(encoding.ends) if model[end - 1]]
+        cycles = cycles_in(moves)
+        if len(cycles) == 1:
+            return cuts, None
+        # No move leaves the longest if none leaves the others, but its cut is long and weak.
+        for cycle in sorted(cycles, key=len)[:-1]:
+            cuts.append(sorted(cycle[cycle != hub].tolist()))
+            cadical.add([encoding.leaving(cuts[-1])])
     cadical = Cadical(run, with_proof=True)
     cadical.add([*clauses, *map(encoding.leaving, cuts)])
     _is_satisfiable(cadical, "writing the proof")
-    yield cuts, [*_useful(cadical.solver.get_proof()), "0"]
+    return cuts, [*_useful(cadical.solver.get_proof()), "0"]
 
 
 def _useful(proof: list[str]) -> Iterator[str]:
@@ -89,26 +101,6 @@ def _within_limit(clauses: Iterator[Clause], run: Run) -> list[Clause]:
     return kept
 
 
-def _cut_until_refuted(
-    encoding: Encoding, clauses: list[Clause], cuts: list[list[int]], run: Run
-) -> bool:
-    """Add to the cuts until no model is left, or until one is a single cycle or path."""
-    cadical, hub = Cadical(run), encoding.hub
-    cadical.add([*clauses, *map(encoding.leaving, cuts)])
-    while _is_satisfiable(cadical, f"refuting: {plural(len(cuts), 'cut')}"):
-        model = cadical.values()
-        moves = [*compress(encoding.edges, model)]
-        moves += [(node, hub) for node, end in enumerate(encoding.ends) if model[end - 1]]
-        cycles = cycles_in(moves)
-        if len(cycles) == 1:
-            return False
-        # No move leaves the longest if none leaves the others, but its cut is long and weak.
-        for cycle in sorted(cycles, key=len)[:-1]:
-            cuts.append(sorted(cycle[cycle != hub].tolist()))
-            cadical.add([encoding.leaving(cuts[-1])])
-    return True
-
-
 def _is_satisfiable(cadical: Cadical, doing: str) -> bool:
     cadical.run.report(doing)
     while (satisfiable := cadical.solve(_CONFLICTS)) is None:
@@ -131,7 +123,7 @@ class Encoding:
         self.edges: list[Pair] = [
             (node, to) for node, targets in enumerate(self.targets) for to in targets if node < to
         ]
-        self.variables = 0
+        self.fresh = count(1)  # the variables that are not yet in use
         self.made = dict(zip(self.edges, self._new(len(self.edges)), strict=True))
         self.ends = self._new(0 if network.closed else network.size)
         self.stands: dict[int, list[int]] = {}  # for a step, the variable of each node
@@ -139,11 +131,10 @@ class Encoding:
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process only makes cuts, and a user's graph may not pickle."""
-        return {**vars(self), "network": None}
+        return {**vars(self), "network": None, "fresh": None}
 
     def _new(self, number: int) -> list[int]:
-        self.variables += number
-        return list(range(self.variables - number + 1, self.variables + 1))
+        return list(islice(self.fresh, number))
 
     def _moves(self, node: int) -> list[int]:
         return [self.made[edge(node, to)] for to in self.targets[node]]
@@ -163,9 +154,9 @@ class Encoding:
         """All but the cuts. Call it once: it makes variables as it goes."""
         network = self.network
         for node in range(network.size):
-            yield from self._between(2, 2, self._moves(node) + self.ends[node : node + 1])
+            yield from between(2, 2, self._moves(node) + self.ends[node : node + 1], self.fresh)
         if not network.closed:
-            yield from self._between(2, 2, self.ends)
+            yield from between(2, 2, self.ends, self.fresh)
         yield from ([self.ends[node]] for node in path_ends(network))
         yield from ([self.made[move]] if move in self.made else [] for move in fixed_moves(network))
         if self.steps:
@@ -185,8 +176,8 @@ class Encoding:
         for node, targets in enumerate(self.targets):
             leaving = self._arcs((node, to) for to in targets)
             entering = self._arcs((to, node) for to in targets)
-            yield from self._between(int(network.closed), 1, leaving)
-            yield from self._between(int(network.closed), 1, entering)
+            yield from between(int(network.closed), 1, leaving, self.fresh)
+            yield from between(int(network.closed), 1, entering, self.fresh)
             if not network.closed:
                 barred = leaving * (node == network.end) + entering * (node == network.start)
                 yield from ([-arc] for arc in barred)
@@ -201,11 +192,11 @@ class Encoding:
         size, given, stands = self.network.size, pins(self.network), self.stands
         for step in self.steps:
             stands[step] = self._new(size)
-            yield from self._between(1, 1, stands[step])
+            yield from between(1, 1, stands[step], self.fresh)
             if step in given:
                 yield [stands[step][given[step]]]
         for column in zip(*stands.values(), strict=True):
-            yield from self._between(int(len(stands) == size), 1, list(column))
+            yield from between(int(len(stands) == size), 1, list(column), self.fresh)
         for step in self.steps:
             yield from self._links(step, stands)
 
@@ -226,21 +217,3 @@ class Encoding:
                     yield [-here, -move, *(side[to] for side in known)]
             if not closed:
                 yield [-here, self.ends[node] if step in (1, size) else -self.ends[node]]
-
-    def _between(self, least: int, most: int, literals: list[int]) -> Iterator[Clause]:
-        """Bounds the number of true literals. `least` is 0, or the same as `most`."""
-        if len(literals) <= _LONGEST_DIRECT_SUM:
-            yield from combinations([-literal for literal in literals], most + 1)
-            yield from at_least(least, literals)
-            return
-        tally = self._new(most)  # in unary: the number of true literals so far
-        yield from ([-digit] for digit in tally)
-        for literal in literals:
-            old, tally = tally, self._new(most)
-            yield from ([-literal, tally[0]], [-literal, -old[-1]])
-            for was, now in zip(old, tally, strict=True):
-                yield from ([-was, now], [was, literal, -now])
-            for lower, now in zip(old, tally[1:], strict=False):
-                yield from ([-lower, -literal, now], [lower, -now])
-        if least:
-            yield [tally[-1]]

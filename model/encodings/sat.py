@@ -19,7 +19,7 @@ from ..problem import Problem
 from ..result import Outcome, Status
 from ..runtime.run import Run
 from ..values import plural, quoted
-from . import Host, in_process, outcome_of, tell
+from . import Host, outcome_of, tell
 from .clauses import Cadical, at_least, degree_clauses
 
 _NEARLY_CUBIC = 0.9  # the share of nodes with three moves
@@ -42,9 +42,7 @@ _OPTIONS = {
 }
 
 
-def sat(
-    problem: Problem, run: Run, *, conflicts: int = sys.maxsize, host: Host = in_process
-) -> Outcome:
+def sat(problem: Problem, run: Run, *, conflicts: int = sys.maxsize, host: Host) -> Outcome:
     """With a budget of `conflicts` for all rounds, it says `unknown` once that is spent."""
     options = {"seed": run.seed % _MANY, **_checked_options(run)}
     network = build_network(problem, run)

@@ -10,6 +10,7 @@ from pysat.solvers import Minisat22
 import knightstour as kt
 from contract import meets
 from knightstour.app.certifying import write_certificate
+from knightstour.app.worker import in_worker
 from knightstour.model.checker import confirms
 from knightstour.model.checker.certificate import evidence_fault, premises
 from knightstour.model.encodings.refutation import refute
@@ -114,7 +115,7 @@ def test_the_colours_of_a_given_length(board, demands, impossible, possible):
 @pytest.mark.parametrize("some", seeds(40, 600))
 def test_just_the_problems_without_a_tour_are_refuted(some, tmp_path):
     for problem in (drawn(seed, "clues") for seed in some):
-        refutation = refute(build_network(problem, Run()), Run())
+        refutation = in_worker(refute)(build_network(problem, Run()), Run())
         assert (refutation is None) == has_tour(problem), problem
         if refutation:
             assert evidence_fault(problem, refutation, Run()) is None, problem

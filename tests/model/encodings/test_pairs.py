@@ -9,6 +9,7 @@ from ortools.sat.python import cp_model
 
 import knightstour as kt
 from best_tours import turns
+from knightstour.app.worker import in_worker
 from knightstour.model.encodings.pairs import fewer_turns
 from knightstour.model.gate import conclude
 from knightstour.model.network.arrays import build_network, node_number
@@ -35,7 +36,7 @@ def test_scip_proves_what_a_listing_finds(problem):
         path = np.array([node_number(problem, square) for square in by_turns[start]], np.int32)
         best = Incumbent(problem, run := Run())
         best.offer(path, start, "a listing")
-        proving(fewer_turns, "pairs")(build_network(problem, run), best, run)
+        proving(in_worker(fewer_turns), "pairs")(build_network(problem, run), best, run)
         result = conclude(problem, best.outcome(), "pairs", run)
         assert result.bound == result.objective == fewest
 

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 import knightstour as kt
 from brute_force import has_tour
 from endless import ENDLESS
+from knightstour.app.worker import in_worker
 from knightstour.model.encodings.sat import sat
 from knightstour.model.runtime.run import Run
 from strategies import problems
@@ -94,10 +95,10 @@ def test_a_board_past_the_limit_is_refused(backend):
 
 
 def test_sat_gives_up_when_its_budget_of_conflicts_is_spent():
-    outcome = sat(ENDLESS, Run(), conflicts=300)
+    outcome = in_worker(sat)(ENDLESS, Run(), conflicts=300)
     assert (outcome.status, outcome.reason) == ("unknown", "the budget of 300 conflicts was spent")
     assert 300 <= outcome.nodes < 400
-    assert sat(CLOSED_3X8, Run(), conflicts=300).status == "impossible"
+    assert in_worker(sat)(CLOSED_3X8, Run(), conflicts=300).status == "impossible"
 
 
 def test_a_missing_extra_gets_one_line_and_auto_needs_none(cli, monkeypatch):
