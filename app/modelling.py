@@ -513,13 +513,15 @@ def count_model(model: TourModel, run: Run, **unhonoured: object) -> int:
     """The number of the model's tours. Any of the `unhonoured` options that is set is refused."""
     if (run.workers or 1) > 1:
         raise ValueError("CP-SAT counts a TourModel's tours with one worker: leave out workers")
-    return sum(map(len, ModelListing(model, DEFAULT, run, **unhonoured).batches(lazy=False)))
+    return sum(map(len, ModelListing(model, DEFAULT, run, lazy=False, **unhonoured)))
 
 
 class ModelListing:
     """Iterates over checked batches of node numbers, for the model as it stood at the call."""
 
-    def __init__(self, model: TourModel, backend: str, run: Run, **unhonoured: object) -> None:
+    def __init__(
+        self, model: TourModel, backend: str, run: Run, *, lazy: bool = True, **unhonoured: object
+    ) -> None:
         if backend not in (DEFAULT, "cpsat"):
             raise ValueError(f"only cpsat lists a TourModel's tours, not {quoted(backend)}")
         given = [
@@ -532,13 +534,10 @@ class ModelListing:
             raise ValueError(
                 "only solve takes an objective: to list or count, call model.cp.clear_objective()"
             )
-        self.formulation = Snapshot(model).formulation
+        self.enumeration = Enumeration(Snapshot(model).formulation, run, lazy)
         self.checker = BatchChecker(self.problem, run)
 
     def __iter__(self) -> Iterator[Ints]:
-        return self.batches(lazy=True)
-
-    def batches(self, lazy: bool) -> Iterator[Ints]:
         if Ladder(self.problem, self.run).climb() is None:
-            for paths in Enumeration(self.formulation, self.run, lazy):
+            for paths in self.enumeration:
                 yield self.checker.check(paths, "cpsat")

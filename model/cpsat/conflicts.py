@@ -1,8 +1,8 @@
 """Which clues, or which of a modeller's rules, are to blame when CP-SAT has found no tour."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 from ..network.arrays import Network, build_network, node_number
@@ -37,7 +37,7 @@ def blame_clues(network: Network, run: Run, impossible: Outcome) -> Outcome:
         parameters = {**chosen, "max_deterministic_time": _CLUE_EFFORT}
         return formulation.solve(run, parameters, tunable=False).status
 
-    suspects = _Suspects("clue", problem.clues, status_with)
+    suspects = _Suspects("clue", list(problem.clues), status_with)
     try:
         if Ladder(problem, run, network).applies and (quick := clue_conflict(network, run)):
             return replace(impossible, reason=quick.reason)
@@ -63,7 +63,7 @@ def blame_rules(
             fewer.set_domain(rules[name], 0, 1)
         return Portfolio(fewer, run, effort).status()
 
-    suspects = _Suspects("rule", rules, status_with)
+    suspects = _Suspects("rule", list(rules), status_with)
     try:
         suspects.narrow(run)
         cause = "a limit on CP-SAT's effort was reached" if run.remaining() else run.out_of_time()
@@ -72,7 +72,7 @@ def blame_rules(
     except KeyboardInterrupt:
         run.interrupted, cause = True, "the search was interrupted"
     reason = _accusation([f"rule {quoted(name)}" for name in suspects.left], "rule")
-    if not suspects.are_minimal:
+    if len(suspects.needed) < len(suspects.left):
         reason += f"; this conflict may not be minimal, as {cause}"
     return replace(
         impossible,
@@ -90,19 +90,14 @@ def _accusation(names: list[str], noun: str) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]} contradict each other"
 
 
+@dataclass
 class _Suspects(Generic[Suspect]):
     """Those `left` allow no tour, at all times. To drop any one of the `needed` would allow one."""
 
-    def __init__(
-        self, noun: str, every: Iterable[Suspect], status_with: Callable[[list[Suspect]], Status]
-    ) -> None:
-        self.noun, self.status_with = noun, status_with
-        self.left = list(every)
-        self.needed: list[Suspect] = []
-
-    @property
-    def are_minimal(self) -> bool:
-        return len(self.needed) == len(self.left)
+    noun: str
+    left: list[Suspect]
+    status_with: Callable[[list[Suspect]], Status]
+    needed: list[Suspect] = field(default_factory=list)
 
     def narrow(self, run: Run) -> None:
         """Drop suspects by halves, while the rest still allow no tour."""

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from ..circuit import numbered_moves
 from ..network import NONE
-from ..network.arrays import Pair, build_network
+from ..network.arrays import Pair
 from ..network.connectivity import colouring
 from ..network.lines import crossing_moves
 from ..network.symmetries import demanded_symmetries
-from ..problem import Problem
 from ..runtime.run import Run, watched
 from .model import CircuitModel, total
 from .steps import Places, Steps
@@ -61,9 +61,8 @@ def _make_symmetric(circuit: CircuitModel, symmetry: str) -> None:
 
 def _keep_ends_apart(circuit: CircuitModel) -> None:
     """The last square attacks the first even where a demand bars that move."""
-    problem, hub = circuit.network.problem, circuit.hub
-    tails, heads = build_network(Problem(problem.board or problem.graph), circuit.run).arcs()
-    for last, first in watched(zip(tails.tolist(), heads.tolist(), strict=True), circuit.run):
+    hub, moves = circuit.hub, numbered_moves(circuit.network.problem, circuit.run)
+    for last, first in watched(moves.tolist(), circuit.run):
         circuit.cp.add_bool_or([~circuit.arc(hub, first), ~circuit.arc(last, hub)])
 
 

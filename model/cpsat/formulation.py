@@ -11,7 +11,7 @@ import numpy as np
 
 from ..circuit import as_cycle, needs_steps
 from ..network import Ints
-from ..network.arrays import Network, Pair, pins
+from ..network.arrays import Network, Pair
 from ..objectives import value_and_bound
 from ..problem import aim, refuse_unhonoured
 from ..result import OnTour, Outcome, Status
@@ -21,7 +21,7 @@ from .constraints import add_side_constraints, state_colours
 from .model import CircuitModel
 from .objective import add_objective
 from .solver import Answer, Parameters, Values, load_ortools, run_solver, statistics
-from .steps import Places, Steps, candidates_of, origin_of
+from .steps import Places, Steps, candidates_of
 
 ITS_WORD = "this is CP-SAT's word, with no witness"
 
@@ -57,7 +57,7 @@ class Formulation:
             steps = Places(circuit, candidates)
         else:
             steps = self.steps = Steps(circuit)
-        if network.closed and not network.free_cycle and not pins(network):
+        if network.may_begin_anywhere:
             self.step_one = [steps.at(node, 1) for node in range(network.size)]
         return steps
 
@@ -118,12 +118,6 @@ class Formulation:
         made = set(self._arcs_of(path))
         self._set_hint(self.circuit.indices.tolist(), [int(a in made) for a in self.circuit.arcs])
 
-    def hint_steps(self, path: Ints) -> None:
-        """Add the tour's steps to its hint, where that saves counting them."""
-        if self.steps and (not self.network.closed or path[0] == origin_of(self.network)):
-            for step, node in enumerate(path.tolist(), 1):
-                self.cp.add_hint(self.steps.variables[node], step)
-
     def hint_solution(self, answer: Answer) -> None:
         """Hint every variable: CP-SAT takes such a hint without a search."""
         assert answer.values is not None
@@ -145,14 +139,10 @@ class Formulation:
     ) -> Outcome:
         """Run CP-SAT, and report the value and the bound as they move."""
         self.answer = Answer()
-        listener = partial(self.hear, run=run, on_tour=on_tour)
-        is_heard = run.progress or on_tour
-        answer = run_solver(
-            self.cp, run, parameters, listener if is_heard else None, tunable=tunable
-        )
-        self.answer = answer
-        self.branches += answer.branches
-        run.interrupted |= answer.interrupted
+        hear = partial(self.hear, run=run, on_tour=on_tour) if run.progress or on_tour else None
+        self.answer = run_solver(self.cp, run, parameters, hear, tunable=tunable)
+        self.branches += self.answer.branches
+        run.interrupted |= self.answer.interrupted
         return self.outcome(run)
 
     def hear(self, news: Answer, run: Run, on_tour: OnTour | None = None) -> None:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..circuit import directed_arcs, numbered, pinned_arcs
+from ..circuit import cycles_along, directed_arcs, numbered, pinned_arcs
 from ..network import Ints
 from ..network.arrays import Network, Pair, edge
 from ..problem import may_leave_out, node_name
@@ -57,11 +57,8 @@ class CircuitModel:
     def path(self, values: Values) -> Ints:
         """The nodes in visiting order, given the value of each of the model's variables."""
         taken = self._pairs[values[self.indices] == 1].tolist()
-        following = {tail: head for tail, head in taken if tail != head}
-        cycle = [next(iter(following))]
-        while following[cycle[-1]] != cycle[0]:
-            cycle.append(following[cycle[-1]])
-        return numbered(self.network, np.array(cycle, np.int32))
+        [cycle] = cycles_along({tail: head for tail, head in taken if tail != head})
+        return numbered(self.network, cycle)
 
     def arc(self, tail: int, head: int) -> IntVar:
         """The literal of a directed move; false where there is no such move."""

@@ -33,8 +33,8 @@ def add_objective(circuit: CircuitModel) -> "ScaledObjective":
 
 
 def add_costs(circuit: CircuitModel, objective: Objective) -> tuple[dict[int, Any], int]:
-    """The objective's value as a sum: see `_terms`."""
-    costs = objective.costs(circuit.network, circuit.run)
+    """The objective's value as a sum: each variable's coefficient by its index, and a constant."""
+    network, costs = circuit.network, objective.costs(circuit.network, circuit.run)
     state_degrees(circuit)
     products = {
         frozenset(pair): _both(circuit, *(circuit.edges[move] for move in pair))
@@ -42,12 +42,6 @@ def add_costs(circuit: CircuitModel, objective: Objective) -> tuple[dict[int, An
     }
     if objective is OBJECTIVES["minimize=crossings"]:
         _strengthen_crossings(circuit, costs, products)
-    return _terms(circuit, costs, products)
-
-
-def _terms(circuit: CircuitModel, costs: Costs, products: Products) -> tuple[dict[int, Any], int]:
-    """The coefficient of each variable, by its index, and the constant."""
-    network = circuit.network
     terms: dict[int, Any] = {both.index: costs.each_pair for both in products.values()}
     terms |= {circuit.edges[move].index: cost for move, cost in costs.of_move.items()}
     terms |= {circuit.arcs[arc].index: cost for arc, cost in costs.of_arc.items()}

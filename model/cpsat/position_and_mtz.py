@@ -1,5 +1,6 @@
 """The position and MTZ formulations, which courses teach: back ends to hold against the circuit."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,16 +17,6 @@ from .solver import Values, check_parameters, load_ortools, run_solver
 from .strategies.parameters import BARE
 
 
-def by_position(problem: Problem, run: Run) -> Outcome:
-    """A square for each step, all different, and each a move from the one before."""
-    return _solved(PositionModel, problem, run)
-
-
-def by_mtz(problem: Problem, run: Run) -> Outcome:
-    """Arcs, and the order variables of Miller, Tucker and Zemlin against short cycles."""
-    return _solved(MTZModel, problem, run)
-
-
 def _solved(kind: "type[PositionModel | MTZModel]", problem: Problem, run: Run) -> Outcome:
     check_parameters(run)
     network = build_network(problem, run)
@@ -36,9 +27,9 @@ def _solved(kind: "type[PositionModel | MTZModel]", problem: Problem, run: Run) 
 
 
 class PositionModel:
-    """The direct encoding: a literal for each square at each step, and no arcs.
+    """A square for each step, all different, and each a move from the one before.
 
-    All-different is then one square a step and one step a square. A move is a clause each way, that
+    There is a literal for each square at each step, and no arcs. A move is a clause each way, that
     a square has a neighbour at the step beside it, which propagates as well as a table would.
     """
 
@@ -97,7 +88,7 @@ class PositionModel:
 
 
 class MTZModel(CircuitModel):
-    """One arc into each node and one out, and an order that rises until the root comes again."""
+    """One arc into each node and one out, and Miller, Tucker and Zemlin's order from a root."""
 
     def __init__(self, cp: Any, network: Network, run: Run) -> None:
         super().__init__(cp, network, run)
@@ -122,3 +113,7 @@ class MTZModel(CircuitModel):
                 cp.add_at_most_one([arc, self.arcs[head, tail]])
         for arcs in watched([*leaving, *entering], self.run):
             cp.add_exactly_one(arcs)
+
+
+by_position = partial(_solved, PositionModel)
+by_mtz = partial(_solved, MTZModel)

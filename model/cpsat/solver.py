@@ -11,7 +11,7 @@ import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
@@ -98,22 +98,84 @@ def run_solver(
     solver = cp_model.CpSolver()
     _configure(solver.parameters, run, {**parameters, **run.parameters} if tunable else parameters)
     run.check()
+    interrupted = _search(solver, cp, run, listener)
 
-    search = _Search(cp_model, solver, cp, listening=listener is not None, logging=bool(run.log))
-    interrupt = None
+    response = solver.response_proto
+    if response.status == cp_model.MODEL_INVALID:
+        raise ValueError(f"CP-SAT rejects the model: {response.solution_info}")
+    answer = Answer(settled=response.status == cp_model.INFEASIBLE)
+    if response.status in (cp_model.FEASIBLE, cp_model.OPTIMAL):
+        # OPTIMAL is also said of a solution within the user's gap limit.
+        closed = response.objective_value == response.best_objective_bound
+        answer = _solution(response, cp, settled=response.status == cp_model.OPTIMAL and closed)
+    if interrupted and (answer.values is None or not cp.has_objective()):
+        raise KeyboardInterrupt
+    return replace(answer, branches=response.num_branches, interrupted=interrupted)
+
+
+def _search(solver: CpSolver, cp: CpModel, run: Run, listener: Listener | None) -> bool:
+    """Solve in a thread of its own, and say whether Ctrl-C ended that.
+
+    News comes by a queue, so Python code stays in our thread.
+    """
+    news: SimpleQueue[Answer | str | None] = SimpleQueue()
+    errors: list[Exception] = []  # such as a lack of memory
+    done = threading.Event()
+    reporter = _reporter(solver, cp, run, news.put) if listener else None
+    solver.log_callback = news.put if run.log else None
+
+    def work() -> None:
+        try:
+            solver.solve(cp, reporter)
+        except Exception as error:
+            errors.append(error)
+        finally:
+            done.set()
+            news.put(None)
+
+    def stop() -> None:
+        while not done.is_set():  # a request is lost if the solver has yet to begin
+            solver.stop_search()
+            done.wait(_POLL / 10)
+
+    threading.Thread(target=work, daemon=True).start()
     try:
-        search.follow(run, listener)
-    except KeyboardInterrupt as pressed:
-        interrupt = pressed
+        while True:
+            if not run.remaining():
+                stop()
+            try:
+                heard = news.get(timeout=min(_POLL, run.remaining()))
+            except Empty:
+                continue
+            match heard:
+                case None:
+                    return False
+                case Answer() if listener:
+                    listener(heard)
+                case str() if run.log:
+                    for line in heard.split("\n"):
+                        run.log(line)
+    except KeyboardInterrupt:
+        return True
     finally:
-        search.stop()
-        if search.error:
-            raise search.error
+        stop()
+        if errors:
+            raise errors[0]
         _record(run, cp.proto, solver.response_proto)
-    answer = search.answer(interrupted=interrupt is not None)
-    if interrupt and (answer.values is None or not cp.has_objective()):
-        raise interrupt
-    return answer
+
+
+def _reporter(solver: CpSolver, cp: CpModel, run: Run, tell: Listener) -> Any:
+    class Reporter(load_ortools(run).CpSolverSolutionCallback):  # type: ignore[misc]
+        def on_solution_callback(self) -> None:
+            tell(_solution(self.response_proto, cp))
+
+    solver.best_bound_callback = lambda bound: tell(Answer(bound=bound))
+    return Reporter()
+
+
+def _solution(response: Any, cp: CpModel, settled: bool = False) -> Answer:
+    values = np.fromiter(response.solution, np.int64, len(response.solution))
+    return Answer(values, response.best_objective_bound if cp.has_objective() else None, settled)
 
 
 def side_by_side(jobs: Sequence[Callable[[Run], Answer]], run: Run) -> Answer:
@@ -137,83 +199,6 @@ def side_by_side(jobs: Sequence[Callable[[Run], Answer]], run: Run) -> Answer:
             assert run.log
             run.log(line)
     return ended.pop().result()
-
-
-class _Search:
-    """CP-SAT in a thread of its own. News comes by a queue, so Python code stays in ours."""
-
-    def __init__(
-        self, cp_model: Any, solver: CpSolver, cp: CpModel, listening: bool, logging: bool
-    ) -> None:
-        self.cp_model, self.solver, self.optimising = cp_model, solver, cp.has_objective()
-        self.news: SimpleQueue[Answer | str | None] = SimpleQueue()
-        self.done = threading.Event()
-        self.error: Exception | None = None  # such as a lack of memory
-        callback = self._reporter() if listening else None
-        solver.log_callback = self.news.put if logging else None
-
-        def work() -> None:
-            try:
-                solver.solve(cp, callback)
-            except Exception as error:
-                self.error = error
-            finally:
-                self.done.set()
-                self.news.put(None)
-
-        threading.Thread(target=work, daemon=True).start()
-
-    def _reporter(self) -> Any:
-        news, read = self.news, self._solution
-
-        class Reporter(self.cp_model.CpSolverSolutionCallback):  # type: ignore[misc,name-defined]
-            def on_solution_callback(self) -> None:
-                news.put(read(self.response_proto))
-
-        self.solver.best_bound_callback = lambda bound: news.put(Answer(bound=bound))
-        return Reporter()
-
-    def _solution(self, response: Any, **more: Any) -> Answer:
-        values = np.fromiter(response.solution, np.int64, len(response.solution))
-        return Answer(values, response.best_objective_bound if self.optimising else None, **more)
-
-    def follow(self, run: Run, listener: Listener | None) -> None:
-        """Pass on the news until the search ends."""
-        while True:
-            if not run.remaining():
-                self.stop()
-            try:
-                news = self.news.get(timeout=min(_POLL, run.remaining()))
-            except Empty:
-                continue
-            if news is None:
-                return
-            if isinstance(news, Answer):
-                assert listener
-                listener(news)
-            elif run.log:
-                for line in news.split("\n"):
-                    run.log(line)
-
-    def stop(self) -> None:
-        while not self.done.is_set():  # a request is lost if the solver has yet to begin
-            self.solver.stop_search()
-            self.done.wait(_POLL / 10)
-
-    def answer(self, interrupted: bool) -> Answer:
-        response, status = self.solver.response_proto, self.cp_model
-        more: dict[str, Any] = {"branches": response.num_branches, "interrupted": interrupted}
-        if response.status == status.MODEL_INVALID:
-            raise ValueError(f"CP-SAT rejects the model: {response.solution_info}")
-        if response.status == status.INFEASIBLE:
-            return Answer(settled=True, **more)
-        if response.status == status.UNKNOWN:
-            return Answer(**more)
-        # OPTIMAL is also said of a solution within the user's gap limit.
-        closed = response.objective_value == response.best_objective_bound
-        return self._solution(
-            response, settled=response.status == status.OPTIMAL and closed, **more
-        )
 
 
 def _configure(settings: Any, run: Run, parameters: Parameters) -> None:

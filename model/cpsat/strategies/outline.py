@@ -190,11 +190,13 @@ def proposed(formulation: Formulation, propose: Propose, run: Run) -> tuple[Answ
 
 def _confirmed(formulation: Formulation, path: Ints, run: Run) -> Answer | None:
     """A solution of the whole model with this tour, in either direction."""
-    trial = formulation.copy(run)
-    backwards = np.roll(path[::-1], int(formulation.network.closed))
+    trial, network = formulation.copy(run), formulation.network
+    backwards = np.roll(path[::-1], int(network.closed))
     for walk in path, backwards:
         trial.hint(walk)
-        trial.hint_steps(walk)
+        if trial.steps and (not network.closed or walk[0] == origin_of(network)):
+            for step, node in enumerate(walk.tolist(), 1):  # this saves counting them
+                trial.cp.add_hint(trial.steps.variables[node], step)
         answer = run_solver(trial.cp, run, _CONFIRMING, tunable=False)
         run.interrupted |= answer.interrupted
         if answer.values is not None:

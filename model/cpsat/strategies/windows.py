@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ...circuit import cycles_in, directed_arcs, numbered, pinned_arcs
-from ...network import Ints
+from ...circuit import circuit_of, cycles_in, numbered, pinned_arcs
+from ...network import NONE, Ints
 from ...network.arrays import Network, edge, pins
 from ...primitives import ENDS_AND_MOVES
 from ...runtime.run import Run, watched
@@ -64,19 +64,14 @@ class TwoFactorRepair:
         """Cycles that between them visit every node once; an empty list if CP-SAT finds none."""
         network = self.network
         with self.run.phase("building"):
-            arcs = np.sort(directed_arcs(network)).astype(np.int64)
-            keys, once = np.unique(arcs @ [self.hub + 1, 1], return_index=True)
-            moves = arcs[once]
-            kept = np.flatnonzero(np.isin(keys, [a * (self.hub + 1) + b for a, b in self.kept]))
-            if len(kept) < len(self.kept):
+            circuit = circuit_of(network)
+            moves, kept = circuit.edges, circuit.find(np.array(list(self.kept)))
+            if NONE in kept:
                 return []
-            by_node = (np.argsort(moves.ravel(), kind="stable") // 2).tolist()
-            degrees = np.bincount(moves.ravel(), minlength=network.size + (not network.closed))
             made = self._new_model(len(moves))
             self.cp.add_bool_and([made[move] for move in kept])
-            for a, b in watched(pairwise([0, *degrees.cumsum().tolist()]), self.run):
-                degree = self.cp_model.LinearExpr.sum([made[move] for move in by_node[a:b]])
-                self.cp.add(degree == 2)
+            for edges, wanted in watched(circuit.quotas(), self.run):
+                self.cp.add(self.cp_model.LinearExpr.sum([made[move] for move in edges]) == wanted)
         effort = {"max_deterministic_time": network.size * _TWO_FACTOR_EFFORT}
         values = self._solution({**BARE, "use_ls_only": True, "random_seed": self.seed, **effort})
         return [] if values is None else cycles_in(moves[values == 1].tolist())
