@@ -174,6 +174,10 @@ def test_a_new_demand_that_lowers_to_primitives_needs_only_its_row_and_its_rule(
         assert tuple(kt.solve(problem, backend=backend).tour) in truth
     assert kt.count(problem) == len(truth)
     assert set(map(tuple, kt.tours(problem))) == truth
+    model = kt.TourModel(problem)
+    model.cp.add(model.step(d) == 1)
+    model.cp.add(model.step(b) == board.size)
+    assert set(map(tuple, kt.tours(model))) == {w for w in truth if (w[0], w[-1]) == (d, b)}
     assert objection("join", problem) == "join cannot honour before"
 
 
