@@ -22,6 +22,7 @@ from ..model.runtime.run import Run, watched
 # These tell a cycle's numberings apart.
 NUMBERING = frozenset({"start", "end", "clues", "magic", "precedences"})
 _TELL_WAYS_APART = NUMBERING | DIRECTED | {"strictly_open"}
+_ODD = 0x2545F491  # scatters the numbers of nodes
 
 Mask = NDArray[np.bool_]
 
@@ -75,9 +76,15 @@ def _stay_open(network: Network, paths: Ints) -> Mask:
 
 
 def _keep_moves(network: Network, paths: Ints) -> Mask:
-    moves = _moves(network, paths)
-    required, forbidden = moves.include(network.required), moves.include(forbidden_moves(network))
-    return np.asarray(required.all(axis=1) & ~forbidden.any(axis=1))
+    tails, heads = _moves_of(network, paths)
+    required, forbidden = network.required, forbidden_moves(network)
+    is_named = np.isin(np.arange(network.size), [*required.flat, *forbidden.flat])
+    places = np.flatnonzero(is_named.take(tails))  # few moves need a closer look
+    made, rows = _keys(network, tails.take(places), heads.take(places)), places // tails.shape[1]
+    wanted = np.unique(_keys(network, *required.T))
+    right = np.bincount(rows[np.isin(made, wanted)], minlength=len(paths)) == len(wanted)
+    right[rows[np.isin(made, _keys(network, *forbidden.T))]] = False
+    return np.asarray(right)
 
 
 def _are_symmetric(network: Network, paths: Ints) -> Mask:
@@ -198,10 +205,10 @@ def possible_symmetries(network: Network) -> list[Ints]:
 
 
 def are_kept_by_none(network: Network, paths: Ints, symmetries: Sequence[Ints]) -> Mask:
-    if not symmetries:
-        return np.ones(len(paths), np.bool_)
-    moves = _moves(network, paths)
-    return np.asarray(np.all([moves.against_image(each) != 0 for each in symmetries], axis=0))
+    unkept = np.ones(len(paths), np.bool_)
+    for symmetry in symmetries:
+        unkept &= _compared(network, paths, symmetry.take(paths)) != 0
+    return unkept
 
 
 def first_of_their_classes(
@@ -215,10 +222,9 @@ def first_of_their_classes(
         earlier = gaps[:, 0] * network.size + gaps[:, -1] < 0
         first[earlier] &= ~meet_demands(network, other[earlier], _TELL_WAYS_APART)
     paths = paths if first.all() else paths[first]
-    moves, least = _moves(network, paths), np.ones(len(paths), np.bool_)
     for symmetry in watched(symmetries[1:], run):
-        least &= moves.against_image(symmetry) <= 0
-    return paths[least]
+        paths = paths[_compared(network, paths, symmetry.take(paths)) <= 0]
+    return paths
 
 
 def _numberings(network: Network, paths: Ints) -> Iterator[Ints]:
@@ -238,69 +244,37 @@ def _shifts(network: Network, paths: Ints) -> Iterator[Ints]:
         yield from (np.roll(paths, shift, axis=1) for shift in range(1, paths.shape[1]))
 
 
-def _moves(network: Network, paths: Ints) -> "_Neighbours | _MoveLists":
-    return (_Neighbours if paths.shape[1] == network.size else _MoveLists)(network, paths)
-
-
 def _moves_of(network: Network, paths: Ints) -> tuple[Ints, Ints]:
     """For each path, the tails and the heads of its moves."""
     return (paths, np.roll(paths, -1, axis=1)) if network.closed else (paths[:, :-1], paths[:, 1:])
 
 
-class _MoveLists:
-    """For each walk that leaves nodes out, its moves in order. A lone node has one to itself."""
+def _compared(network: Network, paths: Ints, others: Ints) -> NDArray[np.int64]:
+    """Row by row: negative, zero or positive, by a total order on sets of moves.
 
-    def __init__(self, network: Network, paths: Ints) -> None:
-        self.ends = _moves_of(network, paths) if paths.shape[1] > 1 else (paths, paths)
-        self.size = network.size
-        self.moves = np.sort(_pairs(*self.ends, self.size))
-
-    def include(self, moves: Ints) -> Mask:
-        one, other = moves.T
-        return np.asarray((self.moves[..., None] == _pairs(one, other, self.size)).any(axis=1))
-
-    def against_image(self, symmetry: Ints) -> NDArray[np.int64]:
-        tails, heads = self.ends
-        gaps = self.moves - np.sort(_pairs(symmetry[tails], symmetry[heads], self.size))
-        return np.asarray(gaps[np.arange(len(gaps)), (gaps != 0).argmax(axis=1)])
+    Their digests decide. Only where those are equal are the moves sorted, and compared as words.
+    """
+    order = _digests(network, paths) - _digests(network, others)
+    if len(tied := np.flatnonzero(order == 0)):
+        gaps = _move_lists(network, paths[tied]) - _move_lists(network, others[tied])
+        order[tied] = gaps[np.arange(len(tied)), (gaps != 0).argmax(axis=1)]
+    return order
 
 
-class _Neighbours:
-    """For each tour and node the two neighbours. An end has itself for the missing one."""
-
-    def __init__(self, network: Network, paths: Ints) -> None:
-        (tours, size), ends = paths.shape, (paths[:, :1], paths[:, -1:])
-        first, last = ends[::-1] if network.closed else ends
-        self.padded = np.hstack([first, paths, last])
-        self.steps = np.empty((tours, size), np.int32)
-        self.steps.ravel()[paths + size * np.arange(tours)[:, None]] = np.arange(
-            size, dtype=np.int32
-        )
-
-    def around(self, tours: NDArray[np.intp], nodes: NDArray[np.integer]) -> tuple[Ints, Ints]:
-        """For each of these nodes and tours, the node before it and the node after."""
-        size = self.steps.shape[1]
-        places = self.steps.take(nodes[:, None] + size * tours) + (size + 2) * tours
-        return self.padded.take(places), self.padded.take(places + 2)
-
-    def include(self, moves: Ints) -> Mask:
-        """For each tour and each of these moves."""
-        before, after = self.around(np.arange(len(self.steps)), moves[:, 0])
-        return np.asarray((before == moves[:, 1:]) | (after == moves[:, 1:])).T
-
-    def against_image(self, symmetry: Ints) -> NDArray[np.int64]:
-        """Negative, zero or positive, as words are compared. Most differ at an early node."""
-        (tours, size), inverse = self.steps.shape, np.argsort(symmetry)
-        order, alike, low = np.zeros(tours, np.int64), np.arange(tours), 0
-        while low < size and len(alike):
-            high = min(size, 2 * low + 4)
-            nodes, low = np.arange(low, high), high
-            before, after = symmetry.take(self.around(alike, inverse[nodes]))
-            gaps = _pairs(*self.around(alike, nodes), size) - _pairs(before, after, size)
-            order[alike] = gaps[(gaps != 0).argmax(axis=0), np.arange(len(alike))]
-            alike = alike[order[alike] == 0]
-        return order
+def _digests(network: Network, paths: Ints) -> NDArray[np.int64]:
+    """A sum over each path's moves, whatever their order and direction. It may wrap round."""
+    nodes = paths.astype(np.int32, copy=False)
+    codes = nodes * nodes * _ODD ^ nodes
+    return np.asarray(np.einsum("ij,ij->i", *_moves_of(network, codes)), np.int64)
 
 
-def _pairs(one: Ints, other: Ints, size: int) -> NDArray[np.int64]:
-    return np.asarray(np.minimum(one, other).astype(np.int64) * size + np.maximum(one, other))
+def _move_lists(network: Network, paths: Ints) -> NDArray[np.int64]:
+    """For each path, the keys of its moves in order. A lone node has a move to itself."""
+    tails, heads = _moves_of(network, paths) if paths.shape[1] > 1 else (paths, paths)
+    return np.sort(_keys(network, tails, heads))
+
+
+def _keys(network: Network, one: Ints, other: Ints) -> NDArray[np.int64]:
+    """A number for each move, whatever its direction."""
+    lower = np.minimum(one, other).astype(np.int64)
+    return np.asarray(lower * network.size + np.maximum(one, other))

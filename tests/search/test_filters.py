@@ -6,6 +6,7 @@ from contract import every_walk, meets, solutions
 from knightstour.model.network.arrays import build_network
 from knightstour.model.problem import primitive_terms
 from knightstour.model.runtime.run import Run
+from knightstour.search import filters
 from knightstour.search.filters import meet_demands
 
 BOARD = kt.Board(2, 4, leaper="king")
@@ -39,3 +40,8 @@ def test_it_keeps_the_tours_that_meet_the_demands(asked):
 def test_a_given_end_rules_out_only_the_ends_that_it_attacks(ends):
     problem = kt.Problem(BOARD, strictly_open=True, **ends)
     assert kt.count(problem) == len(solutions(problem)) > 0
+
+
+def test_tours_whose_digests_are_equal_are_still_told_apart(monkeypatch):
+    monkeypatch.setattr(filters, "_digests", lambda _, paths: np.zeros(len(paths), np.int64))
+    assert sum(map(len, kt.tour_batches(kt.Board(5), distinct=True))) == 112
