@@ -12,7 +12,7 @@ from ...model.problem import Problem
 from ...model.proofs.ladder import Ladder
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
-from ...search.decomposition.engine import Decomposition, PlainGraph
+from ...search.decomposition import Decomposition, PlainGraph
 from ..engines import can_use_cpsat
 
 # A first turn, for each edge. The first two take about as long as each other.

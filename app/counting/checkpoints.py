@@ -10,6 +10,7 @@ import json
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import astuple
 from functools import partial
 from pathlib import Path
 from time import monotonic
@@ -25,6 +26,8 @@ from ...model.runtime.run import Progress, Run, watched
 from ...search.filters import forbidden_moves
 from ...search.sweep.disk import AnyTable, Disk, FiledTable
 from ...search.sweep.kernels import StateTable
+from ...search.sweep.patterns import SweepStep
+from ...search.sweep.plan import Plan
 from ...search.sweep.tables import table_bytes
 from ..files import atomic_file
 
@@ -82,6 +85,32 @@ def _facts(problem: Problem, distinct: bool, run: Run) -> Iterator[str | np.ndar
     yield from (network.first, network.neighbours)
     if board:
         yield network.squares
+
+
+def fingerprint(plan: Plan) -> str:
+    """Equal for plans whose tables are the same. This too is a part of the format."""
+    numbers = {step: number for number, step in enumerate(dict.fromkeys(plan.steps))}
+    layers = [
+        (numbers[step], len(layer.targets), len(layer.way))
+        for step, layer in zip(plan.steps, plan.layers(), strict=True)
+    ]
+    text = f"([{', '.join(map(_step_text, numbers))}], {layers})"
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _step_text(step: SweepStep) -> str:
+    """The format has its own names for the fields."""
+    if step.directed or step.fewest is not None:
+        return json.dumps(astuple(step))
+    options = ", ".join(
+        f"Option(slot={slot}, spare={len(viable) - 1}, required={required})"
+        for slot, viable, required, *_ in step.options
+    )
+    odd = [option.odd for option in step.options] if step.has_parity else ""
+    return (
+        f"Step(is_first={step.is_first}, kept={step.kept}, width={step.width}, "
+        f"options=({options}{',' * (len(step.options) == 1)}), mirror={step.mirror}){odd}"
+    )
 
 
 class Checkpoint:

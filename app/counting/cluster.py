@@ -89,7 +89,7 @@ class Cluster:
                 yield done, self.fetched(table)
                 continue
             layer = plan.layer(done - 1)
-            words = shards.group_words(layer.targets, layer.step.width, table.size, table.limbs)
+            words = shards.group_words(layer.targets, layer.width, table.size, table.limbs)
             if saved.is_due(size := 8 * int(words.sum())):
                 try:
                     yield done, self._filed(table, saved.disk, size)
@@ -106,8 +106,7 @@ class Cluster:
         threads = self._wait_for_workers()
         work = int(shards.weighed(layer, table.size).sum())
         rounds = max(-(-work // (len(threads) * self._largest_block(threads))), _BLOCKS_A_THREAD)
-        layers = map(plan.layer, range(turn, len(plan.steps)))
-        stage = shards.next_stage(layers, table.size, rounds * len(threads))
+        stage = shards.next_stage(plan.layers(turn), table.size, rounds * len(threads))
         new, turn = self._built(stage, table, threads), turn + len(stage.layers)
         plan.tally(turn - 1, new.size, f" on {plural(len(set(threads)), 'worker')}")
         return turn, new
@@ -133,7 +132,7 @@ class Cluster:
         if isinstance(old, Shards):
             layer, size = shards.with_sources_in(layer, old.order), size[old.order]
             stage = stage._replace(layers=[layer, *stage.layers[1:]])
-        words = shards.group_words(layer.sources, len(layer.step.kept) + 1, size, limbs)
+        words = shards.group_words(layer.sources, layer.places.shape[1], size, limbs)
         while True:
             blocks, outlines, running = [], [], set[Any]()
             for span, worker in zip(stage.spans, cycle(threads)):
@@ -153,11 +152,13 @@ class Cluster:
 
     def _extracts(self, old: AnyTable | Shards, used: Ints, words: Longs, worker: str) -> list[Any]:
         if isinstance(old, Shards):
+            parts = np.split(used, np.searchsorted(used, [high for _, high in old.spans[:-1]]))
             return [
-                self._submit(partial(shards.extract, request), old.blocks[block])
-                for block, request in shards.requests(used, words, old.spans)
+                self._submit(partial(shards.extract, groups - low, words[groups]), block)
+                for groups, (low, _), block in zip(parts, old.spans, old.blocks, strict=True)
+                if len(groups)
             ]
-        extract = shards.extract(shards.Request(used, words[used]), old)
+        extract = shards.extract(used, words[used], old)
         if old.size.sum() < 2 * _SMALLEST_STEP:  # the scheduler keeps it, so no loss can touch it
             return [self._submit(partial(StateTable, *extract), worker=worker)]
         return list(self.client.scatter([extract], hash=False))

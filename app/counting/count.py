@@ -27,7 +27,7 @@ from ...model.runtime.run import LimitReached, Progress, Run, watched
 from ...model.squares import Node
 from ...model.values import quoted, whole_number
 from ...search.filters import class_symmetries
-from ...search.listing import short_walks
+from ...search.listing import walks
 from ...search.sweep.burnside import can_sweep, lone_squares, terms_of
 from ...search.sweep.memory import Memory, MemoryFull
 from ...search.sweep.order import ORDERS
@@ -35,7 +35,7 @@ from ...search.sweep.plan import Plan
 from ...search.sweep.tables import Resources, final_count
 from ..executor import cores, losing_workers
 from ..files import FilePath
-from .checkpoints import Checkpoint, Count, count_in, named_count
+from .checkpoints import Checkpoint, Count, count_in, fingerprint, named_count
 from .cluster import Cluster, cluster_of, worker_limit
 from .listing import Listing, admit_every_tour, is_tour_model
 
@@ -228,8 +228,8 @@ class Job:
             return 0
         network = ladder.network
         # A search or a listing is not split: its first part is all of it.
-        if not self.distinct and short_walks.suits(network):
-            return 0 if self.part else short_walks.count_walks(network, run)
+        if not self.distinct and walks.are_short(network):
+            return 0 if self.part else walks.count_walks(network, run)
         terms = None
         if can_sweep(network, self.distinct):
             with suppress(NoQuotient):
@@ -252,10 +252,9 @@ class Job:
         self, quotient: Quotient, resources: Resources, saved: Checkpoint, cluster: Cluster | None
     ) -> int:
         plan = Plan(quotient, resources, ORDERS[self.order](quotient, resources.run))
-        plan.lay_out()
         if self.parts > 1:
             plan.keep_part(self.part, self.parts)
-        name = f"{self.number}:{plan.fingerprint()}"
+        name = f"{self.number}:{fingerprint(plan)}"
         done, table = saved.resume(name) or (0, plan.first_table())
         tables = cluster.sweep(plan, done, table, saved) if cluster else plan.sweep(done, table)
         for done, table in tables:

@@ -27,9 +27,8 @@ from ...model.tour import Tour
 from ...model.values import quoted
 from ...search import listing, magic
 from ...search.filters import class_symmetries, first_of_their_classes
-from ...search.listing import short_walks
 from ...search.listing.propagation import path_batches
-from ...search.listing.walks import walk_batches
+from ...search.listing.walks import are_short, walk_batches
 from ..engines import BACKENDS, DEFAULT, extent, objection
 from ..solving import answer
 
@@ -196,7 +195,7 @@ class Listing:
 
             yield from magic_batches(self.network, self.run)
             return
-        is_small = problem.size <= _LARGEST_SMALL or short_walks.suits(self.network)
+        is_small = problem.size <= _LARGEST_SMALL or are_short(self.network)
         if not is_small and not objection(DEFAULT, problem):
             # A first tour keeps the search from getting lost on a large board.
             first = answer(problem, DEFAULT, self.run)

@@ -16,12 +16,12 @@ from ...model.quotient import NoQuotient
 from ...model.runtime.run import Progress, Run, watched
 from ...model.tour import Tour
 from ...model.values import whole_number
-from ...search.listing import short_walks
+from ...search.listing import walks
 from ...search.sweep.burnside import can_sweep
 from ...search.sweep.disk import Disk
 from ...search.sweep.memory import Memory
-from ...search.sweep.sampler import Draw, Sampler
 from ...search.sweep.tables import Resources
+from ...search.sweep.unranking import Draw, Sampler
 from ..executor import cores
 from .checkpoints import Checkpoint
 from .count import LARGEST, Job, memory_bytes
@@ -83,7 +83,7 @@ def sampled_paths(
     network, paths = build_network(problem, run), None
     if not number or Ladder(problem, run, network).climb(Rung.SURVEY):
         paths = np.empty((0, problem.size), np.int32)
-    elif can_sweep(network) and not short_walks.suits(network):
+    elif can_sweep(network) and not walks.are_short(network):
         with suppress(NoQuotient):
             resources = Resources(run, Memory(limit), cores(run.workers), Disk())
             paths = _from_sweep(network, number, chance, resources)

@@ -53,7 +53,6 @@ def swept(problem: kt.Problem, other_order: bool = False) -> Measure:
             if (order.nodes == usual.nodes).all():
                 raise RuntimeError("the two orders are the same")
         plan = Plan(quotient, Resources(run, Memory(), cores(None), Disk()), order)
-        plan.lay_out()
         table: AnyTable = plan.first_table()
         for turn in range(len(plan.steps)):
             table = plan.advance(turn, table)

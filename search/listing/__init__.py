@@ -1,9 +1,7 @@
 """Lists every tour, or counts short walks without a list.
 
 - `propagation` decides one move at a time, and then all that this forces. It takes full tours.
-- `orbits` spares it the images of a cycle.
-- `walks` takes clues, and walks that leave squares out.
-- `short_walks` counts.
+- `walks` takes clues, and walks that leave squares out. It also counts.
 """
 
 from ...model.primitives import BASIC, SYMMETRY

@@ -1,4 +1,10 @@
-"""Lists tours in batches, by branching on a move and propagating all that this forces."""
+"""Lists tours in batches, by branching on a move and propagating all that this forces.
+
+It does not search for cycles that are turns or mirror images of others. Take a few *telling* edges
+that the problem's symmetries map onto each other. Each cycle makes some of them: that is its
+*case*. A symmetry maps the cycles of one case onto those of another, so of each orbit of cases only
+the first is searched, in the order of words.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -9,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.circuit import Circuit
+from ...model.circuit import Circuit, Mask
 from ...model.network import NONE, Ints, Longs
 from ...model.network.arrays import Network
 from ...model.network.connectivity import colouring
@@ -17,10 +23,16 @@ from ...model.runtime.kernels import PAUSED, Kernel, compiled, drive
 from ...model.runtime.run import Run
 from ...model.split import split_circuit
 from ...model.values import plural
-from ..filters import NUMBERING, are_kept_by_none, meet_demands, possible_symmetries, strict_circuit
+from ..filters import (
+    NUMBERING,
+    are_kept_by_none,
+    class_symmetries,
+    meet_demands,
+    possible_symmetries,
+    strict_circuit,
+)
 from ..paths import EXHAUSTED, FOUND
 from . import BATCH
-from .orbits import Indices, Symmetries, symmetries_for
 
 OPEN, TAKEN, DROPPED = range(3)
 DECIDED, SETTLED, MOVES, UNFINISHED, DEPTH, FAILED, TIED, LISTED = range(8)
@@ -28,8 +40,11 @@ FIRST, BEATEN = -1, -2
 _WINDOW = 64  # the nodes that are looked at for a branch, so that a large board stays linear
 _AHEAD = 50_000  # branches for a batch of the second thread: so few that nothing has to stop it
 _QUEUED = 3  # batches, so that the thread need not wait for the caller
+_TELLING = 24  # edges, before their images are added: few cases are then their own image
+_LARGEST = 1024  # nodes; on more, a cycle takes longer to write than to find
+_MOST_SIDES = 3  # so there are at most 48 symmetries, and a set of them fits in a word
 
-Mask = NDArray[np.bool_]
+Indices = NDArray[np.uint32]  # compiled code need not test these for counting from the end
 
 
 class Edges(NamedTuple):
@@ -59,6 +74,15 @@ class State(NamedTuple):
     trail: Indices  # the edges in the order of their decision
     branches: Indices  # places in the trail of the edges that are yet to be tried as dropped
     counters: Longs
+
+
+class Symmetries(NamedTuple):
+    """Each array has a row for each symmetry, the identity first."""
+
+    images: Indices  # of the nodes
+    origins: Indices  # the node that it maps to the origin
+    telling: Indices  # the images of the telling edges
+    repeats: Longs  # as bits, the symmetries after which it does what an earlier one does alone
 
 
 def path_batches(network: Network, run: Run, guide: Ints | None = None) -> Iterator[Ints]:
@@ -99,7 +123,7 @@ def _kept_by(
         hubs = np.arange(network.size, circuit.size, dtype=np.int32)
         images, openings = [np.append(symmetry, hubs)], _openings
         cycle = None if guide is None else np.append(guide, hubs)
-    symmetries = symmetries_for(circuit, run)
+    symmetries = _symmetries(circuit, run)
     for image in images:
         twins = circuit.find(image[circuit.edges]).astype(np.int32)
         edges = _edges(circuit, twins, cycle)
@@ -178,6 +202,29 @@ def _directed_openings(split: Circuit, guide: Ints | None, run: Run) -> Iterator
     majority = int(2 * np.count_nonzero(colours) > network.size)
     for colour in [majority] if network.size % 2 else [usual, 1 - usual]:
         yield split.required, spokes & (first_colour != colour)
+
+
+def _symmetries(circuit: Circuit, run: Run) -> Symmetries:
+    network, edges, problem = circuit.network, circuit.edges, circuit.network.problem
+    group = np.arange(circuit.size, dtype=np.uint32)[None]
+    is_small = (
+        problem.board and len(problem.board.sides) <= _MOST_SIDES and problem.size <= _LARGEST
+    )
+    if is_small and len(edges) and not (network.directed or problem.symmetry):
+        hubs = group[0, network.size :]
+        group = np.array([[*each, *hubs] for each in class_symmetries(network, run)], np.uint32)
+    origins = (group == circuit.origin).argmax(axis=1).astype(np.uint32)
+    if len(group) == 1:
+        return Symmetries(group, origins, np.empty((1, 0), np.uint32), np.zeros(1, np.int64))
+    # The search would soon decide the edges at nodes with few moves anyway.
+    degrees = np.bincount(edges.ravel())[edges]
+    tight = np.argsort(degrees.sum(axis=1), kind="stable")[:_TELLING]
+    moved = np.array([circuit.find(each[edges]) for each in group], np.uint32)
+    telling = list(dict.fromkeys(moved[:, tight].T.flat))
+    numbers = {each.tobytes(): number for number, each in enumerate(group)}
+    products = np.array([[numbers[image.tobytes()] for image in each[group]] for each in group])
+    repeats = (products < products[:, :1]) @ (1 << np.arange(len(group)))
+    return Symmetries(group, origins, moved.take(telling, axis=1), repeats)
 
 
 def _edges(circuit: Circuit, twins: Ints, guide: Ints | None) -> Edges:

@@ -1,15 +1,23 @@
-"""Lists by Warnsdorff's search, in batches: for clues, and for walks that leave squares out."""
+"""Runs the backtracking searches on past their first find: for clues, and for partial walks.
 
+Warnsdorff's lists them in batches. The plain one counts them, which beats the sweep where they are
+short and the board wide.
+"""
+
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ...model.network import Ints, Longs
+from ...model.board import leg_pairs
+from ...model.network import NONE, Ints, Longs
 from ...model.network.arrays import Network
-from ...model.primitives import SYMMETRY
+from ...model.primitives import BASIC, SYMMETRY
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
+from ...model.values import plural
+from ..dfs import Stack, backtrack, in_move_order
 from ..filters import meet_demands
 from ..paths import DEPTH, EXHAUSTED, FOUND, Demands
 from ..warnsdorff import PartialTour, Rule, explore, fewest_onward_first
@@ -18,6 +26,8 @@ from . import BATCH
 LISTED, WAITED = range(2)
 _STRIDE = 16  # steps of the search at a time
 _MOST_PATIENCE = 1 << 15
+_FEW_PLACEMENTS = 10**8  # a second or two, which no sweep would beat by much
+_KEPT_BY_WAY_HOME = 0.75  # in a walk that has a goal, the share of the moves that branch freely
 
 
 class Batch(NamedTuple):
@@ -73,4 +83,56 @@ def gather(
         counters[WAITED] += counters[LISTED] > 0
         if counters[WAITED] == patience or bounds[counters[LISTED]] >= BATCH:
             return FOUND
+    return PAUSED
+
+
+def are_short(network: Network) -> bool:
+    """Whether `count_walks` takes the problem, and is likely to be quicker than the sweep."""
+    length = network.length
+    if length is None or length == network.size or not network.suits(BASIC):
+        return False
+    return _log_placements(network, length) <= max(
+        math.log(_FEW_PLACEMENTS), _log_sweep_states(network, length)
+    )
+
+
+def _log_placements(network: Network, length: int) -> float:
+    ends = (network.start != NONE) + (network.end != NONE)
+    onward = max(1.0, float(network.degrees.mean()) - (not network.directed))
+    free_moves = (length - 1) * (_KEPT_BY_WAY_HOME if network.closed or ends == 2 else 1)
+    return math.log(1 if ends else network.size) + free_moves * math.log(onward)
+
+
+def _log_sweep_states(network: Network, length: int) -> float:
+    """A square of the frontier has about three states. A graph's frontier is not known."""
+    board = network.problem.board
+    if board is None:
+        return 0
+    reach = max(long for _, long in leg_pairs(board)) * (2 if board.wrap else 1)
+    frontier = min(network.size, reach * network.size / max(board.sides))
+    return math.log(network.size * length) + frontier * math.log(3)
+
+
+def count_walks(network: Network, run: Run) -> int:
+    """The number of tours, by the convention of `count`. None of them is kept."""
+    tally = np.zeros(1, np.int64)
+    arguments = *in_move_order(network, run).arguments(), tally
+    drive(tally_walks, *arguments, run=run, describe=lambda: plural(int(tally[0]), "walk"))
+    return int(tally[0])
+
+
+def tally_walks(
+    first: Ints,
+    neighbours: Ints,
+    starts: Ints,
+    demands: Demands,
+    stack: Stack,
+    tally: Longs,
+    budget: int,
+) -> int:
+    for _ in range(1 + budget // _STRIDE):
+        code = backtrack(first, neighbours, starts, demands, stack, _STRIDE)
+        if code == EXHAUSTED:
+            return code
+        tally[0] += code == FOUND
     return PAUSED

@@ -16,7 +16,7 @@ machines (`shards`).
 
 A plan sweeps one graph: the problem's own, or for symmetric tours a quotient of it. Any count is a
 weighted sum of such sweeps (`burnside`). Tours come from walking back through the tables
-(`unranking`): to draw them (`sampler`), or to find one (`engine`).
+(`unranking`): to draw them, or to find one (`engine`).
 """
 
 from ...model.primitives import DIRECTED, ENDS_AND_MOVES, PARTIAL, SYMMETRY

@@ -28,11 +28,8 @@ def sweep_for_tour(problem: Problem, run: Run) -> Outcome:
     """
     network = build_network(problem, run, from_geometry=True)
     try:
-        plan = Plan(
-            trivial_quotient(circuit_of(network)),
-            Resources(run, Memory(min(_MEMORY, Memory().limit))),
-        )
-        plan.lay_out(_LARGEST_STEP)
+        resources = Resources(run, Memory(min(_MEMORY, Memory().limit)))
+        plan = Plan(trivial_quotient(circuit_of(network)), resources, largest_step=_LARGEST_STEP)
         for width in (*_BEAMS, None):
             beam = _Beam(plan, width)
             unranker = Unranker(plan, beam.advance, limbs=0)

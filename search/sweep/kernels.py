@@ -10,7 +10,6 @@ ever negative, so no sum depends on wrapping round.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...model.network import NONE, Ints, Longs
 from ...model.runtime.kernels import PAUSED
@@ -34,18 +33,6 @@ class StateTable(NamedTuple):
     limbs: int  # 0 where only the states matter
 
 
-class Links(NamedTuple):
-    """A `Layer` as arrays alone."""
-
-    sources: Longs
-    targets: Longs
-    first: Ints
-    source: Ints
-    way: NDArray[np.uint16]
-    places: Ints
-    ports: Ints
-
-
 class Renaming(NamedTuple):
     """How the link in hand numbers the ends anew. Two more ends, after the source's, are fresh."""
 
@@ -54,12 +41,8 @@ class Renaming(NamedTuple):
     unit: Longs  # (words, ends): 1 in the field of the target's key that the end gets, or 0
 
 
-def links_of(layer: Layer) -> Links:
-    return Links(*layer[1:], layer.step.places, layer.step.ports)
-
-
 def renaming_for(layer: Layer) -> Renaming:
-    width, ends = layer.step.width, len(layer.step.kept) + 3
+    width, ends = layer.width, layer.places.shape[1] + 2
     shapes = width + 1, ends, (key_words(width), ends)
     return Renaming(*(np.zeros(shape, np.int64) for shape in shapes))
 
@@ -92,11 +75,11 @@ def partner(records: Longs, at: int, ends: int, end: int) -> int:
     return word >> field_shift(ends, end) & (1 << field_bits(ends)) - 1
 
 
-def number_ends(links: Links, target: int, end_in_slot: Longs) -> int:
+def number_ends(layer: Layer, target: int, end_in_slot: Longs) -> int:
     """Fill `end_in_slot`, and return the number of the target's ends."""
     ends, width = 0, len(end_in_slot) - 1
-    for word in range(links.targets.shape[1]):
-        degrees = links.targets[target, word]
+    for word in range(layer.targets.shape[1]):
+        degrees = layer.targets[target, word]
         for slot in range(word * SLOTS_IN_WORD, min(width, (word + 1) * SLOTS_IN_WORD)):
             end_in_slot[slot] = ends if degrees & 1 else NONE
             ends += degrees & 1
@@ -115,16 +98,16 @@ def rename(renaming: Renaming, end: int, slot: int, new_ends: int) -> None:
             renaming.unit[word, end] = unit * (word == field_word(new_ends, name))
 
 
-def take_link(links: Links, link: int, new_ends: int, renaming: Renaming) -> Joint:
+def take_link(layer: Layer, link: int, new_ends: int, renaming: Renaming) -> Joint:
     """Fill the renaming for this link."""
-    source, way, width = links.source[link], links.way[link], links.places.shape[1]
-    left_port, right_port = links.ports[way, 0], links.ports[way, 1]
+    source, way, width = layer.source[link], layer.way[link], layer.places.shape[1]
+    left_port, right_port = layer.ports[way, 0], layer.ports[way, 1]
     ends, left, right = 0, NONE, NONE
-    for word in range(links.sources.shape[1]):
-        degrees = links.sources[source, word]
+    for word in range(layer.sources.shape[1]):
+        degrees = layer.sources[source, word]
         for slot in range(word * SLOTS_IN_WORD, min(width, (word + 1) * SLOTS_IN_WORD)):
             # Slots that hold no end are written too, and overwritten: a branch would cost more.
-            place, is_end = links.places[way & 1, slot], degrees & 1
+            place, is_end = layer.places[way & 1, slot], degrees & 1
             renaming.name[ends] = place
             left = ends if is_end & (place == left_port) else left
             right = ends if is_end & (place == right_port) else right
@@ -184,7 +167,7 @@ def hashed(records: Longs, at: int, words: int) -> int:
 
 
 def gather(
-    links: Links,
+    layer: Layer,
     target: int,
     new_ends: int,
     old: StateTable,
@@ -193,11 +176,11 @@ def gather(
     renaming: Renaming,
 ) -> int:
     """Write all the records that arrive at the target, from `to`. Returns where they end."""
-    for link in range(links.first[target], links.first[target + 1]):
-        source = links.source[link]
+    for link in range(layer.first[target], layer.first[target + 1]):
+        source = layer.source[link]
         if old.size[source] == 0:
             continue
-        joint = take_link(links, link, new_ends, renaming)
+        joint = take_link(layer, link, new_ends, renaming)
         at, old_words, words = old.start[source], key_words(joint[0]), key_words(new_ends)
         for _ in range(old.size[source]):
             fits = carry_key(old.records, at, joint, new_ends, renaming, new.records, to)
@@ -239,7 +222,7 @@ def merge(
 
 
 def build_groups(
-    links: Links,
+    layer: Layer,
     old: StateTable,
     new: StateTable,
     base: int,
@@ -261,9 +244,9 @@ def build_groups(
         budget -= cells[job] + 1
         if cells[job] == 0:
             continue
-        new_ends = number_ends(links, base + job, renaming.end_in_slot)
+        new_ends = number_ends(layer, base + job, renaming.end_in_slot)
         words, start = key_words(new_ends), to
-        stop = gather(links, base + job, new_ends, old, new, start, renaming)
+        stop = gather(layer, base + job, new_ends, old, new, start, renaming)
         to = merge(new.records, start, stop, words, new.limbs, index, cells[job])
         if to == NONE:
             return OVERFLOW
@@ -273,7 +256,7 @@ def build_groups(
 
 
 def find_origins(
-    links: Links,
+    layer: Layer,
     old: StateTable,
     targets: Ints,
     keys: Longs,
@@ -291,9 +274,9 @@ def find_origins(
         if budget <= 0:
             cursor[NEXT] = job
             return PAUSED
-        new_ends = number_ends(links, targets[job], renaming.end_in_slot)
-        for link in range(links.first[targets[job]], links.first[targets[job] + 1]):
-            source, joint = links.source[link], take_link(links, link, new_ends, renaming)
+        new_ends = number_ends(layer, targets[job], renaming.end_in_slot)
+        for link in range(layer.first[targets[job]], layer.first[targets[job] + 1]):
+            source, joint = layer.source[link], take_link(layer, link, new_ends, renaming)
             at, old_words = old.start[source], key_words(joint[0])
             budget -= old.size[source] + 1
             for _ in range(old.size[source]):

@@ -9,8 +9,8 @@ A link gives each end of its source a *name*: the end's number in the target, or
 
 from ...model.network import NONE, Ints, Longs
 from ...model.runtime.kernels import PAUSED
-from .kernels import DONE, FILLED, LIMB_MASK, NEXT, OVERFLOW, Links, StateTable, number_ends
-from .patterns import SLOTS_IN_WORD
+from .kernels import DONE, FILLED, LIMB_MASK, NEXT, OVERFLOW, StateTable, number_ends
+from .patterns import SLOTS_IN_WORD, Layer
 
 _MOST_ENDS = 14
 _LEFT, _RIGHT = 14, 15
@@ -33,15 +33,15 @@ def carried(key: int, names: int, fresh: int) -> tuple[int, bool]:
     return renamed ^ pair(one, _LEFT) ^ pair(other, _RIGHT) ^ pair(one, other), one == _RIGHT
 
 
-def named_ends(links: Links, link: int, end_in_slot: Longs) -> tuple[int, int]:
+def named_ends(layer: Layer, link: int, end_in_slot: Longs) -> tuple[int, int]:
     """The number of the source's ends, and their names as the fields of a word."""
-    source, way, width = links.source[link], links.way[link], links.places.shape[1]
-    left, right = links.ports[way, 0], links.ports[way, 1]
+    source, way, width = layer.source[link], layer.way[link], layer.places.shape[1]
+    left, right = layer.ports[way, 0], layer.ports[way, 1]
     ends = names = 0
-    for word in range(links.sources.shape[1]):
-        degrees = links.sources[source, word]
+    for word in range(layer.sources.shape[1]):
+        degrees = layer.sources[source, word]
         for slot in range(word * SLOTS_IN_WORD, min(width, (word + 1) * SLOTS_IN_WORD)):
-            place = links.places[way & 1, slot] & _PLACE
+            place = layer.places[way & 1, slot] & _PLACE
             name = _LEFT if place == left else _RIGHT if place == right else end_in_slot[place]
             names |= name * (degrees & 1) << 4 * (ends & 15)
             ends += degrees & 1
@@ -83,7 +83,7 @@ def merge(records: Longs, start: int, stop: int, index: Ints, cells: int) -> int
 
 
 def build_one_word_groups(
-    links: Links,
+    layer: Layer,
     old: StateTable,
     new: StateTable,
     base: int,
@@ -99,20 +99,20 @@ def build_one_word_groups(
             cursor[NEXT] = job
             return PAUSED
         budget -= cells[job] + 1
-        new_ends = number_ends(links, base + job, end_in_slot)
+        new_ends = number_ends(layer, base + job, end_in_slot)
         if cells[job] == 0 or new_ends > _MOST_ENDS:
             continue
         start = to = cursor[FILLED] & _PLACE
-        first, last = links.first[base + job], links.first[base + job + 1]
+        first, last = layer.first[base + job], layer.first[base + job + 1]
         may_repeat = last - first > 1
         for link in range(first, last):
-            ends, names = named_ends(links, link, end_in_slot)
+            ends, names = named_ends(layer, link, end_in_slot)
             if ends > _MOST_ENDS:
                 break
-            source, way = links.source[link], links.way[link]
-            fresh = fresh_pairs(links.ports[way, 0], links.ports[way, 1], end_in_slot)
+            source, way = layer.source[link], layer.way[link]
+            fresh = fresh_pairs(layer.ports[way, 0], layer.ports[way, 1], end_in_slot)
             may_repeat |= fresh == 0  # only joining two pieces can make two keys into one
-            may_close = new_ends == 0 or links.ports[way, 0] == NONE
+            may_close = new_ends == 0 or layer.ports[way, 0] == NONE
             at, to = old.start[source] & _PLACE, to & _PLACE
             for record in range(old.size[source]):
                 key, closes = carried(old.records[at + 2 * record], names, fresh)

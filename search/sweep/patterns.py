@@ -5,10 +5,9 @@ slots it may have a *tally*: the parity of the odd edges, or how many swept node
 Where that is too long for a machine word, the same code runs on arrays of Python integers.
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -17,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.network import NONE, Ints, Longs
+from ...model.network.geometry import firsts
 from ...model.quotient import Mask, Quotient
 from ...model.runtime.run import LimitReached, Run
 from .order import WIDEST, Order, symmetric_after, widest_frontier
@@ -58,21 +58,6 @@ class SweepStep:
     fewest: int | None = None  # the least tally of visits after the step, if there is such a tally
     length: int | None = None  # of the cycle; with none, a tally of visits stops at 1
     spent: tuple[int, ...] = ()  # slots whose nodes can no longer be visited, if they are EMPTY
-
-    @property
-    def identity(self) -> str:
-        """The step as a checkpoint's fingerprint has it, whatever its fields are called here."""
-        if self.directed or self.fewest is not None:
-            return json.dumps(astuple(self))
-        options = ", ".join(
-            f"Option(slot={slot}, spare={len(viable) - 1}, required={required})"
-            for slot, viable, required, *_ in self.options
-        )
-        odd = [option.odd for option in self.options] if self.has_parity else ""
-        return (
-            f"Step(is_first={self.is_first}, kept={self.kept}, width={self.width}, "
-            f"options=({options}{',' * (len(self.options) == 1)}), mirror={self.mirror}){odd}"
-        )
 
     @property
     def tally_slots(self) -> int:
@@ -133,7 +118,7 @@ def steps_of(quotient: Quotient, order: Order, run: Run) -> tuple[list[SweepStep
     images = turns[order.mirror[order.nodes]].tolist()
     pairs = np.sort(turns[quotient.edges], axis=1)
     by_turn = np.lexsort(pairs.T[::-1])
-    firsts = np.searchsorted(pairs[by_turn, 0], np.arange(quotient.size + 1)).tolist()
+    begins = np.searchsorted(pairs[by_turn, 0], np.arange(quotient.size + 1)).tolist()
     late, required, odd = pairs[:, 1].tolist(), quotient.required.tolist(), quotient.odd.tolist()
     tails, heads = turns[quotient.edges].T
     gives = np.where(quotient.directed & (tails > heads), LEAVING, ONE).tolist()
@@ -147,7 +132,7 @@ def steps_of(quotient: Quotient, order: Order, run: Run) -> tuple[list[SweepStep
     known: dict[SweepStep, SweepStep] = {}
     for turn in range(quotient.size):
         run.check()
-        edges = by_turn[firsts[turn] : firsts[turn + 1]].tolist()
+        edges = by_turn[begins[turn] : begins[turn + 1]].tolist()
         after = sorted({*before[1:], *(late[edge] for edge in edges), turn + 1} - {quotient.size})
         slots = {node: slot for slot, node in enumerate(after)}
         for edge in edges:
@@ -190,37 +175,37 @@ def _viable(spare: int, spare_leaving: int | None = None) -> tuple[int, ...]:
 
 
 class Layer(NamedTuple):
-    """One step's links. Those into target `t` are `first[t]:first[t + 1]`."""
+    """One step's links, as kernels take them. Those into target `t` are `first[t]:first[t + 1]`."""
 
-    step: SweepStep
     sources: Longs  # (patterns, words), before the step
     targets: Longs  # the same after it
     first: Ints
     source: Ints  # for each link
-    way: NDArray[np.uint16]  # for each link, its row of `step.ports`: odd if it is mirrored
+    way: NDArray[np.uint16]  # for each link, its row of `ports`: odd if it is mirrored
+    places: Ints  # this and the next are the step's
+    ports: Ints
+
+    @property
+    def width(self) -> int:
+        """The number of slots after the step."""
+        return int(self.places[0, 0])
 
 
-def with_links(layer: Layer, kept: Mask) -> Layer:
-    before = np.zeros(len(kept) + 1, np.int32)
-    np.cumsum(kept, out=before[1:])
-    return layer._replace(first=before[layer.first], source=layer.source[kept], way=layer.way[kept])
+def leading_to(layer: Layer, wanted: NDArray[np.integer], targets: Longs) -> tuple[Layer, Mask]:
+    """The layer cut down to the `wanted` targets, and which of its sources are left.
 
-
-def sources_in_use(source: Ints, sources: int) -> tuple[Mask, Ints]:
-    """Which sources these links have, and the links' sources numbered among those alone."""
-    used = np.zeros(sources, np.bool_)
+    The caller gives the patterns of those `targets`, so that the next layer can share the array.
+    """
+    begins = layer.first.take(wanted)
+    counts = layer.first[1:].take(wanted) - begins
+    first = firsts(counts)
+    links = np.repeat(begins - first[:-1], counts) + np.arange(first[-1], dtype=np.int32)
+    source, used = layer.source.take(links), np.zeros(len(layer.sources), np.bool_)
     used[source] = True
-    numbers = np.empty(sources, np.int32)
+    numbers = np.empty(len(used), np.int32)
     numbers[used] = np.arange(np.count_nonzero(used), dtype=np.int32)
-    return used, numbers.take(source)
-
-
-def leading_to(layer: Layer, alive: Mask, targets: Longs) -> tuple[Layer, Mask]:
-    """The layer cut down to the living `targets`, and which of its sources live on."""
-    layer = with_links(layer, np.repeat(alive, np.diff(layer.first)))
-    used, source = sources_in_use(layer.source, len(layer.sources))
-    first: Ints = layer.first[np.append(alive, True)]
-    return Layer(layer.step, layer.sources[used], targets, first, source, layer.way), used
+    arrays = layer.sources[used], targets, first, numbers.take(source), layer.way.take(links)
+    return Layer(*arrays, layer.places, layer.ports), used
 
 
 def next_layer(step: SweepStep, sources: Longs, turn: int, watch: Watch) -> Layer:
@@ -246,7 +231,7 @@ def next_layer(step: SweepStep, sources: Longs, turn: int, watch: Watch) -> Laye
     first = np.flatnonzero(new).astype(np.int32)
     targets = _words(reached[first[:-1]], step.width + step.tally_slots)
     source, way = source[by_target], way[by_target]
-    return Layer(step, sources, targets, first, source, way)
+    return Layer(sources, targets, first, source, way, step.places, step.ports)
 
 
 def link_counts(steps: Sequence[SweepStep], watch: Watch) -> Iterator[int]:

@@ -1,9 +1,8 @@
 """A sweep laid out: its layers, less the patterns that lead nowhere; on disk if they are many."""
 
-import hashlib
 import os
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from traceback import clear_frames
@@ -12,23 +11,15 @@ from typing import IO
 import numpy as np
 
 from ...model.network import Ints, Longs
+from ...model.network.geometry import firsts
 from ...model.quotient import Mask, Quotient
 from ...model.runtime.run import LimitReached
 from ...model.values import plural
-from .disk import AnyTable, Disk, FiledTable
+from .disk import AnyTable, FiledTable
 from .kernels import StateTable
-from .memory import Memory, MemoryFull, in_bytes
+from .memory import MemoryFull, in_bytes
 from .order import Order, best_order
-from .patterns import (
-    Layer,
-    SweepStep,
-    Watch,
-    leading_to,
-    link_counts,
-    next_layer,
-    steps_of,
-    with_links,
-)
+from .patterns import Layer, SweepStep, leading_to, link_counts, next_layer, steps_of
 from .tables import Resources, next_table
 
 _LAYER_SHARE = 0.15  # of the memory limit, for the layers that stay in memory
@@ -40,51 +31,45 @@ Shelved = Callable[[], Layer]  # fetches a layer
 
 
 class Plan:
-    """The order, steps and layers of a sweep. Table `t` holds the states before step `t`."""
+    """The order, steps and layers of a sweep. Table `t` holds the states before step `t`.
+
+    Raises LimitReached if working out a layer would take more than `largest_step` bytes.
+    """
 
     def __init__(
-        self, quotient: Quotient, resources: Resources, order: Order | None = None
+        self,
+        quotient: Quotient,
+        resources: Resources,
+        order: Order | None = None,
+        largest_step: float = float("inf"),
     ) -> None:
         self.resources, self.run, self.memory = resources, resources.run, resources.memory
-        self.order = order or best_order(quotient, self.run)
+        self.order, self.largest_step = order or best_order(quotient, self.run), largest_step
         self.quotient, self.circuit = quotient.with_late_seam(self.order.turns), quotient.circuit
         self.steps, self.options = steps_of(self.quotient, self.order, self.run)
-        self._layers: list[Shelved] = []
         self.states = self.most_states = 0  # of all tables so far, and of the largest
-
-    def fingerprint(self) -> str:
-        """Equal for plans whose tables are the same. Checkpoints hold it, so it must not change."""
-        numbers = {step: number for number, step in enumerate(dict.fromkeys(self.steps))}
-        layers = [(numbers[each.step], len(each.targets), len(each.way)) for each in self._each()]
-        text = f"([{', '.join(step.identity for step in numbers)}], {layers})"
-        return hashlib.sha256(text.encode()).hexdigest()
-
-    def lay_out(self, largest_step: float = float("inf")) -> None:
-        """Work out the layers, unless one would take more than `largest_step` bytes."""
-
-        def watch(turn: int, size: int) -> None:
-            if size > largest_step:
-                raise LimitReached("the frontier is too wide for a sweep")
-            self._watch(turn, size)
-
         with self._advising():
-            self._layers = _reachable_layers(self.steps, self._shelf(), watch)
-            links = _strike_dead_ends(self._layers, self._shelf(), watch)
-        self.resources = self.resources._replace(least_read=links)
+            self._layers: list[Shelved] = self._reachable_layers()
+            self.resources = resources._replace(least_read=self._strike_dead_ends())
 
     def layer(self, turn: int) -> Layer:
         return self._layers[turn]()
 
+    def layers(self, first: int = 0) -> Iterator[Layer]:
+        return map(self.layer, range(first, len(self.steps)))
+
     def keep_part(self, part: int, parts: int) -> None:
         """Keep the tours whose pattern at the widest step lies in one of `parts` equal ranges."""
-        widths = np.array([len(layer.sources) for layer in self._each()])
+        widths = np.array([len(layer.sources) for layer in self.layers()])
         widest = np.flatnonzero(widths == widths.max())
         turn = int(widest[len(widest) // 2])
         layer = self.layer(turn)
-        shares = layer.source.astype(np.int64) * parts // max(1, len(layer.sources))
-        self._layers[turn] = self._shelf().put(with_links(layer, shares == part))
-        del layer, shares
-        _strike_dead_ends(self._layers, self._shelf(), self._watch)
+        kept = layer.source.astype(np.int64) * parts // max(1, len(layer.sources)) == part
+        first, source, way = firsts(kept)[layer.first], layer.source[kept], layer.way[kept]
+        layer = layer._replace(first=first, source=source, way=way)
+        self._layers[turn] = _Shelf(self.resources).put(layer)
+        del layer, kept, first, source, way
+        self._strike_dead_ends()
 
     def first_table(self, limbs: int = 1) -> StateTable:
         """The one empty state, if its pattern has survived."""
@@ -113,6 +98,43 @@ class Plan:
         self.states, self.most_states = self.states + states, max(self.most_states, states)
         self._report(turn, plural(states, "state") + where)
 
+    def _reachable_layers(self) -> list[Shelved]:
+        """Of all the patterns that can arise. Equal layers, as on a long board, are shared."""
+        shelf, layers = _Shelf(self.resources), []
+        known: dict[tuple[SweepStep, int], Shelved] = {}
+        patterns = np.zeros((1, 1), np.int64)
+        for turn, step in enumerate(self.steps):
+            self.run.check()
+            key = step, int(patterns.sum())
+            if key not in known or not np.array_equal(known[key]().sources, patterns):
+                known[key] = shelf.put(next_layer(step, patterns, turn, self._watch))
+            layers.append(known[key])
+            patterns = known[key]().targets
+        return layers
+
+    def _strike_dead_ends(self) -> int:
+        """Keep only the patterns from which every later node can still get its two moves.
+
+        Returns the number of links that are left.
+        """
+        shelf, layers = _Shelf(self.resources), self._layers
+        names = [id(layer) for layer in layers]  # taken while all are alive, so they are distinct
+        known: dict[tuple[int, bytes], tuple[Shelved, Mask]] = {}
+        targets: Longs = layers[-1]().targets
+        alive, links = np.ones(len(targets), np.bool_), 0
+        for turn in reversed(range(len(layers))):
+            key = names[turn], np.packbits(alive).tobytes()
+            self.run.check()
+            if key not in known:
+                layer = layers[turn]()
+                self._watch(turn, 24 * len(layer.source))
+                layer, used = leading_to(layer, np.flatnonzero(alive), targets)
+                known[key] = shelf.put(layer), used
+            layers[turn], alive = known[key]
+            layer = layers[turn]()
+            targets, links = layer.sources, links + len(layer.source)
+        return links
+
     @contextmanager
     def _advising(self) -> Iterator[None]:
         """Tables can go to disk, so the largest layer decides what memory limit would do."""
@@ -133,14 +155,10 @@ class Plan:
                 raise
             raise MemoryFull(f"{full}: try {in_bytes(wanted + -wanted % 10**7)}{doubt}") from None
 
-    def _each(self) -> Iterator[Layer]:
-        return map(self.layer, range(len(self.steps)))
-
-    def _shelf(self) -> "_Shelf":
-        return _Shelf(self.memory, self.resources.disk)
-
     def _watch(self, turn: int, size: int) -> None:
         self.run.check()
+        if size > self.largest_step:
+            raise LimitReached("the frontier is too wide for a sweep")
         if size:
             self.memory.need(size)
             self._report(turn, "planning")
@@ -154,12 +172,12 @@ class Plan:
 class _Shelf:
     """Keeps layers in memory up to a share of the limit, and the rest in a file."""
 
-    def __init__(self, memory: Memory, disk: Disk | None) -> None:
-        self._room, self._disk = _LAYER_SHARE * memory.limit, disk
+    def __init__(self, resources: Resources) -> None:
+        self._room, self._disk = _LAYER_SHARE * resources.memory.limit, resources.disk
         self._stream: IO[bytes] | None = None
 
     def put(self, layer: Layer) -> Shelved:
-        size = sum(array.nbytes for array in layer[2:])  # its sources are another's targets
+        size = sum(array.nbytes for array in layer[1:])  # its sources are another's targets
         if self._disk is None or size <= self._room:
             self._room -= size
             return lambda: layer
@@ -169,50 +187,12 @@ class _Shelf:
             weakref.finalize(self, self._stream.close)
         with self._disk.writing():
             at = self._stream.seek(0, os.SEEK_END)
-            for array in layer[1:]:
+            for array in layer:
                 np.save(self._stream, array)
             self._stream.flush()
-        return partial(self._fetch, layer.step, at)
+        return partial(self._fetch, at)
 
-    def _fetch(self, step: SweepStep, at: int) -> Layer:
+    def _fetch(self, at: int) -> Layer:
         assert self._stream
         self._stream.seek(at)
-        return Layer(step, *(np.load(self._stream) for _ in Layer._fields[1:]))
-
-
-def _reachable_layers(steps: Sequence[SweepStep], shelf: _Shelf, watch: Watch) -> list[Shelved]:
-    """Layers of all the patterns that can arise. Equal layers, as on a long board, are shared."""
-    layers: list[Shelved] = []
-    known: dict[tuple[SweepStep, int], Shelved] = {}
-    patterns = np.zeros((1, 1), np.int64)
-    for turn, step in enumerate(steps):
-        watch(turn, 0)
-        key = step, int(patterns.sum())
-        if key not in known or not np.array_equal(known[key]().sources, patterns):
-            known[key] = shelf.put(next_layer(step, patterns, turn, watch))
-        layers.append(known[key])
-        patterns = known[key]().targets
-    return layers
-
-
-def _strike_dead_ends(layers: list[Shelved], shelf: _Shelf, watch: Watch) -> int:
-    """Keep only the patterns from which every later node can still get its two moves.
-
-    Returns the number of links that are left.
-    """
-    names = [id(layer) for layer in layers]  # taken while all are alive, so they are distinct
-    known: dict[tuple[int, bytes], tuple[Shelved, Mask]] = {}
-    targets: Longs = layers[-1]().targets
-    alive, links = np.ones(len(targets), np.bool_), 0
-    for turn in reversed(range(len(layers))):
-        key = names[turn], np.packbits(alive).tobytes()
-        watch(turn, 0)
-        if key not in known:
-            layer = layers[turn]()
-            watch(turn, 24 * len(layer.source))
-            layer, used = leading_to(layer, alive, targets)
-            known[key] = shelf.put(layer), used
-        layers[turn], alive = known[key]
-        layer = layers[turn]()
-        targets, links = layer.sources, links + len(layer.source)
-    return links
+        return Layer._make(np.load(self._stream) for _ in Layer._fields)

@@ -6,8 +6,7 @@ To begin a stage, a machine is sent *extracts*: from each block of the table bef
 that it reads. A block is a `StateTable` of a span of patterns, in the order of its stage.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
@@ -21,7 +20,7 @@ from .disk import AnyTable, readable
 from .kernels import DONE, FILLED, NEXT, StateTable, key_words
 from .memory import Memory
 from .order import WIDEST
-from .patterns import Layer, count_ends, sources_in_use
+from .patterns import Layer, count_ends, leading_to
 from .tables import Resources, Span, next_table, records_read, spans
 
 _KEY_WORDS = np.array([key_words(ends) for ends in range(WIDEST + 1)])
@@ -35,13 +34,6 @@ class Stage(NamedTuple):
     layers: list[Layer]
     order: Ints  # the patterns after the last layer, block by block
     spans: list[Span]  # of that order
-
-
-class Request(NamedTuple):
-    """For an extract of a block."""
-
-    groups: Ints  # counted from the block's first
-    words: Longs  # the length of each
 
 
 def group_words(patterns: Longs, slots: int, size: Ints, limbs: int) -> Longs:
@@ -107,31 +99,20 @@ def narrowed(stage: Stage, span: Span) -> tuple[list[Layer], Ints]:
     parts: list[Layer] = []
     wanted = stage.order[slice(*span)]
     for layer in reversed(stage.layers):
-        counts = layer.first[wanted + 1] - layer.first[wanted]
-        first = np.append(0, np.cumsum(counts)).astype(np.int32)
-        links = np.repeat(layer.first[wanted] - first[:-1], counts) + np.arange(first[-1])
-        used, source = sources_in_use(layer.source[links], len(layer.sources))
         targets = parts[-1].sources if parts else layer.targets[wanted]
+        part, used = leading_to(layer, wanted, targets)
         wanted = np.flatnonzero(used).astype(np.int32)
-        patterns = layer.sources[wanted], targets
-        parts.append(Layer(layer.step, *patterns, first, source, layer.way[links]))
+        parts.append(part)
     return parts[::-1], wanted
 
 
-def requests(used: Ints, words: Longs, blocks: Sequence[Span]) -> Iterator[tuple[int, Request]]:
-    """For each block that has some of the `used` groups, its number and what is wanted of it."""
-    cuts = np.searchsorted(used, [0, *(high for _, high in blocks)]).tolist()
-    for block, (low, high) in enumerate(pairwise(cuts)):
-        if low < high:
-            yield block, Request(used[low:high] - blocks[block][0], words[used[low:high]])
-
-
-def extract(request: Request, block: AnyTable) -> StateTable:
-    table, words = readable(block), _own(request.words)
+def extract(groups: Ints, words: Longs, block: AnyTable) -> StateTable:
+    """The block's `groups`, counted from its first, which are so many `words` long."""
+    table, words = readable(block), _own(words)
     start, records = np.cumsum(words) - words, np.empty(words.sum(), np.int64)
-    arguments = _own(table.records), table.start[request.groups], words, records
+    arguments = _own(table.records), table.start[groups], words, records
     drive(copy_groups, *arguments, np.zeros(2, np.int64), run=Run(), work=len(records))
-    return StateTable(start, table.size[request.groups], records, table.limbs)
+    return StateTable(start, table.size[groups], records, table.limbs)
 
 
 def joined(blocks: Sequence[StateTable]) -> StateTable:
@@ -147,9 +128,7 @@ def build_block(layers: list[Layer], limbs: int, threads: int, *extracts: StateT
     table: AnyTable = joined(extracts)
     resources = Resources(Run(), Memory(), threads)
     for sent in layers:
-        step = replace(sent.step)  # a copy makes its arrays anew
-        layer = Layer(step, *(_own(array) for array in sent[1:]))
-        table = next_table(layer, table, resources, limbs)
+        table = next_table(Layer._make(map(_own, sent)), table, resources, limbs)
     return readable(table)
 
 

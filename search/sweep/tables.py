@@ -18,11 +18,9 @@ from .kernels import (
     LIMB_BITS,
     NEXT,
     OVERFLOW,
-    Renaming,
     StateTable,
     build_groups,
     key_words,
-    links_of,
     renaming_for,
 )
 from .memory import Memory
@@ -117,7 +115,7 @@ class _Builder:
         self.run, self.memory, self.threads, self.disk, least_read = resources
         groups = len(layer.targets)
         self.memory.need(12 * len(layer.source) + 28 * groups)
-        self.read, self.stride = records_read(layer, old.size), key_words(layer.step.width) + limbs
+        self.read, self.stride = records_read(layer, old.size), key_words(layer.width) + limbs
         self.work = _WORK_PER_RECORD * max(int(self.read[-1]), least_read if limbs else 0)
         self.blocks = spans(self.read, BLOCK)
         self.start, self.size = np.zeros(groups, np.int64), np.zeros(groups, np.int32)
@@ -201,10 +199,10 @@ class _Builder:
         start, size = np.zeros(high - low, np.int64), np.zeros(high - low, np.int32)
         block = StateTable(start, size, np.empty(room, np.int64), self.limbs)
         index, cursor = np.zeros(index_size, np.int32), np.zeros(2, np.int64)
-        job = links_of(self.layer), readable(self.old), block, low, cells, index
+        job = self.layer, readable(self.old), block, low, cells, index
         renaming = renaming_for(self.layer)
 
-        def build(kernel: Kernel, scratch: Longs | Renaming) -> None:
+        def build(kernel: Kernel, scratch: object) -> None:
             cursor[NEXT] = 0
             if drive(kernel, *job, scratch, cursor, run=self.run, work=self.work) == OVERFLOW:
                 raise OverflowError

@@ -1,19 +1,28 @@
-"""Unranking: from a cycle's rank, back through the sweep's tables, to the cycle."""
+"""Unranking: from a rank, back through the tables of one sweep or several, to its tour.
+
+Ranks that are drawn uniformly make the uniform sampler.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model.circuit import circuit_of
 from ...model.network import NONE, Ints, Longs
+from ...model.network.arrays import Network
+from ...model.quotient import Quotient, generated, trivial_quotient
 from ...model.runtime.kernels import drive
+from ..filters import are_kept_by_none, meet_demands, possible_symmetries
+from .burnside import lone_squares, quotients_of
 from .disk import AnyTable, FiledTable, readable
-from .kernels import FILLED, StateTable, find_origins, key_words, links_of, renaming_for
+from .kernels import FILLED, StateTable, find_origins, key_words, renaming_for
 from .order import mirrored_edges
 from .plan import Plan
-from .tables import counts_at, final_count, table_bytes
+from .tables import Resources, counts_at, final_count, table_bytes
 
 Advance = Callable[[int, AnyTable], AnyTable]
+Draw = Callable[[int], list[int]]  # given the number of tours, the ranks of those that are wanted
 
 _KEPT_SHARE = 0.25  # of the memory and disk that are left, for tables that wait for the way back
 
@@ -79,12 +88,12 @@ class Unranker:
     def _origins(self, turn: int, table: StateTable, patterns: Ints, keys: Longs) -> Longs:
         layer, run = self.plan.layer(turn), self.plan.run
         links = int((layer.first[patterns + 1] - layer.first[patterns]).sum())
-        rows = links * (layer.step.width + 1)  # a link may have joined any of the pieces
+        rows = links * (layer.width + 1)  # a link may have joined any of the pieces
         self.plan.memory.need(100 * links)
         origins, cursor = np.empty((rows, 4), np.int64), np.zeros(2, np.int64)
         key = np.zeros(len(keys) // len(patterns), np.int64)
         arguments = table, patterns, keys, origins, key, renaming_for(layer), cursor
-        drive(find_origins, links_of(layer), *arguments, run=run, work=10 * links)
+        drive(find_origins, layer, *arguments, run=run, work=10 * links)
         return origins[: cursor[FILLED]]
 
     def _taken(self, ways: NDArray[np.uint16]) -> Ints:
@@ -114,3 +123,60 @@ def _share(table: AnyTable, memory_left: int) -> float:
     if isinstance(table, FiledTable):
         share += 8 * table.file.words / max(1, table.file.disk.free())
     return share
+
+
+class Sampler:
+    """Holds the tours of each symmetry that the problem allows, laid end to end.
+
+    A draw is rejected if its tour also lies under an earlier symmetry, or closes when it must not.
+    So each right tour has exactly one rank that counts.
+    """
+
+    def __init__(self, network: Network, resources: Resources) -> None:
+        circuit = circuit_of(network)
+        self.network, self.memory = network, resources.memory
+        self.directions = trivial_quotient(circuit).directions
+        self.symmetries = possible_symmetries(network)
+        self.rejects = len(self.symmetries) > 1 or network.problem.strictly_open
+        self.plans = [
+            (number, Plan(quotient, resources))
+            for number, symmetry in enumerate(self.symmetries)
+            for quotient in quotients_of(network, generated([symmetry], circuit.size))
+        ]
+
+    def draw(self, draw: Draw) -> Ints:
+        """The tours of the draws that are not rejected, in order. NONE fills up a short row."""
+        network, directions, lone = self.network, self.directions, lone_squares(self.network)
+        unrankers = [Unranker(plan) for _, plan in self.plans]
+        total = directions * sum(unranker.total for unranker in unrankers) + len(lone)
+        ranks = np.array(draw(total) if total else [], object)
+        self.memory.need(32 * len(ranks) * network.size)
+        paths = np.full((len(ranks), network.size), NONE, np.int32)
+        kept = np.ones(len(ranks), np.bool_)
+        for (number, plan), unranker in zip(self.plans, unrankers, strict=True):
+            own = np.flatnonzero((ranks >= 0) & (ranks < directions * unranker.total))
+            if len(own):
+                edges = unranker.edges((ranks[own] // directions).tolist())
+                paths[own] = _tours(plan.quotient, edges, (ranks[own] % directions).astype(np.intp))
+                kept[own] = are_kept_by_none(network, paths[own], self.symmetries[:number])
+            ranks -= directions * unranker.total
+        paths[ranks >= 0, 0] = lone[ranks[ranks >= 0].astype(np.intp)]
+        return paths[kept & meet_demands(network, paths, {"strictly_open"})]
+
+
+def _tours(quotient: Quotient, edges: Ints, direction: NDArray[np.intp]) -> Ints:
+    """For each row of edges, the tour in that one of its directions."""
+    network, sizes = quotient.circuit.network, (edges != NONE).sum(axis=1)
+    paths = np.full((len(edges), network.size), NONE, np.int32)
+    for size in np.unique(sizes):
+        own = np.flatnonzero(sizes == size)
+        tours = quotient.lifted(edges[own, :size])
+        if not quotient.directed:
+            every = quotient.circuit.tours(tours)
+            tours = every[quotient.directions * np.arange(len(own)) + direction[own]]
+        elif not network.closed:
+            tours = tours[:, 1:]  # the hub
+        if network.end != NONE:  # a closed tour with no start was read from its end
+            tours = np.roll(tours, -1 - np.argmax(tours[0] == network.end), axis=1)
+        paths[own, : tours.shape[1]] = tours
+    return paths

@@ -11,8 +11,7 @@ import knightstour as kt
 from knightstour.model.gate import conclude
 from knightstour.model.network.arrays import build_network
 from knightstour.model.runtime.run import LimitReached, Run
-from knightstour.search.decomposition.engine import Decomposition, PlainGraph
-from knightstour.search.decomposition.tables import completions
+from knightstour.search.decomposition import Decomposition, PlainGraph, completions
 
 ENOUGH = 10**15
 BOTH_WAYS = [False, pytest.param(True, marks=pytest.mark.slow)]
@@ -113,16 +112,11 @@ def test_the_knights_3xn_boards_follow_schwenk(compiled):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit", "value"),
-    [
-        ("decomposition.tables", "MOST_ENDS", 2),
-        ("decomposition.tables", "LARGEST_TABLE", 5),
-        ("decomposition.engine", "MOST_FIELDS", 4),
-        ("decomposition.engine", "_MOST_STATES", 100),
-    ],
+    ("limit", "value"),
+    [("MOST_ENDS", 2), ("LARGEST_TABLE", 5), ("MOST_FIELDS", 4), ("_MOST_STATES", 100)],
 )
-def test_a_limit_proves_nothing_and_loses_no_cycle(module, limit, value, monkeypatch):
-    monkeypatch.setattr(f"knightstour.search.{module}.{limit}", value)
+def test_a_limit_proves_nothing_and_loses_no_cycle(limit, value, monkeypatch):
+    monkeypatch.setattr(f"knightstour.search.decomposition.{limit}", value)
     parts = decomposed(kt.Problem(nx.dodecahedral_graph(), closed=True))
     assert parts.search(ENOUGH) is None
     rest = nx.Graph(parts.edges_in_use().tolist())

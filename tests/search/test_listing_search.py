@@ -7,7 +7,7 @@ import knightstour as kt
 from knightstour.app.counting.listing import Listing
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
-from knightstour.search.listing import orbits, propagation, short_walks
+from knightstour.search.listing import propagation, walks
 from knightstour.search.listing.propagation import path_batches
 from strategies import problems
 
@@ -37,8 +37,8 @@ def slow(*row):
 
 def counted(problem):
     network = build_network(problem, Run())
-    assert short_walks.suits(network)
-    return short_walks.count_walks(network, Run())
+    assert walks.are_short(network)
+    return walks.count_walks(network, Run())
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_cycles_of_six_squares_have_the_published_number(side, total):
     [{"closed": True, "length": 20}, {"optional": True}, {"length": 4, "symmetry": "half"}],
 )
 def test_long_walks_and_symmetric_ones_are_not_counted_by_search(demands):
-    assert not short_walks.suits(build_network(kt.Problem(kt.Board(5, 10), **demands), Run()))
+    assert not walks.are_short(build_network(kt.Problem(kt.Board(5, 10), **demands), Run()))
 
 
 @pytest.mark.parametrize("telling", [1, 24])
@@ -78,7 +78,7 @@ def test_long_walks_and_symmetric_ones_are_not_counted_by_search(demands):
     ids=repr,
 )
 def test_images_of_cycles_stand_in_for_their_search(problem, telling, compiled, monkeypatch):
-    monkeypatch.setattr(orbits, "_TELLING", telling)
+    monkeypatch.setattr(propagation, "_TELLING", telling)
     run = Run(compiled=compiled)
     network = build_network(problem, run)
     searched = np.concatenate(list(Listing(problem, "dfs", Run()))).tolist()

@@ -36,7 +36,6 @@ def half_turn_cycles(sides):
     network = build_network(kt.Problem(kt.Board(*sides), closed=True, symmetry="half"), run)
     for _, quotient in terms_of(network, False, run):
         plan = Plan(quotient, Resources(run, Memory()))
-        plan.lay_out()
         totals[quotient.size > quotient.squares] += Unranker(plan).total
     return totals
 

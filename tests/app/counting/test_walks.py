@@ -9,7 +9,7 @@ import knightstour as kt
 from contract import solutions
 from knightstour.app.counting.checkpoints import named_count
 from knightstour.app.counting.count import Counting
-from knightstour.search.listing import short_walks
+from knightstour.search.listing import walks
 from published_counts import CYCLES, KING_CORNER_PATHS, SIX_CYCLES, WHIRLING
 
 
@@ -22,7 +22,7 @@ def by_side(table, largest_quick):
 
 @pytest.fixture
 def swept(monkeypatch):
-    monkeypatch.setattr(short_walks, "suits", lambda _: False)
+    monkeypatch.setattr(walks, "are_short", lambda _: False)
 
 
 def whirling(side):

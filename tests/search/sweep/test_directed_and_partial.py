@@ -12,8 +12,8 @@ from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
 from knightstour.search.sweep import order
 from knightstour.search.sweep.memory import Memory
-from knightstour.search.sweep.sampler import Sampler
 from knightstour.search.sweep.tables import Resources
+from knightstour.search.sweep.unranking import Sampler
 
 PLACES = [
     kt.Board(3, 4),

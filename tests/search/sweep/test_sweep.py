@@ -29,7 +29,6 @@ def traced(problem, compiled=None, threads=1):
     made = Plan(
         trivial_quotient(circuit_of(build_network(problem, run))), Resources(run, Memory(), threads)
     )
-    made.lay_out()
     return made, Unranker(made)
 
 
@@ -94,7 +93,6 @@ def test_the_two_kernels_agree_on_each_side_of_a_words_worth_of_ends():
     run = Run(compiled=True)
     quotient = trivial_quotient(circuit_of(build_network(kt.Problem(graph, closed=True), run)))
     made = Plan(quotient, Resources(run, Memory()), order.Order(nodes, np.full(27, NONE, np.int32)))
-    made.lay_out()
     ends = set()
     for turn, (one, two) in enumerate(zip(tables_of(made, 1), tables_of(made, 2), strict=True)):
         assert one.size.tolist() == two.size.tolist()
@@ -114,7 +112,7 @@ def test_the_blocks_of_a_stage_are_built_apart(blocks):
         built, sources = [], []
         for span in stage.spans:
             layers, used = shards.narrowed(stage, span)
-            extract = shards.extract(shards.Request(used, words[used]), old)
+            extract = shards.extract(used, words[used], old)
             built.append(shards.build_block(layers, 1, 1, extract))
             sources += used.tolist()
         turn += len(stage.layers)
@@ -132,7 +130,6 @@ def test_alternating_along_a_line_saves_states():
     for choose in (order.plain_order, order.best_order):
         best = choose(quotient, run)
         made = Plan(quotient, Resources(run, Memory()), best)
-        made.lay_out()
         assert Unranker(made).total == CYCLES[5][14]
         states.append(made.states)
     assert states[1] < 0.8 * states[0]
@@ -215,5 +212,4 @@ def test_annealed_orders_of_a_quotient_differ_and_agree(monkeypatch):
     assert orders[0].nodes.tolist() != orders[1].nodes.tolist()
     for each in orders:
         made = Plan(quotient, Resources(run, Memory()), each)
-        made.lay_out()
         assert Unranker(made).total == 2_432_932

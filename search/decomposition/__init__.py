@@ -1,1 +1,0 @@
-"""Hamiltonian cycles by dynamic programming over a tree decomposition."""
