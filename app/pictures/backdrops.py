@@ -182,6 +182,8 @@ def flat_sides(board: Board) -> tuple[int, int]:
 def flat_cells(board: Board, squares: Any) -> NDArray[np.int64]:
     """`(n, 2)`: the row and the column at which each square is drawn."""
     coordinates = np.array(squares, np.int64).reshape(-1, len(board.sides))
+    if not isinstance(board, Box):
+        return coordinates
     layer = coordinates[:, :-2] @ (strides(board)[:-2] // (board.rows * board.cols))
     corners = np.stack(np.divmod(layer, _layers_across(board)), axis=1)
     return np.asarray(coordinates[:, -2:] + corners * (board.rows + 1, board.cols + 1))
@@ -235,41 +237,27 @@ def ramp(shares: NDArray[np.floating]) -> NDArray[np.uint8]:
 
 
 def map_backdrop(board: Board, tour: Tour | None) -> Backdrop:
-    if not isinstance(board, Box):
-        return _map(board, tour, board.size)
-    holes = np.array(list(board.holes), np.int64).reshape(-1, len(board.sides))
-    flat = Board(*flat_sides(board), holes=flat_cells(board, holes).tolist())
-    backdrop = _map(flat, Tour(flat, flat_cells(board, tour.squares)) if tour else None, board.size)
-    return backdrop._replace(place=lambda squares: backdrop.place(flat_cells(board, squares)))
-
-
-def _map(board: Board, tour: Tour | None, steps: int) -> Backdrop:
     """A large board with each square, or each patch of squares, in the colour of its step."""
-    sides = np.array([board.rows, board.cols])
+    sides = np.array(flat_sides(board))
     height, width = np.maximum(sides * _LONGEST_MAP // sides.max(), 40).tolist()
     shape = np.minimum(sides, (height, width))
     shares, done = np.full(shape, -1, np.float32), 0
 
-    def patches(squares: NDArray[np.integer]) -> tuple[NDArray[np.integer], ...]:
-        return tuple(
-            np.clip(
-                squares[:, axis].astype(np.int64) * shape[axis] // sides[axis], 0, shape[axis] - 1
-            )
-            for axis in (0, 1)
-        )
+    def patches(squares: Any) -> tuple[NDArray[np.integer], ...]:
+        along = zip(flat_cells(board, squares).T, shape, sides, strict=True)
+        return tuple(np.clip(cells * count // side, 0, count - 1) for cells, count, side in along)
 
-    stride = max(board.size // (20 * shares.size), 1) | 1  # twenty samples a patch are plenty
+    stride = max(sides.prod() // (20 * shares.size), 1) | 1  # twenty samples a patch are plenty
     for piece in pieces(tour) if tour else ():
-        shares[patches(piece[::stride])] = np.arange(done, done + len(piece), stride) / steps
+        shares[patches(piece[::stride])] = np.arange(done, done + len(piece), stride) / board.size
         done += len(piece)
     pixels = ramp(shares)
     pixels[shares < 0] = list(bytes.fromhex(DARK[1:]))
     if board.holes:
-        pixels[patches(np.array(list(board.holes)))] = 255 if tour else 0
+        pixels[patches(list(board.holes))] = 255 if tour else 0
     raster = Raster((MARGIN, MARGIN), width, height, pixels)
-    return Backdrop(
-        width, height, 28, [raster], placer(board, width / board.cols, height / board.rows)
-    )
+    place = placer(board, width / sides[1], height / sides[0])
+    return Backdrop(width, height, 28, [raster], place)
 
 
 def close_up(board: Board, tour: Tour, around: Square, left: float) -> tuple[Backdrop, Points]:
