@@ -3,7 +3,7 @@
 Pictures and the formats of problems are imported on first use, as a plain `solve` needs neither.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, get_args
 
 from ..model.checker.tour_check import own_problem
@@ -20,7 +20,8 @@ FormatName = Literal[
     "svg", "png", "html", "cnf", "mzn", "lp", "mps", "pbtxt",
 ]  # fmt: skip
 
-ANSWER_FORMATS = [name for name in get_args(FormatName) if name not in EXPORTS]
+_ALL = get_args(FormatName)
+ANSWER_FORMATS = [name for name in _ALL if name not in EXPORTS]
 NEEDING_NO_TOUR = ("json", "hcp", "svg", "png")  # they hold the problem, or show the reason
 _PICTURES = ("svg", "png", "html")
 _NOT_WRITTEN = ("pdf", "jpg", "jpeg", "gif", "eps", "webp", "xlsx", "xls", "npz", "gz", "zip")
@@ -56,19 +57,19 @@ def save(
         if isinstance(thing, Result | Tour):
             problem = _problem_of(thing) if problem is None else as_problem(problem)
             check_writable(problem, name)
-            stream.writelines(answer_bytes(problem, thing, name))
+            stream.writelines(file_bytes(problem, name, thing))
         else:
-            stream.writelines(problem_bytes(as_problem(thing), name))
+            stream.writelines(file_bytes(as_problem(thing), name))
 
 
-def chosen_format(format: str | None, path: FilePath | None) -> str:
+def chosen_format(format: str | None, path: FilePath | None, among: Sequence[str] = _ALL) -> str:
     """The format that was named, or else the one of the path's suffix, or else `grid`."""
-    suffix, names = suffix_of(path).replace("jsonl", "json"), get_args(FormatName)
-    if format is None and suffix not in _NOT_WRITTEN:
-        return suffix if suffix in names else "grid"
-    if format is None or format not in names:
-        choices = ", ".join(ANSWER_FORMATS)
-        raise ValueError(f"cannot write {quoted(format or suffix)}: choose from {choices}")
+    if format is None:
+        suffix = suffix_of(path).replace("jsonl", "json")
+        format = suffix if suffix in (*_ALL, *_NOT_WRITTEN) else "grid"
+    if format not in among:
+        choices = ", ".join(name for name in among if name not in EXPORTS)
+        raise ValueError(f"cannot write {quoted(format)}: choose from {choices}")
     return format
 
 
@@ -88,35 +89,26 @@ def check_writable(problem: Problem, format: str) -> None:
         check_format(problem, format)
 
 
-def answer_bytes(problem: Problem, answer: Result | Tour, format: str) -> Iterable[bytes]:
-    """The answer, in pieces, in a format that `check_writable` allows."""
+def file_bytes(
+    problem: Problem, format: str, answer: Result | Tour | None = None
+) -> Iterable[bytes]:
+    """The problem in pieces, or its answer in a format that `check_writable` allows."""
     if format in _PICTURES:
-        return _picture(answer, format, problem)
-    if format == "hcp":
-        return problem_bytes(problem, format)
+        from .pictures.drawing import picture_bytes
+
+        return [picture_bytes(problem if answer is None else answer, format, problem)]
+    if format in EXPORTS:
+        return map(str.encode, export_text(problem, format))
+    if answer is None or format == "hcp":
+        from .formats.problems import problem_file
+
+        return map(str.encode, problem_file(problem, format))
     if format == "json":
         return map(str.encode, json_text(problem, answer))
     tour = answer if isinstance(answer, Tour) else answer.tour
     if tour is None:
         raise ValueError(f"there is no tour to write as {format}: JSON can hold the reason")
     return npy_bytes(tour) if format == "npy" else map(str.encode, tour_text(problem, tour, format))
-
-
-def problem_bytes(problem: Problem, format: str) -> Iterable[bytes]:
-    """The problem alone, in pieces."""
-    if format in _PICTURES:
-        return _picture(problem, format, problem)
-    if format in EXPORTS:
-        return map(str.encode, export_text(problem, format))
-    from .formats.problems import problem_file
-
-    return map(str.encode, problem_file(problem, format))
-
-
-def _picture(thing: Result | Tour | Problem, format: str, problem: Problem) -> Iterable[bytes]:
-    from .pictures.drawing import picture_bytes
-
-    return [picture_bytes(thing, format, problem)]
 
 
 def _problem_of(answer: Result | Tour) -> Problem:

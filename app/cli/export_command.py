@@ -4,7 +4,7 @@ import click
 
 from ..files import suffix_of
 from ..formats.exports import EXPORTS
-from ..saving import problem_bytes
+from ..saving import file_bytes
 from .options import ProblemOptions, output_option, problem_options, single_option
 from .terminal import destination
 
@@ -35,4 +35,4 @@ def command(board: str, options: ProblemOptions, format: str | None, output: str
     if format not in _FORMATS:
         raise ValueError(f"give --format, or -o with a suffix: choose from {', '.join(_FORMATS)}")
     with destination(output) as stream:
-        stream.writelines(problem_bytes(options.problem(board), format))
+        stream.writelines(file_bytes(options.problem(board), format))

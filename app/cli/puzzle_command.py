@@ -1,16 +1,14 @@
 """`knightstour puzzle`."""
 
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import click
 
 from ...model.runtime.run import Run
-from ...model.values import plural, quoted
+from ...model.values import plural
 from ..pictures.pages import check_playable, sheet_page
 from ..puzzles import NoTour, puzzles
-from ..saving import check_writable, chosen_format, problem_bytes
+from ..saving import check_writable, chosen_format, file_bytes
 from .options import (
     ProblemOptions,
     output_option,
@@ -61,7 +59,7 @@ def command(
     knightstour puzzle 6x6 --gap 4 --number 10 -o sheet.html
     """
     problem = options.problem(board)
-    format = format or _format_of(output)
+    format = chosen_format(format, output, _FORMATS)
     if number and format != "html":
         raise ValueError("--number makes a sheet to print: name it, as with -o sheet.html")
     check_destination(format, output)
@@ -76,7 +74,7 @@ def command(
             if number:
                 stream.write(sheet_page(found).encode())
             else:
-                stream.writelines(problem_bytes(found[0][0], format))
+                stream.writelines(file_bytes(found[0][0], format))
     except NoTour as none:
         remark(str(none))
         return Exit.NO
@@ -85,11 +83,3 @@ def command(
     each = f"{number} puzzles, each with " if len(found) > 1 else ""
     remark(f"{each}{clues}, exactly one solution")
     return Exit.DONE
-
-
-def _format_of(output: str | None) -> str:
-    with suppress(ValueError):  # its advice names the formats of tours
-        if (format := chosen_format(None, output)) in _FORMATS:
-            return format
-    suffix = quoted(Path(output or "").suffix)
-    raise ValueError(f"a puzzle is written as .txt, .svg, .png or .html, not as {suffix}")

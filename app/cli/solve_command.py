@@ -21,7 +21,7 @@ from ..backends.users import UserFunction, is_users
 from ..engines import BACKENDS, PROOF, named
 from ..files import check_path
 from ..parameters import parse_parameters
-from ..saving import ANSWER_FORMATS, NEEDING_NO_TOUR, answer_bytes, check_writable, chosen_format
+from ..saving import ANSWER_FORMATS, NEEDING_NO_TOUR, check_writable, chosen_format, file_bytes
 from ..solving import answer
 from .options import (
     ProblemOptions,
@@ -239,7 +239,7 @@ def show(
     elif on_screen and format == "grid" and board and tour and not os.environ.get("NO_COLOR"):
         stream.write(_coloured(board, tour).encode())
     else:
-        for written in accumulate(map(stream.write, answer_bytes(problem, answer, format))):
+        for written in accumulate(map(stream.write, file_bytes(problem, format, answer))):
             if progress and not on_screen:
                 progress(f"writing: {written // 10**6:,} MB")
 
