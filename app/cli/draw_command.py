@@ -18,7 +18,7 @@ from ..formats.recognition.readings import Setting
 from ..formats.text import blaming, read_text
 from ..formats.tours import is_array, parse_tours, tours_in
 from ..pictures.drawing import PICTURE_FORMATS, picture_bytes, picture_format
-from .options import ProblemOptions, output_option, problem_options, single_option
+from .options import ProblemOptions, format_option, output_option, problem_options, single_option
 from .terminal import Exit, check_destination, destination, remark
 from .verify_command import board_option, read_as_option, typed_setting
 
@@ -26,11 +26,7 @@ from .verify_command import board_option, read_as_option, typed_setting
 @click.command("draw", short_help="Draw a tour, a board or a puzzle.")
 @click.argument("file")
 @output_option
-@single_option(
-    "--format",
-    type=click.Choice(PICTURE_FORMATS, case_sensitive=False),
-    help="The kind of picture [by the suffix of -o].",
-)
+@format_option(PICTURE_FORMATS, "by the suffix of -o")
 @click.option("--numbers/--no-numbers", default=None, help="Number the steps [on small boards].")
 @single_option("--title", default="", metavar="TEXT", help="A caption below the board.")
 @single_option(

@@ -5,7 +5,7 @@ import click
 from ..files import suffix_of
 from ..formats.exports import EXPORTS
 from ..saving import file_bytes
-from .options import ProblemOptions, output_option, problem_options, single_option
+from .options import ProblemOptions, format_option, output_option, problem_options
 from .terminal import destination
 
 _FORMATS = [*EXPORTS, "hcp"]
@@ -14,12 +14,7 @@ _FORMATS = [*EXPORTS, "hcp"]
 @click.command("export", short_help="Write a problem for another solver.")
 @click.argument("board")
 @problem_options(aims=True)
-@single_option(
-    "--format",
-    type=click.Choice(_FORMATS, case_sensitive=False),
-    metavar="NAME",
-    help=f"{', '.join(_FORMATS)} [by the suffix of -o].",
-)
+@format_option(_FORMATS, "by the suffix of -o")
 @output_option
 def command(board: str, options: ProblemOptions, format: str | None, output: str | None) -> None:
     """Write a problem in another solver's language. verify checks that solver's answer.

@@ -87,19 +87,15 @@ def _exit_status(words: list[str]) -> int:
     except CheckFailed as bug:
         return _fail(f"this is a bug: {bug}", Exit.BUG)
     except Exception as error:
-        return _explain(error)
-
-
-def _explain(error: Exception) -> Exit:
-    if is_out_of_memory(error):
-        return _fail("the memory ran out", Exit.UNKNOWN)
-    if isinstance(error, OSError):
-        where = f"{error.filename}: " if error.filename else ""
-        return _fail(f"{where}{error.strerror or error}", Exit.BAD_INPUT)
-    if isinstance(error, ValueError | ImportError):
-        return _fail(str(error), Exit.BAD_INPUT)
-    remark(traceback.format_exc().rstrip())
-    return Exit.BUG
+        if is_out_of_memory(error):
+            return _fail("the memory ran out", Exit.UNKNOWN)
+        if isinstance(error, OSError):
+            where = f"{error.filename}: " if error.filename else ""
+            return _fail(f"{where}{error.strerror or error}", Exit.BAD_INPUT)
+        if isinstance(error, ValueError | ImportError):
+            return _fail(str(error), Exit.BAD_INPUT)
+        remark(traceback.format_exc().rstrip())
+        return Exit.BUG
 
 
 def _fail(message: str, status: Exit) -> Exit:

@@ -24,6 +24,7 @@ from .options import (
     ProblemOptions,
     convention,
     distinct_option,
+    format_option,
     memory_limit_option,
     output_option,
     problem_options,
@@ -43,10 +44,6 @@ _MOST_LENGTHS = 64  # of walks whose blank boards are kept
 Bytes = NDArray[np.uint8]
 Indices = NDArray[np.uint32]
 
-format_option = single_option(
-    "--format", type=click.Choice(TOUR_FORMATS), default="grid", help="How to write a tour [grid]."
-)
-
 
 @click.command("list", short_help="Write every tour, each one checked.")
 @click.argument("board")
@@ -54,7 +51,7 @@ format_option = single_option(
 @distinct_option
 @single_option("--backend", default="auto", metavar="NAME", help=f"{', '.join(LISTING_BACKENDS)}.")
 @single_option("--limit", type=int, metavar="N", help="Stop after this many tours.")
-@format_option
+@format_option(TOUR_FORMATS, "grid")
 @seed_option
 @time_limit_option
 @output_option
@@ -102,7 +99,7 @@ def list_command(
 @click.argument("board")
 @problem_options()
 @single_option("--number", default=1, metavar="N", help="How many tours to draw [1].")
-@format_option
+@format_option(TOUR_FORMATS, "grid")
 @run_options
 @memory_limit_option
 @output_option

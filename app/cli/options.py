@@ -32,6 +32,13 @@ def single_option(
     return click.option(*names, multiple=True, callback=only_value, **settings)
 
 
+def format_option(names: Sequence[str], otherwise: str) -> Callable[[Command], Command]:
+    """`otherwise` is the default format, or else says in words what decides it."""
+    choice, help = click.Choice(names, case_sensitive=False), f"{', '.join(names)} [{otherwise}]."
+    default = otherwise if otherwise in names else None
+    return single_option("--format", type=choice, default=default, metavar="NAME", help=help)
+
+
 time_limit_option = single_option(
     "--time-limit", type=float, metavar="SECONDS", help="Give up after this long."
 )

@@ -11,6 +11,7 @@ from ..puzzles import NoTour, puzzles
 from ..saving import check_writable, chosen_format, file_bytes
 from .options import (
     ProblemOptions,
+    format_option,
     output_option,
     problem_options,
     run_options,
@@ -31,11 +32,7 @@ _FORMATS = ("grid", "svg", "png", "html")
     metavar="N",
     help="An .html sheet of N puzzles to print, with their answers.",
 )
-@single_option(
-    "--format",
-    type=click.Choice(_FORMATS),
-    help="A board file, a picture, or a page to play on [by the suffix of -o, or grid].",
-)
+@format_option(_FORMATS, "by the suffix of -o, or grid")
 @run_options
 @output_option
 def command(
@@ -50,7 +47,8 @@ def command(
     """Set a puzzle on BOARD that has exactly one solution, and no clue to spare.
 
     Each seed gives another puzzle, and a small gap an easy one. Clues that BOARD has already are
-    met by the solution, and are the last to be dropped.
+    met by the solution, and are the last to be dropped. A grid is a board file, and html a page
+    to play on.
 
     \b
     knightstour puzzle 8x8 --closed -o puzzle.txt

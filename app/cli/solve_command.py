@@ -26,6 +26,7 @@ from ..solving import answer
 from .options import (
     ProblemOptions,
     all_starts_option,
+    format_option,
     output_option,
     problem_options,
     run_options,
@@ -61,12 +62,7 @@ _LIGHT, _DARK, _START, _END = 230, 180, 114, 216  # among a terminal's 256 colou
 @click.option("--log", is_flag=True, help="Show the solver's log.")
 @all_starts_option
 @run_options
-@single_option(
-    "--format",
-    type=click.Choice(ANSWER_FORMATS, case_sensitive=False),
-    metavar="NAME",
-    help=f"{', '.join(ANSWER_FORMATS)} [by the suffix of -o, or grid].",
-)
+@format_option(ANSWER_FORMATS, "by the suffix of -o, or grid")
 @output_option
 def command(
     board: str,
@@ -156,15 +152,14 @@ def summary(problem: Problem, result: Result) -> str:
     if result.tour is None:
         how = "" if result.backend == PROOF else f" ({effort})"
         return f"{result.status}: {result.reason}{how}"
+    found = f"found by {effort}; checked"
     if result.objective is None:
-        return f"found by {effort}; checked"
-    value = f"{objective_of(problem).unit} {result.objective:,.12g}"
+        return found
+    found += f"; {objective_of(problem).unit} {result.objective:,.12g}"
     if result.reason:  # a user's function claims more than the checker can confirm
-        return f"found by {effort}; checked; {value}; {result.reason}"
-    if result.optimal:
-        return f"found by {effort}; checked; {value}, proved optimal"
+        return f"{found}; {result.reason}"
     bound = "" if result.bound is None else f" (bound {result.bound:,.12g})"
-    return f"found by {effort}; checked; {value}, not proved optimal{bound}"
+    return f"{found}, proved optimal" if result.optimal else f"{found}, not proved optimal{bound}"
 
 
 def _solve_from_each(
@@ -198,25 +193,24 @@ def _solve_twice(problem: Problem, new_run: NewRun, format: str, output: str | N
     with progress_line() as progress:
         run = new_run(progress=progress)
         found = uniqueness(problem, run)
-    if found.second is None:
-        _emit(problem, found.result, format, output)
-    else:
-        with destination(output) as stream:
-            show(stream, problem, found.result, format)
-            stream.write(b"" if format == "json" else b"\n")
-            show(stream, problem, found.second, format)
+    _emit(problem, found.result, format, output, found.second)
     remark(str(found))
     if run.interrupted:
         return Exit.INTERRUPTED
     return {"none": Exit.NO, "unknown": Exit.UNKNOWN}.get(found.solutions, Exit.DONE)
 
 
-def _emit(problem: Problem, result: Result, format: str, output: str | None) -> None:
+def _emit(
+    problem: Problem, result: Result, format: str, output: str | None, second: Tour | None = None
+) -> None:
     """Write the result. With no tour, a format that holds only tours leaves the file alone."""
     if result.tour is not None or format in NEEDING_NO_TOUR:
         # A reader that leaves has all that it wants, and the result keeps its exit status.
         with progress_line() as progress, suppress(BrokenPipeError), destination(output) as stream:
             show(stream, problem, result, format, progress)
+            if second:
+                stream.write(b"" if format == "json" else b"\n")
+                show(stream, problem, second, format, progress)
     elif output not in (None, "-"):
         remark(f"knightstour: with no tour, {quoted(output)} is not written")
 

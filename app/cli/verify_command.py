@@ -19,7 +19,7 @@ from ..formats.report import Report
 from ..formats.text import blaming, file_name
 from ..formats.tours import given_setting, tours_in
 from ..verification import TIME_LIMIT, partial_verdict
-from .options import ProblemOptions, output_option, problem_options, single_option
+from .options import ProblemOptions, format_option, output_option, problem_options, single_option
 from .terminal import Exit, destination, remark
 
 _FORMATS = ("text", "json", "csv")
@@ -39,11 +39,7 @@ read_as_option = single_option(
 @board_option
 @read_as_option
 @problem_options(aims=True)
-@single_option(
-    "--format",
-    type=click.Choice(_FORMATS, case_sensitive=False),
-    help="The report's form [by the suffix of -o, or text].",
-)
+@format_option(_FORMATS, "by the suffix of -o, or text")
 @click.option(
     "--partial",
     is_flag=True,
