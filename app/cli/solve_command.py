@@ -9,18 +9,18 @@ from typing import Any, BinaryIO
 
 import click
 
-from ...model.board import Board
-from ...model.grid import BLANK, HOLE, LARGEST_PRINTED
+from ...model.grid import LARGEST_PRINTED
 from ...model.objectives import objective_of
 from ...model.problem import Problem, node_name, possible_starts
 from ...model.result import Result, Status
 from ...model.runtime.run import Progress, Run
-from ...model.tour import Tour, step_grid
+from ...model.tour import Tour
 from ...model.values import plural, quoted
 from ..backends.users import UserFunction, is_users
 from ..engines import BACKENDS, PROOF, named
 from ..files import check_path
 from ..parameters import parse_parameters
+from ..pictures.coloured import coloured_grid
 from ..saving import ANSWER_FORMATS, NEEDING_NO_TOUR, check_writable, chosen_format, file_bytes
 from ..solving import answer
 from .options import (
@@ -38,7 +38,6 @@ from .terminal import EXIT_FOR, Exit, check_destination, destination, progress_l
 NewRun = Callable[..., Run]
 
 _HOLD_SEVERAL = ("grid", "csv", "chess", "coordinates", "moves", "json")
-_LIGHT, _DARK, _START, _END = 230, 180, 114, 216  # among a terminal's 256 colours
 
 
 @click.command("solve")
@@ -231,28 +230,8 @@ def show(
             "add -o tour.txt (or .npy, .json, .png), or pipe the output"
         )
     elif on_screen and format == "grid" and board and tour and not os.environ.get("NO_COLOR"):
-        stream.write(_coloured(board, tour).encode())
+        stream.write(coloured_grid(board, tour).encode())
     else:
         for written in accumulate(map(stream.write, file_bytes(problem, format, answer))):
             if progress and not on_screen:
                 progress(f"writing: {written // 10**6:,} MB")
-
-
-def _coloured(board: Board, tour: Tour) -> str:
-    """The numbered board on chequered squares, with the start in green and the end in red."""
-    width, ends = len(str(len(tour))), {len(tour): _END, 1: _START}
-
-    def cell(step: int, dark: int) -> str:
-        if step == HOLE:
-            return f" {'#':>{width}} "
-        colour = ends.get(step, _DARK if dark else _LIGHT)
-        return click.style(f" {'.' if step == BLANK else step:>{width}} ", fg=16, bg=colour)
-
-    def line(steps: list[int], shift: int) -> str:
-        return "".join(cell(step, (shift + col) % 2) for col, step in enumerate(steps)) + "\n"
-
-    layers = step_grid(board, tour).reshape(-1, board.rows, board.cols).tolist()
-    return "\n".join(
-        "".join(line(steps, board.rows + row + depth) for row, steps in enumerate(layer))
-        for depth, layer in enumerate(layers)
-    )
