@@ -13,7 +13,8 @@ def on_startup(**_: object) -> None:
     shutil.rmtree(PACKAGE, ignore_errors=True)
     for part in ("model", "search", "app"):
         shutil.copytree(ROOT / part, PACKAGE / part, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(ROOT / "__init__.py", PACKAGE)
+    for name in ("__init__.py", "__init__.pyi"):
+        shutil.copy(ROOT / name, PACKAGE)
 
 
 def on_page_content(html: str, **_: object) -> str:

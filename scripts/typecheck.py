@@ -13,7 +13,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "knightstour").symlink_to(ROOT, target_is_directory=True)
         Path(folder, "scripts").symlink_to(ROOT / "scripts", target_is_directory=True)
-        source = [f"knightstour/{part}" for part in ("__init__.py", "model", "search", "app")]
+        source = [f"knightstour/{part}" for part in ("__init__.pyi", "model", "search", "app")]
         settings = [
             f"--config-file={ROOT / 'pyproject.toml'}",
             f"--cache-dir={ROOT / '.mypy_cache'}",

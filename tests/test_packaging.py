@@ -28,7 +28,7 @@ def test_the_wheel_is_whole_and_works_beside_a_users_own_modules(tmp_path):
     with zipfile.ZipFile(next(copy.glob("dist/*.whl"))) as wheel:
         packed = {name for name in wheel.namelist() if "dist-info" not in name}
         wheel.extractall(site)
-    expected = ["__init__.py", "py.typed", *(path.as_posix() for path in SOURCE)]
+    expected = ["__init__.py", "__init__.pyi", "py.typed", *(path.as_posix() for path in SOURCE)]
     assert packed == {f"knightstour/{name}" for name in expected}
 
     home.mkdir()
