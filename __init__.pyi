@@ -1,64 +1,37 @@
 # The public names. `__init__.py` reads this file, and so do type checkers and the manual.
 
-from .app.backends.programs import program
-from .app.comparing.comparison import Comparison, Contradiction, read_comparison
-from .app.comparing.experiment import compare
-from .app.comparing.rows import Row
-from .app.comparing.summaries import Statistic, Summary
-from .app.counting.count import count
-from .app.counting.listing import tour_batches, tours
-from .app.counting.sampling import sample
-from .app.formats.problems import read_problem
-from .app.formats.read_tour import ReadTour
-from .app.formats.tours import read_tours
-from .app.modelling import TourModel
-from .app.pictures.drawing import draw
-from .app.puzzles import Uniqueness, puzzle, unique
-from .app.saving import save
-from .app.solving import solve
-from .app.verification import verify
-from .model.board import Board, Box
-from .model.checker import Verdict
-from .model.measuring import Measures, measure
-from .model.problem import Problem
-from .model.result import Result, Status, Witness
-from .model.runtime.run import LimitReached, Run
-from .model.tour import Tour
-
-__all__ = [
-    "Board",
-    "Box",
-    "Comparison",
-    "Contradiction",
-    "LimitReached",
-    "Measures",
-    "Problem",
-    "ReadTour",
-    "Result",
-    "Row",
-    "Run",
-    "Statistic",
-    "Status",
-    "Summary",
-    "Tour",
-    "TourModel",
-    "Uniqueness",
-    "Verdict",
-    "Witness",
-    "compare",
-    "count",
-    "draw",
-    "measure",
-    "program",
-    "puzzle",
-    "read_comparison",
-    "read_problem",
-    "read_tours",
-    "sample",
-    "save",
-    "solve",
-    "tour_batches",
-    "tours",
-    "unique",
-    "verify",
-]
+from .app.backends.programs import program as program
+from .app.comparing.comparison import Comparison as Comparison
+from .app.comparing.comparison import Contradiction as Contradiction
+from .app.comparing.comparison import read_comparison as read_comparison
+from .app.comparing.experiment import compare as compare
+from .app.comparing.rows import Row as Row
+from .app.comparing.summaries import Statistic as Statistic
+from .app.comparing.summaries import Summary as Summary
+from .app.counting.count import count as count
+from .app.counting.listing import tour_batches as tour_batches
+from .app.counting.listing import tours as tours
+from .app.counting.sampling import sample as sample
+from .app.formats.problems import read_problem as read_problem
+from .app.formats.read_tour import ReadTour as ReadTour
+from .app.formats.tours import read_tours as read_tours
+from .app.modelling import TourModel as TourModel
+from .app.pictures.drawing import draw as draw
+from .app.puzzles import Uniqueness as Uniqueness
+from .app.puzzles import puzzle as puzzle
+from .app.puzzles import unique as unique
+from .app.saving import save as save
+from .app.solving import solve as solve
+from .app.verification import verify as verify
+from .model.board import Board as Board
+from .model.board import Box as Box
+from .model.checker import Verdict as Verdict
+from .model.measuring import Measures as Measures
+from .model.measuring import measure as measure
+from .model.problem import Problem as Problem
+from .model.result import Result as Result
+from .model.result import Status as Status
+from .model.result import Witness as Witness
+from .model.runtime.run import LimitReached as LimitReached
+from .model.runtime.run import Run as Run
+from .model.tour import Tour as Tour
