@@ -26,8 +26,8 @@ def test_failures_write_nothing(cli, tmp_path):
 
 
 def test_the_advice_names_only_formats_that_it_takes(cli, tmp_path):
-    refusal = cli("puzzle", "3x4", "-o", tmp_path / "z.pdf").err.partition("not as")[0]
-    assert re.findall(r"\.\w+", refusal) == [".txt", ".svg", ".png", ".html"]
+    refusal = cli("puzzle", "3x4", "-o", tmp_path / "z.pdf").err
+    assert refusal.endswith("cannot write 'pdf': choose from grid, svg, png, html\n")
     assert "sheet.html" in cli("puzzle", "3x4", "--number", 2).err
     assert 'class="game"' in cli("puzzle", "3x4", "--format", "html").out
 
