@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..model.checker import refuse_unchecked
-from ..model.checker.objectives import VALUATIONS
+from ..model.checker.demands import VALUATIONS
 from ..model.gate import conclude
 from ..model.problem import Problem, ProblemLike, aim, as_problem
 from ..model.result import Outcome, Result, Status, listening

@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 from .checker import CheckFailed, Notation, check_tour, confirms
-from .checker.objectives import VALUATIONS
+from .checker.demands import VALUATIONS
 from .network.arrays import numbered_tour
 from .problem import Problem, aim, node_name
 from .result import Outcome, Result, Status

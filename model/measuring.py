@@ -9,8 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .board import MOST_SIDES, Board, board_of, is_plane
-from .checker.geometry import are_moves, cell_numbers, offsets
-from .checker.measures import Longs, Walks, crossings_of_each, moves_of, turns_of_each
+from .checker.geometry import are_moves, offsets
+from .checker.measures import (
+    Longs,
+    Walks,
+    corners,
+    crossings_of_each,
+    line_sums,
+    moves_of,
+    turns_of_each,
+)
 from .checker.symmetries import SYMMETRIES, are_symmetric
 from .demands import SymmetryName
 from .tour import Tour
@@ -71,7 +79,7 @@ class Measures(Generic[Figure]):
         """The first of `"quarter"`, `"half"` and `"mirror"` that keeps the moves, or None."""
         names = np.full(len(self._walks), None, object)
         for name in reversed(SYMMETRIES):
-            names[self._each(partial(_are_symmetric, self._board, name))] = name
+            names[self._each(partial(are_symmetric, self._board, name))] = name
         return names if self._is_batch else names[0]
 
     @cached_property
@@ -91,7 +99,7 @@ class Measures(Generic[Figure]):
         return f"Measures({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
 
     def _line_sum(self, along: int) -> Figure | None:
-        shared: Figure = self._shown(self._each(partial(_line_sums, self._board, along)))
+        shared: Figure = self._shown(self._each(partial(_shared_sums, self._board, along)))
         return shared if self._is_batch else shared or None
 
     def _each(self, measure: Measure) -> NDArray[Any]:
@@ -163,17 +171,9 @@ def _in_pieces(measure: Measure, walks: Walks, closed: bool, cells: int) -> NDAr
     return np.concatenate([measure(piece, closed) for piece in pieces])
 
 
-def _are_symmetric(board: Board, name: str, walks: Walks, closed: bool) -> NDArray[np.bool_]:
-    return are_symmetric(board, walks, name, closed)
-
-
-def _line_sums(board: Board, along: int, walks: Walks, _: bool) -> Longs:
+def _shared_sums(board: Board, along: int, walks: Walks, _: bool) -> Longs:
     """For each walk the sum that all lines share, or 0."""
-    count, length = walks.shape[:2]
-    grids = np.zeros((count, math.prod(board.sides)), np.int32)
-    np.put_along_axis(grids, cell_numbers(board, walks), np.arange(1, length + 1), axis=1)
-    sums = grids.reshape(count, *board.sides).sum(axis=along, dtype=np.int64)
-    sums = sums.reshape(count, math.prod(sums.shape[1:]))
+    sums = line_sums(board, walks, along)
     return np.where((sums == sums[:, :1]).all(axis=1), sums[:, 0], 0)
 
 
@@ -192,8 +192,7 @@ def _corner_tallies(leaps: Longs, kinds: Longs, walks: Walks, closed: bool) -> L
         tails, heads = moves_of(walks[..., axis, None], closed)
         codes = codes * len(legs) + np.searchsorted(legs, (heads - tails)[..., 0])
         leap_codes = leap_codes * len(legs) + np.searchsorted(legs, leaps[:, axis])
-    made = np.searchsorted(leap_codes, codes)
-    before, after = (made, np.roll(made, -1, axis=1)) if closed else (made[:, :-1], made[:, 1:])
+    before, after = corners(np.searchsorted(leap_codes, codes), closed)
     count = int(kinds.max()) + 1
     cells = kinds[before, after] + count * np.arange(len(walks))[:, None]
     return np.bincount(cells.ravel(), minlength=count * len(walks)).reshape(-1, count)

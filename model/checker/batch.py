@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from ..places import Move
 from ..primitives import SYMMETRY
-from ..problem import Problem, is_numbered_by_via, shared_graph, tour_length, unlisted
+from ..problem import Problem, shared_graph, tour_length, unlisted
 from ..runtime.kernels import PAUSED, drive
 from ..runtime.run import Run
 from ..squares import Node
 from ..tour import Tour
+from .demands import barred_arcs, pinned_steps
 from .geometry import are_moves
 from .symmetries import are_symmetric
 from .tour_check import has_graph, verify
@@ -60,8 +61,7 @@ class BatchChecker:
         self.has_table = problem.size <= LARGEST_TABLE
         self.in_bulk = not unlisted(_TESTED, problem)
         self.attacks = self._attacks() if self.has_table else np.zeros((0, 0), np.bool_)
-        backwards = [(b, a) for a, b in (*problem.forbidden, *problem.one_way)]
-        self.barred = self._keys([*problem.forbidden, *backwards])
+        self.barred = self._keys(barred_arcs(problem))
         # The demands that name a square see to it that it is visited.
         self.needed = None
         if isinstance(problem.optional, tuple) and problem.optional:
@@ -130,10 +130,8 @@ class BatchChecker:
             yield self._attack(paths[:, -1], paths[:, 0]) & (length >= 3)
         if problem.strictly_open:
             yield ~self._attack(paths[:, -1], paths[:, 0])
-        start = problem.via[0] if is_numbered_by_via(problem) else problem.start
-        for step, node in [(1, start), (length, problem.end), *problem.clues.items()]:
-            if node is not None:
-                yield step <= length and paths[:, step - 1] == self.numbers[node]
+        for step, node in pinned_steps(problem, length):
+            yield step <= length and paths[:, step - 1] == self.numbers[node]
         if len(self.barred) or problem.required:
             yield from self._move_tests(paths)
         if self.needed is not None:
@@ -142,9 +140,8 @@ class BatchChecker:
             via = [self.numbers[node] for node in problem.via]
             yield np.array_equal(paths[np.isin(paths, via)], np.tile(via, len(paths)))
         if problem.board and problem.symmetry:
-            yield are_symmetric(
-                problem.board, self.coordinates(paths), problem.symmetry, problem.closed
-            )
+            walks = self.coordinates(paths)
+            yield are_symmetric(problem.board, problem.symmetry, walks, problem.closed)
 
     def _move_tests(self, paths: Paths) -> Iterator[Flags]:
         made = paths.astype(np.int64) * self.problem.size + np.roll(paths, -1, axis=1)

@@ -1,11 +1,9 @@
-"""Does this tour meet the demands of the problem? Each demand has a rule here."""
+"""Does this tour meet the problem's demands? Each has a rule here, and each objective a value."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import chain, pairwise
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from ..demands import term
 from ..places import Move
@@ -13,10 +11,9 @@ from ..problem import Problem, demands, is_numbered_by_via, unlisted
 from ..squares import Node
 from ..tour import Tour
 from ..values import plural
-from .geometry import is_leap
-from .measures import crossings, moves_made
-from .objectives import VALUATIONS
-from .symmetries import is_symmetric
+from .geometry import attacks
+from .measures import arcs_of, crossings, first_left_out, line_sums, moves_made, turns
+from .symmetries import are_symmetric
 from .verdict import Fault, Notation
 
 
@@ -44,6 +41,20 @@ def refuse_unchecked(problem: Problem) -> None:
     """Refuse a demand that has no rule here, or an objective that has no measure."""
     if names := unlisted({*_RULES, *VALUATIONS}, problem):
         raise ValueError(f"the checker cannot honour {' or '.join(names)}")
+
+
+def barred_arcs(problem: Problem) -> dict[Move, str]:
+    """Each, with the words that say why."""
+    forbidden = [way for a, b in problem.forbidden for way in ((a, b), (b, a))]
+    against = {(b, a): "against a one-way move" for a, b in problem.one_way}
+    return against | dict.fromkeys(forbidden, "which is a forbidden move")
+
+
+def pinned_steps(problem: Problem, last: int | None) -> list[tuple[int, Node]]:
+    """The start, the clues, and the end if the `last` step is known."""
+    start = problem.via[0] if is_numbered_by_via(problem) else problem.start
+    pins = [(1, start), *problem.clues.items(), (last, problem.end)]
+    return [(step, node) for step, node in pins if step and node is not None]
 
 
 def _start(candidate: Candidate, start: Node) -> Fault | None:
@@ -91,9 +102,8 @@ def _moves(candidate: Candidate, moves: Sequence[Move], wanted: bool) -> Fault |
 
 
 def _strictly_open(candidate: Candidate, _: bool) -> Fault | None:
-    problem, first, last = candidate.problem, candidate.tour[0], candidate.last
-    board, name = problem.board, candidate.notation.name
-    if not (is_leap(board, last, first) if board else problem.graph.has_edge(last, first)):
+    name, first, last = candidate.notation.name, candidate.tour[0], candidate.last
+    if not attacks(candidate.problem, last, first):
         return None
     return Fault(f"its last square, {name(last)}, attacks its first, {name(first)}", (last, first))
 
@@ -101,7 +111,7 @@ def _strictly_open(candidate: Candidate, _: bool) -> Fault | None:
 def _symmetry(candidate: Candidate, symmetry: str) -> Fault | None:
     problem = candidate.problem
     assert problem.board
-    if is_symmetric(problem.board, candidate.tour.squares, symmetry, problem.closed):
+    if are_symmetric(problem.board, symmetry, candidate.tour.squares[None], problem.closed)[0]:
         return None
     if symmetry == "mirror":
         return Fault("no mirror of the board maps it onto itself")
@@ -111,11 +121,9 @@ def _symmetry(candidate: Candidate, symmetry: str) -> Fault | None:
 def _magic(candidate: Candidate, _: bool) -> Fault | None:
     board, squares = candidate.problem.board, candidate.tour.squares
     assert board
-    grid = np.zeros(board.sides, np.int64)
-    grid[tuple(squares.T)] = np.arange(len(squares)) + 1
-    names = ["rows", "columns"] + ["lines through the layers"] * (grid.ndim - 2)
+    names = ["rows", "columns"] + ["lines through the layers"] * (len(board.sides) - 2)
     for axis, lines in enumerate(names, 1):
-        sums = grid.sum(axis=-axis)
+        sums = line_sums(board, squares[None], along=-axis)
         if sums.min() != sums.max():
             return Fault(
                 f"it is not magic: its {lines} sum to between {sums.min()} and {sums.max()}"
@@ -124,9 +132,8 @@ def _magic(candidate: Candidate, _: bool) -> Fault | None:
 
 
 def _one_way(candidate: Candidate, arcs: Sequence[Move]) -> Fault | None:
-    tour, allowed = candidate.tour, set(arcs)
-    moves = pairwise(chain(tour, [tour[0]]) if candidate.problem.closed else tour)
-    if not (wrong := [(a, b) for a, b in moves if (b, a) in allowed]):
+    allowed, made = set(arcs), arcs_of(candidate.tour, candidate.problem.closed)
+    if not (wrong := [(a, b) for a, b in made if (b, a) in allowed]):
         return None
     a, b = map(candidate.notation.name, wrong[0])
     text = f"it goes from {a} to {b}, against a one-way move"
@@ -136,13 +143,9 @@ def _one_way(candidate: Candidate, arcs: Sequence[Move]) -> Fault | None:
 def _optional(candidate: Candidate, optional: Sequence[Node] | bool) -> Fault | None:
     if isinstance(optional, bool):
         return None
-    problem, accounted = candidate.problem, {*candidate.tour, *optional}
-    for node in problem.board or problem.graph:
-        if node not in accounted:
-            return Fault(
-                f"it leaves out {candidate.notation.name(node)}, which is not optional", (node,)
-            )
-    return None
+    if (node := first_left_out(candidate.problem, candidate.tour, optional)) is None:
+        return None
+    return Fault(f"it leaves out {candidate.notation.name(node)}, which is not optional", (node,))
 
 
 def _length(candidate: Candidate, length: int) -> Fault | None:
@@ -186,4 +189,25 @@ _RULES: dict[str, Callable[[Candidate, Any], Fault | None]] = {
     "optional": _optional,
     "length": _length,
     "via": _via,
+}
+
+
+class Valuation(NamedTuple):
+    """A sound tour's value, and which way is better. A closed problem counts the closing move."""
+
+    value: Callable[[Problem, Tour], float]
+    more_is_better: bool = False
+
+
+def _weight(problem: Problem, tour: Tour) -> float:
+    weights = [problem.graph.edges[arc].get("weight", 1) for arc in arcs_of(tour, problem.closed)]
+    whole = all(isinstance(weight, int) for weight in weights)
+    return sum(weights) if whole else math.fsum(weights)
+
+
+VALUATIONS = {
+    "minimize=turns": Valuation(lambda problem, tour: turns(tour.squares, problem.closed)),
+    "minimize=crossings": Valuation(lambda problem, tour: crossings(tour.squares, problem.closed)),
+    "minimize=weight": Valuation(_weight),
+    "longest": Valuation(lambda problem, tour: len(tour) - 1 + problem.closed, more_is_better=True),
 }

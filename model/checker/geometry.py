@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from ..board import Board, leg_pairs
 from ..pieces import Legs
-from ..squares import Square
+from ..problem import Problem
+from ..squares import Node, Square
 from ..tour import Squares
 
 
@@ -66,6 +67,11 @@ def is_leap(board: Board, here: Square, there: Square) -> bool:
     if tuple(map(operator.sub, there, here)) in offsets(board):
         return True
     return bool(board.wrap and _cross_a_seam(board, np.array([here]), np.array([there]))[0])
+
+
+def attacks(problem: Problem, here: Node, there: Node) -> bool:
+    board = problem.board
+    return is_leap(board, here, there) if board else problem.graph.has_edge(here, there)
 
 
 def moves_from(board: Board, square: Square) -> list[Square]:

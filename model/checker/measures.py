@@ -1,14 +1,16 @@
-"""What can be said of a sound tour: its moves, turns and crossings."""
+"""What can be said of a sound tour: its moves, turns, crossings, sums, and what it leaves out."""
 
 import math
-from collections.abc import Sequence
-from itertools import combinations, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..board import Board
 from ..places import Move
+from ..problem import Problem
+from ..squares import Node
 from ..tour import PIECE, Squares, Tour
 from .geometry import cell_numbers
 
@@ -24,7 +26,8 @@ def turns(squares: Squares, closed: bool) -> int:
 
 
 def turns_of_each(walks: Walks, closed: bool) -> Longs:
-    before, after = corners(walks, closed)
+    tails, heads = moves_of(walks, closed)
+    before, after = corners(heads - tails, closed)
     changed = np.zeros(before.shape[:2], np.bool_)
     # Two moves are parallel if every area that they span is 0, and then they may still be opposed.
     for i, j in combinations(range(walks.shape[2]), 2):
@@ -33,11 +36,9 @@ def turns_of_each(walks: Walks, closed: bool) -> Longs:
     return np.asarray(np.count_nonzero(changed, axis=1))
 
 
-def corners(walks: Walks, closed: bool) -> tuple[Longs, Longs]:
-    """The offset of the move into each square that has two moves, and of the move out of it."""
-    tails, heads = moves_of(walks, closed)
-    offsets = heads - tails
-    return (offsets, np.roll(offsets, -1, axis=1)) if closed else (offsets[:, :-1], offsets[:, 1:])
+def corners(moves: Longs, closed: bool) -> tuple[Longs, Longs]:
+    """Of each walk's moves, the one into each square that has two, and the one out of it."""
+    return (moves, np.roll(moves, -1, axis=1)) if closed else (moves[:, :-1], moves[:, 1:])
 
 
 def crossings(squares: Squares, closed: bool) -> int:
@@ -81,6 +82,31 @@ def _crossing_origins(u: tuple[int, int], v: tuple[int, int], reach: int) -> Lon
     return np.asarray(near[:, (s > 0) & (s < abs(area)) & (t > 0) & (t < abs(area))])
 
 
+def line_sums(board: Board, walks: Walks, along: int) -> Longs:
+    """For each walk, the sum of its steps, from 1, in each line along an axis."""
+    count, length = walks.shape[:2]
+    grids = np.zeros((count, math.prod(board.sides)), np.int32)
+    np.put_along_axis(grids, cell_numbers(board, walks), np.arange(1, length + 1), axis=1)
+    sums: Longs = grids.reshape(count, *board.sides).sum(axis=along, dtype=np.int64)
+    return sums.reshape(count, math.prod(sums.shape[1:]))
+
+
+def first_left_out(problem: Problem, tour: Tour, excused: Sequence[Node] = ()) -> Node | None:
+    """The first square or node that is neither visited nor excused."""
+    if not (board := problem.board):
+        accounted = {*tour, *excused}
+        return next((node for node in problem.graph if node not in accounted), None)
+    others = np.array([*board.holes, *excused], np.int32).reshape(-1, len(board.sides))
+    taken = np.sort(cell_numbers(board, np.concatenate([tour.squares, others])))
+    beyond = np.append(0, taken + 1)
+    gaps = beyond[beyond < np.append(taken, math.prod(board.sides))]
+    return tuple(map(int, np.unravel_index(gaps[0], board.sides))) if len(gaps) else None
+
+
+def arcs_of(tour: Tour, closed: bool) -> Iterator[Move]:
+    return pairwise(chain(tour, [tour[0]]) if closed else tour)
+
+
 def moves_made(tour: Tour, moves: Sequence[Move], closed: bool) -> list[bool]:
     """For each move, whether the tour makes it in either direction."""
     if tour.board:
@@ -88,7 +114,7 @@ def moves_made(tour: Tour, moves: Sequence[Move], closed: bool) -> list[bool]:
         made = (cell_numbers(tour.board, ends) for ends in moves_of(tour.squares, closed))
         asked = move_keys(tour.board, *cell_numbers(tour.board, wanted).T)
         return list(np.isin(asked, move_keys(tour.board, *made)))
-    pairs = set(map(frozenset, pairwise([*tour, tour[0]] if closed else tour)))
+    pairs = set(map(frozenset, arcs_of(tour, closed)))
     return [frozenset(move) in pairs for move in moves]
 
 

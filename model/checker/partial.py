@@ -4,16 +4,15 @@ Only what the steps themselves break is a fault. Whether they can be completed t
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from ..problem import Problem, is_numbered_by_via, may_leave_out, tour_length
+from ..problem import Problem, may_leave_out, tour_length
 from ..squares import Node
 from ..values import plural
-from .geometry import is_leap, moves_from
+from .demands import barred_arcs, pinned_steps
+from .geometry import moves_from
 from .measures import crossings
 from .tour_check import misplaced_step
 from .verdict import Fault, Notation
@@ -22,12 +21,10 @@ Steps = Mapping[int, Node]  # from 1, in rising order
 
 
 def fault_so_far(problem: Problem, steps: Steps, notation: Notation) -> Fault | None:
-    board = problem.board
-    is_move = partial(is_leap, board) if board else problem.graph.has_edge
     from_zero = {step - 1: node for step, node in steps.items()}
-    if fault := misplaced_step(board or problem.graph, from_zero, is_move, notation):
+    if fault := misplaced_step(problem.board or problem.graph, from_zero, notation):
         return fault
-    barred = _barred_moves(problem)
+    barred = barred_arcs(problem)
     if wrong := [step for step, node in steps.items() if (steps.get(step - 1), node) in barred]:
         a, b = steps[wrong[0] - 1], steps[wrong[0]]
         text = f"it goes from {notation.name(a)} to {notation.name(b)}, {barred[a, b]}"
@@ -39,7 +36,7 @@ def is_stuck(problem: Problem, steps: Steps) -> bool:
     """Whether they are the first steps of a walk, which has no move to a free square."""
     if len(steps) != max(steps, default=None):
         return False
-    last, visited, barred = steps[len(steps)], set(steps.values()), _barred_moves(problem)
+    last, visited, barred = steps[len(steps)], set(steps.values()), barred_arcs(problem)
     return all(node in visited or (last, node) in barred for node in _onward(problem, last))
 
 
@@ -64,15 +61,8 @@ def dead_end(problem: Problem, steps: Steps, notation: Notation) -> str | None:
     return f"{ends[0]} and {ends[1]} are dead ends, and only one can be last" if ends[1:] else None
 
 
-def _onward(problem: Problem, node: Any) -> Iterable[Node]:
-    board = problem.board
-    return filter(board.__contains__, moves_from(board, node)) if board else problem.graph[node]
-
-
-def _barred_moves(problem: Problem) -> dict[tuple[Node, Node], str]:
-    forbidden = [way for a, b in problem.forbidden for way in ((a, b), (b, a))]
-    against = {(b, a): "against a one-way move" for a, b in problem.one_way}
-    return against | dict.fromkeys(forbidden, "which is a forbidden move")
+def _onward(problem: Problem, node: Node) -> Iterable[Node]:
+    return moves_from(problem.board, node) if problem.board else problem.graph[node]
 
 
 def _broken_demands(problem: Problem, steps: Steps, notation: Notation) -> Iterator[Fault]:
@@ -85,13 +75,11 @@ def _broken_demands(problem: Problem, steps: Steps, notation: Notation) -> Itera
 
     if last > (most := length or problem.size):
         yield misplaced(last, f"and a tour has only {plural(most, 'square')}")
-    first = problem.via[0] if is_numbered_by_via(problem) else problem.start
-    for step, node in [(1, first), *problem.clues.items(), (length, problem.end)]:
-        if step and node is not None:
-            if steps.get(step, node) != node:
-                yield misplaced(step, f"and must be on {name(node)}")
-            if step_of.get(node, step) != step:
-                yield misplaced(step_of[node], f"which is kept for {notation.step(step - 1)}")
+    for step, node in pinned_steps(problem, length):
+        if steps.get(step, node) != node:
+            yield misplaced(step, f"and must be on {name(node)}")
+        if step_of.get(node, step) != step:
+            yield misplaced(step_of[node], f"which is kept for {notation.step(step - 1)}")
     if step_of.get(problem.end, last) < last:
         yield misplaced(step_of[problem.end], "which is kept for the end")
     for earlier, later in pairwise(node for node in problem.via if node in step_of):

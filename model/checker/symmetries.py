@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..board import Board
-from ..tour import Squares
 from .geometry import cell_numbers
 from .measures import Walks, move_keys
 
@@ -39,12 +38,9 @@ def images(board: Board, squares: Walks, symmetry: str) -> Iterator[Walks]:
         yield from (image(flipped, pair) for pair in diagonals for flipped in ((), pair))
 
 
-def is_symmetric(board: Board, squares: Squares, symmetry: str, closed: bool = True) -> bool:
-    """Whether a symmetry of that name maps the walk's moves onto themselves."""
-    return bool(are_symmetric(board, squares[None], symmetry, closed)[0])
+def are_symmetric(board: Board, symmetry: str, walks: Walks, closed: bool) -> NDArray[np.bool_]:
+    """For each walk, whether a symmetry of that name maps its moves onto themselves."""
 
-
-def are_symmetric(board: Board, walks: Walks, symmetry: str, closed: bool) -> NDArray[np.bool_]:
     def keys(walks: Walks) -> NDArray[np.int64]:
         """A lone square stands for a move to itself."""
         cells = cell_numbers(board, walks)

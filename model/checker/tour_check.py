@@ -3,31 +3,31 @@
 A tour makes legal moves, visits no square twice, and leaves none out.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from threading import Lock, Thread
 
 import numpy as np
 
-from ..board import Board, Box, is_plane, leg_pairs, size_name
-from ..graph import LARGEST_GRAPH, Graph, graph_is_built
+from ..board import Board, is_plane, leg_pairs, size_name
+from ..graph import LARGEST_GRAPH, graph_is_built
 from ..pieces import piece_name
 from ..places import Place
 from ..problem import Problem, ProblemLike, aim, as_problem, may_leave_out, node_name, shared_graph
 from ..squares import Node, Square, chess_name, is_chess_name, pair_name
 from ..tour import Squares, Tour, pieces, place_of, trail_of
-from ..values import quoted
-from .demands import Candidate, unmet_demand
+from .demands import VALUATIONS, Candidate, unmet_demand
 from .geometry import (
     are_all_leaps,
     are_moves,
     are_within,
+    attacks,
     cell_numbers,
     is_leap,
     packed_cells,
 )
-from .objectives import VALUATIONS
+from .measures import first_left_out
 from .verdict import Fault, Notation, Verdict
 
 Watch = Callable[[int], None]  # hears how many steps of a long tour are checked; may raise
@@ -44,21 +44,14 @@ def verify(problem: ProblemLike, tour: Tour | Iterable[Node]) -> Verdict:
 def as_written(problem: Problem, tour: Tour | Iterable[Node]) -> tuple[Tour, Notation]:
     """The tour on the problem's board, and the notation that its squares came in."""
     notation = Notation(partial(node_name, problem))
-    if isinstance(tour, Tour):
-        if tour.board != problem.board:
-            tour = Tour(problem.board or problem.graph, tour)
-    elif isinstance(tour, Iterable) and not isinstance(tour, str | bytes):
-        squares = tour if hasattr(tour, "shape") else list(tour)
-        if (
-            problem.board
-            and not isinstance(problem.board, Box)
-            and is_chess_name(next(iter(squares), None))
-        ):
-            notation = chess_notation(problem.board)
-        tour = Tour(problem.board or problem.graph, squares)
-    else:
-        raise ValueError(f"a tour is a sequence of squares, not {quoted(tour)}")
-    return tour, notation
+    if isinstance(tour, Tour) and tour.board == problem.board:
+        return tour, notation
+    if isinstance(tour, Iterator):  # its first square is read twice
+        tour = list(tour)
+    written = Tour(problem.board or problem.graph, tour)
+    if problem.board and is_chess_name(next(iter(tour), None)):
+        notation = chess_notation(problem.board)
+    return written, notation
 
 
 def chess_notation(board: Board) -> Notation:
@@ -82,19 +75,10 @@ def check_tour(
     board = problem.board
     last = _full_tour_end(board, tour, watch, may_share) if board and _is_long(tour) else None
     if last is None:
-        fault = (
-            _board_fault(board, tour.squares, notation, may_leave_out(problem)) if board else None
-        )
-        if fault is None and has_graph(problem):
-            fault = _graph_fault(
-                shared_graph(problem), list(tour), notation, may_leave_out(problem)
-            )
-        if fault:
+        if fault := _walk_fault(problem, tour, notation):
             return fault.verdict()
         last = tour[-1]
-    first = tour[0]
-    joined = is_leap(board, last, first) if board else problem.graph.has_edge(last, first)
-    closed = joined and len(tour) >= 3
+    closed = attacks(problem, last, tour[0]) and len(tour) >= 3
     visited = len(tour) if len(tour) < problem.size else None
     if fault := unmet_demand(Candidate(problem, tour, last, closed, notation)):
         text = f"this is a {'walk' if visited else 'tour'}, but {fault.text}"
@@ -120,10 +104,23 @@ def own_problem(tour: Tour) -> Problem:
     return problem.replace(longest=len(tour) < problem.size)
 
 
-def _board_fault(
-    board: Board, squares: Squares, notation: Notation, may_skip: bool
-) -> Fault | None:
-    """The earliest fault, judged by coordinates alone."""
+def _walk_fault(problem: Problem, tour: Tour, notation: Notation) -> Fault | None:
+    """The earliest fault, by the coordinates alone and then by the graph alone."""
+    if problem.board and (fault := _board_fault(problem.board, tour.squares, notation)):
+        return fault
+    if has_graph(problem):
+        steps = dict(enumerate(tour))
+        if fault := misplaced_step(shared_graph(problem), steps, notation):
+            return fault
+    if may_leave_out(problem) or len(tour) == problem.size:
+        return None
+    missed = first_left_out(problem, tour)
+    covered = f"the walk covers {len(tour):,} of {problem.size:,} squares"
+    return Fault(f"{notation.name(missed)} is never visited: {covered}", (missed,))
+
+
+def _board_fault(board: Board, squares: Squares, notation: Notation) -> Fault | None:
+    """Arrays find the first wrong step, and `misplaced_step` words it."""
     off = np.zeros(len(squares), np.bool_)
     for along, side in zip(squares.T, board.sides, strict=True):
         off |= (along < 0) | (along >= side)
@@ -138,62 +135,46 @@ def _board_fault(
         repeated[np.unique(cells, return_index=True)[1]] = False
 
     wrong = off | in_hole | illegal | repeated
-    if wrong.any():
-        at, count = int(wrong.argmax()), int(wrong[1:].sum())
-        before, here = (tuple(squares[position].tolist()) for position in (at - 1, at))
-        if off[at] or in_hole[at]:
-            what = f"off the {size_name(board)} board" if off[at] else "a hole"
-            fault = _astray(here, at, what, notation)
-        elif repeated[at]:
-            fault = _repeat(here, int((cells == cells[at]).argmax()), at, notation)
-        else:
-            fault = _illegal(before, here, at, _a_move(board), notation)
-        return fault._replace(wrong_moves=count)
-    if may_skip or len(squares) == board.size:
+    if not wrong.any():
         return None
-    taken = np.sort(np.append(ordered, holes))
-    gap = int(np.append(taken != np.arange(len(taken)), True).argmax())
-    missed = tuple(map(int, np.unravel_index(gap, board.sides)))
-    return _missed(missed, len(squares), board.size, notation)
+    at = int(wrong.argmax())
+    involved = sorted({int((cells == cells[at]).argmax()), max(at - 1, 0), at})
+    fault = misplaced_step(board, {k: tuple(squares[k].tolist()) for k in involved}, notation)
+    assert fault
+    return fault._replace(wrong_moves=int(wrong[1:].sum()))
 
 
-def _graph_fault(
-    graph: Graph, nodes: Sequence[Node], notation: Notation, may_skip: bool
-) -> Fault | None:
-    """The earliest fault, judged by the graph alone."""
-    if fault := misplaced_step(graph, dict(enumerate(nodes)), graph.has_edge, notation):
-        return fault
-    if may_skip or len(nodes) == len(graph):
-        return None
-    seen = set(nodes)
-    return _missed(
-        next(node for node in graph if node not in seen), len(seen), len(graph), notation
-    )
-
-
-def misplaced_step(
-    place: Place,
-    steps: Mapping[int, Node],
-    is_move: Callable[[Node, Node], bool],
-    notation: Notation,
-) -> Fault | None:
+def misplaced_step(place: Place, steps: Mapping[int, Node], notation: Notation) -> Fault | None:
     """The first step, from 0, that is astray, repeated, or no move from the one before."""
+    is_move = partial(is_leap, place) if isinstance(place, Board) else place.has_edge
     seen: dict[Node, int] = {}
-    first, wrong_moves = None, 0
-    for at, node in steps.items():
-        if node not in place:
-            what = (
-                "no square of the board" if isinstance(place, Board) else "not a node of the graph"
-            )
-            first = first or _astray(node, at, what, notation)
-        elif seen.setdefault(node, at) != at:
-            first = first or _repeat(node, seen[node], at, notation)
-        elif at - 1 in steps and not is_move(steps[at - 1], node):
-            first = first or _illegal(steps[at - 1], node, at, _a_move(place), notation)
-        else:
-            continue
-        wrong_moves += at - 1 in steps
-    return first and first._replace(wrong_moves=wrong_moves)
+    wrong = [
+        at
+        for at, node in steps.items()
+        if node not in place
+        or seen.setdefault(node, at) != at
+        or (at - 1 in steps and not is_move(steps[at - 1], node))
+    ]
+    if not wrong:
+        return None
+    at, wrong_moves = wrong[0], sum(at - 1 in steps for at in wrong)
+    node, name, step = steps[at], notation.name, notation.step
+    named: tuple[Node, ...] = (node,)
+    if node not in place:
+        text = f"{step(at)} is on {name(node)}, which is {_no_square(place, node)}"
+    elif seen[node] != at:
+        text = f"{name(node)} is visited twice, at {step(seen[node])} and {step(at)}"
+    else:
+        named = steps[at - 1], node
+        origin = f"{step(at - 1)} on {name(steps[at - 1])}"
+        text = f"{origin} to {step(at)} on {name(node)} is not {_a_move(place)}"
+    return Fault(text, named, at + 1, wrong_moves)
+
+
+def _no_square(place: Place, node: Node) -> str:
+    if not isinstance(place, Board):
+        return "not a node of the graph"
+    return "a hole" if node in place.holes else f"off the {size_name(place)} board"
 
 
 def _a_move(place: Place) -> str:
@@ -242,27 +223,3 @@ def _full_tour_end(board: Board, tour: Tour, watch: Watch | None, may_share: boo
     for row, col in board.holes:
         marked[row * board.cols + col] = False
     return last if steps == np.count_nonzero(marked) == board.size else None
-
-
-def _astray(node: Node, at: int, what: str, notation: Notation) -> Fault:
-    return Fault(
-        f"{notation.step(at)} is on {notation.name(node)}, which is {what}", (node,), at + 1
-    )
-
-
-def _repeat(node: Node, earlier: int, at: int, notation: Notation) -> Fault:
-    steps = f"{notation.step(earlier)} and {notation.step(at)}"
-    return Fault(f"{notation.name(node)} is visited twice, at {steps}", (node,), at + 1)
-
-
-def _illegal(before: Node, here: Node, at: int, move: str, notation: Notation) -> Fault:
-    origin = f"{notation.step(at - 1)} on {notation.name(before)}"
-    text = f"{origin} to {notation.step(at)} on {notation.name(here)} is not {move}"
-    return Fault(text, (before, here), at + 1)
-
-
-def _missed(node: Node, visited: int, size: int, notation: Notation) -> Fault:
-    text = (
-        f"{notation.name(node)} is never visited: the walk covers {visited:,} of {size:,} squares"
-    )
-    return Fault(text, (node,))

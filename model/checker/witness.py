@@ -14,17 +14,20 @@ from ..problem import Problem, may_leave_out
 from ..result import Witness
 from ..runtime.run import Run
 from ..squares import Node
+from .demands import pinned_steps
 from .geometry import is_chequered, moves_from
 
 
 def confirms(problem: Problem, witness: Witness) -> bool:
     """Whether the witness proves that the problem has no tour."""
     facts, squares = Facts(problem), set(witness.squares)
-    if may_leave_out(problem):
-        return witness.kind == "colours" and _colours_of_a_part(facts)
-    if problem.size < 2 or witness.kind not in _ARGUMENTS:
+    if not all(map(facts.has, squares)):
         return False
-    return all(map(facts.has, squares)) and _ARGUMENTS[witness.kind](facts, squares)
+    if witness.kind == "colours":
+        return _colours(facts)
+    if may_leave_out(problem) or problem.size < 2 or witness.kind not in _ARGUMENTS:
+        return False
+    return _ARGUMENTS[witness.kind](facts, squares)
 
 
 class Facts:
@@ -69,10 +72,8 @@ class Facts:
     @cached_property
     def pins(self) -> dict[int, Node]:
         """The square of each step that is given, in order. The start and the end count as clues."""
-        problem = self.problem
-        last = problem.length or problem.size
-        given = [(1, problem.start), (last, problem.end), *problem.clues.items()]
-        return dict(sorted((pin for pin in given if pin[1] is not None), key=lambda pin: pin[0]))
+        pins = pinned_steps(self.problem, self.problem.length or self.problem.size)
+        return dict(sorted(pins, key=lambda pin: pin[0]))
 
     @cached_property
     def colouring(self) -> tuple[Callable[[Node], int], int] | None:
@@ -97,17 +98,10 @@ class Facts:
         return (colours.__getitem__, sum(colours.values())) if whole else None
 
 
-def _colours(facts: Facts, _: set[Node]) -> bool:
-    """Colours alternate, so a path's ends make up twice the surplus, and a cycle has none."""
-    if facts.colouring is None:
-        return False
-    colour, surplus = facts.colouring
-    return abs(2 * surplus - sum(map(colour, facts.ends))) > facts.free_ends
-
-
-def _colours_of_a_part(facts: Facts) -> bool:
-    """Whichever colour a walk of the given length starts on, it lacks squares or misses a clue."""
-    problem, length = facts.problem, facts.problem.length
+def _colours(facts: Facts) -> bool:
+    """Colours alternate. Whichever a tour starts on, it lacks squares or misses a given one."""
+    problem = facts.problem
+    length = problem.length if may_leave_out(problem) else problem.size
     if not length or facts.colouring is None:
         return False
     colour, surplus = facts.colouring
@@ -252,7 +246,6 @@ def _may_walk(facts: Facts, origin: Node, goal: Node, moves: int, run: Run) -> b
 
 
 _ARGUMENTS: dict[str, Callable[[Facts, set[Node]], bool]] = {
-    "colours": _colours,
     "dead-end": _dead_end,
     "separated": _separated,
     "shortage": _shortage,

@@ -11,7 +11,7 @@ import knightstour as kt
 from best_tours import DEMANDING, best_tours, value
 from knightstour.app.engines import BACKENDS
 from knightstour.model.checker import CheckFailed
-from knightstour.model.checker.objectives import VALUATIONS, Valuation
+from knightstour.model.checker.demands import VALUATIONS, Valuation
 from knightstour.model.demands import DEMANDS
 from knightstour.model.gate import conclude
 from knightstour.model.network.arrays import build_network, node_number

@@ -12,7 +12,6 @@ import brute_force
 import knightstour as kt
 from knightstour.model.checker import CheckFailed, tour_check
 from knightstour.model.checker.measures import crossings, turns
-from knightstour.model.checker.symmetries import is_symmetric
 from knightstour.model.gate import conclude
 from knightstour.model.result import Outcome, Status
 from knightstour.model.runtime.run import Run
@@ -214,7 +213,8 @@ def test_turns_and_crossings_match_plain_geometry(seed, board, closed):
 
 def test_symmetry_is_a_matter_of_the_moves():
     ring = kt.solve(kt.Problem(kt.Board(3, holes=["b2"]), closed=True)).tour
-    assert is_symmetric(ring.board, ring.squares, "quarter")
+    assert kt.verify(kt.Problem(ring.board, closed=True, symmetry="quarter"), ring)
     diamond = kt.Tour(kt.Board(4), ["a1", "b3", "d4", "c2"])
-    assert is_symmetric(diamond.board, diamond.squares, "half")
-    assert not is_symmetric(diamond.board, diamond.squares, "quarter")
+    problem = kt.Problem(diamond.board, closed=True, length=4)
+    assert kt.verify(problem.replace(symmetry="half"), diamond)
+    assert not kt.verify(problem.replace(symmetry="quarter"), diamond)
