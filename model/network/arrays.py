@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ..board import Board, is_plane, leaps, strides, targets
+from ..board import Board, hole_cells, is_plane, leaps, strides, targets
 from ..graph import Graph
 from ..places import Move
 from ..primitives import Honours
@@ -26,7 +26,7 @@ from ..runtime.run import Run
 from ..squares import Node
 from ..tour import Squares, Tour, Trail
 from . import NONE, Ints
-from .geometry import board_moves, firsts, numbered_squares, square_number
+from .geometry import board_moves, firsts, numbered_squares
 
 Pair = tuple[int, int]
 
@@ -184,7 +184,8 @@ def build_network(problem: Problem, run: Run, *, from_geometry: bool = False) ->
 def node_number(problem: Problem, node: Node) -> int:
     if problem.board is None:
         return _graph_numbers(problem.graph)[node]
-    return square_number(problem.board, node)
+    cell = int(node @ strides(problem.board))
+    return cell - int(hole_cells(problem.board).searchsorted(cell))
 
 
 def numbered_tour(problem: Problem, numbers: NDArray[np.integer]) -> Tour:

@@ -3,21 +3,15 @@
 Theorems, `construct` and every shortcut by coordinates ask `flat_board` first.
 """
 
-import math
-from collections.abc import Callable, Iterator, Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
-from ..board import Board, hole_cells, is_plane, leaps, leg_pairs, square_mask, strides, wrapped
+from ..board import Board, is_plane, leaps, leg_pairs, square_mask, strides, wrapped
 from ..pieces import KNIGHT
 from ..problem import Problem
 from ..runtime.run import Run
-from ..squares import Square
 from ..tour import Squares
 from . import NONE, Ints, Longs
-
-Landings = Callable[[slice], Iterator[Ints]]  # for each leap, where some nodes land, or NONE
 
 _BAND = 1 << 14  # squares at a time: their scratch arrays stay in the cache
 
@@ -40,12 +34,6 @@ def chequered_board(problem: Problem) -> Board | None:
     return board if board and sum(board.leaper) % 2 else None
 
 
-def square_number(board: Board, square: Square) -> int:
-    """Squares are numbered row by row, without the holes."""
-    cell = int(square @ strides(board))
-    return cell - int(hole_cells(board).searchsorted(cell))
-
-
 def numbered_squares(board: Board, numbers: NDArray[np.integer]) -> Squares:
     squares = np.empty((len(numbers), len(board.sides)), np.int32)
     cell_of = _cells_of(square_mask(board)) if board.holes else None
@@ -62,65 +50,55 @@ def numbered_squares(board: Board, numbers: NDArray[np.integer]) -> Squares:
 
 def _cells_of(mask: NDArray[np.bool_]) -> Ints:
     """As `np.flatnonzero`, in less memory."""
-    return np.arange(mask.size, dtype=np.int32)[mask.ravel()]
+    cells: Ints = np.arange(mask.size, dtype=np.int32 if mask.size < 2**31 else np.int64)
+    return cells[mask.ravel()]
 
 
 def board_moves(board: Board, run: Run) -> tuple[Ints, Ints]:
     """A network's `first` and `neighbours`, straight from the coordinates."""
-    count = len(leaps(board))
+    offsets = np.array(leaps(board), np.int64).reshape(-1, len(board.sides))
+    count = len(offsets)
     if board.size * count >= 2**31:
         raise ValueError(f"a board takes up to {2**31:,} moves, not {board.size * count:,}")
-    landings = _in_a_plane(board) if is_plane(board) else _anywhere(board)
+    may_coincide = board.wrap and min(board.sides) <= 2 * np.abs(offsets).max(initial=0)
+    numbers, cells, jumps = _with_margins(board, offsets)
     degrees = np.zeros(board.size, np.int16)
     neighbours, filled = np.empty(board.size * count, np.int32), 0
     for at in range(0, board.size, _BAND):
         run.check()
-        band = slice(at, min(at + _BAND, board.size))
-        reached = np.empty((band.stop - at, count), np.int32)
-        for k, nodes in enumerate(landings(band)):
+        origins = cells[at : at + _BAND].astype(np.intp)
+        reached = np.empty((len(origins), count), np.int32)
+        earlier = [np.arange(at, at + len(origins), dtype=np.int32)]
+        for k, jump in enumerate(jumps):
+            nodes = numbers.take(origins + jump)
+            if may_coincide:
+                nodes[(nodes == earlier).any(axis=0)] = NONE
+                earlier.append(nodes)
             reached[:, k] = nodes
-            degrees[band] += nodes != NONE
+            degrees[at : at + _BAND] += nodes != NONE
         moves = reached[reached != NONE]
         neighbours[filled : filled + len(moves)] = moves
         filled += len(moves)
     return firsts(degrees), neighbours[:filled]
 
 
-def _in_a_plane(board: Board) -> Landings:
-    """With a margin round the board, a leap is one addition."""
-    offsets = np.array(leaps(board), np.int64).reshape(-1, 2)
-    top, left = np.abs(offsets).max(axis=0, initial=0).tolist()
-    mask = np.pad(square_mask(board), ((top, top), (left, left)))
-    jumps, cells = offsets @ (mask.shape[1], 1), _cells_of(mask)
-    numbers = np.full(mask.size, NONE, np.int32)
-    numbers[mask.ravel()] = np.arange(board.size, dtype=np.int32)
+def _with_margins(board: Board, offsets: Longs) -> tuple[Ints, Ints, Longs]:
+    """The node or NONE in each cell of a larger grid, each node's cell, and each leap as a jump.
 
-    def landings(band: slice) -> Iterator[Ints]:
-        origins = cells[band].astype(np.intp)
-        return (numbers.take(origins + jump) for jump in jumps)
-
-    return landings
-
-
-def _anywhere(board: Board) -> Landings:
-    cells = np.flatnonzero(square_mask(board))
-    numbers = np.full(math.prod(board.sides) + 1, NONE, np.int32)  # the last is off the board
-    numbers[cells] = np.arange(board.size, dtype=np.int32)
-    reach = max(long for _, long in leg_pairs(board))
-    may_coincide = board.wrap and min(board.sides) <= 2 * reach
-
-    def landings(band: slice) -> Iterator[Ints]:
-        origins = np.unravel_index(cells[band], board.sides)
-        earlier = [numbers[cells[band]]]
-        for leap in leaps(board):
-            square = [at + leg if leg else at for at, leg in zip(origins, leap, strict=True)]
-            nodes = numbers.take(_cells(board, wrapped(board, *square) if board.wrap else square))
-            if may_coincide:
-                nodes[(nodes == earlier).any(axis=0)] = NONE
-                earlier.append(nodes)
-            yield nodes
-
-    return landings
+    A margin beyond a seam repeats the board. Any other is empty, so it serves both its sides.
+    """
+    if board.wrap:  # two laps lead back to the same square, even with a twist
+        offsets = (offsets + board.sides) % (2 * np.array(board.sides)) - board.sides
+    after = np.abs(offsets).max(axis=0, initial=0)
+    before = after if board.wrap else np.zeros_like(after)
+    mask = np.pad(square_mask(board), np.stack([before, after], axis=1))
+    numbers = np.full(mask.shape, NONE, np.int32)
+    numbers[mask] = np.arange(board.size, dtype=np.int32)
+    if board.wrap:
+        top, left = before.tolist()
+        rows, cols = wrapped(board, *np.ogrid[-top : board.rows + top, -left : board.cols + left])
+        numbers = numbers[rows + top, cols + left]
+    return numbers.ravel(), _cells_of(mask), offsets @ mask.strides
 
 
 def firsts(degrees: NDArray[np.integer]) -> Ints:
@@ -128,12 +106,3 @@ def firsts(degrees: NDArray[np.integer]) -> Ints:
     first = np.zeros(len(degrees) + 1, np.int32)
     np.cumsum(degrees, out=first[1:])
     return first
-
-
-def _cells(board: Board, coordinates: Sequence[Longs]) -> Longs:
-    """Each square's cell, or -1 where it is off the board."""
-    cells, is_on = np.zeros_like(coordinates[0]), np.ones(len(coordinates[0]), np.bool_)
-    for along, side in zip(coordinates, board.sides, strict=True):
-        cells = cells * side + along
-        is_on &= along.view(np.uint64) < side  # a negative one reads as huge
-    return np.where(is_on, cells, -1)
