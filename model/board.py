@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from .grid import HOLE, LARGEST_PRINTED, grid_text
 from .pieces import KNIGHT, Leaper, Legs, parse_leaper
 from .shown import Shown
-from .squares import Square, SquareLike, bare_name, parse_coordinates, parse_square
+from .squares import Square, SquareLike, bare_name, parse_square
 from .values import quoted, whole_number
 
 LONGEST_SIDE = 10**9  # coordinates, and a leap beyond them, fit 32 bits
@@ -203,16 +203,10 @@ def shape_name(board: Board) -> str:
     return f"{size_name(board)} {board.wrap}" if board.wrap else size_name(board)
 
 
-def read_square(board: Board, value: Any) -> Square:
-    """The square that `value` names. It may be off the board."""
-    if isinstance(board, Box):
-        return parse_coordinates(value, len(board.sides))
-    return parse_square(value, board.rows)
-
-
 def inside(board: Board, value: Any, what: str) -> Square:
     """The square that `value` names, which may be a hole but must not be off the board."""
-    square, sides = read_square(board, value), board.sides
+    sides = board.sides
+    square = parse_square(value, sides)
     if not _is_within(sides, square):
         first, last = bare_name((0,) * len(sides)), bare_name(far_corner(board))
         raise ValueError(

@@ -3,7 +3,6 @@
 import operator
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from .values import quoted
@@ -13,43 +12,35 @@ SquareLike = str | Sequence[int]  # as users give one: coordinates, or a chess n
 Node = Any  # a Square on a board; anything hashable in a user's graph
 
 _CHESS_NAME = re.compile(r"([a-z]{1,6})([0-9]{1,12})")
-_PAIR = re.compile(r"[(\[]?\s*(-?[0-9]{1,12})\s*,\s*(-?[0-9]{1,12})\s*[)\]]?")
+_NUMBER = r"\s*-?[0-9]{1,12}\s*"
+_COORDINATES = re.compile(rf"[(\[]?({_NUMBER}(?:,{_NUMBER})+)[)\]]?")
 
 
-def parse_square(value: Any, rows: int) -> tuple[int, int]:
-    """The `(row, col)` that a pair, `"2,3"` or a chess name means. It may be off the board.
+def parse_square(value: Any, sides: Sequence[int]) -> Square:
+    """The square that numbers, `"2,3"` or a chess name mean. It may be off a board of these sides.
 
-    >>> parse_square("D6", 8), parse_square("2,3", 8), parse_square([2, 3], 8)
-    ((2, 3), (2, 3), (2, 3))
+    >>> parse_square("D6", (8, 8)), parse_square([2, 3], (8, 8)), parse_square("(1, 0,2)", (3,) * 3)
+    ((2, 3), (2, 3), (1, 0, 2))
     """
+    numbers = value
     if isinstance(value, str):
         text = value.strip().lower()
         if name := _CHESS_NAME.fullmatch(text):
-            return rows - int(name[2]), file_number(name[1])
-        if pair := _PAIR.fullmatch(text):
-            return int(pair[1]), int(pair[2])
-    else:
-        try:
-            row, col = value
-            return operator.index(row), operator.index(col)
-        except (TypeError, ValueError):
-            pass
-    raise ValueError(f"{quoted(value)} is not a square: write row,col from 0 (2,3) or a name (d6)")
-
-
-def parse_coordinates(value: Any, number: int) -> Square:
-    """A square of a box with so many sides.
-
-    >>> parse_coordinates("(1, 0,2)", 3), parse_coordinates([1, 0, 2], 3)
-    ((1, 0, 2), (1, 0, 2))
-    """
-    with suppress(TypeError, ValueError):
-        parts = map(int, value.strip(" ()[]").split(",")) if isinstance(value, str) else value
-        if len(square := tuple(map(operator.index, parts))) == number:
+            numbers = sides[0] - int(name[2]), file_number(name[1])
+        elif typed := _COORDINATES.fullmatch(text):
+            numbers = map(int, typed[1].split(","))
+    try:
+        if len(square := tuple(map(operator.index, numbers))) == len(sides):
             return square
+    except TypeError:
+        pass
+    if len(sides) == 2:
+        raise ValueError(
+            f"{quoted(value)} is not a square: write row,col from 0 (2,3) or a name (d6)"
+        )
     raise ValueError(
-        f"{quoted(value)} is not a square of this box: write {number} numbers from 0, "
-        f"as layer,row,col ({bare_name(tuple(range(number)))})"
+        f"{quoted(value)} is not a square of this box: write {len(sides)} numbers from 0, "
+        f"as layer,row,col ({bare_name(tuple(range(len(sides))))})"
     )
 
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .board import LONGEST_SIDE, Board, blank_grid, far_corner, read_square
+from .board import LONGEST_SIDE, Board, blank_grid, far_corner
 from .graph import Graph, frozen_copy
 from .grid import LARGEST_PRINTED, grid_text
 from .places import Place, is_move
 from .shown import Shown
-from .squares import Node, Square
+from .squares import Node, Square, parse_square
 from .symmetries import board_symmetries
 from .values import quoted
 
@@ -116,7 +116,7 @@ class Tour(Shown):
         if isinstance(squares, str | bytes) or not isinstance(squares, Iterable | Trail):
             raise ValueError(f"a tour is a sequence of squares, not {quoted(squares)}")
         if isinstance(board, Board):
-            steps = squares if isinstance(squares, Trail) else _square_array(squares, board)
+            steps = squares if isinstance(squares, Trail) else _square_array(squares, board.sides)
             vars(self).update(board=board, _graph=None, _steps=steps)
         else:
             assert not isinstance(squares, Trail)
@@ -139,9 +139,7 @@ class Tour(Shown):
     @cached_property
     def closed(self) -> bool:
         """Whether the last square attacks the first, with three squares or more."""
-        if len(self) < 3:
-            return False
-        return is_move(place_of(self), self[-1], self[0])
+        return len(self) >= 3 and is_move(place_of(self), self[-1], self[0])
 
     def canonical(self, *, closed: bool | None = None) -> "Tour":
         """The same tour for all that differ only by reversal, or by a turn or mirror of the board.
@@ -226,19 +224,15 @@ class Tour(Shown):
         return "".join(grid_text(step_grid(board, self))).rstrip("\n")
 
 
-def _square_array(squares: Iterable[Any], board: Board) -> Squares:
-    shape = (len(board.sides),)
-    if (
-        isinstance(squares, np.ndarray)
-        and squares.dtype.kind in "iu"
-        and squares.shape[1:] == shape
-    ):
+def _square_array(squares: Any, sides: tuple[int, ...]) -> Squares:
+    is_numeric = isinstance(squares, np.ndarray) and squares.dtype.kind in "iu"
+    if is_numeric and squares.shape[1:] == (len(sides),):
         pairs = squares
     else:
-        pairs = np.array([read_square(board, square) for square in squares], object)
+        pairs = np.array([parse_square(square, sides) for square in squares], object)
     if pairs.size and not -LONGEST_SIDE <= pairs.min() <= pairs.max() <= LONGEST_SIDE:
         raise ValueError(f"a square's row and column must be within {LONGEST_SIDE:,} of 0")
-    array = pairs.astype(np.int32, order="C").reshape(-1, *shape)
+    array: Squares = pairs.astype(np.int32, order="C").reshape(-1, len(sides))
     array.flags.writeable = False
     return array
 

@@ -156,28 +156,21 @@ def resolves(replay: Replay, lemma: int) -> bool:
     if counters[CANDIDATE] == _NONE:
         counters[CANDIDATE] = 0
         # A fixed literal is a unit clause too, and its resolvent is the lemma itself.
-        return not is_fixed(replay, opposite)
+        return not holds(replay, replay.trail, 0, counters[FIXED], opposite)
     clause, assigned = counters[CANDIDATE], counters[ASSIGNED]
     counters[CANDIDATE] += 1
-    if not (replay.active[clause] and holds(replay, clause, opposite)):
+    begin, end = replay.begins[clause], replay.begins[clause + 1]
+    if not (replay.active[clause] and holds(replay, replay.literals, begin, end, opposite)):
         return True
     follows = conflicts(replay, clause, opposite)
     undo(replay, assigned)
     return follows
 
 
-def is_fixed(replay: Replay, literal: int) -> bool:
-    place = 0
-    while place < replay.counters[FIXED] and replay.trail[place] != literal:
-        place += 1
-    replay.counters[WORK] += place
-    return bool(place < replay.counters[FIXED])
-
-
-def holds(replay: Replay, clause: int, literal: int) -> bool:
-    place, end = replay.begins[clause], replay.begins[clause + 1]
+def holds(replay: Replay, literals: Ints, place: int, end: int, literal: int) -> bool:
+    """Whether the literal stands between these two places."""
     replay.counters[WORK] += end - place
-    while place < end and replay.literals[place] != literal:
+    while place < end and literals[place] != literal:
         place += 1
     return bool(place < end)
 

@@ -15,10 +15,6 @@ from .arrays import Network, Pair, edge
 from .geometry import numbered_squares
 
 
-def numbers_by_square(network: Network) -> dict[Square, int]:
-    return {(row, col): node for node, (row, col) in enumerate(network.squares.tolist())}
-
-
 def straight_pairs(network: Network, node: int) -> Iterator[Pair]:
     """The pairs of neighbours that lie in opposite directions."""
     around = network.moves_of(node).tolist()
@@ -35,7 +31,7 @@ def straight_pairs(network: Network, node: int) -> Iterator[Pair]:
 def crossing_moves(network: Network, run: Run) -> dict[Pair, list[Pair]]:
     """For each move, those that cross it."""
     assert network.problem.board
-    number = numbers_by_square(network)
+    number = {(row, col): node for node, (row, col) in enumerate(network.squares.tolist())}
     forward = [leap for leap in leaps(network.problem.board) if leap > (0, 0)]
     along: dict[Square, dict[Square, Pair]] = {leap: {} for leap in forward}  # by upper square
     for (row, col), node in watched(number.items(), run):

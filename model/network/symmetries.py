@@ -1,7 +1,7 @@
 """A board's symmetries as the engines take them: permutations of node numbers."""
 
+from collections.abc import Sequence
 from functools import reduce
-from typing import Any
 
 import numpy as np
 
@@ -66,21 +66,20 @@ def _keeps_demands(problem: Problem, board: Board, symmetry: Symmetry) -> bool:
     if tips_layers and problem.symmetry in ("half", "quarter"):  # and with them the turn's axis
         return False
     whole = lowered(problem)
-    pinned: set[Any] = {whole.start, whole.end, *whole.clues.values()} - {None}
-    sets = set(whole.visited), set(() if whole.optional is True else whole.optional)
-    pairs = [
+    pinned = [node for node in (whole.start, whole.end, *whole.clues.values()) if node is not None]
+    # Each is a set of groups of squares, whose order matters in a tuple.
+    kept: list[tuple[type, Sequence[Sequence[Square]]]] = [
+        (tuple, [pinned]),
+        (frozenset, [whole.visited]),
+        (frozenset, [() if whole.optional is True else whole.optional]),
         (frozenset, whole.required),
         (frozenset, whole.forbidden),
         (tuple, whole.barred),
         (tuple, whole.precedences),
     ]
-    return (
-        all(image(square) == square for square in pinned)
-        and all(squares == set(map(image, squares)) for squares in sets)
-        and all(
-            set(map(kind, moves)) == {kind(map(image, move)) for move in moves}
-            for kind, moves in pairs
-        )
+    return all(
+        set(map(kind, groups)) == {kind(map(image, group)) for group in groups}
+        for kind, groups in kept
     )
 
 

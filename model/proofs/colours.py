@@ -11,11 +11,13 @@ import numpy as np
 from ..network.arrays import Network, node_number
 from ..network.connectivity import colouring
 from ..network.geometry import chequered_board
-from ..problem import Problem, lowered, may_leave_out, node_name
+from ..problem import Problem, given_steps, may_leave_out, node_name, tour_length
 from ..result import Outcome
 from ..runtime.run import Run
 from ..squares import Node
 from .wording import given_ends, impossible
+
+Colour = Callable[[Node], int]
 
 
 def chequered_clash(problem: Problem) -> Outcome | None:
@@ -24,12 +26,19 @@ def chequered_clash(problem: Problem) -> Outcome | None:
     if board is None:
         return None
     odd = board.rows * board.cols // 2 - sum((row + col) % 2 for row, col in board.holes)
-    return colour_clash(problem, (board.size - odd, odd), lambda square: sum(square) % 2)
+    return _clash(problem, (board.size - odd, odd), lambda square: sum(square) % 2)
 
 
-def colour_clash(
-    problem: Problem, counts: tuple[int, int], colour: Callable[[Node], int]
-) -> Outcome | None:
+def colour_clash(network: Network, run: Run) -> Outcome | None:
+    """The argument on any network that has two colours."""
+    if (colours := colouring(network, run)) is None:
+        return None
+    problem, odd = network.problem, int(np.count_nonzero(colours))
+    counts = network.size - odd, odd
+    return _clash(problem, counts, lambda node: int(colours[node_number(problem, node)]))
+
+
+def _clash(problem: Problem, counts: tuple[int, int], colour: Colour) -> Outcome | None:
     """`counts` holds the number of nodes of colour 0 and of colour 1."""
     if may_leave_out(problem):
         return _partial_clash(problem, counts, colour)
@@ -53,24 +62,11 @@ def colour_clash(
     return impossible(f"{census}: {why}", "colours") if why else None
 
 
-def length_clash(network: Network, run: Run) -> Outcome | None:
-    """The argument for a walk of a given length, on any network that has two colours."""
-    if (colours := colouring(network, run)) is None:
+def _partial_clash(problem: Problem, counts: tuple[int, int], colour: Colour) -> Outcome | None:
+    if not (length := tour_length(problem)):
         return None
-    problem, odd = network.problem, int(np.count_nonzero(colours))
-    counts = network.size - odd, odd
-    return _partial_clash(problem, counts, lambda node: int(colours[node_number(problem, node)]))
-
-
-def _partial_clash(
-    problem: Problem, counts: tuple[int, int], colour: Callable[[Node], int]
-) -> Outcome | None:
-    whole = lowered(problem)
-    if not (length := whole.length):
-        return None
-    given = [(1, whole.start), (length, whole.end), *whole.clues.items()]
     # The colours that step 1 may have: the one that the given squares need, or else either.
-    needed = {(colour(node) + step - 1) % 2 for step, node in given if node is not None}
+    needed = {(colour(node) + step - 1) % 2 for step, node in given_steps(problem).items()}
     odd, even = (length + 1) // 2, length // 2
     if problem.closed and odd != even:
         why = f"a closed tour has an even number of squares, not {length:,}"

@@ -8,14 +8,12 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from ..network import NONE
-from ..network.arrays import Network, node_number
+from ..network.arrays import Network
 from ..network.connectivity import survey
 from ..network.geometry import knights_rectangle
 from ..problem import Problem, lowered
 from ..result import Outcome
 from ..runtime.run import Run
-from ..squares import Node
 from ..values import plural
 from .colours import colour_clash
 from .degrees import path_ends
@@ -68,22 +66,17 @@ def survey_proof(network: Network, run: Run) -> Outcome | None:
     problem, board = network.problem, knights_rectangle(network.problem)
     if board and min(board.sides) >= 5 and not lowered(problem).forbidden:
         return None  # no square cuts such a board, and its colours follow from its measurements
-    reached, colours, pieces = survey(network, run)
+    reached, _, pieces = survey(network, run)
     if not reached.all():
         smaller = reached if 2 * reached.sum() <= network.size else ~reached
         part = nodes_of(network, np.flatnonzero(smaller))
         others = plural(network.size - len(part), "square")
         reason = f"no move leads from {listed(problem, part)} to the other {others}"
         return impossible(reason, "separated", part)
-    if colours is not None:
-        odd = int(np.count_nonzero(colours))
-        counts = network.size - odd, odd
-        if clash := colour_clash(problem, counts, lambda v: int(colours[node_number(problem, v)])):
-            return clash
+    if clash := colour_clash(network, run):
+        return clash
     for node in [*path_ends(network), int(pieces.argmax())]:
-        if pieces[node] > 1 and (
-            cut := _cut_proof(problem, nodes_of(network, [node]), pieces[node])
-        ):
+        if cut := _cut_proof(network, [node], pieces[node]):
             return cut
     return None
 
@@ -96,14 +89,11 @@ def small_cut(network: Network, region: Sequence[int]) -> Outcome | None:
     around = {bit[v]: sum({bit.get(w, outside) for w in network.moves_of(v).tolist()}) for v in bit}
     if len(region) < network.size:
         around[outside] = sum(own for own, others in around.items() if others & outside)
-    ends = sum(bit.get(end, 0) for end in (network.start, network.end) if end != NONE)
     everything = sum(around)
     for nodes in islice(_small_sets(network, region), _MOST_SETS):
-        removed = sum(bit[node] for node in nodes)
-        pieces = _count_pieces(around, everything - removed)
-        ends_removed = 0 if network.closed else (removed & ends).bit_count()
-        if pieces > _most_pieces(network.problem, len(nodes), ends_removed):
-            return _cut_proof(network.problem, nodes_of(network, nodes), pieces)
+        pieces = _count_pieces(around, everything - sum(bit[node] for node in nodes))
+        if cut := _cut_proof(network, nodes, pieces):
+            return cut
     return None
 
 
@@ -126,10 +116,13 @@ def _count_pieces(around: dict[int, int], left: int) -> int:
     return pieces
 
 
-def _cut_proof(problem: Problem, nodes: Sequence[Node], pieces: int) -> Outcome | None:
+def _cut_proof(network: Network, numbers: Sequence[int], pieces: int) -> Outcome | None:
     """The proof, if these nodes leave so many pieces that there is one."""
+    if pieces < max(2, len(numbers)):  # any tour may fall into so few
+        return None
+    problem, nodes = network.problem, nodes_of(network, numbers)
     roles = [role for role, end in given_ends(problem).items() if end in nodes]
-    allowed = _most_pieces(problem, len(nodes), len(roles))
+    allowed = len(nodes) + (not problem.closed) - len(roles)
     if pieces <= allowed:
         return None
     lost = plural(len(nodes), "square") + (f", with its {' and '.join(roles)}," if roles else "")
@@ -139,7 +132,3 @@ def _cut_proof(problem: Problem, nodes: Sequence[Node], pieces: int) -> Outcome 
         f"{allowed:,} at most"
     )
     return impossible(reason, "cut", nodes)
-
-
-def _most_pieces(problem: Problem, removed: int, ends_removed: int) -> int:
-    return removed + (not problem.closed) - ends_removed

@@ -97,7 +97,7 @@ def shortage(network: Network, needy: Ints, free_ends: int) -> Outcome | None:
 
 
 def no_way_home(problem: Problem) -> Outcome | None:
-    start, end = (given_ends(problem, closed_too=True).get(role) for role in ("start", "end"))
+    start, end = lowered(problem).start, lowered(problem).end
     if not problem.closed or start is None or end is None:
         return None
     barred = (end, start) in lowered(problem).barred_arcs()

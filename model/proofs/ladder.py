@@ -9,7 +9,7 @@ from ..result import Outcome, Status
 from ..runtime.run import Run
 from .arcs import sealed_part, stranded
 from .clues import clue_conflict, clue_off_colour, clue_off_rows
-from .colours import chequered_clash, length_clash, magic_clash
+from .colours import chequered_clash, colour_clash, magic_clash
 from .cuts import four_row_cut, small_cut, survey_proof, too_narrow
 from .degrees import dead_end, ends_adjacent, fixed_moves_clash, no_way_home, too_few
 from .symmetry import fixed_points_clash, symmetry_clash
@@ -57,7 +57,7 @@ class Ladder:
             if rung is Rung.MEASUREMENTS:
                 return too_few(problem) or chequered_clash(problem)
             is_left = rung is Rung.SURVEY and not chequered_board(problem)
-            return length_clash(self.network, run) if is_left else None
+            return colour_clash(self.network, run) if is_left else None
         match rung:
             case Rung.MEASUREMENTS:
                 return (

@@ -30,9 +30,9 @@ def listed(problem: Problem, nodes: Sequence[Node]) -> str:
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
-def given_ends(problem: Problem, *, closed_too: bool = False) -> dict[str, Node]:
-    """A path's `"start"` and `"end"`, as far as they are given. As a rule, a cycle has none."""
-    if problem.closed and not closed_too:
+def given_ends(problem: Problem) -> dict[str, Node]:
+    """A path's `"start"` and `"end"`, as far as they are given. A cycle has none."""
+    if problem.closed:
         return {}
     ends = {"start": lowered(problem).start, "end": lowered(problem).end}
     return {role: node for role, node in ends.items() if node is not None}

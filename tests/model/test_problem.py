@@ -74,7 +74,7 @@ def test_bad_input_says_what_is_wrong_in_one_line(make, message):
 @given(rows=st.integers(1, 2000), col=st.integers(0, 20_000), data=st.data())
 def test_chess_names_read_back(rows, col, data):
     square = data.draw(st.integers(0, rows - 1)), col
-    assert parse_square(chess_name(square, rows).upper(), rows) == square
+    assert parse_square(chess_name(square, rows).upper(), (rows, 1)) == square
 
 
 def test_files_go_on_after_z():
