@@ -46,6 +46,13 @@ def test_the_first_fault_is_named_in_the_users_terms(board, walk, fault):
     assert (bool(verdict), verdict.is_tour, verdict.fault) == (False, False, fault)
 
 
+@pytest.mark.parametrize(("square", "what"), [("a1", "a hole"), ("e1", "off the 3x4 board")])
+def test_a_part_of_a_tour_is_faulted_in_the_same_words(square, what):
+    board, walk = kt.Board(3, 4, holes=["a1"]), ["a3", "c2", square]
+    faults = {kt.verify(board, walk, partial=partial).fault for partial in (False, True)}
+    assert faults == {f"step 3 is on {square}, which is {what}"}
+
+
 @pytest.mark.parametrize(
     ("demand", "fault"),
     [
