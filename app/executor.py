@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from functools import partial
 from queue import SimpleQueue
 from typing import Any
 
@@ -43,24 +42,16 @@ def losing_workers() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        dead, gone = _losses()
-        if isinstance(error, dead):
+        dead: list[type] = [Died, BrokenExecutor]  # a worker dies at its task
+        gone: list[type] = [CancelledError]  # the whole cluster goes
+        if dask := sys.modules.get("distributed"):  # it is an extra, and slow to import
+            dead += [dask.KilledWorker]
+            gone += [dask.client.ClosedClientError, dask.comm.CommClosedError]
+        if isinstance(error, tuple(dead)):
             raise LimitReached("a worker process was killed, perhaps for lack of memory") from error
-        if isinstance(error, gone):
+        if isinstance(error, tuple(gone)):
             raise LimitReached("the workers were lost: they were stopped or restarted") from error
         raise
-
-
-def _losses() -> tuple[tuple[type[Exception], ...], tuple[type[Exception], ...]]:
-    """What is raised when a worker dies at its task, and when the whole cluster goes."""
-    if "distributed" not in sys.modules:  # it is an extra, and slow to import
-        return (Died, BrokenExecutor), (CancelledError,)
-    from distributed import KilledWorker
-    from distributed.client import ClosedClientError
-    from distributed.comm import CommClosedError
-
-    dead = Died, BrokenExecutor, KilledWorker
-    return dead, (CancelledError, ClosedClientError, CommClosedError)
 
 
 class _Pool(ThreadPoolExecutor):
@@ -71,18 +62,14 @@ class _Pool(ThreadPoolExecutor):
         self.idle: SimpleQueue[Worker] = SimpleQueue()
 
     def submit(self, task: Callable[..., Any], /, *arguments: Any, **options: Any) -> Future[Any]:
-        return super().submit(self._hand_over, partial(task, *arguments, **options))
+        def hand_over() -> Any:
+            worker = self.idle.get()
+            try:
+                return worker.call(lambda _: task(*arguments, **options), run=Run())
+            finally:
+                self.idle.put(worker)
 
-    def _hand_over(self, task: Callable[[], Any]) -> Any:
-        worker = self.idle.get()
-        try:
-            return worker.call(_perform, task, run=Run())
-        finally:
-            self.idle.put(worker)
-
-
-def _perform(task: Callable[[], Any], _: Run) -> Any:
-    return task()
+        return super().submit(hand_over)
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import IO, Any, TypeVar, cast
@@ -37,6 +38,7 @@ Message = tuple[str, Any]  # its kind, and its content
 GRACE = 0.5  # seconds past the time limit, for a job that should notice it by itself
 _PATIENCE = 300  # seconds for anything off the clock, such as importing the user's module
 _POLL = 0.1  # seconds; on Windows, Ctrl-C does not end a wait
+_PROGRAM_POLL = 0.02  # seconds between looks at whether a program must be stopped
 _LARGEST_SPARE = 250 * 2**20  # bytes that an idle worker may hold on to
 _MOST_SWEEPS = 20  # over processes that start others while they are being killed
 _PR_SET_CHILD_SUBREAPER = 36
@@ -110,8 +112,8 @@ class Worker:
     def close(self) -> int:
         """End the process and all that it started, and return its exit status."""
         if self._process.returncode is None:
-            kill_descendants(self._process.pid)
-            kill_group(self._process.pid)
+            _kill_descendants(self._process.pid)
+            _kill_group(self._process.pid)
         with suppress(OSError):
             self._requests.close()
         return self._process.wait()
@@ -205,6 +207,20 @@ def on_spare(
         _spares[os.getpid()].append(worker)
 
 
+def run_program(
+    words: list[str], folder: Path, streams: Path, must_stop: Callable[[], bool], run: Run
+) -> int | None:
+    """A program's exit status, or None if it was stopped. All that it starts ends with it.
+
+    It runs in `folder`, under a worker. It reads the file `in` of `streams`, and writes `out` and
+    `err` there.
+    """
+    place = {"cwd": folder, "env": dict(os.environ)}  # a worker's own may be out of date
+    arguments = words, place, streams, must_stop
+    (code,) = on_spare("its worker", _supervise, *arguments, run=run, grace=GRACE)
+    return cast(int | None, code)
+
+
 def _take_spare() -> Worker:
     with suppress(IndexError):
         while not (worker := _spares[os.getpid()].pop()).is_running:
@@ -219,17 +235,17 @@ def _end_spares() -> None:
         worker.close()
 
 
-def kill_descendants(pid: int) -> None:
+def _kill_descendants(pid: int) -> None:
     killed: set[psutil.Process] = set()
     for _ in range(_MOST_SWEEPS):
         if not (found := set(_family(pid)[1:]) - killed):
             return
         for process in found:
-            kill_group(process.pid)
+            _kill_group(process.pid)
         killed |= found
 
 
-def kill_group(pid: int) -> None:
+def _kill_group(pid: int) -> None:
     """A process, and the group that it leads, if any."""
     if sys.platform != "win32":
         with suppress(OSError):
@@ -327,6 +343,36 @@ def _do(request: bytes, send: Callable[..., None]) -> None:
         send("done", (sent, run.cpu_seconds() if run else 0.0))
 
 
+def _supervise(
+    words: list[str], place: dict[str, Any], streams: Path, must_stop: Callable[[], bool], run: Run
+) -> int | None:
+    with (
+        run.phase("loading"),
+        (streams / "in").open("rb") as stdin,
+        (streams / "out").open("wb") as stdout,
+        (streams / "err").open("wb") as stderr,
+    ):
+        before = children_seconds()
+        with run.phase("solving"):
+            process = subprocess.Popen(
+                words, stdin=stdin, stdout=stdout, stderr=stderr, process_group=0, **place
+            )
+            waiter = threading.Thread(target=process.wait)  # a wait with a timeout would be late
+            waiter.start()
+            while waiter.is_alive() and run.remaining() and not must_stop():
+                waiter.join(min(_PROGRAM_POLL, run.remaining()))
+        code = process.returncode
+        _kill_group(process.pid)
+        waiter.join()
+        with suppress(ChildProcessError):  # what it left behind has become our children
+            while True:
+                if os.waitpid(-1, os.WNOHANG) == (0, 0):
+                    _kill_descendants(os.getpid())
+                    os.wait()
+        run.child_seconds = children_seconds() - before
+    return code
+
+
 def _leave() -> None:
-    kill_descendants(os.getpid())
-    kill_group(os.getpid())
+    _kill_descendants(os.getpid())
+    _kill_group(os.getpid())

@@ -4,16 +4,15 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
-import threading
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, cast
+from typing import Any
 
 from ...model.objectives import objective_of
 from ...model.problem import Problem, aim
@@ -24,7 +23,7 @@ from ...model.tour import Tour
 from ...model.values import printable, quoted
 from ..formats.exports import EXPORTS, export_text
 from ..formats.text import MOST_BYTES, file_name
-from ..worker import GRACE, Died, children_seconds, ending, kill_descendants, kill_group, on_spare
+from ..worker import Died, ending, run_program
 from .users import ProgramFailed
 
 _OF_THE_START = ("row", "col", "row1", "col1", "square")
@@ -36,7 +35,6 @@ _DENIES = re.compile(r"(?im)^impossible(?::.*|[.! ]*)$")
 _GIVES_UP = re.compile(r"(?im)^(?:unknown\b|.*\b(?:no|not)\b.*\b(?:tour|solution|exist|found)).*")
 _NUMBERS = re.compile(r"(?:\D{1,4}[0-9]{1,9}+){8}")  # so many may be a tour that was not understood
 
-_POLL = 0.02  # seconds between looks at how much it has printed
 _TAIL = 65_536  # bytes at the end of its output, in which it may say what went wrong
 
 
@@ -144,12 +142,17 @@ class Program:
                 )
                 (scratch / "in").write_bytes(os.fsencode(text))
             most = min(MOST_BYTES, 2_000_000 + 500 * problem.size)  # more would be slow to read
-            code = self._execute(words, scratch, most, run)
+            has_flooded = partial(_has_flooded, scratch, most)
+            try:
+                code = run_program(words, self.folder, scratch, has_flooded, run)
+            except (OSError, Died) as error:
+                cause = getattr(error, "strerror", error)
+                raise self._failed("crashed", f"could not be run: {cause}") from None
             with run.phase("loading"):  # how long we take to read its layout is not its doing
                 if run.log:
                     for line in _tail(scratch / "err").splitlines():
                         run.log(printable(line))
-                if _has_flooded(scratch, most):
+                if has_flooded():
                     raise self._failed("unreadable", "printed too much to be read, and was stopped")
                 return self._answer(problem, scratch, code, run)
 
@@ -178,17 +181,6 @@ class Program:
         row, col = start
         spellings = row, col, row + 1, col + 1, chess_name(start, board.rows)
         return spellings[_OF_THE_START.index(placeholder)]
-
-    def _execute(self, words: list[str], scratch: Path, most: int, run: Run) -> int | None:
-        place = self.folder, dict(os.environ)  # a worker's own may be out of date
-        try:
-            (code,) = on_spare(
-                "its worker", _supervise, words, *place, scratch, most, run=run, grace=GRACE
-            )
-        except (OSError, Died) as error:
-            cause = getattr(error, "strerror", error)
-            raise self._failed("crashed", f"could not be run: {cause}") from None
-        return cast(int | None, code)
 
     def _answer(self, problem: Problem, scratch: Path, code: int | None, run: Run) -> Tour | Result:
         """A right tour counts whatever the exit status: SAT solvers exit with 10."""
@@ -230,43 +222,6 @@ class Program:
 
     def _failed(self, status: Any, how: str) -> ProgramFailed:
         return ProgramFailed(f"{self.name} {how}", status)
-
-
-def _supervise(
-    words: list[str], folder: Path, environment: dict[str, str], scratch: Path, most: int, run: Run
-) -> int | None:
-    """In a worker: the program's exit status, or None if it had to be stopped."""
-    with (
-        run.phase("loading"),
-        (scratch / "in").open("rb") as stdin,
-        (scratch / "out").open("wb") as stdout,
-        (scratch / "err").open("wb") as stderr,
-    ):
-        streams: dict[str, Any] = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
-        before = children_seconds()
-        with run.phase("solving"):
-            process = subprocess.Popen(
-                words, cwd=folder, env=environment, process_group=0, **streams
-            )
-            waiter = threading.Thread(target=process.wait)  # a wait with a timeout would be late
-            waiter.start()
-            while waiter.is_alive() and run.remaining() and not _has_flooded(scratch, most):
-                waiter.join(min(_POLL, run.remaining()))
-        code = process.returncode
-        kill_group(process.pid)
-        waiter.join()
-        _end_orphans()
-        run.child_seconds = children_seconds() - before
-    return code
-
-
-def _end_orphans() -> None:
-    """What the program left behind has become the worker's children."""
-    with suppress(ChildProcessError):
-        while True:
-            if os.waitpid(-1, os.WNOHANG) == (0, 0):
-                kill_descendants(os.getpid())
-                os.wait()
 
 
 def _has_flooded(scratch: Path, most: int) -> bool:

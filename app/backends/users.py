@@ -27,23 +27,13 @@ UserFunction = Callable[[Problem, Run], Any]
 class UsersFault(ValueError):
     """A user's back end gave no answer that stands. `status` is what a comparison's row says."""
 
-    status: Any = "error"
-
-
-class WrongTour(UsersFault):
-    """A user's function returned something that does not answer the problem."""
-
-    status = "wrong"
-
-
-class FunctionFailed(UsersFault):
-    """A user's function raised an exception, which is this one's cause."""
-
-
-class ProgramFailed(UsersFault):
     def __init__(self, message: str, status: Any = "error") -> None:
         super().__init__(message)
         self.status = status
+
+
+class ProgramFailed(UsersFault):
+    """A program has been judged already, where a function's error has yet to be described."""
 
 
 def is_users(backend: object) -> bool:
@@ -98,29 +88,17 @@ def users_answer(problem: Problem, function: UserFunction, name: str, run: Run) 
     except ProgramFailed:
         raise
     except (Exception, SystemExit) as error:
-        raise FunctionFailed(f"{name} raised {_described(error)}") from error
+        raise UsersFault(f"{name} raised {_described(error)}") from error
 
     try:
-        said = _well_formed(_as_result(returned, name, run))
+        said = _well_formed(_as_result(returned, name, run), name)
     except (ValueError, TypeError, OverflowError) as error:
-        raise WrongTour(f"{name} returned no result: {error}") from None
+        raise UsersFault(f"{name} returned no result: {error}", "wrong") from None
     tour = objective = None
     if said.status == Status.FOUND:
         with run.phase("checking"):
             tour, objective = _checked(problem, said.tour, name)
-    # A witness is not passed on: it may be for another problem than this one.
-    return Result(
-        said.status,
-        tour,
-        _reason(said, name),
-        name,
-        run.seconds(),
-        said.nodes,
-        objective,
-        said.bound,
-        said.optimal,
-        statistics=said.statistics,
-    )
+    return replace(said, tour=tour, objective=objective, seconds=run.seconds())
 
 
 def is_claim(reason: str | None, name: str) -> bool:
@@ -138,19 +116,26 @@ def _as_result(returned: Any, name: str, run: Run) -> Result:
     return Result(Status.FOUND, returned, None, name, 0.0, run.nodes)
 
 
-def _well_formed(result: Result) -> Result:
-    """With plain Python values in place of numpy's, and no bound in place of an infinite one."""
+def _well_formed(result: Result, name: str) -> Result:
+    """With plain Python values in place of numpy's, and no bound in place of an infinite one.
+
+    A witness is not passed on: it may be for another problem than this one.
+    """
     if not isinstance(result.nodes, Real) or not isinstance(result.bound, Real | None):
         raise ValueError("its nodes and its bound must be numbers")
     bounded = result.bound is not None and math.isfinite(result.bound)
-    return replace(
-        result,
-        status=Status(result.status),
-        nodes=int(result.nodes),
+    plain = Result(
+        Status(result.status),
+        result.tour,
+        result.reason,
+        name,
+        0.0,
+        int(result.nodes),
         bound=json_value(result.bound) if bounded else None,
         optimal=None if result.optimal is None else bool(result.optimal),
         statistics=json_value(dict(result.statistics)),
     )
+    return replace(plain, reason=_reason(plain, name))
 
 
 def _reason(said: Result, name: str) -> str | None:
@@ -173,9 +158,9 @@ def _checked(problem: Problem, squares: Any, name: str) -> tuple[Tour, float | N
             squares = list(squares)  # read once, so that what is checked is what is returned
         verdict = verify(problem, squares)
     except (ValueError, TypeError) as error:
-        raise WrongTour(f"{name} returned no tour: {error}") from None
+        raise UsersFault(f"{name} returned no tour: {error}", "wrong") from None
     if not verdict:
-        raise WrongTour(f"{name} returned a wrong tour: {verdict.fault}")
+        raise UsersFault(f"{name} returned a wrong tour: {verdict.fault}", "wrong")
     return Tour(problem.board or problem.graph, squares), verdict.objective
 
 

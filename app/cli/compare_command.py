@@ -1,6 +1,5 @@
 """`knightstour compare`"""
 
-import inspect
 import os
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ from ...model.problem import Problem, aim
 from ...model.values import quoted
 from ..comparing.cases import named_problems, problem_name, problems_in
 from ..comparing.comparison import Comparison, Contradiction
-from ..comparing.experiment import compare
+from ..comparing.experiment import BACKENDS, TIME_LIMIT, compare
 from ..comparing.outputs import (
     FORMATS,
     MOST_LISTED,
@@ -37,10 +36,6 @@ from .options import (
 )
 from .programs import program_options, programs
 from .terminal import Exit, destination, progress_line, remark
-
-BACKENDS, TIME_LIMIT = (
-    inspect.signature(compare).parameters[name].default for name in ("backends", "time_limit")
-)
 
 
 @click.command("compare")

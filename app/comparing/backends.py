@@ -5,9 +5,9 @@ import pickle
 import re
 import sys
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -32,34 +32,21 @@ _TRIAL_SECONDS = 2
 
 
 @dataclass(frozen=True)
-class PickledFunction:
-    """A user's function or its `module:function`, and where another process finds its imports."""
-
-    pickled: bytes
-    folder: Path
-    search_path: tuple[str, ...]
-
-    def load(self) -> UserFunction:
-        sys.path[:] = dict.fromkeys([*self.search_path, *sys.path])
-        return load(pickle.loads(self.pickled), self.folder)
-
-
-@dataclass(frozen=True)
 class ComparedBackend:
     """One back end with one setting of its parameters."""
 
     name: str  # in the rows
     engine: str  # our name for the back end, or the function's own
     parameters: Mapping[str, Any]
-    function: PickledFunction | None = None
     source: str | None = None
-    file: str | None = None  # the name of the function's, which a pickle loses
+    loader: Callable[[], UserFunction] | None = None  # gives the function, in another process
+    file: str = "your code"  # the name of the function's, which a pickle loses
     program: Program | None = None
 
     @property
     def takes_settings(self) -> bool:
         """Whether it can have parameters and a log."""
-        return bool(self.function or self.program) or named(self.engine).is_solver
+        return bool(self.loader or self.program) or named(self.engine).is_solver
 
 
 def compared_backends(backends: Backends, shared: Run) -> list[ComparedBackend]:
@@ -88,7 +75,8 @@ def compared_backends(backends: Backends, shared: Run) -> list[ComparedBackend]:
 
 def _compared(name: str, backend: Any, shared: Mapping[str, Any]) -> ComparedBackend:
     if isinstance(backend, Program):
-        return ComparedBackend(name, backend.name, {}, source=backend.checksum(), program=backend)
+        program = replace(backend, name=name)
+        return ComparedBackend(name, backend.name, {}, backend.checksum(), program=program)
     own = {}
     if isinstance(backend, str) and (parts := _WITH_PARAMETERS.fullmatch(backend)):
         backend, own = parts[1], parse_parameters(split_at_commas(parts[2]))
@@ -113,10 +101,16 @@ def _users(name: str, backend: Backend, parameters: Mapping[str, Any]) -> Compar
             "put it into a module, and name it as module:function"
         ) from None
     bound = repr((backend.args, backend.keywords)) if isinstance(backend, partial) else ""
-    sent = PickledFunction(pickled, Path.cwd(), search_path)
-    source = source_checksum(function, bound)
-    file = Path(function.__code__.co_filename).name if inspect.isfunction(function) else None
-    return ComparedBackend(name, name_of(backend), parameters, sent, source, file)
+    loader = partial(_unpickled, pickled, Path.cwd(), search_path)
+    made = ComparedBackend(name, name_of(backend), parameters, checksum(function, bound), loader)
+    if inspect.isfunction(function):
+        return replace(made, file=Path(function.__code__.co_filename).name)
+    return made
+
+
+def _unpickled(pickled: bytes, folder: Path, search_path: tuple[str, ...]) -> UserFunction:
+    sys.path[:] = dict.fromkeys([*search_path, *sys.path])
+    return load(pickle.loads(pickled), folder)
 
 
 def _pickled(backend: Backend, module: ModuleType | None) -> bytes:
@@ -133,7 +127,7 @@ def _pickled(backend: Backend, module: ModuleType | None) -> bytes:
     return bytes(cloudpickle.dumps(backend))
 
 
-def source_checksum(code: Any, arguments: str = "") -> str | None:
+def checksum(code: Any, arguments: str = "") -> str | None:
     """Changes when a function or module is edited, so that its old saved rows are not reused."""
     try:
         return f"{zlib.crc32((inspect.getsource(code) + arguments).encode()):08x}"

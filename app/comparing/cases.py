@@ -3,8 +3,7 @@
 import hashlib
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from itertools import islice
 from typing import NamedTuple, TypeAlias, cast
@@ -21,7 +20,7 @@ from ...model.board import (
     size_name,
     square_mask,
 )
-from ...model.demands import DEMANDS
+from ...model.demands import DEMANDS, About
 from ...model.kinds import Flag, OneSquare
 from ...model.pieces import KNIGHT, piece_name
 from ...model.problem import (
@@ -32,6 +31,7 @@ from ...model.problem import (
     demanded_nodes,
     demands,
     is_directed,
+    lowered,
     possible_starts,
 )
 from ...model.runtime.run import LARGEST_SEED
@@ -67,52 +67,45 @@ class Case(NamedTuple):
         return self.problem if self.start is None else self.problem.replace(start=self.start)
 
 
-@dataclass(frozen=True)
-class Variations:
-    """The ways in which each problem is repeated."""
+def list_cases(
+    problems: Problems,
+    seeds: int | Iterable[int],
+    all_starts: bool,
+    random_starts: bool,
+    random_holes: Holes,
+    backends: int,
+) -> list[Case]:
+    """Every distinct case, or at once a ValueError if `backends` would make too many runs."""
+    seeds = _seed_list(seeds)
+    if all_starts and random_starts:
+        raise ValueError("all starts and random starts exclude each other: choose one")
+    holed = [
+        (name if count is None else name + hole_words(count), problem, count)
+        for name, problem in named_problems(problems)
+        for count in _hole_counts(random_holes, problem)
+    ]
+    if not holed:
+        raise ValueError("a comparison needs at least one problem")
+    instances = sum(problem.size if all_starts else 1 for _, problem, _ in holed)
+    if (runs := instances * len(seeds) * backends) > MOST_RUNS:
+        raise ValueError(f"a comparison makes up to {MOST_RUNS:,} runs, not {runs:,}")
 
-    seeds: list[int]
-    all_starts: bool
-    random_starts: bool
-    random_holes: Holes
-
-    def cases(self, problems: list[tuple[str, Problem]], backends: int) -> list[Case]:
-        """Every distinct case, or at once a ValueError if `backends` would make too many runs."""
-        if self.all_starts and self.random_starts:
-            raise ValueError("all starts and random starts exclude each other: choose one")
-        holed = [
-            (name, problem, count)
-            for name, problem in problems
-            for count in _hole_counts(self.random_holes, problem)
-        ]
-        starts = sum(problem.size if self.all_starts else 1 for _, problem, _ in holed)
-        if (runs := starts * len(self.seeds) * backends) > MOST_RUNS:
-            raise ValueError(f"a comparison makes up to {MOST_RUNS:,} runs, not {runs:,}")
-        owners: dict[str, str] = {}
-        distinct = {
-            (case.name, case.start, case.seed): case
-            for name, problem, count in holed
-            for case in self._vary(name, problem, count, owners)
-        }
-        return list(distinct.values())
-
-    def _vary(
-        self, name: str, given: Problem, count: int | None, owners: dict[str, str]
-    ) -> Iterator[Case]:
+    owners: dict[str, str] = {}
+    cases = {}
+    for name, given, count in holed:
         problem = plain = given.replace(start=None)
         holes: tuple[Square, ...] = ()
         digest = fingerprint(plain)
-        name = unused_name(name if count is None else name + hole_words(count), owners, digest)
-        for seed in self.seeds:
+        name = unused_name(name, owners, digest)
+        for seed in seeds:
             if count and (board := given.board):
                 holes = _draw_holes(given, board, count, seed)
                 problem = plain.replace(board=altered(board, more_holes=holes))
                 digest = fingerprint(problem)
-            if self.all_starts:
-                starts = _starts(problem)
-            else:
-                starts = [_draw_start(problem, seed) if self.random_starts else given.start]
-            yield from (Case(name, problem, digest, holes, start, seed) for start in starts)
+            drawn = _draw_start(problem, seed) if random_starts else given.start
+            for start in _starts(problem) if all_starts else [drawn]:
+                cases[name, start, seed] = Case(name, problem, digest, holes, start, seed)
+    return list(cases.values())
 
 
 def named_problems(given: Problems) -> list[tuple[str, Problem]]:
@@ -203,7 +196,7 @@ def problem_name(problem: Problem, place: str | None = None) -> str:
     return ", ".join([" ".join(words), *details])
 
 
-def seed_list(seeds: int | Iterable[int]) -> list[int]:
+def _seed_list(seeds: int | Iterable[int]) -> list[int]:
     """The seeds given, or that many from 0."""
     if not isinstance(seeds, Iterable) or isinstance(seeds, str):
         return list(range(whole_number(seeds, "the number of seeds", 1, MOST_RUNS)))
@@ -227,8 +220,8 @@ def fingerprint(problem: Problem) -> str:
 
 
 def _starts(problem: Problem) -> list[Node]:
-    """A `via` square that must follow another cannot come first."""
-    later = set(problem.via[1:])
+    """A square that must follow another cannot come first."""
+    later = {second for _, second in lowered(problem).precedences}
     starts = list(possible_starts(problem))
     return [start for start in starts if start not in later] or starts
 
@@ -237,8 +230,11 @@ def _draw_start(problem: Problem, seed: int) -> Node:
     # RandomState promises the same numbers in every version of numpy; Generator does not.
     random = np.random.RandomState([seed, _START])
     board = problem.board
-    is_free = problem.end is None and not problem.clues and not problem.via
-    if board and is_free:  # no need to list a large board
+    numbers_a_square = any(
+        DEMANDS[name].about is About.STEPS and DEMANDS[name].kind.nodes(value)
+        for name, value in demands(problem).items()
+    )
+    if board and not numbers_a_square:  # no need to list a large board
         while (square := tuple(map(random.randint, board.sides))) not in board:
             pass
         return square
@@ -255,7 +251,9 @@ def _hole_counts(wanted: Holes, problem: Problem) -> list[int | None]:
     if (cells := math.prod(problem.board.sides)) > LARGEST_HOLED:
         raise ValueError(f"holes are drawn on up to {LARGEST_HOLED:,} squares, not {cells:,}")
     listed = wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
-    kept = max(1, len(demanded_nodes(problem)), *problem.clues, problem.length or 0)
+    whole = lowered(problem)
+    length = whole.length if whole.optional else None  # else it shrinks with the board
+    kept = max(len(demanded_nodes(problem)), *whole.clues, length or 1)
     counts: list[int | None] = []
     for count in (count for each in listed for count in _amounts(each, problem.size)):
         if count > problem.size - kept:

@@ -1,7 +1,7 @@
 """`compare`: every back end on every problem, saved as it goes."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from time import monotonic
@@ -11,27 +11,27 @@ from ...model.runtime.run import MOST_WORKERS, LimitReached, Progress, Run, Tall
 from ...model.values import printable, whole_number
 from ..executor import open_executor
 from ..files import FilePath
-from ..json_values import json_value
 from .backends import Backends, compared_backends
-from .cases import Holes, Problems, Variations, named_problems, seed_list
+from .cases import Holes, Problems, list_cases
 from .comparison import Comparison, Contradiction
-from .measurement import Conditions, Job, Measurement
 from .row_file import journal
 from .rows import Row, problem_title
-from .runner import Runner, distribute
+from .runner import Job, Runner, distribute
 
+BACKENDS = ("dfs", "warnsdorff", "cpsat")
+TIME_LIMIT = 10.0
 _INTERVAL = 0.1  # seconds between reports of progress
 
 
 def compare(
     problems: Problems,
-    backends: Backends = ("dfs", "warnsdorff", "cpsat"),
+    backends: Backends = BACKENDS,
     *,
     seeds: int | Iterable[int] = 1,
     all_starts: bool = False,
     random_starts: bool = False,
     random_holes: Holes = None,
-    time_limit: float | None = 10.0,
+    time_limit: float | None = TIME_LIMIT,
     threads: int = 1,
     workers: int | None = None,
     executor: Executor | None = None,
@@ -79,31 +79,28 @@ def compare(
     if executor is not None and hasattr(executor, "get_executor"):  # a Dask client
         executor = executor.get_executor(pure=False)
     workers = workers if workers is not None or executor else 1
-    conditions = _conditions(time_limit, threads, workers, keeps_logs=shared.log is not None)
+    workers = Run(time_limit=time_limit, workers=workers).workers  # refuses bad values
+    limit = None if time_limit is None or math.isinf(time_limit) else float(time_limit)
+    threads = whole_number(threads, "threads", 1, MOST_WORKERS)
     compared = compared_backends(backends, shared)
-    variations = Variations(seed_list(seeds), all_starts, random_starts, random_holes)
-    cases = variations.cases(named_problems(problems), len(compared))
-    if not cases:
-        raise ValueError("a comparison needs at least one problem")
+    cases = list_cases(problems, seeds, all_starts, random_starts, random_holes, len(compared))
 
-    counter = _RunCounter(progress)
     with ExitStack() as stack:
-        runner = stack.enter_context(
-            closing(Runner(conditions, counter.notice if progress else None))
-        )
+        runner = stack.enter_context(closing(Runner()))
         compared = [runner.load(backend) for backend in compared]
-        jobs = [Job(case, backend) for case in cases for backend in compared]
+        conditions = limit, threads, workers, shared.log is not None
+        jobs = [Job(case, backend, *conditions) for case in cases for backend in compared]
         saved, add = stack.enter_context(journal(save))
         rows = {row.key: row for row in saved}
-        left = [job for job in jobs if not _is_reusable(rows.get(job.key), job, conditions)]
-        counter.start(len(jobs), len(jobs) - len(left))
+        left = [job for job in jobs if not (job.key in rows and job.is_done_by(rows[job.key]))]
+        counter = _RunCounter(progress, len(jobs), len(jobs) - len(left))
 
-        if executor is None and conditions.workers != 1 and left:
+        if executor is None and workers != 1 and left:
             executor = stack.enter_context(open_executor(workers=workers))
-        finished: Iterator[Measurement] = map(runner.measure, left)
+        finished = (runner.measure(job, counter.notice if progress else None) for job in left)
         if executor is not None:
             runner.close()
-            finished = stack.enter_context(closing(distribute(left, conditions, executor)))
+            finished = stack.enter_context(closing(distribute(left, executor)))
         try:
             for row, lines in finished:
                 add(row)
@@ -121,45 +118,21 @@ def compare(
     return comparison
 
 
-def _conditions(
-    time_limit: float | None, threads: int, workers: int | None, keeps_logs: bool
-) -> Conditions:
-    Run(time_limit=time_limit, workers=workers)  # refuses bad values
-    limit = None if time_limit is None or math.isinf(time_limit) else float(time_limit)
-    threads = whole_number(threads, "threads", 1, MOST_WORKERS)
-    return Conditions(limit, threads, workers and int(workers), keeps_logs)
-
-
 def _write_log(row: Row, lines: Iterable[str], log: Progress) -> None:
     log(printable(f"== {row.backend} on {problem_title([row])}, seed {row.seed}: {row.status}"))
     for line in lines:
         log(line)
 
 
-def _is_reusable(row: Row | None, job: Job, conditions: Conditions) -> bool:
-    """Whether a saved row was made on the conditions that the job would be."""
-    wanted = (
-        conditions.time_limit,
-        conditions.threads,
-        job.backend.source,
-        json_value(job.backend.parameters),
-    )
-    return row is not None and (row.time_limit, row.threads, row.source, row.parameters) == wanted
-
-
 class _RunCounter:
     """The progress of a comparison, as a tally of its runs."""
 
-    def __init__(self, show: Progress | None) -> None:
-        self._show, self._shown = show, monotonic()
-        self._total = self._saved = self._done = 0
+    def __init__(self, show: Progress | None, total: int, saved: int) -> None:
+        self._show, self._total, self._saved, self._done = show, total, saved, saved
+        self._report()
 
     def __str__(self) -> str:
         return f"{self._done:,} of {self._total:,} runs"
-
-    def start(self, total: int, saved: int) -> None:
-        self._total, self._saved, self._done = total, saved, saved
-        self._report()
 
     def advance(self) -> None:
         self._done += 1

@@ -1,66 +1,155 @@
-"""Turns jobs into rows, one after another or spread over an executor."""
+"""Makes runs, on equal terms for every back end: one after another, or spread over an executor."""
 
 import inspect
+import math
+import platform
+import re
 import threading
 import uuid
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache, lru_cache, partial
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
 from time import monotonic
+from typing import Any, NamedTuple, cast
 
-from ...model.runtime.run import Progress, Run
-from ..backends.users import UserFunction
-from ..executor import losing_workers
-from ..worker import GRACE, Died, Overdue, Worker
-from .backends import ComparedBackend, PickledFunction, source_checksum
-from .measurement import Conditions, Job, Measurement, failure, measure_ours, measure_users
-from .rows import RunStatus
+import psutil
+
+from ...model.board import Board
+from ...model.graph import Graph, board_graph
+from ...model.network.arrays import LARGEST_FROM_GRAPH, build_network
+from ...model.problem import Problem, aim
+from ...model.result import Result
+from ...model.runtime.memory import collector_paused
+from ...model.runtime.run import Improvement, Progress, Run
+from ..backends.users import UserFunction, UsersFault, users_answer
+from ..engines import objection
+from ..executor import cores, losing_workers
+from ..json_values import json_value
+from ..solving import answer
+from ..worker import GRACE, Died, Overdue, Worker, children_seconds
+from .backends import ComparedBackend, checksum
+from .cases import Case
+from .rows import PHASES, Aim, Key, Row, RunStatus, Start, sense
+
+_PACKAGES = ("knightstour", "numpy", "networkx", "numba", "ortools", "python-sat", "clingo")
+_NO_FILE = "<dynamic-code>"  # where cloudpickle says that a function is from
 
 _BATCH_SECONDS = 0.2  # a worker hands its rows over this often, or after each longer run
 _LARGEST_BATCH = 256
 _ASSUMED_WORKERS = 64  # of an executor that is not ours
 _IDLE_SECONDS = 5  # an executor's process keeps its runner this long for the next batch
 
+# A log travels with its row, so that runs made side by side do not mix their lines.
+Measurement = tuple[Row, Sequence[str]]
+Heard = list[tuple[float, Improvement]]  # each value and bound, with its time
+
+
+class Job(NamedTuple):
+    """One run to be made. All but the case and the back end is the same for every run."""
+
+    case: Case
+    backend: ComparedBackend
+    time_limit: float | None
+    threads: int
+    workers: int | None  # the number of runs made side by side, if it is known
+    keeps_log: bool
+
+    @property
+    def start(self) -> Start:
+        case = self.case
+        return case.start if case.problem.board or case.start is None else repr(case.start)
+
+    @property
+    def key(self) -> Key:
+        """The key of the row to come."""
+        return self.case.name, self.case.fingerprint, self.start, self.case.seed, self.backend.name
+
+    def is_done_by(self, row: Row) -> bool:
+        """Whether a saved row with this key was made on the same conditions."""
+        parameters = json_value(self.backend.parameters)
+        wanted = self.time_limit, self.threads, self.backend.source, parameters
+        return (row.time_limit, row.threads, row.source, row.parameters) == wanted
+
+    def new_run(self) -> Run:
+        """Kernels are compiled at once, so that no run is interpreted."""
+        return Run(
+            seed=self.case.seed,
+            workers=self.threads,
+            time_limit=self.time_limit,
+            compiled=True,
+            parameters=self.backend.parameters,
+        )
+
+    def row(self, run: Run | None, status: RunStatus, reason: str | None, **findings: Any) -> Row:
+        """A job that was refused has no run, and took no time."""
+        timings, cpu_seconds = (run.timings(), round(run.cpu_seconds(), 7)) if run else ({}, None)
+        case, backend, problem = self.case, self.backend, self.case.problem
+        on_the_clock = sum(time for phase, time in timings.items() if phase not in PHASES[:2])
+        return Row(
+            problem=case.name,
+            start=self.start,
+            seed=case.seed,
+            backend=backend.name,
+            status=status,
+            seconds=round(on_the_clock, 7),
+            reason=reason,
+            cpu_seconds=cpu_seconds,
+            aim=cast(Aim, term.removeprefix("minimize=")) if (term := aim(problem)) else None,
+            source=backend.source,
+            squares=problem.size,
+            rows=problem.board.rows if problem.board else None,
+            cols=problem.board.cols if problem.board else None,
+            layers=problem.board.sides[:-2] if problem.board else (),
+            holes=case.holes,
+            fingerprint=case.fingerprint,
+            time_limit=self.time_limit,
+            threads=self.threads,
+            parameters=json_value(backend.parameters),
+            timings={phase: round(timings.get(phase, 0.0), 7) for phase in PHASES},
+            environment=_environment(self.workers),
+            **{"engine": backend.engine, **findings},
+        )
+
 
 class Runner:
     """Makes runs. A user's function has a worker of its own, so a hang or a crash costs one run."""
 
-    def __init__(self, conditions: Conditions, notice: Progress | None = None) -> None:
-        self.conditions, self.notice = conditions, notice
+    def __init__(self) -> None:
         self._workers: dict[str, Worker] = {}
 
     def load(self, backend: ComparedBackend) -> ComparedBackend:
         """Load a user's function now, so that a mistyped name is bad input and not a row."""
-        if backend.function is None:
+        if backend.loader is None:
             return backend
         worker = self._workers[backend.name] = Worker()
         try:
-            source = worker.call(_load, backend.function, run=Run())
+            source = worker.call(_load, backend.loader, run=Run())
         except (Died, Overdue) as stop:
             raise ValueError(f"cannot load {backend.engine}: it {_fate(stop)}") from None
         return replace(backend, source=backend.source or source)
 
-    def measure(self, job: Job) -> Measurement:
-        backend, conditions = job.backend, self.conditions
+    def measure(self, job: Job, notice: Progress | None = None) -> Measurement:
+        backend = job.backend
         if backend.program:  # it goes to a worker anyway
-            program = replace(backend.program, name=backend.name)
-            return measure_users(job, conditions, program, conditions.run(job))
-        if backend.function is None:
-            return measure_ours(job, conditions, self.notice)
+            return _measure(job, job.new_run(), backend.program)
+        if backend.loader is None:
+            with collector_paused():  # a pass over all the rows so far would be some run's worst
+                return _measure(job, job.new_run(), None, notice)
         if backend.name not in self._workers:
             self.load(backend)
-        worker, run = self._workers[backend.name], conditions.run(job)
-        light = Job(job.case, replace(backend, function=replace(backend.function, pickled=b"")))
+        light = job._replace(backend=replace(backend, loader=None))  # the worker has the function
+        worker, run = self._workers[backend.name], job.new_run()
         try:
-            return worker.call(_measure_loaded, light, conditions, run=run, grace=GRACE)
+            return worker.call(_measure_loaded, light, run=run, grace=GRACE)
         except (Died, Overdue) as stop:
             del self._workers[backend.name]
             status: RunStatus = "crashed" if isinstance(stop, Died) else "timeout"
-            return Measurement(
-                failure(job, conditions, run, status, f"{backend.name} {_fate(stop)}")
-            )
+            return job.row(run, status, f"{backend.name} {_fate(stop)}"), ()
 
     def close(self) -> None:
         while self._workers:
@@ -76,74 +165,174 @@ def _fate(stop: Died | Overdue) -> str:
 _function: UserFunction  # in a worker: the one that it has loaded
 
 
-def _load(pickled: PickledFunction, run: Run) -> str | None:
+def _load(loader: Callable[[], UserFunction], run: Run) -> str | None:
     """Returns the checksum of the function's module."""
     global _function
     with run.phase("loading"):
         try:
-            _function = pickled.load()
+            _function = loader()
         except Exception as error:
             raise ValueError(str(error)) from None
-    return source_checksum(inspect.getmodule(_function))
+    return checksum(inspect.getmodule(_function))
 
 
-def _measure_loaded(job: Job, conditions: Conditions, run: Run) -> Measurement:
-    return measure_users(job, conditions, _function, run)
+def _measure_loaded(job: Job, run: Run) -> Measurement:
+    return _measure(job, run, _function)
 
 
-class Batch:
-    """A task for an executor. Dask would look inside a list or a dataclass, and not inside this."""
+def _measure(
+    job: Job, run: Run, function: UserFunction | None, notice: Progress | None = None
+) -> Measurement:
+    """One run in this process: of a user's function or program, or else of our own engine."""
+    backend = job.backend
+    log: list[str] = []
+    heard: Heard = []
 
-    def __init__(self, comparison: str, jobs: list[Job], conditions: Conditions) -> None:
-        self.comparison, self.jobs, self.conditions = comparison, jobs, conditions
+    def hear(text: str) -> None:
+        if isinstance(text, Improvement):
+            heard.append((run.seconds(), text))
+        elif notice:
+            notice(text)
 
-    def __call__(self) -> list[Measurement]:
-        """The rows of the first few jobs. Those that it has no time for are sent out again."""
-        rows, until = [], monotonic() + _BATCH_SECONDS
-        with _cached_runner(self.comparison, self.conditions) as runner:
-            for job in self.jobs:
-                rows.append(runner.measure(job))
-                if monotonic() > until:
-                    break
-        return rows
-
-
-_idle: dict[tuple[str, int], tuple[Runner, threading.Timer]] = {}
-
-
-@contextmanager
-def _cached_runner(comparison: str, conditions: Conditions) -> Iterator[Runner]:
-    """A worker is never told that a comparison is over, so an idle runner closes by itself."""
-    key = comparison, threading.get_ident()
-
-    def take() -> Runner:
-        runner, timer = _idle.pop(key, None) or (Runner(conditions), None)
-        if timer:
-            timer.cancel()
-        return runner
-
-    runner = take()
+    with run.phase("loading"):
+        problem = job.case.posed()
+        if not backend.program:
+            _prebuild_graph(problem, for_a_user=function is not None)
+        run.progress = hear if aim(problem) else notice
+        run.log = log.append if job.keeps_log and (function or backend.takes_settings) else None
     try:
-        yield runner
+        result = _answer(problem, backend, function, run)
+    except UsersFault as fault:
+        return job.row(run, fault.status, str(fault).replace(_NO_FILE, backend.file)), log
+    except ValueError as error:  # the table's refusal, or a limit of the engine's own
+        return job.row(None, "unsupported", objection(backend.engine, problem) or str(error)), log
+    except MemoryError:
+        return job.row(run, "unknown", "the memory ran out"), log
+    if run.interrupted:
+        raise KeyboardInterrupt
+    return _traced(_judged(job, result, run), heard), log
+
+
+def _answer(
+    problem: Problem, backend: ComparedBackend, function: UserFunction | None, run: Run
+) -> Result:
+    if function is None:
+        return answer(problem, backend.engine, run)
+    before = children_seconds()
+    try:
+        return replace(users_answer(problem, function, backend.name, run), backend=backend.engine)
     finally:
-        timer = threading.Timer(_IDLE_SECONDS, lambda: take().close())
-        timer.daemon = True
-        _idle[key] = runner, timer
-        timer.start()
+        if not backend.program:  # which counts its own, without its worker
+            run.child_seconds = children_seconds() - before
 
 
-def distribute(
-    jobs: list[Job], conditions: Conditions, executor: Executor
-) -> Generator[Measurement, None, None]:
+def _judged(job: Job, result: Result, run: Run) -> Row:
+    """A late answer is a time-out, but for a best tour so far, which is due at the limit."""
+    status: RunStatus = result.status.value
+    reason = result.reason
+    late = monotonic() - run.timings().get("checking", 0.0) >= run.deadline
+    stopped = run.time_limit is not None and reason == run.out_of_time()  # by a solver's own clock
+    if (late or stopped) and result.objective is None:
+        status, reason = "timeout", run.out_of_time()
+    return job.row(
+        run,
+        status,
+        reason,
+        nodes=int(result.nodes),
+        objective=result.objective,
+        bound=result.bound,
+        optimal=result.optimal,
+        statistics=json_value(result.statistics),
+        engine=result.backend,
+    )
+
+
+def _traced(row: Row, heard: Heard) -> Row:
+    if row.aim is None or row.status == "impossible":
+        return row
+    times = [*(round(at, 7) for at, _ in heard), row.seconds]
+    values = [line.value if row.objective is not None else None for _, line in heard]
+    bounds = [line.bound for _, line in heard]
+    tightest = row.objective if row.bound is None else row.bound
+    states = zip(
+        _best_so_far([*values, row.objective], row.objective, sense(row)),
+        _best_so_far([*bounds, row.bound], tightest, -sense(row)),
+        strict=True,
+    )
+    firsts: dict[tuple[float | None, float | None], float] = {}
+    for at, state in zip(times, states, strict=True):
+        firsts.setdefault(state, at)
+    firsts.pop((None, None), None)
+    return replace(row, trace=tuple((at, *state) for state, at in firsts.items()))
+
+
+def _best_so_far(
+    figures: list[float | None], last: float | None, sign: int
+) -> Iterator[float | None]:
+    """A stage may report less than an earlier one, or for a narrower problem more than the last."""
+    best = None
+    for figure in figures:
+        if figure is not None and math.isfinite(figure):
+            is_possible = last is None or sign * figure >= sign * last
+            if is_possible and (best is None or sign * figure < sign * best):
+                best = json_value(figure)
+        yield best
+
+
+def _prebuild_graph(problem: Problem, for_a_user: bool) -> None:
+    """Keep the first back end from paying for a graph that the others then find in the cache.
+
+    A graph that our engines share is built ahead, for all; a larger one is kept for none.
+    """
+    if problem.board and problem.size > LARGEST_FROM_GRAPH:
+        board_graph.cache_clear()
+    else:
+        if problem.board:
+            _prebuild_arrays(problem.board, board_graph(problem.board))
+        else:
+            build_network(problem, Run())
+        if for_a_user:
+            _ = problem.graph  # the problem builds one of its own on first use
+
+
+@lru_cache(maxsize=1)
+def _prebuild_arrays(board: Board, graph: Graph) -> None:
+    """They are cached with the graph, so once for each graph is enough."""
+    build_network(Problem(board), Run())
+
+
+@cache
+def _environment(workers: int | None) -> dict[str, Any]:
+    facts = {
+        "processor": _processor(),
+        "cores": cores(),
+        "memory_gb": round(psutil.virtual_memory().total / 2**30, 1),
+        "system": platform.platform(),
+        "workers": workers,
+        "python": platform.python_version(),
+    }
+    for package in _PACKAGES:
+        with suppress(PackageNotFoundError):  # an extra may be missing
+            facts[package] = version(package)
+    return facts
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")  # on Linux, `platform` knows only the architecture
+    model = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
+    return model[1] if model else platform.processor() or platform.machine()
+
+
+def distribute(jobs: list[Job], executor: Executor) -> Generator[Measurement, None, None]:
     """Rows as they finish. Batches grow while runs are quick, and shrink when they are slow."""
     comparison, waiting, size = uuid.uuid4().hex, deque(jobs), 1
     running: dict[Future[list[Measurement]], list[Job]] = {}
     try:
         while waiting or running:
-            while waiting and len(running) < 2 * (conditions.workers or _ASSUMED_WORKERS):
+            while waiting and len(running) < 2 * (jobs[0].workers or _ASSUMED_WORKERS):
                 batch = [waiting.popleft() for _ in range(min(size, len(waiting)))]
-                with losing_workers():
-                    running[executor.submit(Batch(comparison, batch, conditions))] = batch
+                with losing_workers():  # Dask would look inside arguments, but not a partial
+                    running[executor.submit(partial(_measure_batch, comparison, batch))] = batch
             done = wait(running, return_when=FIRST_COMPLETED).done
             for future in sorted(done, key=_has_failed):  # rows that did arrive are saved first
                 with losing_workers():
@@ -158,3 +347,29 @@ def distribute(
 
 def _has_failed(future: Future[list[Measurement]]) -> bool:
     return future.cancelled() or future.exception() is not None
+
+
+_idle: dict[tuple[str, int], tuple[Runner, threading.Timer]] = {}
+
+
+def _measure_batch(comparison: str, jobs: list[Job]) -> list[Measurement]:
+    """The rows of the first few jobs. Those that it has no time for are sent out again.
+
+    An executor's process is never told that a comparison is over, so its runner closes by itself.
+    """
+    key = comparison, threading.get_ident()
+
+    def take() -> Runner:
+        runner, timer = _idle.pop(key, None) or (Runner(), None)
+        if timer:
+            timer.cancel()
+        return runner
+
+    runner, until = take(), monotonic() + _BATCH_SECONDS
+    try:
+        return [runner.measure(job) for job in jobs if job is jobs[0] or monotonic() <= until]
+    finally:
+        timer = threading.Timer(_IDLE_SECONDS, lambda: take().close())
+        timer.daemon = True
+        _idle[key] = runner, timer
+        timer.start()

@@ -1,10 +1,12 @@
 """A solver never takes its caller down, and leaves the caller's output alone."""
 
 import os
+import re
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import networkx as nx
 import psutil
@@ -23,6 +25,16 @@ SOLVERS = ["sat", "mip", "asp"]
 def hosts(parent=None):
     children = (parent or psutil.Process()).children()
     return [child for child in children if "app.worker" in str(child.as_dict(["cmdline"]))]
+
+
+def test_only_the_worker_starts_processes():
+    starts = re.compile(
+        r"(import|from) (subprocess|multiprocessing|joblib)|Popen|ProcessPoolExecutor"
+        r"|get_reusable_executor|os\.(fork|system|popen|exec|spawn|posix_spawn)"
+    )
+    root = Path(kt.__file__).parent
+    files = [path for layer in ("app", "model", "search") for path in (root / layer).rglob("*.py")]
+    assert [path.name for path in files if starts.search(path.read_text("utf-8"))] == ["worker.py"]
 
 
 def test_two_logs_at_once_and_the_callers_own_output(capfd):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import knightstour as kt
-from knightstour.app.backends.users import FunctionFailed, WrongTour, load, users_answer
+from knightstour.app.backends.users import UsersFault, load, users_answer
 from knightstour.model.runtime.run import Run
 
 PROBLEM = kt.Problem(kt.Board(3, 4))
@@ -39,8 +39,9 @@ def test_a_result_keeps_its_status_and_nodes_but_its_tour_is_checked_again():
     none = kt.solve(kt.Board(3, 3), backend="dfs")
     result = answer(lambda *_: none, kt.Problem(kt.Board(3, 3)))
     assert (result.status, result.nodes) == ("impossible", none.nodes)
-    with pytest.raises(WrongTour, match="this is a tour, but"):
+    with pytest.raises(UsersFault, match="this is a tour, but") as raised:
         answer(lambda *_: kt.solve(PROBLEM, backend="dfs"), PROBLEM.replace(closed=True))
+    assert raised.value.status == "wrong"
 
 
 @pytest.mark.parametrize(
@@ -48,13 +49,17 @@ def test_a_result_keeps_its_status_and_nodes_but_its_tour_is_checked_again():
     [NAMES[:-1], NAMES[::2], [], False, 7, "a3", [1, 2], [(0, 0, 0)], itertools.cycle(NAMES)],
 )
 def test_anything_else_is_the_users_wrong_tour(returned):
-    with pytest.raises(WrongTour, match=r"^mine returned"):
+    with pytest.raises(UsersFault, match=r"^mine returned") as raised:
         answer(lambda *_: returned)
+    assert raised.value.status == "wrong"
 
 
 def test_an_exception_is_one_line_that_names_its_place():
-    with pytest.raises(FunctionFailed, match=r"ZeroDivisionError.*test_user_backends.py, line"):
+    with pytest.raises(
+        UsersFault, match=r"ZeroDivisionError.*test_user_backends.py, line"
+    ) as raised:
         answer(lambda *_: 1 / 0)
+    assert raised.value.status == "error"
 
 
 @pytest.fixture
@@ -109,5 +114,6 @@ def test_so_are_an_optimum_and_a_bound(said, claim):
     "fault", [{"status": "done"}, {"nodes": "7"}, {"bound": "low"}, {"statistics": 3}]
 )
 def test_a_malformed_result_is_the_users_fault(fault):
-    with pytest.raises(WrongTour, match=r"^mine returned no result"):
+    with pytest.raises(UsersFault, match=r"^mine returned no result") as raised:
         answer(lambda *_: dataclasses.replace(kt.solve(PROBLEM), **fault))
+    assert raised.value.status == "wrong"

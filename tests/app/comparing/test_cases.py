@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import knightstour as kt
-from knightstour.app.comparing.cases import Variations, fingerprint, named_problems
+from knightstour.app.comparing.cases import fingerprint, list_cases
 from strategies import problems
 
 
 def cases(given, seeds=(0,), all_starts=False, random_starts=False, holes=None):
-    return Variations(list(seeds), all_starts, random_starts, holes).cases(named_problems(given), 1)
+    return list_cases(given, seeds, all_starts, random_starts, holes, backends=1)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 import knightstour as kt
 from knightstour import Contradiction, compare, read_comparison
-from knightstour.app.comparing import measurement
+from knightstour.app.comparing import runner
 from knightstour.model.graph import board_graph
 
 SMALL = {"problems": "3x4..3x7:3", "backends": "static,greedy-random", "seeds": 3}
@@ -35,8 +35,8 @@ def test_no_back_end_builds_the_shared_graph_on_its_clock(monkeypatch):
         built.append(board_graph.cache_info().misses - before)
         return result
 
-    answer, built = measurement.answer, []
-    monkeypatch.setattr(measurement, "answer", watched)
+    answer, built = runner.answer, []
+    monkeypatch.setattr(runner, "answer", watched)
     compare("3x4..3x7", "dfs,static")
     assert built == [0] * 8
 
