@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from queue import SimpleQueue
 from typing import Any
 
@@ -14,17 +14,24 @@ from .worker import Died, Worker
 _CONNECT_SECONDS = 5
 
 
+@contextmanager
 def open_executor(
     *, workers: int | None = None, scheduler: str | None = None
-) -> AbstractContextManager[Executor]:
+) -> Iterator[Executor]:
     """`workers` local processes (by default one a core), or the Dask cluster at `scheduler`.
 
     Leaving the block by an error or Ctrl-C abandons the tasks that are left. Local processes end
     with it, and also if this process is killed.
     """
     if scheduler is not None:
-        return _cluster(scheduler)
-    return _processes(cores(workers))
+        with _client(scheduler) as client:  # closing it cancels its tasks
+            yield client.get_executor(pure=False)
+        return
+    with _Pool(count := cores(workers)) as pool, ExitStack() as stack:
+        for _ in range(count):
+            pool.idle.put(stack.enter_context(closing(Worker())))
+        yield pool
+        pool.shutdown()
 
 
 def cores(workers: int | None = None) -> int:
@@ -72,19 +79,7 @@ class _Pool(ThreadPoolExecutor):
         return super().submit(hand_over)
 
 
-@contextmanager
-def _processes(workers: int) -> Iterator[Executor]:
-    with _Pool(workers) as pool, ExitStack() as stack:
-        for _ in range(workers):
-            worker = Worker()
-            stack.callback(worker.close)
-            pool.idle.put(worker)
-        yield pool
-        pool.shutdown()
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
+def _client(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
@@ -92,8 +87,6 @@ def _cluster(address: str) -> Iterator[Executor]:
     if not address.strip():
         raise ValueError("the scheduler's address is empty: write it as tcp://HOST:8786")
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ValueError(f"no Dask scheduler answers at {quoted(address)}: {error}") from None
-    with client:  # closing it cancels its tasks
-        yield client.get_executor(pure=False)

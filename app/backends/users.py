@@ -90,8 +90,14 @@ def users_answer(problem: Problem, function: UserFunction, name: str, run: Run) 
     except (Exception, SystemExit) as error:
         raise UsersFault(f"{name} raised {_described(error)}") from error
 
+    if returned is None:
+        returned = Status.UNKNOWN
+    if isinstance(returned, str) and returned in (Status.IMPOSSIBLE, Status.UNKNOWN):
+        returned = Result(Status(returned), None, None, name, 0.0, run.nodes)
+    elif not isinstance(returned, Result):
+        returned = Result(Status.FOUND, returned, None, name, 0.0, run.nodes)
     try:
-        said = _well_formed(_as_result(returned, name, run), name)
+        said = _well_formed(returned, name)
     except (ValueError, TypeError, OverflowError) as error:
         raise UsersFault(f"{name} returned no result: {error}", "wrong") from None
     tour = objective = None
@@ -104,16 +110,6 @@ def users_answer(problem: Problem, function: UserFunction, name: str, run: Run) 
 def is_claim(reason: str | None, name: str) -> bool:
     """Whether a result's reason is the unchecked word of the function with this name."""
     return reason is not None and reason.startswith(f"{name} claims ")
-
-
-def _as_result(returned: Any, name: str, run: Run) -> Result:
-    if isinstance(returned, Result):
-        return returned
-    if returned is None:
-        returned = Status.UNKNOWN
-    if isinstance(returned, str) and returned in (Status.IMPOSSIBLE, Status.UNKNOWN):
-        return Result(Status(returned), None, None, name, 0.0, run.nodes)
-    return Result(Status.FOUND, returned, None, name, 0.0, run.nodes)
 
 
 def _well_formed(result: Result, name: str) -> Result:

@@ -10,13 +10,13 @@ import click
 from ...model.problem import Problem, aim
 from ...model.values import quoted
 from ..comparing.cases import named_problems, problem_name, problems_in
-from ..comparing.comparison import Comparison, Contradiction
-from ..comparing.experiment import BACKENDS, TIME_LIMIT, compare
-from ..comparing.outputs import (
+from ..comparing.comparison import (
     FORMATS,
     MOST_LISTED,
     OWN_SUFFIX,
     PLOT_KINDS,
+    Comparison,
+    Contradiction,
     PlotKind,
     format_for,
     plot_format,
@@ -24,6 +24,7 @@ from ..comparing.outputs import (
     suffix_format,
     written,
 )
+from ..comparing.experiment import BACKENDS, TIME_LIMIT, compare
 from ..executor import open_executor
 from ..files import check_path
 from ..parameters import parse_parameters, split_at_commas

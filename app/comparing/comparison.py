@@ -1,19 +1,30 @@
-"""The rows of a comparison, and the ways to look at them."""
+"""The rows of a comparison, and what is made of them: text, data files, plots and a report."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from ..files import FilePath, atomic_file
-from .outputs import Format, PlotKind, format_for, plot, plot_bytes, plot_format, written
-from .row_file import read_rows, record
+from ...model.values import quoted
+from ..files import FilePath, atomic_file, suffix_of
+from .row_file import csv_text, read_rows, record, row_line
 from .rows import Row
-from .summaries import Summary, contradictions, reviewed, summaries
-from .tables import summary_table
+from .summaries import Summary, by_problem_and_backend, contradictions, reviewed, summarise
+from .tables import paper_table, run_table, statistics_table, summary_table, totals_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+Format = Literal[
+    "text", "table", "summary", "totals", "statistics", "paper",
+    "csv", "json", "jsonl", "html", "tex",
+]  # fmt: skip
+PlotKind = Literal[
+    "time", "solved", "success", "anytime", "exists", "nodes-map", "time-map", "failure-map"
+]
+
+PLOT_KINDS: tuple[PlotKind, ...] = get_args(PlotKind)
+MOST_LISTED = 1_000  # runs that `text` lists one by one
 
 
 class Comparison:
@@ -48,7 +59,7 @@ class Comparison:
         Returns:
             The success rate, medians and worst cases of each back end on each problem.
         """
-        return summaries(self.rows)
+        return list(map(summarise, by_problem_and_backend(reviewed(self.rows))))
 
     def contradictions(self) -> list[str]:
         """Find the runs that cannot both be right.
@@ -103,11 +114,12 @@ class Comparison:
         Raises:
             ValueError: If the kind or the suffix is unknown, or a map lacks runs from most starts.
         """
-        figure = plot(self.rows, kind)
+        from .plots import plot
+
+        figure = plot(reviewed(self.rows), plot_kind(kind))
         if path is not None:
-            content = plot_bytes(figure, plot_format(path))
             with atomic_file(path) as stream:
-                stream.write(content)
+                figure.savefig(stream, format=plot_format(path), dpi=120)
         return figure
 
     def __repr__(self) -> str:
@@ -167,3 +179,71 @@ def read_comparison(path: FilePath) -> Comparison:
         <Comparison of 2 runs>
     """
     return Comparison(read_rows(path))
+
+
+def written(rows: Sequence[Row], name: str) -> bytes:
+    """Files of rows keep every claim as it was made, and the report reviews them itself."""
+    shown = rows if name in _RAW else reviewed(rows)
+    return FORMATS[name](shown).encode(errors="replace")
+
+
+def format_for(path: FilePath, chosen: str | None) -> str:
+    """The format chosen, or else the one that the file's suffix stands for."""
+    if chosen is not None and chosen not in FORMATS:
+        raise ValueError(f"unknown format {quoted(chosen)}: choose from {', '.join(FORMATS)}")
+    if name := chosen or suffix_format(path):
+        return name
+    raise ValueError(
+        f"cannot tell the format of {quoted(str(path))}: "
+        f"name one, or end the name in one of {', '.join(_SUFFIXES)}"
+    )
+
+
+def suffix_format(path: FilePath) -> str | None:
+    return _SUFFIXES.get(f".{suffix_of(path)}")
+
+
+def plot_kind(word: str) -> PlotKind:
+    if word not in PLOT_KINDS:
+        raise ValueError(f"unknown plot {quoted(word)}: choose from {', '.join(PLOT_KINDS)}")
+    return word
+
+
+def plot_format(path: FilePath) -> str:
+    if (suffix := suffix_of(path)) not in ("png", "svg", "pdf"):
+        raise ValueError(f"a plot is saved as .png, .svg or .pdf, not as {quoted(str(path))}")
+    return suffix
+
+
+def _table(rows: Sequence[Row]) -> str:
+    """Every run, and the summary too if that says anything more."""
+    repeats = len(by_problem_and_backend(rows)) < len(rows)
+    return f"{run_table(rows)}\n" + (f"\n{summary_table(rows)}\n" if repeats else "")
+
+
+def _statistics(rows: Sequence[Row]) -> str:
+    return f"{str(statistics_table(rows)) or 'no run has statistics: only solvers keep them'}\n"
+
+
+def _report(rows: Sequence[Row]) -> str:
+    from .report import report  # loads matplotlib
+
+    return report(rows)
+
+
+FORMATS: dict[str, Callable[[Sequence[Row]], str]] = {
+    "text": lambda rows: FORMATS["table" if len(rows) <= MOST_LISTED else "summary"](rows),
+    "table": _table,
+    "summary": lambda rows: f"{summary_table(rows)}\n",
+    "totals": lambda rows: f"{totals_table(rows)}\n",
+    "statistics": _statistics,
+    "paper": lambda rows: f"{paper_table(rows)}\n",
+    "csv": csv_text,
+    "json": lambda rows: "[\n" + ",\n".join(row_line(row).rstrip() for row in rows) + "\n]\n",
+    "jsonl": lambda rows: "".join(map(row_line, rows)),
+    "html": _report,
+    "tex": lambda rows: f"% Brackets hold 95% confidence intervals.\n{paper_table(rows).latex()}\n",
+}
+_RAW = ("csv", "json", "jsonl", "html")
+OWN_SUFFIX = (*_RAW, "tex")
+_SUFFIXES = {".txt": "table", **{f".{name}": name for name in OWN_SUFFIX}}

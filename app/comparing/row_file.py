@@ -9,15 +9,16 @@ import io
 import json
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from copy import copy
+from contextlib import contextmanager, suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from ..files import FilePath
 from ..formats.text import inert
-from .rows import STATUSES, Row, start_text
+from .rows import Row, start_text
 
 FORMAT = 1
 
@@ -30,18 +31,6 @@ _OPTIONAL: dict[str, Any] = {  # each is written only if it is something else
 }
 _NAMES = [field.name for field in fields(Row) if field.name not in _OPTIONAL]
 _OPENING = b'{"format": 1, "problem": '
-_NUMBER, _NOTHING = (int, float), type(None)
-_KINDS: dict[tuple[type, ...], str] = {
-    (str,): "problem backend status engine fingerprint",
-    (str, _NOTHING): "reason aim source",
-    (int,): "seed nodes squares threads",
-    (int, _NOTHING): "rows cols",
-    _NUMBER: "seconds",
-    (*_NUMBER, _NOTHING): "objective bound time_limit cpu_seconds",
-    (tuple, str, _NOTHING): "start",
-    (dict,): "timings environment parameters statistics",
-}
-_KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
 
 
 def read_rows(path: FilePath) -> list[Row]:
@@ -130,26 +119,14 @@ def _is_torn(line: bytes) -> bool:
 
 
 def _row(line: bytes, where: str) -> Row:
-    refusal = ValueError(f"{where} is not a row of a comparison in JSON Lines")
-    try:
-        data = {name: copy(unset) for name, unset in _OPTIONAL.items()} | json.loads(line)
+    fault = "is not a row of a comparison in JSON Lines"
+    with suppress(ValueError, TypeError, KeyError, RecursionError):
+        data = json.loads(line)
         if data["format"] > FORMAT:
-            refusal = ValueError(
-                f"{where} is in format {data['format']}, and this version reads format {FORMAT}: "
-                "upgrade knightstour"
-            )
-        data["layers"] = tuple(map(int, data["layers"]))
-        if isinstance(data["start"], list):
-            data["start"] = tuple(map(int, data["start"]))
-            if len(data["start"]) != len(data["layers"]) + 2:
-                raise refusal
-        data["holes"] = tuple(map(tuple, data["holes"]))
-        data["trace"] = tuple((float(at), value, bound) for at, value, bound in data["trace"])
-        row = Row(**{name: data[name] for name in (*_NAMES, *_OPTIONAL)})
-    except (ValueError, TypeError, KeyError, RecursionError):
-        raise refusal from None
-    typed = all(isinstance(data[name], kind) for name, kind in _KIND_OF.items())
-    typed &= all(isinstance(x, _KIND_OF["bound"]) for point in row.trace for x in point)
-    if data["format"] != FORMAT or not typed or row.status not in STATUSES:
-        raise refusal
-    return row
+            newer = f"is in format {data['format']}, and this version reads format {FORMAT}"
+            fault = f"{newer}: upgrade knightstour"
+        row = msgspec.convert(data, Row)  # by the annotations of its fields
+        has_square = not isinstance(row.start, tuple) or len(row.start) == len(row.layers) + 2
+        if data["format"] == FORMAT and has_square and data.keys() >= set(_NAMES):
+            return row
+    raise ValueError(f"{where} {fault}")

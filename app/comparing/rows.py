@@ -20,7 +20,8 @@ STATUSES: tuple[RunStatus, ...] = get_args(RunStatus)
 Aim = Literal[Minimized, "longest"]
 Start = Square | str | None  # a graph's node is kept as text
 Key = tuple[str, str, Start, int, str]
-Trace = tuple[tuple[float, float | None, float | None], ...]
+Value = int | float | None  # a whole number stays whole when it is read back
+Trace = tuple[tuple[float, Value, Value], ...]
 Group = TypeVar("Group")
 
 _NEAR_THE_LIMIT = 0.9  # an optimiser stops a little early, to leave time for the check
@@ -80,8 +81,8 @@ class Row:
     nodes: int = 0
     reason: str | None = None
     aim: Aim | None = None
-    objective: float | None = None
-    bound: float | None = None
+    objective: Value = None
+    bound: Value = None
     optimal: bool | None = None
     engine: str
     source: str | None = None

@@ -7,7 +7,7 @@ import re
 import threading
 import uuid
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import suppress
 from dataclasses import replace
@@ -34,7 +34,7 @@ from ..solving import answer
 from ..worker import GRACE, Died, Overdue, Worker, children_seconds
 from .backends import ComparedBackend, checksum
 from .cases import Case
-from .rows import PHASES, Aim, Key, Row, RunStatus, Start, sense
+from .rows import PHASES, Aim, Key, Row, RunStatus, Start, Value, sense
 
 _PACKAGES = ("knightstour", "numpy", "networkx", "numba", "ortools", "python-sat", "clingo")
 _NO_FILE = "<dynamic-code>"  # where cloudpickle says that a function is from
@@ -250,33 +250,26 @@ def _judged(job: Job, result: Result, run: Run) -> Row:
 def _traced(row: Row, heard: Heard) -> Row:
     if row.aim is None or row.status == "impossible":
         return row
-    times = [*(round(at, 7) for at, _ in heard), row.seconds]
-    values = [line.value if row.objective is not None else None for _, line in heard]
-    bounds = [line.bound for _, line in heard]
     tightest = row.objective if row.bound is None else row.bound
-    states = zip(
-        _best_so_far([*values, row.objective], row.objective, sense(row)),
-        _best_so_far([*bounds, row.bound], tightest, -sense(row)),
-        strict=True,
-    )
-    firsts: dict[tuple[float | None, float | None], float] = {}
-    for at, state in zip(times, states, strict=True):
-        firsts.setdefault(state, at)
-    firsts.pop((None, None), None)
-    return replace(row, trace=tuple((at, *state) for state, at in firsts.items()))
+    news = [(round(at, 7), line.value, line.bound) for at, line in heard]
+    trace, value, bound = [], None, None
+    for at, told_value, told_bound in [*news, (row.seconds, row.objective, row.bound)]:
+        before = value, bound
+        if row.objective is not None:
+            value = _better(value, told_value, row.objective, sense(row))
+        bound = _better(bound, told_bound, tightest, -sense(row))
+        if (value, bound) != before:
+            trace.append((at, value, bound))
+    return replace(row, trace=tuple(trace))
 
 
-def _best_so_far(
-    figures: list[float | None], last: float | None, sign: int
-) -> Iterator[float | None]:
+def _better(best: Value, figure: Value, last: Value, sign: int) -> Value:
     """A stage may report less than an earlier one, or for a narrower problem more than the last."""
-    best = None
-    for figure in figures:
-        if figure is not None and math.isfinite(figure):
-            is_possible = last is None or sign * figure >= sign * last
-            if is_possible and (best is None or sign * figure < sign * best):
-                best = json_value(figure)
-        yield best
+    if figure is None or not math.isfinite(figure):
+        return best
+    is_possible = last is None or sign * figure >= sign * last
+    is_better = best is None or sign * figure < sign * best
+    return cast(Value, json_value(figure)) if is_possible and is_better else best
 
 
 def _prebuild_graph(problem: Problem, for_a_user: bool) -> None:
@@ -286,13 +279,13 @@ def _prebuild_graph(problem: Problem, for_a_user: bool) -> None:
     """
     if problem.board and problem.size > LARGEST_FROM_GRAPH:
         board_graph.cache_clear()
+        return
+    if problem.board:
+        _prebuild_arrays(problem.board, board_graph(problem.board))
     else:
-        if problem.board:
-            _prebuild_arrays(problem.board, board_graph(problem.board))
-        else:
-            build_network(problem, Run())
-        if for_a_user:
-            _ = problem.graph  # the problem builds one of its own on first use
+        build_network(problem, Run())
+    if for_a_user:
+        _ = problem.graph  # the problem builds one of its own on first use
 
 
 @lru_cache(maxsize=1)

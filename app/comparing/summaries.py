@@ -117,9 +117,8 @@ class Disproved(Row):
         return self.status == "found"
 
 
-def reviewed(rows: Iterable[Row]) -> list[Row]:
+def reviewed(rows: Sequence[Row]) -> list[Row]:
     """The rows as tables and plots count them. The reason of a `Disproved` one is the clash."""
-    rows = list(rows)
     clashes = _clashes(rows)
     return [_disproved(row, clashes[id(row)]) if id(row) in clashes else row for row in rows]
 
@@ -136,9 +135,8 @@ def is_settled(row: Row) -> bool:
     return row.solved and (row.objective is None or bool(row.optimal))
 
 
-def summaries(rows: Iterable[Row]) -> list[Summary]:
-    groups = grouped(reviewed(rows), lambda row: (row.problem, row.backend))
-    return [summarise(runs) for runs in groups.values()]
+def by_problem_and_backend(rows: Iterable[Row]) -> list[list[Row]]:
+    return list(grouped(rows, lambda row: (row.problem, row.backend)).values())
 
 
 def summarise(runs: list[Row]) -> Summary:
@@ -165,10 +163,9 @@ def summarise(runs: list[Row]) -> Summary:
 
 
 def _par2(runs: list[Row]) -> float | None:
-    limits = [math.inf if row.time_limit is None else row.time_limit for row in runs]
-    pairs = zip(runs, limits, strict=True)
-    mean = statistics.fmean(row.seconds if is_settled(row) else 2 * limit for row, limit in pairs)
-    return mean if math.isfinite(mean) else None
+    if any(row.time_limit is None and not is_settled(row) for row in runs):
+        return None
+    return statistics.fmean(r.seconds if is_settled(r) else 2 * (r.time_limit or 0) for r in runs)
 
 
 def common_bound(runs: list[Row]) -> float | None:

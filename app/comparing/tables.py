@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from html import escape
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...model.objectives import OBJECTIVES
 from ...model.values import plural, printable
@@ -15,6 +15,7 @@ from .summaries import (
     Statistic,
     best_runs,
     best_value,
+    by_problem_and_backend,
     common_bound,
     is_settled,
     seconds_of,
@@ -33,10 +34,15 @@ _LATEX = str.maketrans(
 )
 
 
-class Table(NamedTuple):
-    """Columns of cells by their heading."""
+class Table:
+    """Made of lines, which have their cells by heading. Empty columns are left out."""
 
-    columns: dict[str, list[str]]
+    def __init__(self, lines: Iterable[dict[str, str]]) -> None:
+        columns: dict[str, list[str]] = {}
+        for line in lines:
+            for heading, cell in line.items():
+                columns.setdefault(heading, []).append(printable(cell))
+        self.columns = {heading: cells for heading, cells in columns.items() if any(cells)}
 
     def __str__(self) -> str:
         padded = []
@@ -74,7 +80,7 @@ class Table(NamedTuple):
 
 def run_table(rows: Sequence[Row]) -> Table:
     several_seeds = any(row.seed for row in rows)
-    return _table(
+    return Table(
         {
             "problem": row.problem,
             "start": start_text(row.start),
@@ -94,7 +100,7 @@ def run_table(rows: Sequence[Row]) -> Table:
 
 def summary_table(rows: Sequence[Row]) -> Table:
     nodes = "{:,.0f}".format if any(row.nodes for row in rows) else None
-    return _table(
+    return Table(
         {
             "problem": problem_title(runs),
             "backend": summary.backend,
@@ -107,7 +113,7 @@ def summary_table(rows: Sequence[Row]) -> Table:
             "worst nodes": _shown(summary.worst_nodes, nodes) if nodes else "",
             "outcomes": _outcomes(runs),
         }
-        for runs in grouped(rows, lambda row: (row.problem, row.backend)).values()
+        for runs in by_problem_and_backend(rows)
         for summary in [summarise(runs)]
     )
 
@@ -120,7 +126,7 @@ def totals_table(rows: Sequence[Row]) -> Table:
     def rank(name: str) -> tuple[int, int]:
         return (-best[name], -sum(map(is_settled, backends[name]))) if best else (0, 0)
 
-    return _table(
+    return Table(
         {
             "backend": name,
             "runs": f"{len(runs):,}",
@@ -140,7 +146,7 @@ def best_table(rows: Sequence[Row]) -> Table:
     aimed = [row for row in rows if row.aim]
     problems = list(grouped(aimed, lambda row: row.problem).values())
     overall = {"problem": f"all {len(problems):,}", "best": "", **_credited(aimed), "bound": ""}
-    return _table([overall] * (len(problems) > 1) + list(map(_best_line, problems)))
+    return Table([overall] * (len(problems) > 1) + list(map(_best_line, problems)))
 
 
 def _best_line(runs: list[Row]) -> dict[str, str]:
@@ -160,29 +166,25 @@ def _credited(runs: list[Row]) -> dict[str, str]:
     instances = len(set(map(instance, runs)))
     finders = [(row.backend, instance(row)) for row in best_runs(runs)]
     provers = [(r.backend + " (claimed)" * r.claimed, instance(r)) for r in runs if is_settled(r)]
-    return {
-        "found by": _credits(finders, instances),
-        "proved by": _credits(provers, instances) or "no one",
-    }
 
+    def credits(deeds: Sequence[tuple[str, object]]) -> str:
+        """Names with how many instances each had, the commonest first."""
+        counts = Counter(name for name, _ in dict.fromkeys(deeds))
+        return ", ".join(
+            name if instances == 1 else f"{name} ({count:,} of {instances:,})"
+            for name, count in counts.most_common()
+        )
 
-def _credits(deeds: Sequence[tuple[str, object]], instances: int) -> str:
-    """Names with how many instances each had, the commonest first."""
-    counts = Counter(name for name, _ in dict.fromkeys(deeds))
-    return ", ".join(
-        name if instances == 1 else f"{name} ({count:,} of {instances:,})"
-        for name, count in counts.most_common()
-    )
+    return {"found by": credits(finders), "proved by": credits(provers) or "no one"}
 
 
 def paper_table(rows: Sequence[Row]) -> Table:
     """The summary with 95% confidence intervals, processor times and PAR2; and then the totals."""
-    groups = grouped(rows, lambda row: (row.problem, row.backend)).values()
-    lines = [(problem_title(runs), runs, _values(runs)) for runs in groups]
+    lines = [(problem_title(runs), runs, _values(runs)) for runs in by_problem_and_backend(rows)]
     if len({row.problem for row in rows}) > 1:
         backends = grouped(rows, lambda row: row.backend).values()
         lines += [("all", runs, dict.fromkeys(_values(runs), "")) for runs in backends]
-    return _table(
+    return Table(
         {
             "problem": title,
             "backend": summary.backend,
@@ -208,7 +210,7 @@ def failure_table(runs: Sequence[Row]) -> Table:
         words = problem_title([row]) if has_problems or row.start is None else start_text(row.start)
         return words + f" (seed {row.seed})" * has_seeds
 
-    return _table(
+    return Table(
         {
             "status": status,
             "runs": f"{len(same):,} of {len(runs):,}",
@@ -233,16 +235,15 @@ def statistics_table(rows: Sequence[Row]) -> Table:
         for name in dict.fromkeys(name for row in runs for name in row.statistics):
             cells = {headings[each]: _typical(by_backend.get(each, []), name) for each in headings}
             lines.append({"problem": problem_title(runs), "statistic": name, **cells})
-    return _table(lines)
+    return Table(lines)
 
 
 def phase_table(rows: Sequence[Row]) -> Table:
-    backends = grouped(rows, lambda row: row.backend)
-    totals = {
-        phase: [duration(sum(r.timings.get(phase, 0) for r in runs)) for runs in backends.values()]
-        for phase in PHASES
-    }
-    return Table({"backend": list(map(printable, backends)), **totals})
+    return Table(
+        {"backend": name}
+        | {phase: duration(sum(row.timings.get(phase, 0) for row in runs)) for phase in PHASES}
+        for name, runs in grouped(rows, lambda row: row.backend).items()
+    )
 
 
 def conditions(rows: Sequence[Row]) -> list[str]:
@@ -255,12 +256,10 @@ def conditions(rows: Sequence[Row]) -> list[str]:
         drawn = f"seed {low}" if low == high else f"{len(seeds):,} seeds from {low} to {high}"
         facts = ", ".join(f"{k} {v}" for k, v in row.environment.items() if v is not None)
         terms = f"{drawn}, {limit}, {plural(row.threads, 'thread')} each"
-        sentences.append(printable(f"{plural(len(runs), 'run')}: {terms}; {facts}."))
+        sentences.append(f"{plural(len(runs), 'run')}: {terms}; {facts}.")
     for runs in grouped(rows, lambda row: (row.backend, str(row.parameters))).values():
         if given := ", ".join(f"{name}={value}" for name, value in runs[0].parameters.items()):
-            sentences.append(
-                printable(f"{plural(len(runs), 'run')} of {runs[0].backend}: {given}.")
-            )
+            sentences.append(f"{plural(len(runs), 'run')} of {runs[0].backend}: {given}.")
     return sentences
 
 
@@ -278,15 +277,6 @@ def percentage(share: float) -> str:
     """Only all is 100%, and only none is 0%."""
     is_plain = share in (0, 1) or share > 1  # a gap across 0 may be so wide
     return f"{share:.0%}" if is_plain else f"{min(max(share, 0.001), 0.999):.1%}"
-
-
-def _table(lines: Iterable[dict[str, str]]) -> Table:
-    """Empty columns are left out."""
-    columns: dict[str, list[str]] = {}
-    for line in lines:
-        for heading, cell in line.items():
-            columns.setdefault(heading, []).append(printable(cell))
-    return Table({heading: cells for heading, cells in columns.items() if any(cells)})
 
 
 def _status(row: Row) -> str:

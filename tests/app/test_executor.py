@@ -42,8 +42,8 @@ def test_missing_dask_is_one_line(monkeypatch):
 
 
 def test_no_workers_is_bad_input():
-    with pytest.raises(ValueError, match="workers must be"):
-        open_executor(workers=0)
+    with pytest.raises(ValueError, match="workers must be"), open_executor(workers=0):
+        pass
 
 
 def test_a_script_needs_no_main_guard_and_its_workers_die_with_it(tmp_path):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from knightstour import Comparison, read_comparison
-from knightstour.app.comparing.outputs import PLOT_KINDS
+from knightstour.app.comparing.comparison import PLOT_KINDS
 from made_rows import row
 
 NAMES = ["=1+1", "_$\\frac{$", '"><script>alert(1)</script>']
@@ -71,6 +71,15 @@ def test_runs_that_were_all_refused_can_be_plotted(kind, tmp_path):
 def test_a_heat_map_needs_starts():
     with pytest.raises(ValueError, match="all starts"):
         Comparison([row()]).plot("nodes-map")
+
+
+@pytest.mark.slow
+def test_a_back_end_that_failed_from_its_only_start_does_not_stop_the_report(tmp_path):
+    strip = {"rows": 1, "cols": 3, "squares": 3}
+    rows = [row(start=(0, col), **strip) for col in range(3)]
+    rows.append(row(backend="once", status="unknown", start=(0, 0), **strip))
+    Comparison(rows).write(tmp_path / "report.html")
+    assert "<h3>once</h3>" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_heat_map_crosses_the_impossible_starts():

@@ -13,7 +13,7 @@ import pytest
 
 import knightstour as kt
 from knightstour.app import engines as table
-from knightstour.app.comparing.outputs import written
+from knightstour.app.comparing.comparison import written
 from made_rows import row
 
 RELEASED = Path(__file__).parents[2] / "released" / "fe03691"
