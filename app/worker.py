@@ -285,7 +285,8 @@ class _RelayedRun(Run):
     def __init__(
         self, send: Callable[..., None], settings: dict[str, Any], listeners: list[str], left: float
     ) -> None:
-        super().__init__(**settings | {name: partial(send, name) for name in listeners})
+        relays: dict[str, Any] = {name: partial(send, name) for name in listeners}
+        super().__init__(**settings, **relays)
         self.deadline, self._send = monotonic() + left, send
         self._announce("solving")
 
