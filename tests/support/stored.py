@@ -102,9 +102,12 @@ def interface():
     def described(thing):
         if not isinstance(thing, type):
             return {"calls": {"": arguments(thing)}}
-        members = [n for n in [*vars(thing), *inspect.get_annotations(thing)] if n[0] != "_"]
-        methods = [n for n in ["__init__", *members] if inspect.isfunction(vars(thing).get(n))]
-        calls = {name: arguments(vars(thing)[name]) for name in methods}
+        ours = [base for base in thing.__mro__[::-1] if base.__module__.startswith("knightstour")]
+        defined = {name: value for base in ours for name, value in vars(base).items()}
+        fields = [name for base in ours for name in inspect.get_annotations(base)]
+        members = [n for n in [*defined, *fields] if n[0] != "_"]
+        methods = [n for n in ["__init__", *members] if inspect.isfunction(defined.get(n))]
+        calls = {name: arguments(defined[name]) for name in methods}
         return {"members": sorted(set(members)), "calls": calls}
 
     def options(name):
