@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.circuit import Circuit, circuit_of
+from ..model.circuit import Circuit, Mask, circuit_of
 from ..model.network import NONE, Ints
 from ..model.network.arrays import Network, node_number, pins
 from ..model.network.symmetries import demanded_symmetries, symmetries_of
@@ -23,8 +23,6 @@ from ..model.runtime.run import Run, watched
 NUMBERING = frozenset({"start", "end", "clues", "magic", "precedences"})
 _TELL_WAYS_APART = NUMBERING | DIRECTED | {"strictly_open"}
 _ODD = 0x2545F491  # scatters the numbers of nodes
-
-Mask = NDArray[np.bool_]
 
 
 def meet_demands(network: Network, paths: Ints, terms: Set[str]) -> Mask:
@@ -93,11 +91,8 @@ def _are_symmetric(network: Network, paths: Ints) -> Mask:
 
 def _are_magic(network: Network, paths: Ints) -> Mask:
     """Line by line, since few tours pass the first."""
-    lines, steps, left = (
-        line_numbers(network),
-        np.arange(1, network.size + 1),
-        np.arange(len(paths)),
-    )
+    lines, steps = line_numbers(network), np.arange(1, network.size + 1)
+    left = np.arange(len(paths))
     for line, total in enumerate(line_sums(network)):
         if len(left):
             left = left[(lines == line).any(axis=1)[paths[left]] @ steps == total]

@@ -30,7 +30,6 @@ from .cycle_merging import (
     new_cycles,
 )
 from .two_factor import (
-    AlternatingTree,
     TwoFactor,
     end_colours,
     fixed_links,
@@ -88,12 +87,7 @@ def _joined(network: Network, colours: NDArray[np.int8] | None, run: Run) -> Out
             return Outcome(Status.UNKNOWN, reason="join found no way to give each square two moves")
     elif violators := match_bipartite(factor, tree, run):
         return _no_two_factor(network, factor, violators)
-    return _merged(network, factor, tree, run, is_bipartite=colours is not None)
 
-
-def _merged(
-    network: Network, factor: TwoFactor, tree: AlternatingTree, run: Run, is_bipartite: bool
-) -> Outcome:
     cycles = new_cycles(len(factor.mates), run.seed)
     counters = cycles.counters
 
@@ -107,7 +101,7 @@ def _merged(
         if drive(merge_all, *arguments, run=run, work=work, describe=describe) == JOINED:
             path = _as_path(network, cycles.order)
             return Outcome(Status.FOUND, path, nodes=int(counters[CHANGES]))
-        may_prove = is_bipartite and patience == first_patience
+        may_prove = colours is not None and patience == first_patience
         if may_prove and len(cut_off := cut_off_nodes(factor, cycles, run)):
             return _cut_nearby(network, cycles) or _disconnected(network, cut_off)
     reason = f"join covered the board with {counters[FEWEST]} cycles that it could not merge"

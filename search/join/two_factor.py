@@ -296,11 +296,8 @@ def link_first_moves(factor: TwoFactor, squares: int, at: Longs, budget: int) ->
     stop = min(at[0] + budget, squares)
     for node in range(at[0], stop):
         other = factor.neighbours[factor.first[node]]
-        if (
-            is_short(factor, node)
-            and is_short(factor, other)
-            and not are_mates(factor, node, other)
-        ):
+        have_room = is_short(factor, node) and is_short(factor, other)
+        if have_room and not are_mates(factor, node, other):
             link(factor, node, other)
     at[0] = stop
     return _DONE if stop == squares else PAUSED

@@ -45,6 +45,7 @@ _LARGEST = 1024  # nodes; on more, a cycle takes longer to write than to find
 _MOST_SIDES = 3  # so there are at most 48 symmetries, and a set of them fits in a word
 
 Indices = NDArray[np.uint32]  # compiled code need not test these for counting from the end
+Openings = Iterator[tuple[Mask, Mask]]
 
 
 class Edges(NamedTuple):
@@ -166,7 +167,7 @@ def _search(
             yield cycles if circuit.network.either_way else circuit.tours(cycles)
 
 
-def _openings(circuit: Circuit, guide: Ints | None, run: Run) -> Iterator[tuple[Mask, Mask]]:
+def _openings(circuit: Circuit, guide: Ints | None, run: Run) -> Openings:
     """Edges to take and to drop at the outset, for searches that share the tours among them.
 
     Propagation cannot see that an end is on the wrong colour, and would search on for ever.
@@ -189,19 +190,19 @@ def _openings(circuit: Circuit, guide: Ints | None, run: Run) -> Iterator[tuple[
         yield required | own, spokes & (colour == colours[end]) & ~own
 
 
-def _directed_openings(split: Circuit, guide: Ints | None, run: Run) -> Iterator[tuple[Mask, Mask]]:
+def _directed_openings(circuit: Circuit, guide: Ints | None, run: Run) -> Openings:
     """The same for a split circuit, in which the start's colour decides that of the end."""
-    network, (low, high) = split.network, np.sort(split.edges).T
+    network, (low, high) = circuit.network, np.sort(circuit.edges).T
     colours = None if network.closed else colouring(network, run)
     if colours is None:
-        yield split.required, np.zeros_like(split.required)
+        yield circuit.required, np.zeros_like(circuit.required)
         return
     spokes = (low < 2 * network.hub) & (high >= 2 * network.hub)
     first_colour = np.append(colours, 0)[low // 2] ^ (low & (network.size - 1) & 1)
     usual = int(colours[0 if guide is None else guide[0]])
     majority = int(2 * np.count_nonzero(colours) > network.size)
     for colour in [majority] if network.size % 2 else [usual, 1 - usual]:
-        yield split.required, spokes & (first_colour != colour)
+        yield circuit.required, spokes & (first_colour != colour)
 
 
 def _symmetries(circuit: Circuit, run: Run) -> Symmetries:

@@ -154,6 +154,6 @@ def copy_groups(
     return DONE
 
 
-def _own(array: NDArray[Any]) -> NDArray[Any]:
+def _own(array: Any) -> NDArray[Any]:
     """Fit for a kernel: an array from a message may be read-only, or lie at an odd address."""
     return np.require(array, requirements=["WRITEABLE", "ALIGNED"])
