@@ -19,7 +19,7 @@ from ...model.result import Result, Status
 from ...model.runtime.run import LimitReached, Run
 from ...model.tour import Tour
 from ...model.values import quoted
-from ..json_values import json_value
+from ..formats.json_format import json_value
 
 UserFunction = Callable[[Problem, Run], Any]
 

@@ -29,7 +29,7 @@ from ...model.runtime.run import Improvement, Progress, Run
 from ..backends.users import UserFunction, UsersFault, users_answer
 from ..engines import objection
 from ..executor import cores, losing_workers
-from ..json_values import json_value
+from ..formats.json_format import json_value
 from ..solving import answer
 from ..worker import GRACE, Died, Overdue, Worker, children_seconds
 from .backends import ComparedBackend, checksum

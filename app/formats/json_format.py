@@ -1,10 +1,11 @@
 """Our JSON: a problem with every demand, and the result of solving it."""
 
 import json
+import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,6 @@ from ...model.result import Result
 from ...model.squares import Node
 from ...model.tour import Tour
 from ...model.values import as_list, quoted, whole_number
-from ..json_values import json_value
 from .text import DEEPEST, VERSION, check_version
 
 Data = dict[str, Any]
@@ -29,6 +29,28 @@ _ALWAYS_WRITTEN = (
     *("closed", "symmetry", "minimize", "longest", "uncrossed"),
 )
 _OPENING = re.compile(r"(?m)^[ \t]*(?=\{|\[\s*+\{)")
+
+
+def json_value(value: Any) -> Any:
+    """Any value, such as a node or statistics, for strict JSON. What has no word there is text.
+
+    >>> json_value({"cuts": np.int64(3), "gaps": (0.5, math.inf), 7: None})
+    {'cuts': 3, 'gaps': [0.5, 'inf'], '7': None}
+    """
+    match value:
+        case None | bool() | str():
+            return value
+        case np.bool_() | np.ndarray():
+            return json_value(value.tolist())
+        case Integral():
+            return int(value)
+        case Real() if math.isfinite(value):
+            return float(value)
+        case Mapping():
+            return {str(name): json_value(item) for name, item in value.items()}
+        case list() | tuple():
+            return [json_value(item) for item in value]
+    return str(value)
 
 
 def problem_data(problem: Problem) -> Data:

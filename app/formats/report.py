@@ -15,8 +15,8 @@ from ...model.board import Board, board_of, leg_pairs
 from ...model.measuring import measure
 from ...model.tour import Tour, step_grid
 from ...model.values import plural, printable
-from ..json_values import json_value
 from .certificates import Checked
+from .json_format import json_value
 from .read_tour import ReadTour, other_board
 from .text import VERSION, file_name, inert
 
