@@ -69,11 +69,6 @@ class Route(NamedTuple):
     ghosts: dict[int, Points]  # for a stop reached across a seam: where the line leaves and returns
 
 
-class Caption(NamedTuple):
-    text: str
-    colour: str
-
-
 @dataclass(frozen=True)
 class Scene:
     """Shapes from back to front, on white, and the captions that belong below them."""
@@ -82,7 +77,7 @@ class Scene:
     height: int
     title: str
     shapes: list[Shape]
-    captions: list[Caption]
+    captions: list[tuple[str, str]]  # the text and its colour
     route: Route | None  # if a walk is drawn move by move
     place: Callable[[Any], Points]  # the centres of some squares or nodes
     unit: float  # the room that one square or node has
