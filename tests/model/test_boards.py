@@ -71,7 +71,7 @@ def test_symmetries_keep_the_moves_and_both_copies_agree(board):
 def test_a_board_is_stored_whole(board, tmp_path_factory):
     problem, folder = kt.Problem(board, clues={1: max(board)}), tmp_path_factory.mktemp("boards")
     assert pickle.loads(pickle.dumps(problem)) == problem
-    assert eval(repr(board), vars(kt)) == board
+    assert eval(repr(board), {"Board": kt.Board, "Box": kt.Box}) == board
     for name in ("problem.json", "problem.txt"):
         kt.save(problem, folder / name)
         assert kt.read_problem(folder / name) == problem
