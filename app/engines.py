@@ -138,7 +138,7 @@ BACKENDS = {
     # Searches that grow one path
     "dfs": _search("search.dfs:dfs", search="search.dfs:in_move_order"),
     "static": _search("search.dfs:static", search="search.dfs:fewest_moves_first"),
-    **_with_ties("warnsdorff", search="search.warnsdorff:fewest_onward_first"),
+    **_with_ties("warnsdorff", search="search.warnsdorff:FewestOnwardFirst"),
     **_with_ties("greedy"),
     # Other ways to a tour, or to a proof that there is none
     "join": Backend("search.join.engine:join", ENDS_AND_MOVES, 16_000_000),

@@ -11,23 +11,13 @@ from ..model.network import NONE, Ints, Longs
 from ..model.network.arrays import Network, pins
 from ..model.network.geometry import firsts
 from ..model.result import Outcome, Status
+from ..model.runtime.kernels import PAUSED
 from ..model.runtime.run import LimitReached, Run
 from ..model.values import plural
+from .shortest_ways import Ways, measure, ways_in
 
 FOUND, EXHAUSTED = 1, 2
 DEPTH, PLACED, NEXT_START = range(3)  # the first counters of every search
-MEASURED_FOR, MEASURED, QUEUED = range(3)
-
-
-class WayHome(NamedTuple):
-    """A walk of a given length must stay within reach of its end, or of its start if it closes."""
-
-    depth: int  # at which it arrives there, or NONE if there is nothing to keep to
-    first: Ints
-    sources: Ints  # of the moves to node `v`: `sources[first[v]:first[v + 1]]`
-    latest: Ints  # for each node, the greatest depth at which it is within reach, or NONE
-    queue: Ints  # of the breadth-first search that finds those
-    counters: Longs
 
 
 class Demands(NamedTuple):
@@ -42,13 +32,13 @@ class Demands(NamedTuple):
     least_depth: int  # of the last node
     selective: bool  # whether any of the fields below rules anything out
     first_earlier: Ints
-    earlier: (
-        Ints  # what must come before node `v`: `earlier[first_earlier[v]:first_earlier[v + 1]]`
-    )
+    earlier: Ints  # what must come before `v`: `earlier[first_earlier[v]:first_earlier[v + 1]]`
     optional: NDArray[np.bool_]
     owed: Ints  # for each depth, the nodes that are not optional, less those at smaller depths
     lowest_first: bool  # a cycle that need not pass any one node begins on its lowest
-    home: WayHome
+    # A walk of a given length must stay within reach of its end, or of its start if it closes.
+    arrival: int  # the depth at which it gets there, or NONE if there is nothing to keep to
+    home: Ways
 
 
 def runs_backwards(network: Network) -> bool:
@@ -72,6 +62,7 @@ def demands_of(network: Network, once_a_cycle: bool) -> Demands:
     earlier, later = network.precedences.T[:: -1 if backwards else 1]
     owed = np.zeros(longest + 1, np.int32)
     owed[0] = size - np.count_nonzero(network.optional)
+    is_homing = network.length not in (None, size) and (network.closed or end != NONE)
     return Demands(
         node_at=node_at,
         depth_for=depth_for,
@@ -86,44 +77,20 @@ def demands_of(network: Network, once_a_cycle: bool) -> Demands:
         optional=network.optional,
         owed=owed,
         lowest_first=bool(network.free_cycle and not owed[0]),
-        home=_way_home(network, end),
+        arrival=longest - (end != NONE) if is_homing else NONE,
+        home=ways_in(as_searched(network)),
     )
-
-
-def _way_home(network: Network, end: int) -> WayHome:
-    depth, inward = NONE, network
-    if network.length and network.length < network.size and (network.closed or end != NONE):
-        depth, inward = network.length - (end != NONE), as_searched(network).reversed
-    latest, queue = np.full((2, 0 if depth == NONE else network.size), NONE, np.int32)
-    return WayHome(depth, inward.first, inward.neighbours, latest, queue, np.array([NONE, 0, 0]))
 
 
 def next_start(starts: Ints, demands: Demands, counters: Longs) -> int:
     """Take the next start; or measure a little of the way home for it, and return NONE."""
     start: int = starts[counters[NEXT_START]]
-    if demands.home.depth != NONE and not measure_way_home(demands.home, start, demands.end):
-        return NONE
+    if demands.arrival != NONE:
+        goal = start if demands.end == NONE else demands.end
+        if measure(demands.home, NONE, goal, 1, demands.arrival, 1) == PAUSED:
+            return NONE
     counters[NEXT_START] += 1
     return start
-
-
-def measure_way_home(home: WayHome, start: int, end: int) -> bool:
-    """Go on from one node of the queue. True if it was the last."""
-    latest, queue, counters = home.latest, home.queue, home.counters
-    if counters[MEASURED_FOR] != start:
-        for at in range(counters[QUEUED]):
-            latest[queue[at]] = NONE
-        queue[0] = start if end == NONE else end
-        latest[queue[0]] = home.depth
-        counters[MEASURED_FOR], counters[MEASURED], counters[QUEUED] = start, 0, 1
-    node = queue[counters[MEASURED]]
-    counters[MEASURED] += 1
-    for move in range(home.first[node], home.first[node + 1]):
-        source = home.sources[move]
-        if latest[source] == NONE and latest[node] > 0:
-            latest[source], queue[counters[QUEUED]] = latest[node] - 1, source
-            counters[QUEUED] += 1
-    return bool(counters[MEASURED] == counters[QUEUED])
 
 
 def may_place(demands: Demands, path: Ints, depth_of: Ints, node: int, depth: int) -> bool:
@@ -136,7 +103,7 @@ def may_place(demands: Demands, path: Ints, depth_of: Ints, node: int, depth: in
 
 
 def may_select(demands: Demands, path: Ints, depth_of: Ints, node: int, depth: int) -> bool:
-    if demands.home.depth != NONE and depth > demands.home.latest[node]:
+    if demands.arrival != NONE and depth + demands.home.distance[node] > demands.arrival:
         return False
     for at in range(demands.first_earlier[node], demands.first_earlier[node + 1]):
         if depth_of[demands.earlier[at]] == NONE:

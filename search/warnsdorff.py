@@ -43,8 +43,8 @@ _SHORT_SEARCH = 4_000  # placements beyond one for each square: too few to be wo
 class Rule(NamedTuple):
     ties: int
     rank: Longs  # for ties BY_RANK: the lower, the sooner
-    backtracks: bool
-    most_placements: int
+    backtracks: bool = True
+    most_placements: int = ENDLESS
 
 
 class PartialTour(NamedTuple):
@@ -201,9 +201,15 @@ def change_links(walk: PartialTour, depth: int, closed: bool, change: int) -> No
 
 
 class FewestOnwardFirst(PathSearch):
-    def __init__(self, network: Network, run: Run, rule: Rule) -> None:
+    """Ties go farthest from the `centre`, by `order`, `random` or `pohl`."""
+
+    def __init__(self, network: Network, run: Run, ties: Ties = "centre") -> None:
         super().__init__(network, run)
-        self.rule = rule
+        rank, board = np.zeros(network.size, np.int64), network.problem.board
+        if board and ties == "centre":
+            from_centre = 2 * network.squares.astype(np.int64) - far_corner(board)
+            rank = -(from_centre**2).sum(axis=1)
+        self.rule = Rule({"random": AT_RANDOM, "pohl": BY_POHL}.get(ties, BY_RANK), rank)
 
     def arguments(self, once_a_cycle: bool = True) -> tuple[PartialTour, Ints, Demands, Rule]:
         """Those of `explore`, at the outset."""
@@ -252,31 +258,19 @@ class FewestOnwardFirst(PathSearch):
         )
 
 
-def _rule(network: Network, ties: Ties, backtracks: bool, most_placements: int) -> Rule:
-    rank, board = np.zeros(network.size, np.int64), network.problem.board
-    if board and ties == "centre":
-        from_centre = 2 * network.squares.astype(np.int64) - far_corner(board)
-        rank = -(from_centre**2).sum(axis=1)
-    kind = {"centre": BY_RANK, "order": BY_RANK, "random": AT_RANDOM, "pohl": BY_POHL}[ties]
-    return Rule(kind, rank, backtracks, most_placements)
-
-
-def fewest_onward_first(network: Network, run: Run, ties: Ties = "centre") -> FewestOnwardFirst:
-    """The complete search. Ties go farthest from the `centre`, by `order`, `random` or `pohl`."""
-    return FewestOnwardFirst(network, run, _rule(network, ties, True, ENDLESS))
-
-
 def short_search(network: Network, run: Run) -> Outcome:
     """A first try that soon gives up."""
-    rule = _rule(network, "centre", True, network.size + _SHORT_SEARCH)
-    return FewestOnwardFirst(network, run, rule).first_outcome()
+    search = FewestOnwardFirst(network, run)
+    search.rule = search.rule._replace(most_placements=network.size + _SHORT_SEARCH)
+    return search.first_outcome()
 
 
 def warnsdorff(problem: Problem, run: Run, ties: Ties = "centre") -> Outcome:
-    return fewest_onward_first(build_network(problem, run), run, ties).first_outcome()
+    return FewestOnwardFirst(build_network(problem, run), run, ties).first_outcome()
 
 
 def greedy(problem: Problem, run: Run, ties: Ties = "centre") -> Outcome:
     """One walk, from the start or else from the first square that may be one."""
-    network = build_network(problem, run)
-    return FewestOnwardFirst(network, run, _rule(network, ties, False, ENDLESS)).first_outcome()
+    search = FewestOnwardFirst(build_network(problem, run), run, ties)
+    search.rule = search.rule._replace(backtracks=False)
+    return search.first_outcome()

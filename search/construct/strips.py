@@ -25,7 +25,7 @@ from ...model.runtime.run import Run
 from ...model.squares import Square
 from ...model.tour import PIECE, Route, written_out
 from ..join.engine import join_cycles
-from ..warnsdorff import fewest_onward_first
+from ..warnsdorff import FewestOnwardFirst
 
 Turn = tuple[Square, Square]  # a symmetry of the board: where one step down and one right go
 
@@ -142,7 +142,7 @@ def tour_tile(problem: Problem, run: Run) -> Outcome:
     outcome = join_cycles(ladder)
     if outcome.status is not Status.UNKNOWN:
         return outcome
-    return ladder.climb() or fewest_onward_first(ladder.network, run).first_outcome()
+    return ladder.climb() or FewestOnwardFirst(ladder.network, run).first_outcome()
 
 
 def _turn_offset(offset: Square, turn: Turn) -> Square:

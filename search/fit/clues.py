@@ -5,25 +5,26 @@ from itertools import pairwise
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...model.network import NONE, Ints
-from ...model.network.arrays import Network, node_path
+from ...model.network.arrays import Network, node_path, pins
 from ...model.problem import Problem, lowered, restated
 from ...model.proofs.wording import nodes_of
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
 from ...model.tour import Trail
-from .local_search import LocalSearch
-from .tight_legs import Route, guessed_routes
+from ..shortest_ways import shortest_way, ways_in
+from .local_search import LocalSearch, Route
 
 _PATIENCE = 20_000  # fruitless tries for each clue and end, in the first rounds
 _MOST_ROUNDS = 36
 _SHARES = (1.0, 0.7, 0.4)  # of the tight legs that get a route, in turn: a guess may be wrong
-
-Drafter = Callable[[Problem], Outcome]  # for a problem without clues; it may give up
-
+_TIGHT = 4  # a leg is tight if it is at most so many times as long as its shortest way
 _MOST_STARTS = 24
 _NEAR = 20_000  # steps from a clue, which are made up about as soon as another start is tried
+
+Drafter = Callable[[Problem], Outcome]  # for a problem without clues; it may give up
 
 
 def fit_clues(network: Network, run: Run, draft: Drafter) -> Outcome:
@@ -34,7 +35,7 @@ def fit_clues(network: Network, run: Run, draft: Drafter) -> Outcome:
     # The first round nearly always succeeds. More are worth while where CP-SAT would be slow.
     for number in range(min(1 + network.size // 10, _MOST_ROUNDS)):
         rng = Random(f"{run.seed} {number}")
-        routes = guessed_routes(network, run, rng, _SHARES[number % len(_SHARES)])
+        routes = _guessed_routes(network, run, rng, _SHARES[number % len(_SHARES)])
         drafted = draft(_without_clues(network, routes))
         if drafted.path is None:
             if routes:
@@ -100,3 +101,51 @@ def _without_clues(network: Network, routes: list[Route]) -> Problem:
     squares = nodes_of(network, moves)
     required = [*lowered(network.problem).required, *zip(squares[::2], squares[1::2], strict=True)]
     return restated(network.problem, clues={}, start=first, end=last, required=required)
+
+
+def _guessed_routes(network: Network, run: Run, rng: Random, share: float) -> list[Route]:
+    """Routes that do not meet, for about this share of the tight legs and for all single moves.
+
+    Local search lengthens a leg easily, but is slow to pull one straight. So these start straight.
+    """
+    ways, routes = ways_in(network), []
+    is_taken = ways.barred
+    is_taken[list(pins(network).values())] = True
+    for corner in np.flatnonzero(network.degrees == 2):  # a route that brushed one would strand it
+        is_taken[network.moves_of(int(corner))] = True
+    for moves, origin, goal in sorted(_legs(network)):
+        is_short = moves <= _TIGHT * network.size**0.5  # no longer leg is tight on a square board
+        if not is_short or (moves > 1 and rng.random() >= share):
+            continue
+        if origin == network.hub:
+            route = _to_free_end(network, goal, moves, is_taken, rng)[::-1]
+        elif goal == network.hub:
+            route = _to_free_end(network, origin, moves, is_taken, rng)
+        else:
+            way = shortest_way(network, ways, origin, goal, 1, moves, rng, run)
+            route = [origin, *way] if moves <= _TIGHT * len(way) else []
+        if route and route[::-1] not in routes:  # a lone pin cannot be both ends
+            is_taken[[node for node in route if node != network.hub]] = True
+            routes.append(route)
+    return routes
+
+
+def _legs(network: Network) -> list[tuple[int, int, int]]:
+    """The number of moves and the two nodes, from each given step to the next."""
+    given = pins(network)
+    if network.closed:
+        given[min(given) + network.size] = given[min(given)]
+    else:
+        given |= {0: network.hub} if network.start == NONE else {}
+        given |= {network.size + 1: network.hub} if network.end == NONE else {}
+    return [(later - step, a, b) for (step, a), (later, b) in pairwise(sorted(given.items()))]
+
+
+def _to_free_end(
+    network: Network, pin: int, moves: int, is_taken: NDArray[np.bool_], rng: Random
+) -> Route:
+    """End the tour on the pin or next to it, whichever has the colour of the true end."""
+    if moves % 2:
+        return [pin, network.hub]
+    free = [node for node in network.moves_of(pin).tolist() if not is_taken[node]]
+    return [pin, rng.choice(free), network.hub] if free else []

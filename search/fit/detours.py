@@ -1,40 +1,43 @@
 """Fits a walk to a length: detours add squares to a short one, and chords cut them from a long one.
 
 A walk is a cycle here, through the hub if it is open, so that a free end grows and shrinks like
-any other place. A failure proves nothing.
+any other place. Only the squares near the walk are looked at. A failure proves nothing.
 """
 
 from collections import deque
+from functools import cache
 from itertools import accumulate, pairwise
 from random import Random
 
 import numpy as np
 
-from ...model.circuit import as_cycle, directed_arcs, numbered, pinned_arcs
+from ...model.circuit import as_cycle, numbered, pinned_arcs
 from ...model.network import NONE, Ints
 from ...model.network.arrays import Network, edge
-from ...model.runtime.run import Run, watched
+from ...model.runtime.run import Run
+from ..shortest_ways import shortest_way, ways_in
 
 
 class Detours:
     def __init__(self, network: Network, run: Run) -> None:
         self.network, self.run = network, run
-        self.onward: list[set[int]] = [set() for _ in range(network.size + 1)]
-        for tail, head in watched(directed_arcs(network).tolist(), run):
-            self.onward[tail].add(head)
-        self.optional = [*network.optional.tolist(), False]  # the hub is last
+        self.ways, self.onward = ways_in(network), cache(self._onward)
         self.fixed = {edge(*move) for move in (*network.required.tolist(), *pinned_arcs(network))}
 
     def short_walk(self, rng: Random) -> Ints | None:
         """From each square that must be visited to the next, by a shortest way."""
         network, stops = self.network, self._stops(rng)
-        cycle, barred = [stops[0]], set(stops)
-        for stop in [*stops[1:], stops[0]]:
-            is_too_short = network.closed and stop == stops[0] and len(cycle) < 3
-            if (way := self._shortest_way(cycle[-1], stop, barred, is_too_short)) is None:
+        cycle, barred, most = stops[:1], self.ways.barred, network.size
+        barred[:], barred[stops] = False, True
+        for stop in stops[1:] + stops[:1] * network.closed:
+            least = 2 if stop == stops[0] and len(cycle) < 3 else 1  # a cycle has three nodes
+            way = shortest_way(network, self.ways, cycle[-1], stop, least, most, rng, self.run)
+            if not way:
                 return None
             cycle += way
-            barred.update(way)
+            barred[way] = True
+        if not network.closed:
+            cycle = [network.hub, *cycle, network.hub]
         made = {edge(*move) for move in pairwise(cycle)}
         path = numbered(network, np.array(cycle[:-1], np.int32))
         is_in_order = np.array_equal(path[np.isin(path, network.in_order)], network.in_order)
@@ -60,42 +63,31 @@ class Detours:
         named = [network.start, *(node for node in between if node != network.end), network.end]
         stops = [node for node in dict.fromkeys(named) if node != NONE]
         stops = stops or [rng.randrange(network.size)]
-        if not network.closed:
-            return [network.hub, *stops]
-        if len(stops) == 1 and self.onward[stops[0]]:  # a way must leave before it can come back
-            stops.append(rng.choice(sorted(self.onward[stops[0]])))
+        if network.closed and len(stops) == 1 and self.onward(stops[0]):
+            stops.append(rng.choice(sorted(self.onward(stops[0]))))  # to leave, and so come back
         return stops
 
-    def _shortest_way(
-        self, origin: int, goal: int, barred: set[int], indirect: bool
-    ) -> list[int] | None:
-        """The nodes after the origin, by breadth-first search."""
-        parent, queue = {origin: origin}, deque([origin])
-        while queue:
-            self.run.check()
-            node = queue.popleft()
-            if goal in self.onward[node] and not (indirect and node == origin):
-                way = [goal]
-                while node != origin:
-                    way.append(node)
-                    node = parent[node]
-                return way[::-1]
-            fresh = [to for to in self.onward[node] if to not in parent and to not in barred]
-            parent |= dict.fromkeys(fresh, node)
-            queue += fresh
-        return None
+    def _onward(self, node: int) -> set[int]:
+        """Not for the hub, which may lead to the whole board."""
+        network = self.network
+        may_end = not network.closed and network.end in (NONE, node)
+        return {*network.moves_of(node).tolist(), *[network.hub] * may_end}
 
     def _shortened(self, cycle: list[int], excess: int) -> list[int]:
         """Take the longest chord from each node that passes over only what can be spared."""
-        anchor = next((at for at, node in enumerate(cycle) if not self.optional[node]), 0)
+        network = self.network
+        is_needed = np.append(~network.optional, True)[cycle].tolist()  # the hub is last
+        anchor = int(np.argmax(is_needed))
         walk = cycle[anchor:] + cycle[: anchor + 1]
         place = {node: at for at, node in enumerate(walk)}
-        needed = list(accumulate(not self.optional[node] for node in walk))
+        needed = list(accumulate(is_needed[anchor:] + is_needed[: anchor + 1]))
+        starts = set(cycle) - {network.hub} if network.start == NONE else {network.start}
         kept, at = [], 0
         while at < len(cycle):
             self.run.check()
             kept.append(walk[at])
-            chords = (place[to] for to in self.onward[walk[at]] if to in place)
+            onward = starts if walk[at] == network.hub else self.onward(walk[at])
+            chords = (place[to] for to in onward if to in place)
             far = max(
                 to for to in chords if at < to <= at + 1 + excess and needed[to - 1] == needed[at]
             )
@@ -118,14 +110,17 @@ class Detours:
 
     def _detour(self, tail: int, following: dict[int, int], room: int) -> list[int] | None:
         """One or two free nodes that can stand between the tail and the node that follows it."""
-        head, onward = following[tail], self.onward
-        if edge(tail, head) in self.fixed:
+        head, onward, hub = following[tail], self.onward, self.network.hub
+        if tail == hub and self.network.start == NONE:
+            first, sources = self.ways.first, self.ways.sources
+            before = sorted(sources[first[head] : first[head + 1]].tolist())
+            return next(([node] for node in before if node not in following), None)
+        if tail == hub or (head != hub and edge(tail, head) in self.fixed):
             return None
-        is_last = head == self.network.hub
-        free = [node for node in onward[tail] if node not in following]
-        if room > 1 and tail != self.network.hub and not is_last:
+        free = [node for node in onward(tail) if node not in following]
+        if room > 1 and head != hub:
             for one in free:
-                for other in onward[one]:
-                    if other not in following and head in onward[other]:
+                for other in onward(one):
+                    if other not in following and head in onward(other):
                         return [one, other]
-        return next(([node] for node in free if head in onward[node]), None)
+        return next(([node] for node in free if head in onward(node)), None)

@@ -27,6 +27,7 @@ from .detours import Detours
 Mask = NDArray[np.bool_]
 
 _ROUNDS = 4  # of random choices
+_LARGE = 10_000  # squares
 
 
 def fit_tour(network: Network, run: Run, draft: Drafter) -> Outcome | None:
@@ -78,10 +79,14 @@ def _partial_tour(network: Network, run: Run, draft: Drafter) -> Outcome | None:
     rng, detours = Random(run.seed), Detours(network, run)
     # Clues would shift, and squares that are not optional are too many to link one by one.
     is_exact = bool(network.clues) or lowered(network.problem).optional is not True
+    # A short walk on a large board is worth no tour of it all, and few random squares have none.
+    is_dwarfed = network.size > max(_LARGE, network.degrees.mean() * (network.length or np.inf))
 
     def walks() -> Iterator[Ints]:
         if not is_exact and (path := detours.short_walk(rng)) is not None:
             yield path
+        if is_dwarfed:
+            return
         for kept in _subsets(network, network.length if is_exact else None, rng, run):
             part = build_network(_on_nodes(network, kept), run, from_geometry=True)
             if (outcome := _full_tour(part, run, draft)) and outcome.path is not None:

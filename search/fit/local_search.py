@@ -22,7 +22,8 @@ from .k_opt import (
     random_neighbour,
     rearrange,
 )
-from .tight_legs import Route
+
+Route = list[int]  # from one pin to the next; the hub stands for a free end
 
 _BORDERS = 256  # places of contact that are remembered
 _SLACK = 2  # moves by which a routed leg may overshoot: with none, it could hardly change shape

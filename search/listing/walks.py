@@ -20,7 +20,7 @@ from ...model.values import plural
 from ..dfs import Stack, backtrack, in_move_order
 from ..filters import meet_demands
 from ..paths import DEPTH, EXHAUSTED, FOUND, Demands
-from ..warnsdorff import PartialTour, Rule, explore, fewest_onward_first
+from ..warnsdorff import FewestOnwardFirst, PartialTour, Rule, explore
 from . import BATCH
 
 LISTED, WAITED = range(2)
@@ -40,7 +40,7 @@ class Batch(NamedTuple):
 
 def walk_batches(network: Network, run: Run) -> Iterator[Ints]:
     """Every tour, unchecked, as rows of node numbers. Those of a batch are equally long."""
-    search = fewest_onward_first(network, run)
+    search = FewestOnwardFirst(network, run)
     nodes, bounds = np.zeros((2, BATCH + network.size), np.int32)
     arguments, code, patience = search.arguments(), PAUSED, 1
     while code != EXHAUSTED:

@@ -1,6 +1,7 @@
 """Clues are drawn from real tours, so each problem has one. Every `found` has been checked."""
 
 import random
+import tracemalloc
 from itertools import pairwise
 
 import networkx as nx
@@ -16,6 +17,7 @@ from knightstour.model.gate import conclude
 from knightstour.model.network.arrays import build_network
 from knightstour.model.result import Outcome, Status
 from knightstour.model.runtime.run import Run
+from knightstour.search.fit import clues as fitting
 from knightstour.search.fit import engine
 from knightstour.search.join.engine import join
 from strategies import problems
@@ -66,7 +68,7 @@ def test_fitting_is_never_wrong(problem, data):
     step = data.draw(st.integers(2, problem.size - 1))
     problem = problem.replace(clues={step: data.draw(st.sampled_from(free))})
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(engine, "_PATIENCE", 20)
+        patch.setattr(fitting, "_PATIENCE", 20)
         run = Run(compiled=False)
         result = conclude(problem, quick_outcome(problem, run), "fit", run)
     assert result.status != "impossible" or not brute_force.has_tour(problem)
@@ -76,14 +78,40 @@ def test_only_a_draft_without_guesses_gives_a_proof(monkeypatch):
     def draft(problem):
         return Outcome(Status.IMPOSSIBLE) if problem.required else join(problem, run)
 
-    monkeypatch.setattr(engine, "_MOST_ROUNDS", 1)
+    monkeypatch.setattr(fitting, "_MOST_ROUNDS", 1)
     run, problem = Run(compiled=False), kt.Problem(kt.Board(6), start="a1", clues={2: "b3"})
-    assert engine.fit_clues(build_network(problem, run), run, draft).status == "unknown"
+    assert fitting.fit_clues(build_network(problem, run), run, draft).status == "unknown"
 
 
 def test_a_lone_clue_is_not_taken_for_both_ends():
     problem = kt.Problem(kt.Board(4, 5, holes=[(0, 0)]), clues={13: (2, 3)})
     assert quick_outcome(problem, Run(compiled=False)).status != "impossible"
+
+
+@pytest.mark.parametrize(
+    ("demands", "status"),
+    [
+        ({"length": 5}, "found"),
+        ({"length": 6, "closed": True}, "found"),
+        ({"length": 5, "start": (4, 4)}, "found"),
+        ({"length": 5, "end": (4, 4)}, "found"),
+        ({"length": 30, "via": [(9, 9), (0, 0), (20, 3)]}, "found"),
+        ({"length": 301, "start": (0, 0), "end": (399, 399)}, "found"),
+        ({"length": 3, "start": (0, 0), "end": (8, 8)}, "unknown"),
+        ({"length": 5, "clues": {3: (200, 200)}}, "unknown"),
+    ],
+    ids=str,
+)
+def test_a_short_walk_on_a_large_board_costs_little_beyond_its_arrays(demands, status, monkeypatch):
+    monkeypatch.setattr(engine, "_full_tour", lambda *_: pytest.fail("it toured the board"))
+    kt.solve(kt.Problem(kt.Board(120), length=5), backend="fit")  # what is imported does not count
+    problem = kt.Problem(kt.Board(400), **demands)
+    tracemalloc.start()
+    result = answer(problem, "fit", Run(compiled=False))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert result.status == status
+    assert peak < 200 * problem.size  # an empty set takes more
 
 
 def test_the_time_limit_ends_it():

@@ -11,15 +11,15 @@ from knightstour.app.solving import answer
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
 from knightstour.search.dfs import fewest_moves_first, in_move_order
-from knightstour.search.warnsdorff import fewest_onward_first, short_search
+from knightstour.search.warnsdorff import FewestOnwardFirst, short_search
 from strategies import problems
 
 SEARCHES = {
     "dfs": in_move_order,
     "static": fewest_moves_first,
-    "warnsdorff": fewest_onward_first,
-    "random": lambda network, run: fewest_onward_first(network, run, "random"),
-    "pohl": lambda network, run: fewest_onward_first(network, run, "pohl"),
+    "warnsdorff": FewestOnwardFirst,
+    "random": lambda network, run: FewestOnwardFirst(network, run, "random"),
+    "pohl": lambda network, run: FewestOnwardFirst(network, run, "pohl"),
 }
 
 
