@@ -22,7 +22,6 @@ from ...model.runtime.run import Run
 from ..filters import meets_other_demands
 from . import LARGEST, STRIP, core_of, suits_braids
 from .backtracking import MagicSearch
-from .grids import grid_of, images, is_magic, path_of
 
 
 def classical_paths(network: Network, run: Run) -> Iterator[Ints]:
@@ -137,3 +136,26 @@ def _round_trip(rows: int, cols: int, row: int) -> Longs:
     teeth = [blocks[1:, col][:: 1 if col % 2 else -1] for col in reversed(range(cols))]
     cycle = np.concatenate([blocks[0], *teeth])
     return np.roll(cycle, row, axis=0)
+
+
+def grid_of(path: Ints, rows: int, cols: int) -> Ints:
+    """The step, from 1, on each square of a full rectangle."""
+    grid = np.empty(len(path), np.int32)
+    grid[path] = np.arange(1, len(path) + 1)
+    return grid.reshape(rows, cols)
+
+
+def path_of(grid: Ints) -> Ints:
+    path = np.empty(grid.size, np.int32)
+    path[grid.ravel() - 1] = np.arange(grid.size)
+    return path
+
+
+def is_magic(grid: Ints) -> bool:
+    return not any(np.ptp(grid.sum(axis=axis, dtype=np.int64)) for axis in (0, 1))
+
+
+def images(grid: Ints) -> list[Ints]:
+    """Under each turn, and then each mirror. The order decides which tour a seed gives."""
+    every = (np.rot90(side, quarters) for side in (grid, grid.T) for quarters in range(4))
+    return [image for image in every if image.shape == grid.shape]

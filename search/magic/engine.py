@@ -14,9 +14,8 @@ from ...model.runtime.run import Run
 from ..filters import meets_other_demands
 from . import HONOURS, LARGEST
 from .backtracking import MagicSearch
-from .classical import classical_paths
+from .classical import classical_paths, path_of
 from .four_rows import MOST_COLUMNS, four_row_grids
-from .grids import path_of
 
 _BARE = ENDS | SYMMETRY | {"strictly_open", "magic"}
 _FEW_TRIES = 30_000_000  # about a second, after which another method has the better chance

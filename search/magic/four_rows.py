@@ -19,7 +19,7 @@ from ...model.network.arrays import build_network
 from ...model.problem import Problem
 from ...model.runtime.run import Run
 from ..listing.propagation import path_batches
-from .grids import images, is_magic
+from .classical import images, is_magic
 
 MOST_COLUMNS = 26  # the hashes then take about 1 GB, and two more columns over four times that
 

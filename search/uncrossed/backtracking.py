@@ -11,24 +11,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.network import NONE, Ints
-from ...model.network.arrays import Network, edge
+from ...model.network.arrays import Network
+from ...model.network.lines import crossing_shifts
 from ...model.network.symmetries import lowest_alike
 from ...model.runtime.kernels import PAUSED, drive
-from ...model.runtime.run import Run, watched
+from ...model.runtime.run import Run
 from ...model.values import plural
-from .layout import Crossings
+from ..optimising import Incumbent
 
 _DONE = 1
 _DEPTH, _PLACED, _NEXT_START, _BEST, _BLOCKED = range(5)
 _ENDLESS = 2**60
+_WINDOW = 3  # leaps, to each side of the start of a glance
+_GLANCE = 1000  # placements
 
 
 class _Arcs(NamedTuple):
+    """A move is numbered by its upper square and its leap, on a map with a margin round the board.
+
+    So the moves that cross it lie at fixed shifts from its number, and need not be listed.
+    """
+
     first: Ints
     neighbours: Ints
     edge_of: Ints  # for each entry of `neighbours`, the number of the move in either direction
-    first_crossing: Ints
-    crossing: Ints  # for each move, those that cross it
+    leap_of: Ints  # and that of its leap
+    first_shift: Ints  # for each leap
+    shifts: Ints
+    missing: Ints  # for each number, 1 if there is no such move
     starts: Ints
     alike: Ints  # for each node, the start that stands for it by the board's symmetry
     closed: bool
@@ -38,7 +48,7 @@ class Stack(NamedTuple):
     path: Ints
     cursor: Ints  # for each depth, the next of that node's moves to try
     taken: NDArray[np.bool_]
-    crossed: Ints  # for each move, how many moves of the path cross it
+    crossed: Ints  # for each move, how many moves of the path cross it; 1 more if it is missing
     fewest_blocked: Ints  # for each depth, the fewest moves that a path has blocked
     best: Ints
     counters: NDArray[np.int64]
@@ -92,10 +102,10 @@ def _next_start(arcs: _Arcs, stack: Stack) -> int:
 
 def _cross(arcs: _Arcs, stack: Stack, move: int, change: int) -> int:
     """Make or unmake a move, and return the change in the number of blocked ones."""
-    number, blocked = arcs.edge_of[move], 0
-    for k in range(arcs.first_crossing[number], arcs.first_crossing[number + 1]):
-        before = stack.crossed[arcs.crossing[k]]
-        stack.crossed[arcs.crossing[k]] = before + change
+    number, leap, blocked = arcs.edge_of[move], arcs.leap_of[move], 0
+    for k in range(arcs.first_shift[leap], arcs.first_shift[leap + 1]):
+        before = stack.crossed[number + arcs.shifts[k]]
+        stack.crossed[number + arcs.shifts[k]] = before + change
         blocked += (before == 0) - (before + change == 0)
     return blocked
 
@@ -108,26 +118,35 @@ def _closes(arcs: _Arcs, stack: Stack, depth: int) -> bool:
 
 
 class Backtracking:
-    def __init__(self, network: Network, crossings: Crossings, run: Run) -> None:
-        self.network, self.run = network, run
-        self._arcs = _arcs(network, crossings, run)
-        self._best = np.zeros(network.size, np.int32)
-        self._fewest_blocked = np.full(network.size, len(network.neighbours), np.int32)
-        self._counters = np.zeros(5, np.int64)
+    """After each round, and if a limit cuts it short, it offers `best` the longest walk."""
 
-    @property
-    def tour(self) -> Ints:
-        """The longest walk so far, which may be empty."""
-        path = self._best[: self._counters[_BEST]].copy()
-        return self.network.orient(path) if self.network.closed and len(path) else path
+    def __init__(self, network: Network, best: Incumbent, run: Run) -> None:
+        self.network, self.best, self.run = network, best, run
+        with run.phase("building"):
+            self._arcs = _arcs(network, run)
+        path, cursor, longest = np.zeros((3, network.size), np.int32)
+        taken, crossed = np.zeros(network.size, np.bool_), self._arcs.missing.copy()
+        fewest_blocked = np.full(network.size, len(network.neighbours), np.int32)
+        counters = np.zeros(5, np.int64)
+        self._stack = Stack(path, cursor, taken, crossed, fewest_blocked, longest, counters)
 
     @property
     def moves(self) -> int:
-        return max(0, int(self._counters[_BEST]) - (not self.network.closed))
+        return max(0, int(self._stack.counters[_BEST]) - (not self.network.closed))
 
     @property
     def placements(self) -> int:
-        return int(self._counters[_PLACED])
+        return int(self._stack.counters[_PLACED])
+
+    def glance(self) -> None:
+        """Keep for good to a window round one start: on a large board a walk strays far."""
+        network, squares = self.network, self.network.squares
+        start = network.degrees.argmax() if network.start == NONE else network.start
+        reach = _WINDOW * np.abs(squares[network.moves_of(start)] - squares[start]).max(initial=0)
+        is_outside = np.abs(squares - squares[start]).max(axis=1) > reach
+        self._arcs.missing[self._arcs.edge_of[is_outside[network.neighbours]]] = 1
+        self._arcs = self._arcs._replace(starts=np.array([start], np.int32))
+        self.look(_GLANCE)
 
     def look(self, most_placements: int) -> None:
         """Rounds with more and more slack."""
@@ -137,33 +156,52 @@ class Backtracking:
 
     def exhaust(self) -> None:
         self._round(_ENDLESS, _ENDLESS)
+        self.best.tighten(self.moves)
 
     def _round(self, slack: int, most_placements: int) -> None:
-        path, cursor = np.zeros((2, self.network.size), np.int32)
-        taken = np.zeros(self.network.size, np.bool_)
-        crossed = np.zeros(len(self._arcs.first_crossing), np.int32)
-        self._counters[[_DEPTH, _NEXT_START, _BLOCKED]] = -1, 0, 0
-        stack = Stack(
-            path, cursor, taken, crossed, self._fewest_blocked, self._best, self._counters
-        )
+        network, stack, before = self.network, self._stack, self.placements
+        stack.taken[:], stack.crossed[:] = False, self._arcs.missing
+        stack.counters[[_DEPTH, _NEXT_START, _BLOCKED]] = -1, 0, 0
         arguments = self._arcs, stack, slack, most_placements
-        drive(_extend, *arguments, run=self.run, describe=self._describe)
+        try:
+            drive(_extend, *arguments, run=self.run, describe=self._describe)
+        finally:
+            self.best.nodes += self.placements - before
+            if len(path := stack.best[: stack.counters[_BEST]].copy()):
+                tour = network.orient(path) if network.closed else path
+                self.best.offer(tour, self.moves, "uncrossed")
 
     def _describe(self) -> str:
         return f"best {self.moves}, after {plural(self.placements, 'placement')}"
 
 
-def _arcs(network: Network, crossings: Crossings, run: Run) -> _Arcs:
-    alike = lowest_alike(network)
-    number = {move: k for k, move in enumerate(crossings)}
-    pairs = zip(*(ends.tolist() for ends in network.arcs()), strict=True)
-    crossing = (number[other] for others in watched(crossings.values(), run) for other in others)
+def _arcs(network: Network, run: Run) -> _Arcs:
+    squares, (tails, heads) = network.squares, network.arcs()
+    upper, lower = np.minimum(tails, heads), np.maximum(tails, heads)
+    offsets = squares[lower] - squares[upper]
+    margin = 2 * np.abs(offsets).max(axis=0, initial=0)
+    rows, cols = (squares.max(axis=0) + 2 * margin + 1).tolist()
+    _, examples, leap_of = np.unique(offsets @ (cols, 1), return_index=True, return_inverse=True)
+    leaps = offsets[examples].tolist()
+    shifts = [
+        [
+            (down * cols + right) * len(leaps) + k - j
+            for k, other in enumerate(leaps)
+            for down, right in crossing_shifts(leap, other, run)
+        ]
+        for j, leap in enumerate(leaps)
+    ]
+    edge_of = (squares[upper] + margin) @ (cols, 1) * len(leaps) + leap_of
+    missing, alike = np.ones(rows * cols * len(leaps), np.int32), lowest_alike(network)
+    missing[edge_of] = 0
     return _Arcs(
         network.first,
         network.neighbours,
-        np.array([number[edge(*arc)] for arc in watched(pairs, run)], np.int32),
-        np.cumsum([0, *map(len, crossings.values())], dtype=np.int32),
-        np.fromiter(crossing, np.int32),
+        edge_of.astype(np.int32),
+        leap_of.astype(np.int32),
+        np.cumsum([0, *map(len, shifts)], dtype=np.int32),
+        np.array([shift for own in shifts for shift in own], np.int32),
+        missing,
         np.unique(alike) if network.start == NONE else np.array([network.start], np.int32),
         alike,
         network.closed,

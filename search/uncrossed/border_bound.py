@@ -7,7 +7,6 @@ the border without wasting squares. One diagram serves for all the blocks round 
 
 from ...model.board import Board, leg_pairs
 from ...model.network.arrays import Network, build_network
-from ...model.network.lines import crossing_moves
 from ...model.problem import Problem
 from ...model.runtime.run import Run
 from .layout import Layout, stride_of
@@ -49,7 +48,7 @@ def _worth_of_block(board: Board, length: int, depth: int, closed: bool, run: Ru
     reach = max(map(max, leg_pairs(board)))
     around = Board(length + 2 * reach, depth + reach, leaper=board.leaper)
     network = build_network(Problem(around, closed=closed), run, from_geometry=True)
-    layout = Layout(network, crossing_moves(network, run), run)
+    layout = Layout(network, run)
     squares = [
         square
         for square, (row, column) in enumerate(network.squares[layout.nodes].tolist())

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.network import NONE, Ints
-from ...model.network.arrays import Network, Pair, edge
+from ...model.network.arrays import Network, edge
 from ...model.network.connectivity import colouring
+from ...model.network.lines import crossing_moves
 from ...model.runtime.run import Run, watched
-
-Crossings = dict[Pair, list[Pair]]
 
 
 def stride_of(network: Network, run: Run) -> int:
@@ -33,7 +32,7 @@ class Layout:
     The sweep runs along the longer side, so the rows and columns here may be the board's exchanged.
     """
 
-    def __init__(self, network: Network, crossings: Crossings, run: Run) -> None:
+    def __init__(self, network: Network, run: Run) -> None:
         rows, columns = (network.squares - network.squares.min(axis=0)).T
         if columns.max() > rows.max():
             rows, columns = columns, rows
@@ -46,6 +45,7 @@ class Layout:
         self.start = NONE if network.start == NONE else step[network.start]
         self.ends = 0 if self.closed and self.start == NONE else 2
 
+        crossings = crossing_moves(network, run)
         renamed = {(a, b): edge(step[a], step[b]) for a, b in crossings}
         ordered = sorted(crossings, key=renamed.__getitem__)
         number = {move: k for k, move in enumerate(ordered)}

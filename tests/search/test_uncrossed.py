@@ -11,7 +11,6 @@ import knightstour as kt
 from best_tours import DEMANDING, best_tours
 from knightstour.model.gate import conclude
 from knightstour.model.network.arrays import build_network
-from knightstour.model.network.lines import crossing_moves
 from knightstour.model.result import Outcome, Status
 from knightstour.model.runtime.run import LimitReached, Run
 from knightstour.search.optimising import Incumbent, optimise
@@ -37,7 +36,7 @@ LEAPERS = [(1, 2), (1, 2), (1, 2), (1, 3), (2, 3), (1, 1), (0, 1), [(1, 2), (0, 
 
 
 def uncrossed(problem, run, prove=True):
-    return optimise(problem, None, lambda *_: [partial(engine.search, prove=prove)], run)
+    return optimise(problem, None, lambda *_: [partial(engine.search_uncrossed, prove=prove)], run)
 
 
 def longest(problem, prove=True, **options):
@@ -66,7 +65,7 @@ def random_problem(rng, sides, most_squares):
 def backtracked(problem):
     run = Run()
     network = build_network(problem, run)
-    search = Backtracking(network, crossing_moves(network, run), run)
+    search = Backtracking(network, Incumbent(problem, run), run)
     search.exhaust()
     return search.moves
 
@@ -75,7 +74,7 @@ def swept(problem, cuts, widths, compiled=None, penalty=0):
     """The checked moves and the bound after each beam, with no help from backtracking."""
     run = Run(compiled=compiled)
     network = build_network(problem, run)
-    layout = Layout(network, crossing_moves(network, run), run)
+    layout = Layout(network, run)
     borders = sorted({0, *(cut for cut in cuts if cut < layout.width), layout.width})
     relaxation, found = relax(layout, borders, Allowance(10**9), run), []
     for width in widths:
@@ -189,13 +188,11 @@ def test_a_time_limit_keeps_the_best_so_far():
 @pytest.mark.parametrize("closed", [False, True])
 @pytest.mark.parametrize("start", [None, (0, 0), (20, 21)], ids=str)
 @pytest.mark.parametrize("leaper", [(1, 2), (2, 3)], ids=str)
-def test_a_large_board_has_a_walk_before_its_crossings_are_listed(
-    closed, start, leaper, monkeypatch
-):
+def test_a_large_board_has_a_walk_before_the_search_proper(closed, start, leaper, monkeypatch):
     def out_of_time(*_):
         raise LimitReached("the time is up")
 
-    monkeypatch.setattr(engine, "_Search", out_of_time)
+    monkeypatch.setattr(engine, "_improve", out_of_time)
     problem = rectangle(40, 40, closed, holes=[(1, 1), (21, 23), (22, 24)], leaper=leaper)
     forbidden = [((20, 21), (20 - leaper[0], 21 - leaper[1]))]
     result = longest(problem.replace(start=start, forbidden=forbidden))

@@ -9,8 +9,7 @@ from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
 from knightstour.search.magic import engine, four_rows
 from knightstour.search.magic.backtracking import MagicSearch
-from knightstour.search.magic.classical import extended
-from knightstour.search.magic.grids import grid_of, path_of
+from knightstour.search.magic.classical import extended, grid_of, path_of
 from magic_tours import BEVERLEY, FOUR_ROWS, IRREGULAR, every_magic_tour, small_problems
 from published_counts import PATHS
 
