@@ -9,6 +9,5 @@
 - A beam search over the whole width keeps the partial walks with the best bounds (`beam`). A narrow
   beam finds long walks, and one wide enough to drop nothing is the proof.
 
-Both keep their states alike (`states`). `engine` widens the strips and the beam in turn, and
-`border_bound` gives a bound at once on a board of any size.
+`engine` widens the strips and the beam in turn.
 """

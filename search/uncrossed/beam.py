@@ -20,9 +20,7 @@ from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
 from ..optimising import Incumbent
 from ..sweep.memory import Memory
-from .layout import Layout
-from .relaxation import HOPELESS, UNIT, Relaxation
-from .states import (
+from .layout import (
     COUNT,
     CYCLE,
     DONE,
@@ -32,6 +30,7 @@ from .states import (
     NEXT,
     PIECE,
     Bytes,
+    Layout,
     RowSet,
     Slots,
     add,
@@ -39,6 +38,7 @@ from .states import (
     link,
     load,
 )
+from .relaxation import HOPELESS, UNIT, Relaxation
 from .strips import DEAD
 
 _BYTES_BESIDE_A_ROW = 80  # what else a step may allocate for each state

@@ -12,10 +12,8 @@ from ..optimising import Incumbent
 from ..sweep.memory import Memory
 from .backtracking import Backtracking
 from .beam import Beam
-from .border_bound import border_bound
-from .layout import Layout
-from .relaxation import Relaxation, relax
-from .states import Slots, TooLarge
+from .layout import Layout, Slots, TooLarge
+from .relaxation import Relaxation, border_bound, relax
 from .strips import Allowance
 
 _TINY = 30  # squares that backtracking exhausts before the sweep's kernels would have loaded

@@ -13,8 +13,7 @@ import numpy as np
 from ...model.network import Ints
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
-from .layout import Layout, OnwardMoves
-from .states import (
+from .layout import (
     COUNT,
     CYCLE,
     DONE,
@@ -22,6 +21,8 @@ from .states import (
     FULL,
     LOOSE,
     NEXT,
+    Layout,
+    OnwardMoves,
     RowSet,
     Slots,
     TooLarge,

@@ -10,7 +10,7 @@ import knightstour as kt
 from knightstour.app.solving import answer
 from knightstour.model.result import Outcome, Status
 from knightstour.model.runtime.run import Run
-from knightstour.search.construct import strips
+from knightstour.search.construct import engine
 
 
 @settings(max_examples=250)
@@ -48,7 +48,7 @@ def test_any_two_ends_of_the_right_colours_are_joined(cases):
 
 
 def test_a_tile_that_join_gives_up_on_is_searched(monkeypatch):
-    monkeypatch.setattr(strips, "join_cycles", lambda ladder: Outcome(Status.UNKNOWN))
+    monkeypatch.setattr(engine, "join_cycles", lambda ladder: Outcome(Status.UNKNOWN))
     assert kt.solve(kt.Board(5), backend="construct").status == "found"
 
 

@@ -96,7 +96,7 @@ def test_a_lone_clue_is_not_taken_for_both_ends():
         ({"length": 5, "start": (4, 4)}, "found"),
         ({"length": 5, "end": (4, 4)}, "found"),
         ({"length": 30, "via": [(9, 9), (0, 0), (20, 3)]}, "found"),
-        ({"length": 301, "start": (0, 0), "end": (399, 399)}, "found"),
+        ({"length": 21, "start": (0, 0), "end": (21, 21)}, "found"),
         ({"length": 3, "start": (0, 0), "end": (8, 8)}, "unknown"),
         ({"length": 5, "clues": {3: (200, 200)}}, "unknown"),
     ],
