@@ -141,7 +141,7 @@ class Backtracking:
     def glance(self) -> None:
         """Keep for good to a window round one start: on a large board a walk strays far."""
         network, squares = self.network, self.network.squares
-        start = network.degrees.argmax() if network.start == NONE else network.start
+        start = int(network.degrees.argmax()) if network.start == NONE else network.start
         reach = _WINDOW * np.abs(squares[network.moves_of(start)] - squares[start]).max(initial=0)
         is_outside = np.abs(squares - squares[start]).max(axis=1) > reach
         self._arcs.missing[self._arcs.edge_of[is_outside[network.neighbours]]] = 1
