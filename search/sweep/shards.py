@@ -154,6 +154,6 @@ def copy_groups(
     return DONE
 
 
-def _own(array: Any) -> NDArray[Any]:
+def _own(array: object) -> NDArray[Any]:
     """Fit for a kernel: an array from a message may be read-only, or lie at an odd address."""
-    return np.require(array, requirements=["WRITEABLE", "ALIGNED"])
+    return np.require(np.asarray(array), requirements=["WRITEABLE", "ALIGNED"])
