@@ -175,7 +175,7 @@ class PairList(Several):
         return tuple(distinct.values())
 
     def is_legal(self, place: Place, a: Node, b: Node) -> bool:
-        return a != b
+        return bool(a != b)
 
     def identity(self, move: Move) -> Any:
         return move
