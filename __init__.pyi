@@ -9,9 +9,9 @@ from .app.comparing.rows import Row as Row
 from .app.comparing.summaries import Statistic as Statistic
 from .app.comparing.summaries import Summary as Summary
 from .app.counting.count import count as count
+from .app.counting.count import sample as sample
 from .app.counting.listing import tour_batches as tour_batches
 from .app.counting.listing import tours as tours
-from .app.counting.sampling import sample as sample
 from .app.formats.problems import read_problem as read_problem
 from .app.formats.read_tour import ReadTour as ReadTour
 from .app.formats.tours import read_tours as read_tours

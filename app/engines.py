@@ -144,7 +144,7 @@ BACKENDS = {
     "join": Backend("search.join.engine:join", ENDS_AND_MOVES, 16_000_000),
     "construct": Backend("search.construct.engine:construct", ENDS, 10**9, construct.needs),
     "fit": Backend("app.backends.shortcuts:fit", BASIC, 4_000_000, _something_to_fit),
-    "sweep": Backend("search.sweep.engine:sweep_for_tour", ENDS_AND_MOVES, 16_000_000),
+    "sweep": Backend("search.sweep.unranking:sweep_for_tour", ENDS_AND_MOVES, 16_000_000),
     "decomposition": Backend("app.backends.turns:decompose", ENDS_AND_MOVES | DIRECTED, 250_000),
     "magic": Backend("search.magic.engine:magic", magic.HONOURS, 4_000_000, magic.needs),
     PROOF: Backend("model.proofs.ladder:prove", cpsat.RULES, 16_000_000),

@@ -24,11 +24,10 @@ from ...model.network.arrays import build_network, node_number
 from ...model.problem import Problem, demands, may_leave_out
 from ...model.runtime.run import Progress, Run, watched
 from ...search.filters import forbidden_moves
-from ...search.sweep.disk import AnyTable, Disk, FiledTable
 from ...search.sweep.kernels import StateTable
 from ...search.sweep.patterns import SweepStep
 from ...search.sweep.plan import Plan
-from ...search.sweep.tables import table_bytes
+from ...search.sweep.tables import AnyTable, Disk, FiledTable, table_bytes
 from ..files import atomic_file
 
 VERSION = 4

@@ -19,10 +19,9 @@ from ...model.network import Ints, Longs
 from ...model.runtime.run import LimitReached, Run
 from ...model.values import plural
 from ...search.sweep import shards
-from ...search.sweep.disk import AnyTable, Disk, DiskFull, FiledTable
 from ...search.sweep.kernels import StateTable
 from ...search.sweep.plan import Plan
-from ...search.sweep.tables import Span, records_read
+from ...search.sweep.tables import AnyTable, Disk, DiskFull, FiledTable, Span, records_read
 from .checkpoints import Checkpoint
 
 _SMALLEST_STEP = 1 << 19  # records read; below this, messages would cost more than the work

@@ -14,11 +14,10 @@ import knightstour as kt
 from knightstour.app.executor import cores
 from knightstour.model.network.arrays import build_network
 from knightstour.search.sweep.burnside import terms_of
-from knightstour.search.sweep.disk import AnyTable, Disk
 from knightstour.search.sweep.memory import Memory
 from knightstour.search.sweep.order import annealed, best_order, candidates, cost
 from knightstour.search.sweep.plan import Plan
-from knightstour.search.sweep.tables import Resources, final_count
+from knightstour.search.sweep.tables import AnyTable, Disk, Resources, final_count
 
 
 def _warm_up() -> None:

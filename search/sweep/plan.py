@@ -15,12 +15,11 @@ from ...model.network.geometry import firsts
 from ...model.quotient import Mask, Quotient
 from ...model.runtime.run import LimitReached
 from ...model.values import plural
-from .disk import AnyTable, FiledTable
 from .kernels import StateTable
 from .memory import MemoryFull, in_bytes
 from .order import Order, best_order
 from .patterns import Layer, SweepStep, leading_to, link_counts, next_layer, steps_of
-from .tables import Resources, next_table
+from .tables import AnyTable, FiledTable, Resources, next_table
 
 _LAYER_SHARE = 0.15  # of the memory limit, for the layers that stay in memory
 _BYTES_A_LINK = 70  # of the largest layer: all that planning holds at its peak

@@ -16,12 +16,11 @@ from numpy.typing import NDArray
 from ...model.network import Ints, Longs
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
-from .disk import AnyTable, readable
 from .kernels import DONE, FILLED, NEXT, StateTable, key_words
 from .memory import Memory
 from .order import WIDEST
 from .patterns import Layer, count_ends, leading_to
-from .tables import Resources, Span, next_table, records_read, spans
+from .tables import AnyTable, Resources, Span, next_table, readable, records_read, spans
 
 _KEY_WORDS = np.array([key_words(ends) for ends in range(WIDEST + 1)])
 _RECORDS_A_LINK = 8  # what a link weighs in the size of a block

@@ -7,7 +7,7 @@ import tempfile
 import pytest
 
 import knightstour as kt
-from knightstour.search.sweep import disk, memory, patterns, plan, tables
+from knightstour.search.sweep import memory, patterns, plan, tables
 from published_counts import CYCLES
 
 PROBLEM, TOTAL = kt.Problem(kt.Board(5, 8), closed=True), CYCLES[5][8]
@@ -67,9 +67,9 @@ def test_a_full_disk_loses_nothing(cramped, monkeypatch, foreseen):
         def fill_the_disk(line):
             if "step 21 " in line and "on disk" in line:
                 if foreseen:
-                    patch.setattr(disk.Disk, "free", lambda _: 0)
+                    patch.setattr(tables.Disk, "free", lambda _: 0)
                 else:
-                    patch.setattr(disk.RecordFile, "tally", no_space)
+                    patch.setattr(tables.RecordFile, "tally", no_space)
 
         with pytest.raises(kt.LimitReached, match="too full" if foreseen else "No space left"):
             kt.count(PROBLEM, checkpoint=path, progress=fill_the_disk)

@@ -5,8 +5,8 @@ from hypothesis import given
 
 import brute_force
 import knightstour as kt
+from knightstour.app.counting.count import sample
 from knightstour.app.counting.listing import tours
-from knightstour.app.counting.sampling import sample
 from knightstour.search.sweep import tables
 from strategies import problems
 

@@ -12,14 +12,13 @@ from knightstour.model.network import NONE
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.quotient import trivial_quotient
 from knightstour.model.runtime.run import Run
-from knightstour.search.sweep import engine, order, plan, shards, tables, unranking
+from knightstour.search.sweep import order, plan, shards, tables, unranking
 from knightstour.search.sweep.burnside import terms_of
-from knightstour.search.sweep.engine import sweep_for_tour
 from knightstour.search.sweep.memory import Memory
 from knightstour.search.sweep.patterns import count_ends
 from knightstour.search.sweep.plan import Plan
 from knightstour.search.sweep.tables import Resources
-from knightstour.search.sweep.unranking import Unranker
+from knightstour.search.sweep.unranking import Unranker, sweep_for_tour
 from published_counts import CYCLES, PATHS
 from strategies import problems
 
@@ -198,7 +197,7 @@ def test_finding_on_narrow_boards(problem, status):
 
 
 def test_a_beam_that_loses_every_tour_proves_nothing(monkeypatch):
-    monkeypatch.setattr(engine, "_BEAMS", (0,))
+    monkeypatch.setattr(unranking, "_BEAMS", (0,))
     assert sweep_for_tour(kt.Problem(kt.Board(3, 4)), Run()).status == "found"
 
 
