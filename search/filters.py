@@ -60,9 +60,8 @@ def _keep_order(network: Network, paths: Ints) -> Mask:
 
 def _follow_arcs(network: Network, paths: Ints) -> Mask:
     tails, heads = _moves_of(network, paths)
-    return np.asarray(
-        _are_arcs(network, tails.ravel(), heads.ravel()).reshape(tails.shape).all(axis=1)
-    )
+    are_arcs = _are_arcs(network, tails.ravel(), heads.ravel())
+    return np.asarray(are_arcs.reshape(tails.shape).all(axis=1))
 
 
 def _close(network: Network, paths: Ints) -> Mask:

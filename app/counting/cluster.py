@@ -102,7 +102,9 @@ class Cluster:
         layer = plan.layer(turn)
         if records_read(layer, table.size)[-1] < _SMALLEST_STEP:
             return turn + 1, plan.advance(turn, self.fetched(table))
-        threads = self._wait_for_workers()
+        while not (threads := self.threads()):
+            self.run.report("waiting for a worker")
+            sleep(_POLL_SECONDS)
         work = int(shards.weighed(layer, table.size).sum())
         rounds = max(-(-work // (len(threads) * self._largest_block(threads))), _BLOCKS_A_THREAD)
         stage = shards.next_stage(plan.layers(turn), table.size, rounds * len(threads))
@@ -114,15 +116,13 @@ class Cluster:
         """The table in this process's memory."""
         if not isinstance(table, Shards):
             return table
-        whole = shards.joined([*self._blocks(table)])
+        whole = shards.joined([self._result(block) for block in table.blocks])
         return whole._replace(start=whole.start[shards.places_in(table.order)], size=table.size)
 
     def _filed(self, table: Shards, disk: Disk, size: int) -> FiledTable:
         """The table, of `size` bytes, on this machine's disk."""
-        file = disk.new_file(size)
-        start = np.concatenate(
-            [block.start + file.append(block.records) for block in self._blocks(table)]
-        )
+        file, blocks = disk.new_file(size), map(self._result, table.blocks)
+        start = np.concatenate([block.start + file.append(block.records) for block in blocks])
         return FiledTable(start[shards.places_in(table.order)], table.size, file, table.limbs)
 
     def _built(self, stage: shards.Stage, old: AnyTable | Shards, threads: list[str]) -> Shards:
@@ -170,9 +170,6 @@ class Cluster:
         with config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
             return self.client.submit(task, *inputs, pure=False, **where)
 
-    def _blocks(self, table: Shards) -> Iterator[StateTable]:
-        return map(self._result, table.blocks)
-
     def _result(self, future: Any) -> Any:
         """Waiting in short spells keeps the time limit, also while a lost result is made again."""
         while True:
@@ -198,12 +195,6 @@ class Cluster:
             if monotonic() - looked_at > _POLL_SECONDS:
                 self.threads()
                 looked_at = monotonic()
-
-    def _wait_for_workers(self) -> list[str]:
-        while not (threads := self.threads()):
-            self.run.report("waiting for a worker")
-            sleep(_POLL_SECONDS)
-        return threads
 
     def _largest_block(self, threads: list[str]) -> int:
         """In records read. Dask moves a worker's finished blocks to its disk, by its own limit."""

@@ -177,21 +177,20 @@ class Counting:
         if problem.start is not None:
             raise ValueError("counting from all starts needs a problem with no start of its own")
         nodes = list(problem.board or problem.graph)
-        alike = dict(zip(nodes, self._stand_ins(problem, nodes), strict=True))
+        # For each node, the first that must have as many tours from it.
+        if is_free_cycle(problem) and not (self.distinct or may_leave_out(problem)):
+            alike = dict.fromkeys(nodes, nodes[0])
+        else:
+            network = build_network(problem, self.run, from_geometry=True)
+            self.run.check()
+            lowest = lowest_alike(network, self.run)
+            alike = {node: nodes[first] for node, first in zip(nodes, lowest.tolist(), strict=True)}
         problems = {}
         for node in watched(possible_starts(problem), self.run):
             if alike[node] == node:
                 problems[node] = problem.replace(start=node)
         by_start = dict(zip(problems, self.counts(list(problems.values())), strict=True))
         return {node: by_start.get(alike[node], 0) for node in nodes}
-
-    def _stand_ins(self, problem: Problem, nodes: list[Node]) -> list[Node]:
-        """For each node, the first that must have as many tours from it."""
-        if is_free_cycle(problem) and not (self.distinct or may_leave_out(problem)):
-            return [nodes[0]] * len(nodes)
-        network = build_network(problem, self.run, from_geometry=True)
-        self.run.check()
-        return [nodes[alike] for alike in lowest_alike(network, self.run).tolist()]
 
     def _classes(self, problem: Problem, total: int) -> int:
         classes, rest = divmod(total, _symmetry_count(problem, self.run))
@@ -247,7 +246,10 @@ class Job:
             with suppress(NoQuotient):
                 terms = terms_of(network, self.distinct, run)
         if terms is None:
-            return 0 if self.part else self._listed(run)
+            if self.part:
+                return 0
+            listed = sum(map(len, Listing(self.problem, "auto", run, self.distinct)))
+            return listed * (_symmetry_count(self.problem, run) if self.distinct else 1)
         resources = Resources(run, memory, cores(run.workers), saved.disk)
         done, total = saved.terms_done(self.number)
         for number, (weight, quotient) in enumerate(terms[done:], done):
@@ -255,10 +257,6 @@ class Job:
                 total += weight * self._cycles(quotient, resources, saved, cluster)
             saved.term_finished(self.number, number + 1, total)
         return total + (0 if self.part else len(lone_squares(network)))
-
-    def _listed(self, run: Run) -> int:
-        listed = sum(map(len, Listing(self.problem, "auto", run, self.distinct)))
-        return listed * (_symmetry_count(self.problem, run) if self.distinct else 1)
 
     def _cycles(
         self, quotient: Quotient, resources: Resources, saved: Checkpoint, cluster: Cluster | None

@@ -162,19 +162,23 @@ class Listing:
             names = ", ".join(LISTING_BACKENDS)
             raise ValueError(f"{quoted(backend)} is no back end that lists: choose from {names}")
         admit_every_tour(problem, LARGEST)
-        self.in_order = BACKENDS[backend].search is not None
-        if self.in_order and (refusal := objection(backend, problem)):
+        in_order = BACKENDS[backend].search is not None
+        if in_order and (refusal := objection(backend, problem)):
             raise ValueError(f"{refusal}; {DEFAULT} can take this")
         self.problem, self.backend, self.run = problem, backend, run
         # Long tours are checked against a graph one by one, which would set the pace.
-        spare_graph = not self.in_order and problem.size > LARGEST_TABLE
+        spare_graph = not in_order and problem.size > LARGEST_TABLE
         self.network = build_network(problem, run, from_geometry=spare_graph)
         self.checker = BatchChecker(problem, run)
         self.symmetries = class_symmetries(self.network, run) if distinct else None
         self.reason: str | None = None  # why there is no tour, if that is known at the outset
 
     def __iter__(self) -> Iterator[Ints]:
-        for paths in self._in_order(self.backend) if self.in_order else self._fastest():
+        backend, batches = BACKENDS[self.backend], self._fastest()
+        if backend.search:
+            search = backend.loaded(backend.search)(self.network, self.run)
+            batches = (path[None] for path in search.paths())
+        for paths in batches:
             if self.symmetries:
                 paths = first_of_their_classes(self.network, paths, self.symmetries, self.run)
             if len(paths):
@@ -209,8 +213,3 @@ class Listing:
             yield from walk_batches(self.network, self.run)
         else:
             yield from path_batches(self.network, self.run, guide)
-
-    def _in_order(self, name: str) -> Iterator[Ints]:
-        backend = BACKENDS[name]
-        search = backend.loaded(str(backend.search))(self.network, self.run)
-        return (path[None] for path in search.paths())

@@ -6,7 +6,6 @@ short and the board wide.
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -30,26 +29,17 @@ _FEW_PLACEMENTS = 10**8  # a second or two, which no sweep would beat by much
 _KEPT_BY_WAY_HOME = 0.75  # in a walk that has a goal, the share of the moves that branch freely
 
 
-class Batch(NamedTuple):
-    """Walk `k` is `nodes[bounds[k]:bounds[k + 1]]`."""
-
-    nodes: Ints
-    bounds: Ints
-    counters: Longs
-
-
 def walk_batches(network: Network, run: Run) -> Iterator[Ints]:
     """Every tour, unchecked, as rows of node numbers. Those of a batch are equally long."""
     search = FewestOnwardFirst(network, run)
     nodes, bounds = np.zeros((2, BATCH + network.size), np.int32)
     arguments, code, patience = search.arguments(), PAUSED, 1
     while code != EXHAUSTED:
-        batch, work = Batch(nodes, bounds, np.zeros(2, np.int64)), 20 * network.size
-        code = drive(
-            gather, *arguments, batch, patience, run=run, work=work, describe=search.describe
-        )
+        counters, work = np.zeros(2, np.int64), 20 * network.size
+        batch = nodes, bounds, counters, patience
+        code = drive(gather, *arguments, *batch, run=run, work=work, describe=search.describe)
         patience = min(2 * patience, _MOST_PATIENCE)
-        lengths = np.diff(bounds[: batch.counters[LISTED] + 1])
+        lengths = np.diff(bounds[: counters[LISTED] + 1])
         for length in np.unique(lengths):
             begins = bounds[np.flatnonzero(lengths == length)]
             paths = search.as_demanded(nodes[np.add.outer(begins, np.arange(length))])
@@ -61,15 +51,17 @@ def gather(
     starts: Ints,
     demands: Demands,
     rule: Rule,
-    batch: Batch,
+    nodes: Ints,
+    bounds: Ints,
+    counters: Longs,
     patience: int,
     budget: int,
 ) -> int:
     """Add walks until the batch is full, or its first has waited for `patience` strides.
 
-    The clock has no say in where a batch ends, because that decides the order of the walks.
+    Walk `k` is `nodes[bounds[k]:bounds[k + 1]]`. The clock has no say in where a batch ends,
+    because that decides the order of the walks.
     """
-    nodes, bounds, counters = batch
     for _ in range(1 + budget // _STRIDE):
         code = explore(walk, starts, demands, rule, _STRIDE)
         if code == EXHAUSTED:

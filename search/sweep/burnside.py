@@ -25,12 +25,7 @@ from ...model.quotient import (
     trivial_quotient,
 )
 from ...model.runtime.run import Run
-from ..filters import (
-    attacks,
-    forbidden_moves,
-    possible_symmetries,
-    strict_circuit,
-)
+from ..filters import attacks, forbidden_moves, possible_symmetries, strict_circuit
 from . import COUNTS, COUNTS_WHOLE
 
 Weights = Counter[bytes]  # of the numbers of cycles that groups keep, by each group's bytes
@@ -65,13 +60,10 @@ def terms_of(network: Network, distinct: bool, run: Run) -> list[Term]:
         return [Term(whole.directions, whole)]
     tours_a_cycle, terms = 1 if distinct else circuit.directions, []
     for weight, group in _groups(circuit, distinct, run):
-        terms += [
-            Term(weight * tours_a_cycle, quotient) for quotient in quotients_of(network, group)
-        ]
+        tours = weight * tours_a_cycle
+        terms += [Term(tours, quotient) for quotient in quotients_of(network, group)]
         if len(group) == 1:
-            terms += [
-                Term(-weight * tours_a_cycle * n, quotient) for n, quotient in _closing(network)
-            ]
+            terms += [Term(-tours * paths, quotient) for paths, quotient in _closing(network)]
     return terms
 
 
@@ -130,8 +122,7 @@ def _closing(network: Network) -> Iterator[Term]:
         return
     closed = problem.replace(closed=True, strictly_open=False, symmetry=None)
     cycles = circuit_of(replace(network, problem=closed))
-    yield Term(
-        network.size - int(cycles.required.sum()), trivial_quotient(cycles)
-    )  # less any free move
+    free_moves = network.size - int(cycles.required.sum())  # a path is a cycle less any of these
+    yield Term(free_moves, trivial_quotient(cycles))
     for start, end in forbidden_moves(network).tolist():
         yield Term(1, trivial_quotient(circuit_of(replace(network, start=start, end=end))))

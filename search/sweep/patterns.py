@@ -88,11 +88,6 @@ class SweepStep:
         return len(slots) == len(pick) and not missed
 
     @cached_property
-    def choices(self) -> list[tuple[int, ...]]:
-        """The same, as slots."""
-        return [tuple(self.options[number].slot for number in pick) for pick in self.picks]
-
-    @cached_property
     def places(self) -> Ints:
         """Where each slot goes, plain and mirrored. The swept node goes just past the last slot."""
         mirror = self.mirror or range(self.width)
@@ -101,11 +96,11 @@ class SweepStep:
 
     @cached_property
     def ports(self) -> Ints:
-        """The two slots that a choice connects: row `2 * choice`, and mirrored in the next row."""
+        """The two slots that a pick connects: row `2 * pick`, and mirrored in the next row."""
         rows = []
-        for choice in self.choices:
+        for pick in self.picks:
             for mirror in (range(self.width), self.mirror or range(self.width)):
-                slots = [mirror[slot] for slot in choice]
+                slots = [mirror[self.options[number].slot] for number in pick]
                 rows.append([*slots, self.width][:2] if slots else [NONE, NONE])
         return np.array(rows, np.int32).reshape(-1, 2)
 
@@ -249,7 +244,7 @@ def link_counts(steps: Sequence[SweepStep], watch: Watch) -> Iterator[int]:
 
 
 def _links(step: SweepStep, codes: Codes) -> Iterator[tuple[Codes, NDArray[np.intp], NDArray[Any]]]:
-    """For each choice: the patterns that it leads to, their sources, and the ways taken."""
+    """For each pick: the patterns that it leads to, their sources, and the ways taken."""
     moved = _moved(codes, step.kept)
     mirrored = _moved(codes, step.places[1, 1:].tolist()) if step.mirror else moved
     own, tally = (codes & 3).astype(np.int8), codes >> 2 * len(step.kept) + 2
@@ -260,7 +255,7 @@ def _links(step: SweepStep, codes: Codes) -> Iterator[tuple[Codes, NDArray[np.in
         held = (moved >> 2 * option.slot & 3).astype(np.int8)
         may_leave[option.slot] = _among(held, option.viable)
         may_take.append(_among(held, _takers(option, step.directed)))
-    for number, (pick, choice) in enumerate(zip(step.picks, step.choices, strict=True)):
+    for number, pick in enumerate(step.picks):
         taken = [step.options[at] for at in pick]
         if not pick:
             fits = _among(own, (EMPTY, FULL) if step.optional else (FULL,))
@@ -268,7 +263,7 @@ def _links(step: SweepStep, codes: Codes) -> Iterator[tuple[Codes, NDArray[np.in
             fits = own == taken[0].gives if len(pick) == 1 else (own == EMPTY) & ~is_complete
         for at in pick:
             fits &= may_take[at]
-        for slot in may_leave.keys() - choice:
+        for slot in may_leave.keys() - {option.slot for option in taken}:
             fits &= may_leave[slot]
         source = np.flatnonzero(fits)
         reached = _with_moves(step, moved[source], taken, range(step.width))

@@ -8,15 +8,13 @@ that it reads. A block is a `StateTable` of a span of patterns, in the order of 
 
 from collections.abc import Iterable, Sequence
 from itertools import islice, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...model.network import Ints, Longs
-from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
-from .kernels import DONE, FILLED, NEXT, StateTable, key_words
+from .kernels import StateTable, key_words
 from .memory import Memory
 from .order import WIDEST
 from .patterns import Layer, count_ends, leading_to
@@ -52,10 +50,10 @@ def next_stage(layers: Iterable[Layer], size: Ints, blocks: int) -> Stage:
     for layer in islice(layers, _LONGEST_STAGE):
         new_piece = _pieces(layer, piece)
         new_weight = np.diff(records_read(layer, weight)) if taken else weighed(layer, size)
-        total = int(new_weight.sum())
+        total, heaviest = int(new_weight.sum()), np.bincount(new_piece, new_weight).max()
         if not taken:
             most = _GROWTH * total
-        elif total > most or _heaviest(new_piece, new_weight) > _LARGEST_PIECE * total / blocks:
+        elif total > most or heaviest > _LARGEST_PIECE * total / blocks:
             break
         taken.append(layer)
         piece, weight = new_piece, new_weight
@@ -76,10 +74,6 @@ def _pieces(layer: Layer, piece: Ints) -> Ints:
     first = np.concatenate([np.zeros(pieces, np.int32), layer.first])
     links = csr_array((np.ones(len(layer.source)), piece[layer.source], first), (nodes, nodes))
     return np.asarray(csgraph.connected_components(links, directed=False)[1][pieces:], np.int32)
-
-
-def _heaviest(piece: Ints, weight: Longs) -> float:
-    return float(np.bincount(piece, weight).max())
 
 
 def with_sources_in(layer: Layer, order: Ints) -> Layer:
@@ -107,11 +101,10 @@ def narrowed(stage: Stage, span: Span) -> tuple[list[Layer], Ints]:
 
 def extract(groups: Ints, words: Longs, block: AnyTable) -> StateTable:
     """The block's `groups`, counted from its first, which are so many `words` long."""
-    table, words = readable(block), _own(words)
-    start, records = np.cumsum(words) - words, np.empty(words.sum(), np.int64)
-    arguments = _own(table.records), table.start[groups], words, records
-    drive(copy_groups, *arguments, np.zeros(2, np.int64), run=Run(), work=len(records))
-    return StateTable(start, table.size[groups], records, table.limbs)
+    table, start = readable(block), np.cumsum(words) - words
+    places = np.repeat(table.start[groups] - start, words)
+    places += np.arange(len(places))
+    return StateTable(start, table.size[groups], table.records.take(places), table.limbs)
 
 
 def joined(blocks: Sequence[StateTable]) -> StateTable:
@@ -127,32 +120,12 @@ def build_block(layers: list[Layer], limbs: int, threads: int, *extracts: StateT
     table: AnyTable = joined(extracts)
     resources = Resources(Run(), Memory(), threads)
     for sent in layers:
-        table = next_table(Layer._make(map(_own, sent)), table, resources, limbs)
+        # An array from a message may be read-only, or lie at an odd address: no kernel takes that.
+        arrays = (np.require(np.asarray(each), None, ["WRITEABLE", "ALIGNED"]) for each in sent)
+        table = next_table(Layer._make(arrays), table, resources, limbs)
     return readable(table)
 
 
 def outline(block: StateTable) -> tuple[Ints, int]:
     """All that must be known of a block to plan the next step."""
     return block.size, block.limbs
-
-
-def copy_groups(
-    records: Longs, starts: Longs, words: Longs, out: Longs, cursor: Longs, budget: int
-) -> int:
-    """Lay the groups end to end. Those before `cursor[NEXT]` fill `out` up to `cursor[FILLED]`."""
-    to = cursor[FILLED]
-    for group in range(cursor[NEXT], len(starts)):
-        if budget <= 0:
-            cursor[NEXT], cursor[FILLED] = group, to
-            return PAUSED
-        at = starts[group]
-        for word in range(words[group]):
-            out[to + word] = records[at + word]
-        to += words[group]
-        budget -= words[group] + 1
-    return DONE
-
-
-def _own(array: object) -> NDArray[Any]:
-    """Fit for a kernel: an array from a message may be read-only, or lie at an odd address."""
-    return np.require(np.asarray(array), requirements=["WRITEABLE", "ALIGNED"])

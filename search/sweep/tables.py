@@ -13,7 +13,6 @@ import weakref
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -243,21 +242,6 @@ class _Full(Exception):
     """The records have outgrown their array."""
 
 
-class _RecordArray:
-    """Pages that are never written cost nothing, so it can have all the room that it may need."""
-
-    def __init__(self, room: int) -> None:
-        self.records, self.words, self.lock = np.empty(room // 8, np.int64), 0, threading.Lock()
-
-    def append(self, records: Longs) -> int:
-        with self.lock:
-            at, self.words = self.words, self.words + len(records)
-        if at + len(records) > len(self.records):
-            raise _Full
-        self.records[at : at + len(records)] = records
-        return at
-
-
 class _Builder:
     """Threads build blocks of groups in buffers of their own, and append them to the one table."""
 
@@ -314,15 +298,29 @@ class _Builder:
         return int(total * np.mean(yields))
 
     def _in_memory(self, room: int) -> StateTable | None:
-        array = _RecordArray(room)
-        try:
-            self._build_all(array.append)
-        except _Full:
-            return None
-        return StateTable(self.start, self.size, array.records[: array.words], self.limbs)
+        """Pages that are never written cost nothing, so it takes all the room that it may need."""
+        records, words, lock = np.empty(room // 8, np.int64), 0, threading.Lock()
+
+        def append(block: Longs) -> int:
+            nonlocal words
+            with lock:
+                at, words = words, words + len(block)
+            if at + len(block) > len(records):
+                raise _Full
+            records[at : at + len(block)] = block
+            return at
+
+        with suppress(_Full):
+            self._build_all(append)
+            return StateTable(self.start, self.size, records[:words], self.limbs)
+        return None
 
     def _build_all(self, append: Callable[[Longs], int]) -> None:
-        build = partial(self._build, append)
+        def build(span: Span) -> None:
+            block = self._block(span)
+            self.start[slice(*span)] = block.start + append(block.records)
+            self.size[slice(*span)] = block.size
+
         if self.blocks:
             build(self.blocks[0])  # the kernel is loaded on this thread, and only once
         if self.blocks[1:]:
@@ -331,11 +329,6 @@ class _Builder:
                     list(pool.map(build, self.blocks[1:]))
                 finally:
                     pool.shutdown(cancel_futures=True)
-
-    def _build(self, append: Callable[[Longs], int], span: Span) -> None:
-        block = self._block(span)
-        self.start[slice(*span)] = block.start + append(block.records)
-        self.size[slice(*span)] = block.size
 
     def _block(self, span: Span) -> StateTable:
         low, high = span

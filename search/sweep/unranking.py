@@ -5,6 +5,7 @@ of a narrow board, or the proof that there is none, in time linear in its length
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -196,17 +197,28 @@ def sweep_for_tour(problem: Problem, run: Run) -> Outcome:
     Every pattern that is left can be completed but for cycles that close too soon, so a few states
     a step nearly always carry a tour through. Only the sweep that keeps them all proves anything.
     """
-    network = build_network(problem, run, from_geometry=True)
+    network, too_narrow = build_network(problem, run, from_geometry=True), set[int]()
+
+    def beam(width: int, turn: int, table: AnyTable) -> AnyTable:
+        """Take a step, and keep up to `width` patterns and as many pairings of each."""
+        table = plan.advance(turn, table)
+        # Seeded by the step, since a table may have to be made again on the way back.
+        chance, size = np.random.default_rng([run.seed, turn]), np.zeros_like(table.size)
+        kept = chance.permutation(np.flatnonzero(table.size))[:width]
+        size[kept] = np.minimum(table.size[kept], width)
+        if size.sum() < table.size.sum():
+            too_narrow.add(width)
+        return table._replace(size=size)
+
     try:
         resources = Resources(run, Memory(min(_MEMORY, Memory().limit)))
         plan = Plan(trivial_quotient(circuit_of(network)), resources, largest_step=_LARGEST_STEP)
         for width in (*_BEAMS, None):
-            beam = _Beam(plan, width)
-            unranker = Unranker(plan, beam.advance, limbs=0)
+            unranker = Unranker(plan, None if width is None else partial(beam, width), limbs=0)
             if unranker.total:
                 path = plan.circuit.tours(unranker.cycles([0]))[0]
                 return Outcome(Status.FOUND, path, nodes=plan.states)
-            if not beam.dropped_any:
+            if width not in too_narrow:
                 break
     except LimitReached as limit:
         return Outcome(Status.UNKNOWN, reason=str(limit))
@@ -215,22 +227,3 @@ def sweep_for_tour(problem: Problem, run: Run) -> Outcome:
         "this is the sweep's word, with no witness"
     )
     return Outcome(Status.IMPOSSIBLE, reason=reason, nodes=plan.states)
-
-
-class _Beam:
-    """Keeps up to `width` patterns a step, and as many pairings of each; all of them for None."""
-
-    def __init__(self, plan: Plan, width: int | None) -> None:
-        self.plan, self.width, self.dropped_any = plan, width, False
-
-    def advance(self, turn: int, table: AnyTable) -> AnyTable:
-        table = self.plan.advance(turn, table)
-        if self.width is None:
-            return table
-        held = np.flatnonzero(table.size)
-        # Seeded by the step, since a table may have to be made again on the way back.
-        kept = np.random.default_rng([self.plan.run.seed, turn]).permutation(held)[: self.width]
-        size = np.zeros_like(table.size)
-        size[kept] = np.minimum(table.size[kept], self.width)
-        self.dropped_any |= bool(size.sum() < table.size.sum())
-        return table._replace(size=size)
