@@ -10,7 +10,7 @@ import brute_force
 import knightstour as kt
 from knightstour.app.solving import answer
 from knightstour.model.runtime.run import Run
-from knightstour.search.join import cycle_merging, engine, two_factor
+from knightstour.search.join import engine, two_factor
 from strategies import boards, graphs, problems
 
 
@@ -153,7 +153,7 @@ def test_boxes_and_graphs_with_odd_cycles_are_joined(place, closed):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_cycles_merge_though_only_a_sample_of_each_is_listed(monkeypatch, seed):
-    monkeypatch.setattr(cycle_merging, "_LISTED", 4)
-    monkeypatch.setattr(cycle_merging, "_LONGEST_STRETCH", 16)
+    monkeypatch.setattr(engine, "_LISTED", 4)
+    monkeypatch.setattr(engine, "_LONGEST_STRETCH", 16)
     problem = kt.Problem(kt.Board(30, holes=[(9, 9), (20, 15)]), closed=True)
     assert answer(problem, "join", Run(seed=seed, compiled=False)).status == "found"
