@@ -3,8 +3,8 @@
 Such tours run straight inside, so only a band along the rim is searched. It proves nothing.
 
 - `fields` fills the inside with lines, and leads a tour's ends out to the band.
-- `band` lists the moves that are left to decide, in their order round the board, with their costs.
-- `layers` unrolls the band, and says what must be remembered from one move to the next.
+- `band` lists the moves that are left to decide, in their order round the board, with their costs
+  and with what must be remembered from one move to the next.
 - `diagram` holds the cheap ways to give each square two moves: a decision diagram of two-factors.
 - `beam` looks among those two-factors for a single cycle.
 - `engine` shares the time out among the fields.

@@ -14,9 +14,8 @@ from ...model.network import NONE, Ints, Longs
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.random_numbers import dice, roll
 from ...model.runtime.run import Run
-from .band import Band, cycle_of
-from .diagram import FAR, Children, Diagram, Distances, Ring, child_with, clear_buckets, cut_off
-from .layers import slots_for
+from .band import Band, cycle_of, slots_for
+from .diagram import FAR, Children, Diagram, Distances, child_with, clear_buckets, cut_off
 
 LINKED, STUCK = 1, 2
 STEP, SIZE = range(2)
@@ -63,7 +62,7 @@ class Arcs(NamedTuple):
     rise: Ints  # in the cost of the cheapest completion
 
 
-def route_through(band: Band, ring: Ring, lines: Ints) -> Route:
+def route_through(band: Band, diagram: Diagram, lines: Ints) -> Route:
     """The moves from the farthest line to the nearest. `lines` has the line of each node."""
     line = lines[band.moves].sum(axis=1)
     middle = int(line.argmax())
@@ -75,7 +74,7 @@ def route_through(band: Band, ring: Ring, lines: Ints) -> Route:
     np.minimum.at(first, moves, steps)
     np.maximum.at(last, moves, steps)
     return Route(
-        layer=order + np.int32(ring.first_layer),
+        layer=order + np.int32(diagram.first_layer),
         arm=np.where(order < middle, BACK, FORTH).astype(np.int32),
         move=moves,
         far_end=band.far_end,
@@ -86,7 +85,7 @@ def route_through(band: Band, ring: Ring, lines: Ints) -> Route:
 
 
 def cheapest_cycle(
-    band: Band, ring: Ring, found: Distances, route: Route, width: int, seed: int, run: Run
+    band: Band, diagram: Diagram, found: Distances, route: Route, width: int, seed: int, run: Run
 ) -> tuple[Ints, int] | None:
     """The cheapest under the route's ceiling that a beam of this width finds, and its cost."""
     steps, room = len(route.layer), _MOST_CHILDREN * width
@@ -99,7 +98,7 @@ def cheapest_cycle(
         luck=dice(seed),
     )
     middle = route.layer[route.arm == FORTH][0]
-    states = np.random.default_rng(seed).permutation(np.arange(*ring.diagram.first[middle:][:2]))
+    states = np.random.default_rng(seed).permutation(np.arange(*diagram.first[middle:][:2]))
     costs = found.behind[states] + found.ahead[states] + band.fixed_cost
     cheapest = np.argsort(costs, kind="stable")[: min(width, np.sum(costs < route.ceiling))]
     facts, beam.counters[SIZE] = beam.facts[0, : len(cheapest)], len(cheapest)
@@ -109,14 +108,15 @@ def cheapest_cycle(
     offspring = Offspring(
         Children.empty(width, room), origins, new_states, np.zeros(room, np.int64)
     )
-    arcs = Arcs(*np.zeros((4, 2 * np.diff(ring.diagram.first).max()), np.int32))
-    arguments = ring.diagram, found, route, beam, offspring, arcs
-    if drive(_advance, *arguments, run=run, work=int(ring.diagram.first[-1])) != LINKED:
+    arcs = Arcs(*np.zeros((4, 2 * np.diff(diagram.first).max()), np.int32))
+    arguments = diagram, found, route, beam, offspring, arcs
+    if drive(_advance, *arguments, run=run, work=int(diagram.first[-1])) != LINKED:
         return None
     costs = beam.facts[steps & 1, : beam.counters[SIZE], COST]
     best, taken = int(costs.argmin()), np.zeros(steps, np.bool_)
+    moves = route.layer - diagram.first_layer
     for step in reversed(range(steps)):
-        best, taken[route.layer[step] - ring.first_layer] = divmod(int(beam.history[step, best]), 2)
+        best, taken[moves[step]] = divmod(int(beam.history[step, best]), 2)
     return cycle_of(band, taken), int(costs.min())
 
 

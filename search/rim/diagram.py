@@ -1,6 +1,5 @@
 """A decision diagram of the band's two-factors. Each layer keeps only its cheapest states."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 from ...model.network import NONE, Ints, Longs
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
-from .layers import Layers
+from .band import Layers
 
 FAR = 1 << 28  # the cost of no way, as is anything over half of it
 _DONE = 1
@@ -24,15 +23,8 @@ class Diagram(NamedTuple):
     first: Ints
     child: Ints  # (states, 2): the state after leaving or taking the layer's move, or NONE
     arc_cost: NDArray[np.int8]  # by state: the cost of taking it
-
-
-@dataclass(frozen=True, eq=False)
-class Ring:
-    """A diagram, and the states after the seam's layers that come again at its end."""
-
-    diagram: Diagram
-    first_layer: int
-    seams: Ints  # (k, 2): such a state, and its twin at the end
+    first_layer: int  # the one after the seam's layers
+    seams: Ints  # (k, 2): a state before that layer, and its twin at the end, which closes the ring
 
 
 class Distances(NamedTuple):
@@ -71,14 +63,18 @@ class _Front(NamedTuple):
     renumbered: Ints  # by child: the state that it becomes, or NONE
 
 
-def ring_of(layers: Layers, widths: Ints, run: Run) -> Ring:
+def diagram_of(layers: Layers, widths: Ints, run: Run) -> Diagram:
     """The diagram that keeps at most `widths[move]` states after each move."""
     seam = layers.seam
     widths = np.concatenate([widths[seam], widths]).astype(np.int32)
     count, width = len(layers.bit), int(widths.max())
     room = int(widths.sum()) + 1  # only the pages that are written to take up memory
     diagram = Diagram(
-        np.zeros(count + 2, np.int32), np.empty((room, 2), np.int32), np.empty(room, np.int8)
+        first=np.zeros(count + 2, np.int32),
+        child=np.empty((room, 2), np.int32),
+        arc_cost=np.empty(room, np.int8),
+        first_layer=len(seam),
+        seams=np.empty((0, 2), np.int32),
     )
     diagram.first[1] = 1
     front = _Front(
@@ -101,26 +97,26 @@ def ring_of(layers: Layers, widths: Ints, run: Run) -> Ring:
     closing = seams_after(count, layers.bit[len(seam) + seam])
     _, opens, closes = np.intersect1d(opening, closing, return_indices=True)
     seams = np.stack([diagram.first[len(seam)] + opens, diagram.first[count] + closes], axis=1)
-    return Ring(diagram, len(seam), seams.astype(np.int32))
+    return diagram._replace(seams=seams.astype(np.int32))
 
 
-def distances(ring: Ring, seams: Ints, run: Run) -> Distances:
+def distances(diagram: Diagram, seams: Ints, run: Run) -> Distances:
     """For the ways that begin at any of these seams, and end at any."""
-    first = ring.diagram.first
+    first = diagram.first
     found = Distances(*np.full((2, first[-1]), FAR, np.int32))
     found.behind[seams[:, 0]] = found.ahead[seams[:, 1]] = 0
-    low, high = int(first[ring.first_layer]), int(first[-2])
-    drive(_relax, ring.diagram, found, np.zeros(1, np.int64), low, high, run=run, work=high)
+    low, high = int(first[diagram.first_layer]), int(first[-2])
+    drive(_relax, diagram, found, np.zeros(1, np.int64), low, high, run=run, work=high)
     return found
 
 
-def two_laps(ring: Ring, run: Run) -> Ints:
+def two_laps(diagram: Diagram, run: Run) -> Ints:
     """For each seam, the cost of the cheapest lap up to it and the cheapest lap on from it.
 
     No two-factor through that seam costs less than half of this.
     """
-    found = distances(ring, ring.seams, run)
-    laps: Ints = found.ahead[ring.seams[:, 0]] + found.behind[ring.seams[:, 1]]
+    found = distances(diagram, diagram.seams, run)
+    laps: Ints = found.ahead[diagram.seams[:, 0]] + found.behind[diagram.seams[:, 1]]
     return laps
 
 

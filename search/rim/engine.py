@@ -17,11 +17,10 @@ from ...model.network import NONE, Ints
 from ...model.network.arrays import Network
 from ...model.runtime.run import Run
 from ..optimising import Incumbent
-from .band import Band, Shape, band_of
+from .band import Band, Shape, band_of, unrolled
 from .beam import cheapest_cycle, route_through
-from .diagram import FAR, distances, ring_of, two_laps
+from .diagram import FAR, diagram_of, distances, two_laps
 from .fields import BENT, Field, attach_end, attach_move, mates_of, parallel_fields, woven_fields
-from .layers import unrolled
 
 # A search that is not endless stops at either of these.
 _ROUNDS = 3
@@ -113,24 +112,25 @@ class _Search:
         band = self._band(trial, effort.shape)
         if band is None or (layers := unrolled(band)) is None:
             return
-        ring = ring_of(layers, self._widths(band, effort), run)
-        route = route_through(band, ring, trial.field.line_of(*network.squares[band.squares].T))
+        diagram = diagram_of(layers, self._widths(band, effort), run)
+        lines = trial.field.line_of(*network.squares[band.squares].T)
+        route = route_through(band, diagram, lines)
         width = min(
             effort.candidates,
             _MOST_HISTORY // len(band.moves),
             effort.candidates * _MOST_ENDS // (1000 * int(route.slot.max() + 1)) + 1,
         )
-        laps = two_laps(ring, run) + np.array([2 * self.rng.random() for _ in ring.seams])
+        laps = two_laps(diagram, run) + np.array([2 * self.rng.random() for _ in diagram.seams])
         for seam in np.argsort(laps)[: effort.seams]:
-            found = distances(ring, ring.seams[[seam]], run)
+            found = distances(diagram, diagram.seams[[seam]], run)
             best.nodes += len(found.ahead)
-            floor = band.fixed_cost + int(found.ahead[ring.seams[seam, 0]])
+            floor = band.fixed_cost + int(found.ahead[diagram.seams[seam, 0]])
             trial.floor = min(trial.floor, floor)
             if floor >= best.value:
                 continue
             best.nodes += width * len(band.moves)
             route, seed = route._replace(ceiling=int(best.value)), self.rng.getrandbits(32)
-            if cheaper := cheapest_cycle(band, ring, found, route, width, seed, run):
+            if cheaper := cheapest_cycle(band, diagram, found, route, width, seed, run):
                 cycle, cost = cheaper
                 # The hub was given the start first, so an open tour already runs the right way.
                 best.offer(network.orient(cycle) if network.closed else cycle[1:], cost, "rim")
@@ -165,10 +165,9 @@ class _Search:
         mates = mates_of(trial.field, inside)
         if not all(attach_end(mates, end, inside, self.rng) for end in trial.ends):
             return None
-        if not all(
-            attach_move(mates, a, b, inside, self.rng) for a, b in fixed_moves(self.network)
-        ):
-            return None
+        for a, b in fixed_moves(self.network):
+            if not attach_move(mates, a, b, inside, self.rng):
+                return None
         return band_of(mates, self.sides, shape, self.objective, self.run)
 
     def _widths(self, band: Band, effort: _Effort) -> Ints:

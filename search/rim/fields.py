@@ -52,10 +52,8 @@ def woven_fields(square: bool) -> Iterator[Field]:
 
 def mates_of(field: Field, inside: NDArray[np.bool_]) -> Ints:
     """`(squares + 1, 2)`: the mates of each square along its line, or NONE. The hub is last."""
-    return _bent_lines(inside) if field is BENT else _straight_lines(field, inside)
-
-
-def _straight_lines(field: Field, inside: NDArray[np.bool_]) -> Ints:
+    if field is BENT:
+        return _bent_lines(inside)
     cols = inside.shape[1]
     squares = np.flatnonzero(inside).astype(np.int32)
     turned = np.array(field.turned)[field.line_of(*np.divmod(squares, cols)) % len(field.turned)]
