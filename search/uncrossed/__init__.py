@@ -1,7 +1,7 @@
 """The longest path or cycle that never crosses itself.
 
-`backtracking` gives a first walk, and settles tiny boards. The rest is a sweep over the squares
-(`layout`), which works on two levels:
+`backtracking` gives a first walk, and settles tiny boards. The rest is a sweep over the squares,
+which works on two levels:
 
 - The board is cut lengthwise into strips. Each is narrow enough for a decision diagram of all that
   a walk can do in it (`strips`), and together they bound what any partial walk can still gain

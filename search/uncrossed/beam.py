@@ -20,9 +20,11 @@ from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
 from ..optimising import Incumbent
 from ..sweep.memory import Memory
-from .layout import (
+from .relaxation import HOPELESS, UNIT, Relaxation
+from .strips import (
     COUNT,
     CYCLE,
+    DEAD,
     DONE,
     ENDS,
     FIRST_SLOT,
@@ -38,8 +40,6 @@ from .layout import (
     link,
     load,
 )
-from .relaxation import HOPELESS, UNIT, Relaxation
-from .strips import DEAD
 
 _BYTES_BESIDE_A_ROW = 80  # what else a step may allocate for each state
 _STEPS_BETWEEN_CLEARINGS = 8  # of the trace

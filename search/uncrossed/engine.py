@@ -12,9 +12,8 @@ from ..optimising import Incumbent
 from ..sweep.memory import Memory
 from .backtracking import Backtracking
 from .beam import Beam
-from .layout import Layout, Slots, TooLarge
 from .relaxation import Relaxation, border_bound, relax
-from .strips import Allowance
+from .strips import Allowance, Layout, Slots, TooLarge
 
 _TINY = 30  # squares that backtracking exhausts before the sweep's kernels would have loaded
 _LARGE = 1000  # squares; from here on, a first cycle is sought in a small window

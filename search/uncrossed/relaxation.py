@@ -18,8 +18,7 @@ from ...model.network import Ints
 from ...model.network.arrays import Network, build_network
 from ...model.problem import Problem
 from ...model.runtime.run import Run, watched
-from .layout import Layout, TooLarge, stride_of
-from .strips import DEAD, ROOT, Allowance, Layer, Strip
+from .strips import DEAD, ROOT, Allowance, Layer, Layout, Strip, TooLarge, stride_of
 
 Floats = NDArray[np.float64]
 

@@ -18,9 +18,8 @@ from knightstour.search.sweep.memory import Memory
 from knightstour.search.uncrossed import engine
 from knightstour.search.uncrossed.backtracking import Backtracking
 from knightstour.search.uncrossed.beam import Beam
-from knightstour.search.uncrossed.layout import Layout
 from knightstour.search.uncrossed.relaxation import border_bound, relax
-from knightstour.search.uncrossed.strips import Allowance
+from knightstour.search.uncrossed.strips import Allowance, Layout
 
 # The moves of the longest path and cycle: OEIS A003192 and A157416
 PUBLISHED = {
