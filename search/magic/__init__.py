@@ -2,9 +2,9 @@
 
 - `backtracking` numbers the squares in order, with a running sum for each line. It can keep to
   regular quartes, of which most magic tours of the chessboard are made.
-- `four_rows` lists the knight's half tours of four rows, and matches them by their sums.
 - `classical` extends tours of regular quartes by braids, for boards from 8x8 upwards.
-- `engine` chooses among them, to find one tour or to list them all.
+- `engine` chooses among them, to find one tour or to list them all. On four rows it matches the
+  knight's half tours by their sums.
 """
 
 from ...model.board import Board

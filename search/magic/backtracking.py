@@ -16,7 +16,7 @@ from ..paths import EXHAUSTED, FOUND
 
 _ENDLESS = 2**62
 GAVE_UP = max(FOUND, EXHAUSTED) + 1
-STEP, TRIES_LEFT = range(2)
+STEP, TRIES, MOST_TRIES = range(3)
 
 
 class Rules(NamedTuple):
@@ -87,15 +87,12 @@ class MagicSearch:
         rules, state = self._rules(start, regular), self._first_state()
         code, before = FOUND, self.tries
 
-        def tries() -> int:
-            return self.most_tries - int(state.counters[TRIES_LEFT])
-
         def describe() -> str:
-            return f"{tries():,} moves tried"
+            return f"{state.counters[TRIES]:,} moves tried"
 
         while code == FOUND:
             code = drive(number_squares, rules, state, run=self.run, work=before, describe=describe)
-            self.tries, self.gave_up = tries(), code == GAVE_UP
+            self.tries, self.gave_up = int(state.counters[TRIES]), code == GAVE_UP
             path = (state.path[:0:-1] if self.backwards else state.path[1:]).copy()
             if code == FOUND and meets_other_demands(self.demanded, path):
                 yield path
@@ -163,7 +160,7 @@ class MagicSearch:
             lacking=lacking,
             blanks=blanks,
             blank_total=blank_total,
-            counters=np.array([0, self.most_tries - self.tries], np.int64),
+            counters=np.array([0, self.tries, self.most_tries], np.int64),
         )
 
 
@@ -188,12 +185,12 @@ def number_squares(rules: Rules, state: State, budget: int) -> int:
     """Extend and retract the walk until it is a magic tour not seen before."""
     path, cursor, counters = state.path, state.cursor, state.counters
     step, last, code = counters[STEP], len(path) - 1, PAUSED
-    tries_left = counters[TRIES_LEFT]
+    tries, most_tries = counters[TRIES], counters[MOST_TRIES]
     for _ in range(budget):
-        if tries_left == 0:
+        if tries == most_tries:
             code = GAVE_UP
             break
-        tries_left -= 1
+        tries += 1
         if cursor[step] == rules.first[path[step] + 1]:
             if step == 0:
                 code = EXHAUSTED
@@ -208,7 +205,7 @@ def number_squares(rules: Rules, state: State, budget: int) -> int:
             if step == last:
                 code = FOUND
                 break
-    counters[STEP], counters[TRIES_LEFT] = step, tries_left
+    counters[STEP], counters[TRIES] = step, tries
     return code
 
 

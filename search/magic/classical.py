@@ -140,9 +140,7 @@ def _round_trip(rows: int, cols: int, row: int) -> Longs:
 
 def grid_of(path: Ints, rows: int, cols: int) -> Ints:
     """The step, from 1, on each square of a full rectangle."""
-    grid = np.empty(len(path), np.int32)
-    grid[path] = np.arange(1, len(path) + 1)
-    return grid.reshape(rows, cols)
+    return (np.argsort(path) + 1).astype(np.int32).reshape(rows, cols)
 
 
 def path_of(grid: Ints) -> Ints:

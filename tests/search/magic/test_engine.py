@@ -7,7 +7,7 @@ import knightstour as kt
 from contract import MEANINGS
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
-from knightstour.search.magic import engine, four_rows
+from knightstour.search.magic import engine
 from knightstour.search.magic.backtracking import MagicSearch
 from knightstour.search.magic.classical import extended, grid_of, path_of
 from magic_tours import BEVERLEY, FOUR_ROWS, IRREGULAR, every_magic_tour, small_problems
@@ -122,10 +122,10 @@ def test_four_rows_have_the_published_number_of_tours(cols):
 
 def test_the_half_tours_make_up_every_tour_once(monkeypatch):
     """No small board has a magic tour, so here all sums count as equal."""
-    halves = four_rows.HalfTours
-    monkeypatch.setattr(four_rows, "HalfTours", lambda by, *a, **k: halves(0 * by, *a, **k))
-    monkeypatch.setattr(four_rows, "is_magic", lambda _: True)
-    grids = [grid.tobytes() for grid in four_rows.four_row_grids(6, Run())]
+    halves = engine.HalfTours
+    monkeypatch.setattr(engine, "HalfTours", lambda by, *a, **k: halves(0 * by, *a, **k))
+    monkeypatch.setattr(engine, "is_magic", lambda _: True)
+    grids = [grid.tobytes() for grid in engine.four_row_grids(6, Run())]
     assert len(grids) == len(set(grids)) == 2 * PATHS[4][6]
 
 
