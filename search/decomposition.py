@@ -156,10 +156,6 @@ class Decomposition:
             part = _Part(table, {a: degrees[a] - 1, b: degrees[b] - 1}, 0)
             self.parts[a][part] = self.parts[b][part] = None
 
-    @property
-    def work(self) -> int:
-        return int(self.scratch.cursor[WORK])
-
     def search(self, work: int) -> Outcome | None:
         """The answer, if about so much work in all is enough. `nodes` counts states."""
         self._advance(work)
@@ -178,7 +174,7 @@ class Decomposition:
         while self.bags:
             waiting: set[int] = set()  # for a node below them in the tree
             for node, bag in list(self.bags.items()):
-                if self.is_decided or self.work >= work:
+                if self.is_decided or self.scratch.cursor[WORK] >= work:
                     return
                 if node not in waiting and self._eliminate(node):
                     del self.bags[node]
