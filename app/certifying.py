@@ -8,9 +8,8 @@ from ..model.checker.witness import CLASHES
 from ..model.encodings.refutation import refute
 from ..model.network.arrays import build_network
 from ..model.problem import Problem
-from ..model.proofs.cuts import survey_proof
-from ..model.proofs.degrees import dead_end
 from ..model.proofs.ladder import Ladder
+from ..model.proofs.moves import dead_end, survey_proof
 from ..model.result import Evidence, Outcome, Result, Status, Witness
 from ..model.runtime.run import LimitReached, Run
 from ..search.join.engine import join_cycles

@@ -9,17 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .board import MOST_SIDES, Board, board_of, is_plane
-from .checker.geometry import are_moves, offsets
-from .checker.measures import (
+from .checker.geometry import (
+    SYMMETRIES,
     Longs,
     Walks,
+    are_moves,
+    are_symmetric,
     corners,
     crossings_of_each,
     line_sums,
     moves_of,
+    offsets,
     turns_of_each,
 )
-from .checker.symmetries import SYMMETRIES, are_symmetric
 from .demands import SymmetryName
 from .tour import Tour
 from .values import plural, quoted

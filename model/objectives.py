@@ -16,8 +16,13 @@ from .network import Ints
 from .network.arrays import Network, Pair, build_network, edge
 from .network.connectivity import colouring
 from .network.geometry import flat_board
-from .network.lines import count_crossings, count_turns, crossing_moves, straight_pairs
-from .network.turn_bound import fewest_turns
+from .network.lines import (
+    count_crossings,
+    count_turns,
+    crossing_moves,
+    fewest_turns,
+    straight_pairs,
+)
 from .pieces import KNIGHT
 from .problem import Problem, aim, may_leave_out
 from .runtime.run import Improvement, Run, watched

@@ -26,13 +26,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..model.circuit import circuit_of, cycles_in
+from ..model.circuit import circuit_of, cycles_in, split_circuit
 from ..model.network import NONE, Ints, Longs
 from ..model.network.arrays import Network, Pair
 from ..model.result import Outcome, Status
 from ..model.runtime.kernels import PAUSED, drive
 from ..model.runtime.run import Run, watched
-from ..model.split import split_circuit
 from ..model.values import plural
 
 FIELD = 3  # bits

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
-from ...model.encodings.pairs import fewer_turns
+from ...model.encodings.mip import fewer_turns
 from ...model.network.arrays import Network
 from ...model.problem import Problem
 from ...model.result import Outcome

@@ -13,8 +13,7 @@ from ..runtime.run import Run
 from ..squares import Node
 from ..tour import Tour
 from .demands import barred_arcs, pinned_steps
-from .geometry import are_moves
-from .symmetries import are_symmetric
+from .geometry import are_moves, are_symmetric
 from .tour_check import has_graph, verify
 from .verdict import CheckFailed
 

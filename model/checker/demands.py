@@ -11,9 +11,16 @@ from ..problem import Problem, demands, is_numbered_by_via, unlisted
 from ..squares import Node
 from ..tour import Tour
 from ..values import plural
-from .geometry import attacks
-from .measures import arcs_of, crossings, first_left_out, line_sums, moves_made, turns
-from .symmetries import are_symmetric
+from .geometry import (
+    arcs_of,
+    are_symmetric,
+    attacks,
+    crossings,
+    first_left_out,
+    line_sums,
+    moves_made,
+    turns,
+)
 from .verdict import Fault, Notation
 
 

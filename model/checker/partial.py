@@ -12,8 +12,7 @@ from ..problem import Problem, may_leave_out, tour_length
 from ..squares import Node
 from ..values import plural
 from .demands import barred_arcs, pinned_steps
-from .geometry import moves_from
-from .measures import crossings
+from .geometry import crossings, moves_from
 from .tour_check import misplaced_step
 from .verdict import Fault, Notation
 

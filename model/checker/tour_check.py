@@ -24,10 +24,10 @@ from .geometry import (
     are_within,
     attacks,
     cell_numbers,
+    first_left_out,
     is_leap,
     packed_cells,
 )
-from .measures import first_left_out
 from .verdict import Fault, Notation, Verdict
 
 Watch = Callable[[int], None]  # hears how many steps of a long tour are checked; may raise

@@ -12,7 +12,7 @@ from ..network import Ints
 from ..network.arrays import Network, build_network
 from ..network.symmetries import lowest_alike
 from ..problem import Problem
-from ..proofs.colours import chequered_clash
+from ..proofs.moves import chequered_clash
 from ..quotient import has_turn_quotient, turn_quotient
 from ..result import Outcome, Status, listener_of
 from ..runtime.run import LARGEST_SEED, Run

@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 
 from ..network.arrays import Network, build_network, node_number
 from ..problem import may_leave_out
-from ..proofs.clues import clue_conflict, clue_name
 from ..proofs.ladder import Ladder
+from ..proofs.patterns import clue_conflict, clue_name
 from ..result import Outcome, Status
 from ..runtime.run import LimitReached, Run
 from ..values import quoted

@@ -18,7 +18,7 @@ from ..network.arrays import build_network, node_number
 from ..problem import Problem, lowered
 from ..runtime.run import Run
 from .asp import program
-from .clauses import Clause, degree_clauses, exactly
+from .sat import Clause, degree_clauses, exactly
 
 _MODULI = (2, 3, 5, 7, 11, 13)
 

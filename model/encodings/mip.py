@@ -1,21 +1,27 @@
-"""The back end `mip`: SCIP on Dantzig, Fulkerson and Johnson's model, with cuts added in rounds.
+"""SCIP on two-factors, whose short cycles are cut off in rounds.
 
-A variable for each move, and two moves at each node. Each short cycle of a solution gets the cut
-that two moves leave it, and the next round is asked to keep as much of that solution as it can.
-Where moves are directed, the variables are arcs: one out of each node, and one in.
+The back end `mip` has Dantzig, Fulkerson and Johnson's model: a variable for each move, and two
+moves at each node; or for each arc, one out and one in. Each round keeps as much of the last
+solution as it can. `fewer_turns` has a model of pairs, whose linear program is nearly tight.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import combinations, compress, count
 from typing import Any
 
 import numpy as np
 
-from ..circuit import Circuit, solvers_circuit
-from ..network.arrays import build_network
+from ..circuit import Circuit, circuit_of, cycles_in, solvers_circuit
+from ..network import Ints
+from ..network.arrays import Network, build_network
+from ..network.lines import straight_pairs
+from ..network.symmetries import symmetries_of
 from ..problem import Problem
 from ..result import Outcome, Status
-from ..runtime.run import LimitReached, Run
+from ..runtime.run import LimitReached, Run, watched
 from ..values import plural, quoted
 from . import Host, outcome_of, tell
 
@@ -24,6 +30,14 @@ Row = tuple[dict[int, int], float, float]  # the coefficient of each variable, a
 _SETTINGS = {
     "limits/solutions": 1,  # the objective only steers: any solution will do
     "presolving/maxrounds": 0,  # it finds nothing here, and every round would pay for it
+}
+_NOISE = 1e-4  # by which SCIP's bound may overshoot
+_LAST_WORD = 0.2  # seconds before the deadline at which SCIP stops, so that its bound is heard
+_PAIR_SETTINGS = {  # presolving, cuts and strong branching each cost more here than they save
+    "presolving/maxrounds": 0,
+    "separating/maxrounds": 0,
+    "separating/maxroundsroot": 0,
+    "branching/pscost/priority": 100_000,
 }
 
 
@@ -114,3 +128,68 @@ def row(variables: Iterable[int], least: float, most: float = math.inf) -> Row:
 
 def _setting(name: str, value: Any) -> str:
     return f"{name} = {str(value).upper() if isinstance(value, bool) else value}"
+
+
+def fewer_turns(network: Network, best: Outcome, run: Run, *, host: Host) -> Iterator[Outcome]:
+    """The prover for the driver: higher bounds and better tours, until they meet.
+
+    While the best two-factor that beats the tour in hand has several cycles, those are cut off.
+    """
+    return host("SCIP", _search_pairs, network, best.objective, run=run)
+
+
+def _search_pairs(network: Network, turns: int, run: Run) -> Iterator[Outcome]:
+    scip = Scip(run, _PAIR_SETTINGS)
+    with run.phase("building"):
+        model = _PairModel(network, scip, run)
+    while run.remaining() > 2 * _LAST_WORD:
+        scip.solver.constraint(model.row_of_turns).SetUb(turns - 1)
+        taken = scip.solve(run.remaining() - _LAST_WORD)
+        news = Outcome(Status.UNKNOWN, nodes=scip.solver.nodes())
+        if taken is None:
+            yield replace(news, bound=turns if scip.is_infeasible else None)
+            return
+        cycles = cycles_in([*compress(model.circuit.edges.tolist(), taken)])
+        news = replace(news, bound=math.ceil(scip.solver.Objective().BestBound() - _NOISE))
+        if len(cycles) == 1:
+            turns, tour = round(scip.solver.Objective().Value()), model.circuit.tour(cycles[0])
+            news = replace(news, status=Status.FOUND, path=tour, objective=turns)
+        else:
+            scip.add_rows(model.cuts(cycles))
+        yield news
+
+
+class _PairModel:
+    """Each square chooses a pair of its moves, and neighbours agree on the move between them.
+
+    The first variables are the circuit's edges, and the rest each square's pairs of them.
+    """
+
+    def __init__(self, network: Network, scip: Scip, run: Run) -> None:
+        self.circuit = circuit = circuit_of(network)
+        self.symmetries = [np.append(image, network.hub) for image in symmetries_of(network)]
+        around: dict[int, dict[int, int]] = defaultdict(dict)
+        for move, (a, b) in enumerate(circuit.edges.tolist()):
+            around[a][b] = around[b][a] = move
+        least, rows, turning = circuit.required.astype(int).tolist(), [], []
+        for node in watched(range(network.size), run):
+            pairs = dict(zip(map(frozenset, combinations(around[node], 2)), count(len(least))))
+            least += [0] * len(pairs)
+            rows.append(row(pairs.values(), 1, 1))
+            for to, move in around[node].items():
+                rows.append(({pairs[pair]: 1 for pair in pairs if to in pair} | {move: -1}, 0, 0))
+            straight = set(map(frozenset, straight_pairs(network, node)))
+            turning += [pairs[p] for p in pairs if p not in straight and network.hub not in p]
+        if not network.closed:
+            rows.append(row(around[network.hub].values(), 2, 2))
+        self.row_of_turns = len(rows)
+        scip.add_variables(least)
+        scip.add_rows([*rows, row(turning, 0)])
+        scip.minimise(dict.fromkeys(turning, 1))
+
+    def cuts(self, cycles: list[Ints]) -> Iterator[Row]:
+        """Two moves must leave each cycle but the longest, and each of its mirror images."""
+        short = sorted(cycles, key=len)[:-1]
+        for nodes in {tuple(np.sort(image[c])) for c in short for image in self.symmetries}:
+            leaving = np.flatnonzero(np.isin(self.circuit.edges, nodes).sum(axis=1) == 1)
+            yield row(leaving.tolist(), 2)

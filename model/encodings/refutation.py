@@ -14,13 +14,13 @@ import numpy as np
 from ..circuit import cycles_in, fixed_moves
 from ..network import NONE
 from ..network.arrays import Network, Pair, edge, pins
-from ..proofs.degrees import path_ends
+from ..proofs.moves import path_ends
 from ..proofs.wording import nodes_of
 from ..result import LARGEST_REFUTED, MOST_LITERALS, Refutation
 from ..runtime.run import LimitReached, Run, watched
 from ..values import plural
 from . import Host
-from .clauses import Cadical, Clause, between
+from .sat import Cadical, Clause, between
 
 _CONFLICTS = 1_000  # between reports
 

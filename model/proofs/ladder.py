@@ -7,12 +7,7 @@ from ..network.geometry import chequered_board
 from ..problem import Problem, is_directed, may_leave_out, tour_length
 from ..result import Outcome, Status
 from ..runtime.run import Run
-from .arcs import sealed_part, stranded
-from .clues import clue_conflict, clue_off_colour, clue_off_rows
-from .colours import chequered_clash, colour_clash, magic_clash
-from .cuts import four_row_cut, small_cut, survey_proof, too_narrow
-from .degrees import dead_end, ends_adjacent, fixed_moves_clash, no_way_home, too_few
-from .symmetry import fixed_points_clash, symmetry_clash
+from . import moves, patterns
 
 
 class Rung(IntEnum):
@@ -52,39 +47,40 @@ class Ladder:
     def _tried(self, rung: Rung) -> Outcome | None:
         problem, run = self.problem, self.run
         if problem.size == 1:
-            return too_few(problem)
+            return moves.too_few(problem)
         if may_leave_out(problem):
             if rung is Rung.MEASUREMENTS:
-                return too_few(problem) or chequered_clash(problem)
+                return moves.too_few(problem) or moves.chequered_clash(problem)
             is_left = rung is Rung.SURVEY and not chequered_board(problem)
-            return colour_clash(self.network, run) if is_left else None
+            return moves.colour_clash(self.network, run) if is_left else None
         match rung:
             case Rung.MEASUREMENTS:
                 return (
-                    too_few(problem)
-                    or chequered_clash(problem)
-                    or too_narrow(problem)
-                    or four_row_cut(problem)
-                    or no_way_home(problem)
-                    or ends_adjacent(problem)
-                    or symmetry_clash(problem)
-                    or magic_clash(problem)
+                    moves.too_few(problem)
+                    or moves.chequered_clash(problem)
+                    or moves.too_narrow(problem)
+                    or moves.four_row_cut(problem)
+                    or moves.no_way_home(problem)
+                    or moves.ends_adjacent(problem)
+                    or patterns.symmetry_clash(problem)
+                    or patterns.magic_clash(problem)
                 )
             case Rung.DEGREES:
                 network = self.network.two_way
-                return dead_end(network) or fixed_moves_clash(network) or stranded(self.network)
+                proof = moves.dead_end(network) or moves.fixed_moves_clash(network)
+                return proof or moves.stranded(self.network)
             case Rung.SURVEY:
                 network = self.network.two_way
                 return (
-                    survey_proof(network, run)
-                    or clue_conflict(network, run)
-                    or clue_off_colour(network, run)
-                    or clue_off_rows(network)
-                    or fixed_points_clash(network, run)
-                    or sealed_part(self.network, run)
+                    moves.survey_proof(network, run)
+                    or patterns.clue_conflict(network, run)
+                    or patterns.clue_off_colour(network, run)
+                    or patterns.clue_off_rows(network)
+                    or patterns.fixed_points_clash(network, run)
+                    or moves.sealed_part(self.network, run)
                 )
             case Rung.SMALL_CUTS:
-                return small_cut(self.network.two_way, range(problem.size))
+                return moves.small_cut(self.network.two_way, range(problem.size))
 
 
 def by_measurements(ladder: Ladder) -> Outcome | None:

@@ -15,13 +15,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.circuit import Circuit, Mask
+from ...model.circuit import Circuit, Mask, split_circuit
 from ...model.network import NONE, Ints, Longs
 from ...model.network.arrays import Network
 from ...model.network.connectivity import colouring
 from ...model.runtime.kernels import PAUSED, Kernel, compiled, drive
 from ...model.runtime.run import Run
-from ...model.split import split_circuit
 from ...model.values import plural
 from ..filters import (
     NUMBERING,

@@ -13,8 +13,14 @@ import brute_force
 import knightstour as kt
 from knightstour.model.board import WRAPS, altered, board_of, far_corner
 from knightstour.model.checker import confirms
-from knightstour.model.checker.geometry import are_moves, is_chequered, is_leap, moves_from
-from knightstour.model.checker.symmetries import SYMMETRIES, images
+from knightstour.model.checker.geometry import (
+    SYMMETRIES,
+    are_moves,
+    images,
+    is_chequered,
+    is_leap,
+    moves_from,
+)
 from knightstour.model.network.arrays import build_network
 from knightstour.model.places import is_move
 from knightstour.model.symmetries import named_symmetries, outline_symmetries

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import brute_force
 import knightstour as kt
 from knightstour.model.checker import CheckFailed, tour_check
-from knightstour.model.checker.measures import crossings, turns
+from knightstour.model.checker.geometry import crossings, turns
 from knightstour.model.gate import conclude
 from knightstour.model.result import Outcome, Status
 from knightstour.model.runtime.run import Run

@@ -3,7 +3,7 @@ from itertools import combinations, count
 import pytest
 from pysat.solvers import Cadical195
 
-from knightstour.model.encodings.clauses import exactly
+from knightstour.model.encodings.sat import exactly
 
 
 @pytest.mark.parametrize("total", [0, 1, 2])

@@ -10,7 +10,7 @@ from ortools.sat.python import cp_model
 import knightstour as kt
 from best_tours import turns
 from knightstour.app.worker import in_worker
-from knightstour.model.encodings.pairs import fewer_turns
+from knightstour.model.encodings.mip import fewer_turns
 from knightstour.model.gate import conclude
 from knightstour.model.network.arrays import build_network, node_number
 from knightstour.model.runtime.run import Run

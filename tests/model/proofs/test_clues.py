@@ -7,7 +7,7 @@ from hypothesis import given, settings
 import knightstour as kt
 from best_tours import DEMANDING, best_tours, clued_problems
 from knightstour.model.network.arrays import build_network
-from knightstour.model.proofs.clues import clue_conflict, clue_off_colour, clue_off_rows
+from knightstour.model.proofs.patterns import clue_conflict, clue_off_colour, clue_off_rows
 from knightstour.model.runtime.run import Run
 
 

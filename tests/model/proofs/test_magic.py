@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import knightstour as kt
-from knightstour.model.proofs.colours import magic_clash
+from knightstour.model.proofs.patterns import magic_clash
 from magic_tours import SMALL_BOARDS, every_magic_tour
 
 

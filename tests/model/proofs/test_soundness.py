@@ -13,8 +13,8 @@ import knightstour as kt
 from brute_force import neighbours, numbered_tours
 from knightstour.model.checker import confirms
 from knightstour.model.checker.witness import CLASHES
-from knightstour.model.proofs.degrees import shortage
 from knightstour.model.proofs.ladder import Ladder
+from knightstour.model.proofs.moves import shortage
 from knightstour.model.runtime.run import Run
 
 SMALL = {

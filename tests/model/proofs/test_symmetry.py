@@ -1,7 +1,7 @@
 import pytest
 
 import knightstour as kt
-from knightstour.model.proofs.symmetry import symmetry_clash
+from knightstour.model.proofs.patterns import symmetry_clash
 
 CENTRE = [(3, 3), (3, 4), (4, 3), (4, 4)]
 
