@@ -15,12 +15,12 @@ from ..model.checker import verify
 from ..model.checker.batch import BatchChecker
 from ..model.cpsat import LARGEST
 from ..model.cpsat.conflicts import blame_rules
+from ..model.cpsat.constraints import Steps
 from ..model.cpsat.enumeration import Enumeration
 from ..model.cpsat.formulation import Formulation
 from ..model.cpsat.model import total
 from ..model.cpsat.objective import ScaledObjective, add_costs, objective_fields, sum_of, value_of
 from ..model.cpsat.solver import FIX_TO_HINT, Answer, Values, load_ortools, statistics
-from ..model.cpsat.steps import Steps
 from ..model.cpsat.strategies.outline import Propose, proposed
 from ..model.cpsat.strategies.portfolio import Portfolio
 from ..model.gate import conclude

@@ -9,19 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .board import MOST_SIDES, Board, board_of, is_plane
-from .checker.geometry import (
-    SYMMETRIES,
-    Longs,
-    Walks,
-    are_moves,
-    are_symmetric,
-    corners,
-    crossings_of_each,
-    line_sums,
-    moves_of,
-    offsets,
-    turns_of_each,
-)
+from .checker import geometry
+from .checker.geometry import SYMMETRIES, Longs, Walks, are_moves, are_symmetric
 from .demands import SymmetryName
 from .tour import Tour
 from .values import plural, quoted
@@ -58,19 +47,21 @@ class Measures(Generic[Figure]):
     @cached_property
     def turns(self) -> Figure | None:
         """The squares at which the tour does not go straight on."""
-        return None if self._board.wrap else self._shown(self._each(turns_of_each))
+        return None if self._board.wrap else self._shown(self._each(geometry.turns_of_each))
 
     @cached_property
     def crossings(self) -> Figure | None:
         """The pairs of moves that cross."""
-        return self._shown(self._each(crossings_of_each)) if is_plane(self._board) else None
+        if not is_plane(self._board):
+            return None
+        return self._shown(self._each(geometry.crossings_of_each))
 
     @cached_property
     def angles(self) -> dict[int, Figure] | None:
         """For each angle between a square's two moves, in whole degrees, how often it is made."""
         if self._board.wrap:
             return None
-        leaps = np.array(sorted(offsets(self._board)), np.int64)
+        leaps = np.array(sorted(geometry.offsets(self._board)), np.int64)
         angles, kinds = np.unique(_angles_between(leaps), return_inverse=True)
         tallies = self._each(partial(_corner_tallies, leaps, kinds.reshape(len(leaps), -1)))
         made = np.flatnonzero(tallies.any(axis=0))
@@ -175,7 +166,7 @@ def _in_pieces(measure: Measure, walks: Walks, closed: bool, cells: int) -> NDAr
 
 def _shared_sums(board: Board, along: int, walks: Walks, _: bool) -> Longs:
     """For each walk the sum that all lines share, or 0."""
-    sums = line_sums(board, walks, along)
+    sums = geometry.line_sums(board, walks, along)
     return np.where((sums == sums[:, :1]).all(axis=1), sums[:, 0], 0)
 
 
@@ -191,10 +182,10 @@ def _corner_tallies(leaps: Longs, kinds: Longs, walks: Walks, closed: bool) -> L
     # An offset is coded by the rank of each of its legs, so the codes follow the sorted leaps.
     legs, codes, leap_codes = np.unique(leaps), np.zeros(1, np.intp), np.zeros(1, np.intp)
     for axis in range(leaps.shape[1]):
-        tails, heads = moves_of(walks[..., axis, None], closed)
+        tails, heads = geometry.moves_of(walks[..., axis, None], closed)
         codes = codes * len(legs) + np.searchsorted(legs, (heads - tails)[..., 0])
         leap_codes = leap_codes * len(legs) + np.searchsorted(legs, leaps[:, axis])
-    before, after = corners(np.searchsorted(leap_codes, codes), closed)
+    before, after = geometry.corners(np.searchsorted(leap_codes, codes), closed)
     count = int(kinds.max()) + 1
     cells = kinds[before, after] + count * np.arange(len(walks))[:, None]
     return np.bincount(cells.ravel(), minlength=count * len(walks)).reshape(-1, count)

@@ -13,9 +13,8 @@ from itertools import pairwise
 import numpy as np
 
 from .network import Ints
-from .network.arrays import Network, Pair, build_network, edge
+from .network.arrays import Network, Pair, build_network, edge, flat_board
 from .network.connectivity import colouring
-from .network.geometry import flat_board
 from .network.lines import (
     count_crossings,
     count_turns,

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.network import NONE, Ints, Longs
-from ..model.network.arrays import Network, pins
-from ..model.network.geometry import firsts
+from ..model.network.arrays import Network, firsts, pins
 from ..model.result import Outcome, Status
 from ..model.runtime.kernels import PAUSED
 from ..model.runtime.run import LimitReached, Run

@@ -11,16 +11,8 @@ from ..problem import Problem, demands, is_numbered_by_via, unlisted
 from ..squares import Node
 from ..tour import Tour
 from ..values import plural
-from .geometry import (
-    arcs_of,
-    are_symmetric,
-    attacks,
-    crossings,
-    first_left_out,
-    line_sums,
-    moves_made,
-    turns,
-)
+from . import geometry
+from .geometry import arcs_of, crossings, turns
 from .verdict import Fault, Notation
 
 
@@ -99,7 +91,7 @@ def _clues(candidate: Candidate, clues: Mapping[int, Node]) -> Fault | None:
 
 
 def _moves(candidate: Candidate, moves: Sequence[Move], wanted: bool) -> Fault | None:
-    made = moves_made(candidate.tour, moves, candidate.problem.closed)
+    made = geometry.moves_made(candidate.tour, moves, candidate.problem.closed)
     wrong = [move for move, is_made in zip(moves, made, strict=True) if is_made != wanted]
     if not wrong:
         return None
@@ -110,7 +102,7 @@ def _moves(candidate: Candidate, moves: Sequence[Move], wanted: bool) -> Fault |
 
 def _strictly_open(candidate: Candidate, _: bool) -> Fault | None:
     name, first, last = candidate.notation.name, candidate.tour[0], candidate.last
-    if not attacks(candidate.problem, last, first):
+    if not geometry.attacks(candidate.problem, last, first):
         return None
     return Fault(f"its last square, {name(last)}, attacks its first, {name(first)}", (last, first))
 
@@ -118,7 +110,8 @@ def _strictly_open(candidate: Candidate, _: bool) -> Fault | None:
 def _symmetry(candidate: Candidate, symmetry: str) -> Fault | None:
     problem = candidate.problem
     assert problem.board
-    if are_symmetric(problem.board, symmetry, candidate.tour.squares[None], problem.closed)[0]:
+    walks = candidate.tour.squares[None]
+    if geometry.are_symmetric(problem.board, symmetry, walks, problem.closed)[0]:
         return None
     if symmetry == "mirror":
         return Fault("no mirror of the board maps it onto itself")
@@ -130,7 +123,7 @@ def _magic(candidate: Candidate, _: bool) -> Fault | None:
     assert board
     names = ["rows", "columns"] + ["lines through the layers"] * (len(board.sides) - 2)
     for axis, lines in enumerate(names, 1):
-        sums = line_sums(board, squares[None], along=-axis)
+        sums = geometry.line_sums(board, squares[None], along=-axis)
         if sums.min() != sums.max():
             return Fault(
                 f"it is not magic: its {lines} sum to between {sums.min()} and {sums.max()}"
@@ -150,16 +143,15 @@ def _one_way(candidate: Candidate, arcs: Sequence[Move]) -> Fault | None:
 def _optional(candidate: Candidate, optional: Sequence[Node] | bool) -> Fault | None:
     if isinstance(optional, bool):
         return None
-    if (node := first_left_out(candidate.problem, candidate.tour, optional)) is None:
+    if (node := geometry.first_left_out(candidate.problem, candidate.tour, optional)) is None:
         return None
     return Fault(f"it leaves out {candidate.notation.name(node)}, which is not optional", (node,))
 
 
 def _length(candidate: Candidate, length: int) -> Fault | None:
-    visited = len(candidate.tour)
-    return (
-        None if visited == length else Fault(f"it has {plural(visited, 'square')}, not {length:,}")
-    )
+    if (visited := len(candidate.tour)) == length:
+        return None
+    return Fault(f"it has {plural(visited, 'square')}, not {length:,}")
 
 
 def _via(candidate: Candidate, via: Sequence[Node]) -> Fault | None:

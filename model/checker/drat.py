@@ -51,8 +51,11 @@ def proof_fault(premises: Iterable[Sequence[int]], proof: Sequence[str], run: Ru
         run.check()
         if not is_deletion:
             clauses.add(clause)
-        if not is_deletion or clauses.delete(clause):
-            line_numbers.append(number)
+        elif copies := clauses.deletable[_key(clause)]:
+            clauses.actions.append(-1 - copies.pop())
+        else:
+            continue  # to delete a clause that is not there is harmless
+        line_numbers.append(number)
     replay, work = clauses.replay(given), len(clauses.actions)
 
     def describe() -> str:
@@ -92,13 +95,6 @@ class _Clauses:
         self.actions.append(number)
         if (copies := self.deletable.get(tuple(sorted(distinct)))) is not None:
             copies.append(number)
-
-    def delete(self, clause: Sequence[int]) -> bool:
-        """Whether there was such a clause. If not, the line is harmless."""
-        if copies := self.deletable[_key(clause)]:
-            self.actions.append(-1 - copies.pop())
-            return True
-        return False
 
     def replay(self, premises: int) -> Replay:
         clauses, variables = len(self.begins) - 1, max(1, len(self.variables))

@@ -17,17 +17,9 @@ from ..places import Place
 from ..problem import Problem, ProblemLike, aim, as_problem, may_leave_out, node_name, shared_graph
 from ..squares import Node, Square, chess_name, is_chess_name, pair_name
 from ..tour import Squares, Tour, pieces, place_of, trail_of
+from . import geometry
 from .demands import VALUATIONS, Candidate, unmet_demand
-from .geometry import (
-    are_all_leaps,
-    are_moves,
-    are_within,
-    attacks,
-    cell_numbers,
-    first_left_out,
-    is_leap,
-    packed_cells,
-)
+from .geometry import are_all_leaps, are_within, cell_numbers
 from .verdict import Fault, Notation, Verdict
 
 Watch = Callable[[int], None]  # hears how many steps of a long tour are checked; may raise
@@ -73,12 +65,13 @@ def check_tour(
     if not len(tour):
         return Verdict(False, "the tour has no squares")
     board = problem.board
-    last = _full_tour_end(board, tour, watch, may_share) if board and _is_long(tour) else None
+    is_long = trail_of(tour) is not None or len(tour) > LARGEST_GRAPH  # so not worth sorting
+    last = _full_tour_end(board, tour, watch, may_share) if board and is_long else None
     if last is None:
         if fault := _walk_fault(problem, tour, notation):
             return fault.verdict()
         last = tour[-1]
-    closed = attacks(problem, last, tour[0]) and len(tour) >= 3
+    closed = geometry.attacks(problem, last, tour[0]) and len(tour) >= 3
     visited = len(tour) if len(tour) < problem.size else None
     if fault := unmet_demand(Candidate(problem, tour, last, closed, notation)):
         text = f"this is a {'walk' if visited else 'tour'}, but {fault.text}"
@@ -86,11 +79,6 @@ def check_tour(
     term = aim(problem)
     value = VALUATIONS[term].value(problem, tour) if term else None
     return Verdict(True, None, True, closed, objective=value, visited=visited)
-
-
-def _is_long(tour: Tour) -> bool:
-    """Whether it is worth reading in pieces, with no sorting."""
-    return trail_of(tour) is not None or len(tour) > LARGEST_GRAPH
 
 
 def has_graph(problem: Problem) -> bool:
@@ -114,7 +102,7 @@ def _walk_fault(problem: Problem, tour: Tour, notation: Notation) -> Fault | Non
             return fault
     if may_leave_out(problem) or len(tour) == problem.size:
         return None
-    missed = first_left_out(problem, tour)
+    missed = geometry.first_left_out(problem, tour)
     covered = f"the walk covers {len(tour):,} of {problem.size:,} squares"
     return Fault(f"{notation.name(missed)} is never visited: {covered}", (missed,))
 
@@ -127,7 +115,7 @@ def _board_fault(board: Board, squares: Squares, notation: Notation) -> Fault | 
     cells = np.where(off, -1, cell_numbers(board, squares))
     holes = cell_numbers(board, np.array(list(board.holes), np.int64).reshape(-1, len(board.sides)))
     in_hole = np.isin(cells, holes) if len(holes) else np.zeros_like(off)
-    illegal = np.append(False, ~are_moves(board, squares[:-1], squares[1:]))
+    illegal = np.append(False, ~geometry.are_moves(board, squares[:-1], squares[1:]))
     ordered = np.sort(cells)
     repeated = np.zeros_like(off)
     if (ordered[1:] == ordered[:-1]).any():
@@ -146,7 +134,7 @@ def _board_fault(board: Board, squares: Squares, notation: Notation) -> Fault | 
 
 def misplaced_step(place: Place, steps: Mapping[int, Node], notation: Notation) -> Fault | None:
     """The first step, from 0, that is astray, repeated, or no move from the one before."""
-    is_move = partial(is_leap, place) if isinstance(place, Board) else place.has_edge
+    is_move = partial(geometry.is_leap, place) if isinstance(place, Board) else place.has_edge
     seen: dict[Node, int] = {}
     wrong = [
         at
@@ -204,10 +192,10 @@ def _full_tour_end(board: Board, tour: Tour, watch: Watch | None, may_share: boo
             with in_order:
                 if (piece := next(unread, None)) is None:
                     return
-                follows = last is None or is_leap(board, last, piece[0].tolist())
+                follows = last is None or geometry.is_leap(board, last, piece[0].tolist())
                 last, steps = tuple(piece[-1].tolist()), steps + len(piece)
             if follows and are_within(board, piece) and are_all_leaps(board, piece):
-                marked[packed_cells(board, piece)] = True
+                marked[geometry.packed_cells(board, piece)] = True
             if watch and 1 < steps < board.size:
                 watch(steps)
 

@@ -54,7 +54,9 @@ def better_tours(
     if best.path is None:
         formulation = Formulation(network, run)
         if network.problem.uncrossed and not network.closed:
-            _drop_mirrored_starts(formulation)
+            # Keep one of the starts that the board's symmetry makes alike. No length is lost.
+            for node in np.flatnonzero(lowest_alike(network) != np.arange(network.size)).tolist():
+                formulation.cp.add(formulation.circuit.arc(network.hub, node) == 0)
     else:
         formulation = _started_from(path_of(best), network, run)
         formulation.hint_solution(formulation.answer)
@@ -64,13 +66,6 @@ def better_tours(
         listener_of(network.problem, run),
     )
     yield _with_blame(outcome, network, run)
-
-
-def _drop_mirrored_starts(formulation: Formulation) -> None:
-    """Keep one of the starts that the board's symmetry makes alike. No length is lost."""
-    for node, lowest in enumerate(lowest_alike(formulation.network)):
-        if node != lowest:
-            formulation.cp.add(formulation.circuit.arc(formulation.network.hub, node) == 0)
 
 
 def equally_good(network: Network, run: Run, best: Ints) -> Outcome:

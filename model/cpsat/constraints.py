@@ -1,22 +1,213 @@
-"""Constraints beside the circuit: those that a demand adds, and those that it only implies.
+"""What stands beside the circuit: step numbers, the demands' constraints, and the implied ones.
 
-CP-SAT would be slow to find the implied ones for itself, so the `state_` functions spell them out.
+`Steps` counts steps along the arcs, at any size. `Places` has a literal for each node at each step
+that the clues leave within its reach, and so lets CP-SAT reason from both sides of every clue.
+CP-SAT would be slow to find the implied constraints, so the `state_` functions spell them out.
 """
 
+from __future__ import annotations
+
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..circuit import numbered_moves
 from ..network import NONE
-from ..network.arrays import Pair
+from ..network.arrays import Network, Pair, pins
 from ..network.connectivity import colouring
 from ..network.lines import crossing_moves
 from ..network.symmetries import demanded_symmetries
+from ..problem import may_leave_out
 from ..runtime.run import Run, watched
 from .model import CircuitModel, total
-from .steps import Places, Steps
+
+if TYPE_CHECKING:
+    from ortools.sat.python.cp_model import IntVar
+
+MOST_PLACES = 60_000  # beyond this, the clauses take longer to build than they save
+
+Candidates = dict[int, set[int]]  # for each step, the nodes that may have it
+
+
+class Steps:
+    """For each node an integer that each arc raises by one: its step, or 0 if it is left out."""
+
+    def __init__(self, circuit: CircuitModel) -> None:
+        self.circuit = circuit
+        self._places: dict[Pair, IntVar] = {}
+        cp, network, begins = circuit.cp, circuit.network, _begins(circuit)
+        least = 0 if may_leave_out(network.problem) else 1
+        names = circuit.names[: network.size]
+        self.variables = [cp.new_int_var(least, network.size, f"step {name}") for name in names]
+        for node, step in watched(enumerate(self.variables), circuit.run):
+            cp.add(step == 1).only_enforce_if(begins[node])
+            cp.add(step > 1).only_enforce_if(~begins[node], circuit.visits(node))
+            if network.optional[node]:
+                cp.add(step == 0).only_enforce_if(~circuit.visits(node))
+        for number, node in pins(network).items():
+            cp.add(self.variables[node] == number)
+        first = len(cp.proto.constraints)
+        self._count(begins)
+        self.counting = range(first, len(cp.proto.constraints))  # which `Places` can replace
+
+    def _count(self, begins: list[Any]) -> None:
+        circuit, network = self.circuit, self.circuit.network
+        origin = origin_of(network)
+        may_close_anywhere = network.closed and origin is None
+        for node, step in watched(enumerate(self.variables), circuit.run):
+            following = step + 1
+            for to in network.moves_of(node).tolist():
+                if to != origin:
+                    unless_closing = [~begins[to]] if may_close_anywhere else []
+                    counts = circuit.cp.add(self.variables[to] == following)
+                    counts.only_enforce_if(circuit.arcs[node, to], *unless_closing)
+
+    def at(self, node: int, step: int) -> IntVar:
+        """The literal that says that the node has this step. It is made on demand."""
+        if (node, step) not in self._places:
+            self._places[node, step] = _new_place(self.circuit, node, step)
+            _tie(self.circuit, self.variables[node], step, self._places[node, step])
+        return self._places[node, step]
+
+
+def origin_of(network: Network) -> int | None:
+    """The node that is step 1 of every tour, if there is one."""
+    if network.free_cycle and not may_leave_out(network.problem):
+        return 0
+    return None if network.start == NONE else network.start
+
+
+def _begins(circuit: CircuitModel) -> list[Any]:
+    """For each node, the literal that says that it is step 1."""
+    cp, network, nodes = circuit.cp, circuit.network, range(circuit.network.size)
+    if not network.closed:
+        return [circuit.arc(circuit.hub, v) for v in nodes]
+    if network.start == NONE and network.end != NONE:
+        return [circuit.false if v == network.end else circuit.arc(network.end, v) for v in nodes]
+    if (origin := origin_of(network)) is not None:
+        return [~circuit.false if v == origin else circuit.false for v in nodes]
+    begins = [cp.new_bool_var(f"begins {circuit.names[v]}") for v in nodes]
+    cp.add_exactly_one(begins)
+    passed = circuit.false  # whether the walk begins on this node or an earlier one
+    for v in watched(nodes, circuit.run):
+        cp.add_implication(begins[v], circuit.visits(v))
+        if network.free_cycle:
+            before, passed = passed, cp.new_bool_var(f"begins by {circuit.names[v]}")
+            cp.add(passed == before + begins[v])
+            cp.add_implication(circuit.visits(v), passed)
+    return begins
+
+
+class Places:
+    """One node for each step and one step for each node, each a move from the one before."""
+
+    def __init__(self, circuit: CircuitModel, candidates: Candidates) -> None:
+        self.circuit = circuit
+        self.literals: dict[int, dict[int, IntVar]] = defaultdict(dict)  # by node, then by step
+        for step, nodes in watched(candidates.items(), circuit.run):
+            for node in sorted(nodes):
+                self.literals[node][step] = _new_place(circuit, node, step)
+            circuit.cp.add_exactly_one([self.literals[node][step] for node in sorted(nodes)])
+        self._add_moves()
+
+    def _add_moves(self) -> None:
+        circuit, cp, places = self.circuit, self.circuit.cp, self.literals
+        moves = _moves_by_direction(circuit.network)
+        for node in watched(range(circuit.network.size), circuit.run):
+            cp.add_exactly_one(places[node].values())
+            for step, place in places[node].items():
+                for direction, end in (1, (node, circuit.hub)), (-1, (circuit.hub, node)):
+                    beside = _beside(circuit.network, step, direction)
+                    if beside is None:
+                        cp.add(place == circuit.arc(*end))
+                        continue
+                    near = {
+                        to: places[to][beside]
+                        for to in moves[direction][node]
+                        if beside in places[to]
+                    }
+                    cp.add_bool_or([~place, *near.values()])
+                    for to, onward in near.items() if direction == 1 else ():
+                        cp.add_bool_or([~place, ~onward, circuit.arcs[node, to]])
+
+    def at(self, node: int, step: int) -> IntVar:
+        return self.literals[node].get(step, self.circuit.false)
+
+    @cached_property
+    def variables(self) -> list[IntVar]:
+        """For each node, its step as an integer."""
+        circuit, size, variables = self.circuit, self.circuit.network.size, []
+        for node in range(size):
+            variables.append(circuit.cp.new_int_var(1, size, f"step {circuit.names[node]}"))
+            self._define(node, variables[node], one_by_one=True)
+        return variables
+
+    def take_over(self, variables: list[IntVar], named: list[int]) -> None:
+        """Give their values to step variables that were counted along the arcs.
+
+        Only the steps of the `named` nodes propagate to their places. Where those are many, all do,
+        and all-different counts for them: if 32 nodes come first, the others must come later.
+        """
+        if 6 * len(named) > len(variables):
+            named = list(range(len(variables)))
+        for node, variable in watched(enumerate(variables), self.circuit.run):
+            self._define(node, variable, one_by_one=node in named)
+        self.circuit.cp.add_all_different(variables[node] for node in named)
+
+    def _define(self, node: int, variable: IntVar, one_by_one: bool) -> None:
+        places = self.literals[node]
+        for step, place in places.items() if one_by_one else ():
+            _tie(self.circuit, variable, step, place)
+        self.circuit.cp.add(variable == total(step * places[step] for step in places))
+
+
+def _new_place(circuit: CircuitModel, node: int, step: int) -> IntVar:
+    return circuit.cp.new_bool_var(f"at {circuit.names[node]} {step}")
+
+
+def _tie(circuit: CircuitModel, variable: IntVar, step: int, place: IntVar) -> None:
+    circuit.cp.add(variable == step).only_enforce_if(place)
+    circuit.cp.add(variable != step).only_enforce_if(~place)
+
+
+def candidates_of(circuit: CircuitModel) -> Candidates | None:
+    """Where a walk between the clues could stand; None if that is much, or its length is open."""
+    network, size = circuit.network, circuit.network.size
+    given = {1: 0} if network.free_cycle else pins(network)
+    if may_leave_out(network.problem) or (not given and size**2 > MOST_PLACES):
+        return None
+    free = set(range(size)).difference(given.values())
+    candidates = {step: {node} for step, node in given.items()}
+    for direction, moves in _moves_by_direction(network).items():
+        places = 0
+        for origin in given:
+            last, step = origin, _beside(network, origin, direction)
+            while step is not None and step not in given:
+                circuit.run.check()
+                reached = {to for node in candidates[last] for to in moves[node]}
+                candidates[step] = reached & candidates.get(step, free)
+                places += len(candidates[step])
+                if places > (4 if direction == 1 else 1) * MOST_PLACES:  # the way back thins out
+                    return None
+                last, step = step, _beside(network, step, direction)
+    steps = {step: candidates.get(step, free) for step in range(1, size + 1)}
+    return steps if sum(map(len, steps.values())) <= MOST_PLACES else None
+
+
+def _moves_by_direction(network: Network) -> dict[int, list[list[int]]]:
+    """For each node, the nodes that may have the next step (1), or the one before (-1)."""
+    return {
+        direction: [arcs.moves_of(node).tolist() for node in range(network.size)]
+        for direction, arcs in [(1, network), (-1, network.reversed)]
+    }
+
+
+def _beside(network: Network, step: int, direction: int) -> int | None:
+    step, size = step + direction, network.size
+    return (step - 1) % size + 1 if network.closed or 1 <= step <= size else None
 
 
 def add_side_constraints(circuit: CircuitModel, steps: Steps | Places | None) -> None:

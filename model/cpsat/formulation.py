@@ -17,11 +17,10 @@ from ..problem import aim, refuse_unhonoured
 from ..result import OnTour, Outcome, Status
 from ..runtime.run import Run, watched
 from . import HONOURS
-from .constraints import add_side_constraints, state_colours
+from .constraints import Places, Steps, add_side_constraints, candidates_of, state_colours
 from .model import CircuitModel
 from .objective import add_objective
 from .solver import Answer, Parameters, Values, load_ortools, run_solver, statistics
-from .steps import Places, Steps, candidates_of
 
 ITS_WORD = "this is CP-SAT's word, with no witness"
 

@@ -90,10 +90,6 @@ class PositionModel:
 class MTZModel(CircuitModel):
     """One arc into each node and one out, and Miller, Tucker and Zemlin's order from a root."""
 
-    def __init__(self, cp: Any, network: Network, run: Run) -> None:
-        super().__init__(cp, network, run)
-        state_colours(self)
-
     def add_circuit(self) -> None:
         network, cp = self.network, self.cp
         nodes = range(network.size + (not network.closed))
@@ -113,6 +109,7 @@ class MTZModel(CircuitModel):
                 cp.add_at_most_one([arc, self.arcs[head, tail]])
         for arcs in watched([*leaving, *entering], self.run):
             cp.add_exactly_one(arcs)
+        state_colours(self)
 
 
 by_position = partial(_solved, PositionModel)

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
@@ -33,17 +33,12 @@ def cnf_text(problem: Problem, run: Run) -> Iterator[str]:
     of_arcs = [literal or next(fresh) for literal in literals.tolist()]  # the hub's come after
     clauses: list[Clause] = [[-move] for move in (np.flatnonzero(places < 0) + 1).tolist()]
     clauses += degree_clauses(circuit, of_arcs, fresh)
-    lines = [
-        _line(clause) for part in (clauses, _counters(circuit, of_arcs, fresh)) for clause in part
-    ]
+    counting = _counters(circuit, of_arcs, fresh)
+    lines = [" ".join(map(str, (*clause, "0\n"))) for clause in chain(clauses, counting)]
     for variable, (tail, head) in enumerate((moves + 1).tolist(), 1):
         yield f"c variable {variable}: the move from {tail} to {head}\n"
     yield f"p cnf {next(fresh) - 1} {len(lines)}\n"
     yield from lines
-
-
-def _line(clause: Clause) -> str:
-    return " ".join(map(str, (*clause, "0\n")))
 
 
 def _counters(circuit: Circuit, literals: list[int], fresh: Iterator[int]) -> Iterator[Clause]:

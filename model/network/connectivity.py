@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from ..runtime.kernels import PAUSED, drive
 from ..runtime.run import Run
 from . import NONE, Ints
-from .arrays import Network
-from .geometry import chequered_board
+from .arrays import Network, chequered_board
 
 _DONE = 1
 _TOP, _ODD_CYCLE = range(2)

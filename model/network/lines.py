@@ -12,8 +12,7 @@ from ..problem import Problem
 from ..runtime.run import Run, watched
 from ..squares import Square
 from . import NONE, Ints, Longs
-from .arrays import Network, Pair, edge
-from .geometry import numbered_squares
+from .arrays import Network, Pair, edge, numbered_squares
 
 _DEPTHS = (10, 4, 0)  # beyond which squares count as equally deep; each is tried in turn
 _MOST_CHOICES = 20_000  # a larger program would take seconds
@@ -134,7 +133,11 @@ def fewest_turns(network: Network, run: Run) -> int:
     if not all(choices for _, choices in kinds):
         return 0
     ends = 0 if network.closed else 2
-    return _exact_bound(kinds, ends, _good_transfers(kinds, ends, run))
+    transfers = _good_transfers(kinds, ends, run)
+    total: int = -ends * transfers.get(_HUB, 0)
+    for count, choices in kinds:
+        total += count * min(_UNIT * choice.turn + _paid(choice, transfers) for choice in choices)
+    return max(0, -(-total // _UNIT))
 
 
 def _depth_classes(network: Network, depth: int) -> Longs:
@@ -207,10 +210,3 @@ def _good_transfers(kinds: list[AlikeSquares], ends: int, run: Run) -> dict[Pair
     if solver.Solve() != solver.OPTIMAL:
         return {}
     return {move: round(_UNIT * transfer.solution_value()) for move, transfer in transfers.items()}
-
-
-def _exact_bound(kinds: list[AlikeSquares], ends: int, transfers: dict[Pair, int]) -> int:
-    total: int = -ends * transfers.get(_HUB, 0)
-    for count, choices in kinds:
-        total += count * min(_UNIT * choice.turn + _paid(choice, transfers) for choice in choices)
-    return max(0, -(-total // _UNIT))

@@ -2,8 +2,7 @@
 
 from enum import IntEnum
 
-from ..network.arrays import Network, build_network
-from ..network.geometry import chequered_board
+from ..network.arrays import Network, build_network, chequered_board
 from ..problem import Problem, is_directed, may_leave_out, tour_length
 from ..result import Outcome, Status
 from ..runtime.run import Run

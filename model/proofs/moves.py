@@ -16,9 +16,8 @@ import numpy as np
 
 from ..circuit import fixed_moves
 from ..network import NONE, Ints
-from ..network.arrays import Network, node_number
+from ..network.arrays import Network, chequered_board, knights_rectangle, node_number
 from ..network.connectivity import colouring, survey
-from ..network.geometry import chequered_board, knights_rectangle
 from ..places import is_move
 from ..problem import (
     Problem,

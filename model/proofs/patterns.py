@@ -11,9 +11,8 @@ import numpy as np
 
 from ..board import far_corner
 from ..network import NONE, Ints
-from ..network.arrays import Network, pins
+from ..network.arrays import Network, chequered_board, knights_rectangle, pins
 from ..network.connectivity import colouring
-from ..network.geometry import chequered_board, knights_rectangle
 from ..network.symmetries import demanded_symmetries
 from ..problem import Problem, node_name, tour_length
 from ..result import Outcome

@@ -1,6 +1,6 @@
 """Tours of full rectangles, spliced together from small tiles."""
 
-from ...model.network.geometry import knights_rectangle
+from ...model.network.arrays import knights_rectangle
 from ...model.problem import Problem, lowered
 
 

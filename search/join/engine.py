@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 
 from ...model.circuit import split_circuit
 from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network
+from ...model.network.arrays import Network, chequered_board
 from ...model.network.connectivity import colouring
-from ...model.network.geometry import chequered_board
 from ...model.problem import Problem
 from ...model.proofs.ladder import Ladder, Rung
 from ...model.proofs.moves import LARGEST_REGION, shortage, small_cut

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from ...model.board import WRAPS, Board
 from ...model.circuit import Circuit, fixed_moves
 from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network, Pair
-from ...model.network.geometry import firsts
+from ...model.network.arrays import Network, Pair, firsts
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.random_numbers import dice, roll
 from ...model.runtime.run import Run

@@ -8,7 +8,7 @@
 """
 
 from ...model.board import Board
-from ...model.network.geometry import knights_rectangle
+from ...model.network.arrays import knights_rectangle
 from ...model.primitives import BASIC, PARTIAL, SYMMETRY
 from ...model.problem import Problem, honours
 

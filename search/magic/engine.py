@@ -18,8 +18,7 @@ from numpy.typing import NDArray
 
 from ...model.board import Board
 from ...model.network import Ints
-from ...model.network.arrays import Network, build_network
-from ...model.network.geometry import knights_rectangle
+from ...model.network.arrays import Network, build_network, knights_rectangle
 from ...model.primitives import ENDS, SYMMETRY
 from ...model.problem import Problem, refuse_unhonoured
 from ...model.proofs.ladder import Ladder

@@ -10,7 +10,7 @@ Such tours run straight inside, so only a band along the rim is searched. It pro
 - `engine` shares the time out among the fields.
 """
 
-from ...model.network.geometry import knights_rectangle
+from ...model.network.arrays import knights_rectangle
 from ...model.problem import Problem
 
 _SHORTEST_SIDE = 12  # the corners of the band must not touch

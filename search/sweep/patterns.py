@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.network import NONE, Ints, Longs
-from ...model.network.geometry import firsts
+from ...model.network.arrays import firsts
 from ...model.quotient import Mask, Quotient
 from ...model.runtime.run import LimitReached, Run
 from .order import WIDEST, Order, symmetric_after, widest_frontier

@@ -11,7 +11,7 @@ from typing import IO
 import numpy as np
 
 from ...model.network import Ints, Longs
-from ...model.network.geometry import firsts
+from ...model.network.arrays import firsts
 from ...model.quotient import Mask, Quotient
 from ...model.runtime.run import LimitReached
 from ...model.values import plural

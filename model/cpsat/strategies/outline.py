@@ -21,10 +21,10 @@ from ...network.connectivity import colouring
 from ...problem import Problem, lowered, may_leave_out, restated, shared_graph
 from ...result import Outcome
 from ...runtime.run import LARGEST_SEED, LimitReached, Run, watched
+from ..constraints import origin_of
 from ..formulation import Formulation
 from ..model import total
 from ..solver import FIX_TO_HINT, Answer, Values, run_solver
-from ..steps import origin_of
 from .parameters import BARE
 
 Propose = Callable[[Problem, Run], Outcome | None]  # a search that may give up, and proves nothing

@@ -15,9 +15,9 @@ from itertools import cycle
 from ...network.arrays import pins
 from ...result import OnTour, Outcome, Status
 from ...runtime.run import LARGEST_SEED, Run
+from ..constraints import MOST_PLACES, Places, candidates_of
 from ..formulation import Formulation
 from ..solver import Answer, Listener, Parameters, run_solver, side_by_side
-from ..steps import MOST_PLACES, Places, candidates_of
 from .outline import MOST_SPACED, Outline
 from .parameters import BARE, SHUFFLED, wants_one_search
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import knightstour as kt
 from best_tours import DEMANDING, best_tours, clued_problems
 from brute_force import has_open_tour, has_tour, schwenk
-from knightstour.model.cpsat import backends, steps
+from knightstour.model.cpsat import backends, constraints
 from strategies import problems
 
 EACH = pytest.mark.parametrize("backend", ["cpsat", "cpsat-textbook", "cpsat-hinted"])
@@ -31,7 +31,7 @@ def test_agrees_with_brute_force(backend, problem):
 @given(problem=clued_problems())
 def test_counted_steps_agree_with_brute_force(problem):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(steps, "MOST_PLACES", 0)
+        patch.setattr(constraints, "MOST_PLACES", 0)
         result = kt.solve(problem, backend="cpsat")
     assert result.status == ("found" if has_tour(problem) else "impossible")
 
