@@ -23,6 +23,16 @@ def whole_number(value: Any, what: str, least: int, most: int | None = None) -> 
     raise ValueError(f"{what} must be a whole number {allowed}, not {quoted(value)}")
 
 
+def duration(seconds: float) -> str:
+    """
+    >>> duration(0.000123), duration(2), duration(1234.5)
+    ('0.123 ms', '2 s', '1,234 s')
+    """
+    if seconds >= 100:
+        return f"{seconds:,.0f} s"
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
+
+
 def plural(number: int, noun: str) -> str:
     """
     >>> plural(1, "square"), plural(1200, "square")

@@ -8,7 +8,7 @@ from html import escape
 from typing import Any
 
 from ...model.objectives import OBJECTIVES
-from ...model.values import plural, printable
+from ...model.values import duration, plural, printable
 from .rows import PHASES, STATUSES, Row, grouped, instance, problem_title, start_text, unused_name
 from .summaries import (
     Disproved,
@@ -261,16 +261,6 @@ def conditions(rows: Sequence[Row]) -> list[str]:
         if given := ", ".join(f"{name}={value}" for name, value in runs[0].parameters.items()):
             sentences.append(f"{plural(len(runs), 'run')} of {runs[0].backend}: {given}.")
     return sentences
-
-
-def duration(seconds: float) -> str:
-    """
-    >>> duration(0.000123), duration(2), duration(1234.5)
-    ('0.123 ms', '2 s', '1,234 s')
-    """
-    if seconds >= 100:
-        return f"{seconds:,.0f} s"
-    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 
 
 def percentage(share: float) -> str:
