@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import brute_force
 import knightstour as kt
-from knightstour.app.backends import auto, shortcuts
+from knightstour.app import engines
+from knightstour.app.backends import shortcuts, turns
 from knightstour.model.board import WRAPS
-from knightstour.model.result import Outcome, Status
 from knightstour.model.runtime.run import Run
 from strategies import problems
 
@@ -79,10 +79,8 @@ def test_generalised_petersen_graphs_follow_alspachs_theorem(spokes):
 
 @pytest.fixture
 def only_the_turns(monkeypatch):
-    for engine in ("join_cycles", "short_search"):
-        monkeypatch.setattr(auto, engine, lambda *_: Outcome(Status.UNKNOWN))
-    for shortcut in ("shortcuts.from_closed_tour", "walks.quick_walk"):
-        monkeypatch.setattr(f"knightstour.app.backends.{shortcut}", lambda *_: None)
+    rest = [attempt for attempt in engines.AUTO if attempt.backend in ("decomposition", "cpsat")]
+    monkeypatch.setattr(engines, "AUTO", rest)
 
 
 @pytest.mark.usefixtures("only_the_turns")
@@ -94,9 +92,9 @@ def test_each_of_the_turns_answers_where_those_before_it_give_up(directed, deman
     graph = nx.cubical_graph()
     problem = kt.Problem(graph.to_directed() if directed else graph, **demands)
     results = [kt.solve(problem)]
-    monkeypatch.setattr(auto, "_INTERPRETED_WORK", 1)
+    monkeypatch.setattr(turns, "_INTERPRETED_WORK", 1)
     results.append(kt.solve(problem))
-    monkeypatch.setattr(auto, "_CONFLICTS", 0)
+    monkeypatch.setattr(turns, "_CONFLICTS", 0)
     results.append(kt.solve(problem))
     assert [result.backend for result in results] == ["decomposition", "sat", "cpsat"]
     assert all(result.tour for result in results)
@@ -104,8 +102,8 @@ def test_each_of_the_turns_answers_where_those_before_it_give_up(directed, deman
 
 @pytest.mark.usefixtures("only_the_turns")
 def test_a_stage_that_gave_up_gets_another_turn_and_needs_no_cpsat(monkeypatch):
-    monkeypatch.setattr(auto, "_INTERPRETED_WORK", 1)
-    monkeypatch.setattr(auto, "_CONFLICTS", 0)
+    monkeypatch.setattr(turns, "_INTERPRETED_WORK", 1)
+    monkeypatch.setattr(turns, "_CONFLICTS", 0)
     monkeypatch.setitem(sys.modules, "ortools.sat.python.cp_model", None)
     result = kt.solve(kt.Problem(nx.petersen_graph(), closed=True))
     assert (result.status, result.backend) == ("impossible", "decomposition")
@@ -113,8 +111,7 @@ def test_a_stage_that_gave_up_gets_another_turn_and_needs_no_cpsat(monkeypatch):
 
 @pytest.mark.usefixtures("only_the_turns")
 @pytest.mark.parametrize("side", [6, 21])
-def test_a_board_goes_to_cpsat_first(side, monkeypatch):
-    monkeypatch.setattr(auto, "_suits_sweep", lambda _: False)
+def test_a_board_goes_to_cpsat_first(side):
     result = kt.solve(kt.Problem(kt.Board(side, holes=["a1"]), closed=side % 2 == 1))
     assert (result.status, result.backend) == ("found", "cpsat")
 
@@ -142,8 +139,9 @@ def test_a_large_board_borrows_the_flat_knights_tour_only_if_there_is_one(more):
     ids=["a closed tour", "no seams", "one leap"],
 )
 def test_where_the_searches_give_up_a_simpler_problem_serves(problem, monkeypatch):
-    for engine in ("join_cycles", "short_search"):
-        monkeypatch.setattr(auto, engine, lambda *_: Outcome(Status.UNKNOWN))
+    searches = ("join_cycles", "short_look")
+    rest = [attempt for attempt in engines.AUTO if not str(attempt.how).endswith(searches)]
+    monkeypatch.setattr(engines, "AUTO", rest)
     result = kt.solve(problem)
     assert (result.status, result.backend) == ("found", "join")
 
