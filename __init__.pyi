@@ -13,7 +13,7 @@ from .app.counting.count import sample as sample
 from .app.counting.listing import tour_batches as tour_batches
 from .app.counting.listing import tours as tours
 from .app.formats.problems import read_problem as read_problem
-from .app.formats.read_tour import ReadTour as ReadTour
+from .app.formats.recognition.readings import ReadTour as ReadTour
 from .app.formats.tours import read_tours as read_tours
 from .app.modelling import TourModel as TourModel
 from .app.pictures.drawing import draw as draw

@@ -112,7 +112,9 @@ def file_bytes(
 
 
 def _problem_of(answer: Result | Tour) -> Problem:
-    from .formats.read_tour import ReadTour  # loads the recognisers, which `solve` can spare
+    from .formats.recognition.readings import (
+        ReadTour,  # loads the recognisers, which `solve` can spare
+    )
 
     if isinstance(answer, Result) and answer.problem:
         return answer.problem

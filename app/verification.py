@@ -84,15 +84,10 @@ def partial_verdict(
         return Verdict(True, visited=len(steps), completion="stuck", reason=reason)
     if why := dead_end(problem, steps, notation):
         return Verdict(True, visited=len(steps), completion="impossible", reason=why)
-    result = answer(_continued(problem, steps), "auto", run)
+    # The steps become clues, and then `via` no longer says where a cycle begins.
+    clues = {**(given_steps(problem) if is_numbered_by_via(problem) else problem.clues), **steps}
+    if problem.longest and not problem.uncrossed:  # any tour will do
+        problem = problem.replace(longest=False, optional=problem.optional or True)
+    result = answer(problem.replace(clues=clues, minimize=None), "auto", run)
     why = None if result.tour else result.reason
     return Verdict(True, visited=len(steps), completion=_COMPLETIONS[result.status], reason=why)
-
-
-def _continued(problem: Problem, steps: Steps) -> Problem:
-    """The problem with the steps as clues, for which any tour will do."""
-    # Once there are clues, `via` no longer says where a cycle begins.
-    clues = {**(given_steps(problem) if is_numbered_by_via(problem) else problem.clues), **steps}
-    if problem.longest and not problem.uncrossed:
-        problem = problem.replace(longest=False, optional=problem.optional or True)
-    return problem.replace(clues=clues, minimize=None)

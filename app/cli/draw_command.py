@@ -13,8 +13,7 @@ from ..formats.exports import is_export
 from ..formats.graph_tables import is_edge_list
 from ..formats.header import HEADER, has_board
 from ..formats.problems import parse_problem
-from ..formats.read_tour import ReadTour, amended, mistrust
-from ..formats.recognition.readings import Setting
+from ..formats.recognition.readings import ReadTour, Setting, amended, mistrust
 from ..formats.text import blaming, read_text
 from ..formats.tours import is_array, parse_tours, tours_in
 from ..pictures.drawing import PICTURE_FORMATS, picture_bytes, picture_format

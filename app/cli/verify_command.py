@@ -1,23 +1,46 @@
-"""`knightstour verify`, and the options for reading tours, which `draw` shares."""
+"""`knightstour verify` and its report, and the options for reading tours, which `draw` shares.
 
+The report has each verdict, how the file was read, a tour's features, and the totals.
+"""
+
+import csv
 import functools
+import io
+import json
+import math
 import os
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from hashlib import sha256
+from typing import Any
 
 import click
+import numpy as np
 
+from ...model.board import Board, board_of, leg_pairs
+from ...model.measuring import measure
 from ...model.pieces import KNIGHT, parse_leaper
 from ...model.runtime.run import Run
+from ...model.tour import Tour, step_grid
+from ...model.values import plural, printable
 from ..files import suffix_of
 from ..formats.board_formats import GRAPH_SUFFIXES
-from ..formats.certificates import checked_certificate
+from ..formats.certificates import Checked, checked_certificate
 from ..formats.exports import is_export
-from ..formats.read_tour import Judge, amended, so_far, understood
-from ..formats.recognition.readings import LAYOUTS, Setting
-from ..formats.report import Report
-from ..formats.text import blaming, file_name
-from ..formats.tours import given_setting, tours_in
+from ..formats.json_format import json_value
+from ..formats.recognition.readings import (
+    LAYOUTS,
+    ReadTour,
+    Setting,
+    amended,
+    given_setting,
+    other_board,
+    so_far,
+    understood,
+)
+from ..formats.text import VERSION, blaming, file_name, inert
+from ..formats.tours import tours_in
 from ..verification import TIME_LIMIT, partial_verdict
 from .options import ProblemOptions, format_option, output_option, problem_options, single_option
 from .terminal import Exit, destination, remark
@@ -31,6 +54,22 @@ read_as_option = single_option(
     "--read-as",
     metavar="LAYOUT",
     help=f"{', '.join(LAYOUTS)}; add :0 or :1 for the numbering [whichever is a tour].",
+)
+
+_LARGEST_MEASURED = 4_000_000  # cells; a larger tour is checked, but not measured
+_LONGEST_MEASURED_LEAP = 200
+
+_FEATURES = ("symmetry", "row_sum", "column_sum", "turns", "crossings", "angles")
+_SYMMETRY_WORDS = {
+    "quarter": "symmetric under a quarter turn",
+    "half": "symmetric under a half turn",
+    "mirror": "mirror-symmetric",
+    None: "not symmetric",
+}
+_COLUMNS = (
+    *("file", "tour", "line", "verdict", "fault", "wrong_moves", "completion", "reason"),
+    *("length", "closed", "objective", "symmetry", "symmetry_class", "turns", "crossings"),
+    *("read_as", "notes"),
 )
 
 
@@ -80,36 +119,6 @@ def command(
     knightstour verify attempt.txt --board puzzle.txt --partial
     knightstour verify problem.cnf answer.txt
     """
-    _refuse_clashes(files, board, dimacs, output)
-    settings = list(_settings(files, board, read_as, options))
-    suffix = suffix_of(output)
-    format = format or (suffix if suffix in _FORMATS else "text")
-    Run(time_limit=time_limit)  # refuses a bad limit before it is blamed on a file
-    judge = functools.partial(partial_verdict, time_limit=time_limit) if partial else None
-    report = Report(len(settings), format)
-    with destination(output) as stream:
-        stream.write(report.heading().encode())
-        for file, setting in settings:
-            try:
-                with blaming(file):
-                    texts = _reports(file, setting, options, dimacs, report, judge)
-            except (ValueError, OSError) as error:
-                if len(settings) == 1 and format != "csv":
-                    raise
-                reason = _reason(file, error)
-                remark(f"knightstour: {reason}")
-                texts = iter([report.no_verdict(file, reason.removeprefix(f"{file_name(file)}: "))])
-            stream.writelines(text.encode() for text in texts)
-        if format == "text":
-            stream.write(report.totals().encode())
-    if format != "text" and (text := report.totals()):
-        remark(text.rstrip())
-    return Exit.BAD_INPUT if report.unreadable else Exit.NO if report.invalid else Exit.DONE
-
-
-def _refuse_clashes(
-    files: tuple[str, ...], board: str | None, dimacs: str | None, output: str | None
-) -> None:
     if [board, *files].count("-") > 1:
         raise ValueError("standard input can be read only once")
     if dimacs and len(files) > 1:
@@ -117,6 +126,41 @@ def _refuse_clashes(
     read = {os.path.realpath(file) for file in (*files, board) if file and file != "-"}
     if output and output != "-" and os.path.realpath(output) in read:
         raise ValueError(f"the report would replace {file_name(output)}, which is to be read")
+    settings = list(_settings(files, board, read_as, options))
+    suffix = suffix_of(output)
+    format = format or (suffix if suffix in _FORMATS else "text")
+    Run(time_limit=time_limit)  # refuses a bad limit before it is blamed on a file
+    judge = functools.partial(partial_verdict, time_limit=time_limit)
+    report = Report(len(settings), format)
+
+    def reports(file: str, setting: Setting) -> Iterator[str]:
+        """Reads and checks the file at once; the reports are made as they are written."""
+        setting = replace(setting, has_blanks=True) if partial else setting
+        if checked := checked_certificate(file, setting.problem, options.applied_to, dimacs):
+            return report.certificate_reports(file, checked)
+        tours = [amended(tour, options.applied_to) for tour in tours_in(file, setting)]
+        tours = [so_far(tour, judge) for tour in tours] if partial else tours
+        return report.tour_reports(file, understood(tours, setting))
+
+    with destination(output) as stream:
+        stream.write(report.heading().encode())
+        for file, setting in settings:
+            try:
+                with blaming(file):
+                    texts = reports(file, setting)
+            except (ValueError, OSError) as error:
+                if len(settings) == 1 and format != "csv":
+                    raise
+                blame = f"{file_name(file)}: "
+                reason = f"{blame}{error.strerror}" if isinstance(error, OSError) else str(error)
+                remark(f"knightstour: {reason}")
+                texts = iter([report.no_verdict(file, reason.removeprefix(blame))])
+            stream.writelines(text.encode() for text in texts)
+        if format == "text":
+            stream.write(report.totals().encode())
+    if format != "text" and (text := report.totals()):
+        remark(text.rstrip())
+    return Exit.BAD_INPUT if report.unreadable else Exit.NO if report.invalid else Exit.DONE
 
 
 def _settings(
@@ -140,32 +184,182 @@ def _settings(
             yield file, beside if is_its else typed
 
 
-def _reports(
-    file: str,
-    setting: Setting,
-    options: ProblemOptions,
-    dimacs: str | None,
-    report: Report,
-    judge: Judge | None,
-) -> Iterator[str]:
-    """Reads and checks the file at once; the reports are made as they are written."""
-    setting = replace(setting, has_blanks=True) if judge else setting
-    if checked := checked_certificate(file, setting.problem, options.applied_to, dimacs):
-        return report.certificate_reports(file, checked)
-    tours = [amended(tour, options.applied_to) for tour in tours_in(file, setting)]
-    tours = [so_far(tour, judge) for tour in tours] if judge else tours
-    return report.tour_reports(file, understood(tours, setting))
-
-
-def _reason(file: str, error: Exception) -> str:
-    return f"{file_name(file)}: {error.strerror}" if isinstance(error, OSError) else str(error)
-
-
 def typed_setting(board: str | None, read_as: str | None, options: ProblemOptions) -> Setting:
     leaper = parse_leaper(options.leapers) if options.leapers else KNIGHT
     problem = None if board is None else options.problem(board)
     setting = given_setting(problem, read_as, options.hole_mark)
-    has_blanks = setting.has_blanks or bool(
-        options.demands.keys() & {"longest", "optional", "length"}
-    )
+    may_skip = bool(options.demands.keys() & {"longest", "optional", "length"})
+    has_blanks = setting.has_blanks or may_skip
     return replace(setting, leaper=leaper, wrap=options.wrap, has_blanks=has_blanks)
+
+
+class Report:
+    """One run of `verify`, which counts its verdicts and groups its tours by symmetry."""
+
+    def __init__(self, files: int, format: str) -> None:
+        self._files, self._format = files, format
+        self._kinds: Counter[str] = Counter()
+        self._classes: dict[Hashable, tuple[int, list[str]]] = {}  # its number, and its tours
+        self.invalid = self.unreadable = 0
+
+    def heading(self) -> str:
+        return ",".join(_COLUMNS) + "\r\n" if self._format == "csv" else ""
+
+    def no_verdict(self, file: str, reason: str) -> str:
+        self.unreadable += 1
+        return _csv_row({"file": file, "reason": reason}) if self._format == "csv" else ""
+
+    def certificate_reports(self, file: str, checked: Checked) -> Iterator[str]:
+        data = {"format": VERSION, "file": file, **checked.data()}
+        text = f"{file_name(file)}: {checked}\n"
+        yield self._entry("certificate", data, text, read_as="a certificate")
+
+    def tour_reports(self, file: str, tours: list[ReadTour]) -> Iterator[str]:
+        for number, tour in enumerate(tours, 1):
+            data, title = report_data(tour, file), file_name(file)
+            if len(tours) > 1:
+                title += f", tour {number}" + (f" (line {tour.line})" if tour.line else "")
+            is_alone = self._files == len(tours) == 1
+            data["symmetry_class"] = None if is_alone else self._class_number(tour, title)
+            text = report_text(tour, data, title)
+            yield self._entry("tour", data, text, tour=number, notes="; ".join(data["notes"]))
+
+    def totals(self) -> str:
+        """The tours that are alike, and the totals, unless there was only one thing to check."""
+        checked = self._kinds.total()
+        if checked + self.unreadable < 2:
+            return ""
+        kinds = " and ".join(plural(n, kind) for kind, n in self._kinds.items()) or "0 tours"
+        verdicts = {"valid": checked - self.invalid, "invalid": self.invalid}
+        counts = ", ".join(f"{n:,} {verdict}" for verdict, n in verdicts.items() if n) or "none"
+        unread = f"; {plural(self.unreadable, 'file')} unreadable" if self.unreadable else ""
+        totals = f"{kinds} in {plural(self._files, 'file')}: {counts}{unread}"
+        alike = ["; ".join(titles) for _, titles in self._classes.values() if titles[1:]]
+        if not alike and len(self._classes) > 1:
+            return f"no two tours are the same up to symmetry\n{totals}\n"
+        return "".join(f"the same up to symmetry: {titles}\n" for titles in alike) + f"{totals}\n"
+
+    def _entry(self, kind: str, data: dict[str, Any], text: str, **columns: Any) -> str:
+        self._kinds[kind] += 1
+        self.invalid += not data["valid"]
+        if self._format == "csv":
+            return _csv_row(data | columns)
+        return json.dumps(data) + "\n" if self._format == "json" else text
+
+    def _class_number(self, tour: ReadTour, title: str) -> int | None:
+        if not tour.verdict.is_tour or len(tour) > _LARGEST_MEASURED:
+            return None
+        number, titles = self._classes.setdefault(_class_key(tour), (len(self._classes) + 1, []))
+        titles.append(title)
+        return number
+
+
+def _csv_row(data: dict[str, Any]) -> str:
+    verdict = "no verdict" if "valid" not in data else "valid" if data["valid"] else "invalid"
+    data = data | {"verdict": verdict, "file": printable(data["file"])}
+    text = io.StringIO()
+    csv.writer(text).writerow(inert(data.get(column)) for column in _COLUMNS)
+    return text.getvalue()
+
+
+def _class_key(tour: Tour) -> Hashable:
+    """Equal for tours that a turn, a reflection or a reversal makes equal.
+
+    The board may turn with its tour: its holes are left out, and its sides are put in order.
+    """
+    board = tour.board
+    if board is None:
+        return tuple(tour.canonical())
+    axes = list(range(len(board.sides)))
+    if board.wrap in (None, "torus"):
+        axes.sort(key=board.sides.__getitem__)
+    bare = board_of([board.sides[axis] for axis in axes], leaper=board.leaper, wrap=board.wrap)
+    return bare, sha256(Tour(bare, tour.squares[:, axes]).canonical().squares.data).digest()
+
+
+def report_data(tour: ReadTour, file: str) -> dict[str, Any]:
+    verdict, board = tour.verdict, tour.problem.board
+    data = {
+        "format": VERSION,
+        "file": file,
+        "line": tour.line,
+        "valid": verdict.valid,
+        "closed": verdict.closed,
+        "fault": verdict.fault,
+        "is_tour": verdict.is_tour,
+        "fault_squares": json_value(verdict.squares),
+        "read_as": tour.read_as,
+        "inferred": tour.inferred,
+        "notes": _notes(tour),
+        "length": verdict.visited or len(tour),
+        "objective": json_value(verdict.objective),
+    }
+    if not verdict:
+        data["wrong_moves"] = verdict.wrong_moves
+    if verdict.completion:
+        data |= {"completion": verdict.completion, "reason": verdict.reason}
+    features = _features(board, tour) if board and _is_measured(tour) else dict.fromkeys(_FEATURES)
+    return data | features
+
+
+def report_text(tour: ReadTour, data: dict[str, Any], title: str) -> str:
+    verdict = str(tour.verdict)
+    if tour.verdict and (marks := tour.reading.hole_marks) and tour.board:
+        holes = len(tour.board.holes)
+        verdict += f", if {marks} marks {'a hole' if holes == 1 else f'{holes:,} holes'}"
+    lines = [f"{title}: {verdict}", f"read as {tour.read_as}"]
+    if _is_measured(tour):
+        lines.append("; ".join(_feature_words(data)))
+    if data["angles"]:
+        made = (f"{count:,} of {angle}°" for angle, count in data["angles"].items())
+        lines.append(f"angles: {', '.join(made)}")
+    return "\n  ".join(lines + [f"note: {note}" for note in data["notes"]]) + "\n"
+
+
+def _is_measured(tour: ReadTour) -> bool:
+    board = tour.problem.board
+    if board is None or not tour.verdict.is_tour:
+        return False
+    reach = max(long for _, long in leg_pairs(board))
+    return math.prod(board.sides) <= _LARGEST_MEASURED and reach <= _LONGEST_MEASURED_LEAP
+
+
+def _features(board: Board, tour: ReadTour) -> dict[str, Any]:
+    measures = measure(tour, board)
+    features = {name: getattr(measures, name) for name in _FEATURES}
+    if tour.reading.notation.first_step == 0:  # the sums are of the file's own numbers
+        numbers = np.maximum(step_grid(board, tour) - 1, 0)
+        for name, axis in (("row_sum", -1), ("column_sum", -2)):
+            sums = np.unique(numbers.sum(axis=axis, dtype=np.int64))
+            features[name] = sums.item() if len(sums) == 1 else None
+    return features
+
+
+def _feature_words(data: dict[str, Any]) -> list[str]:
+    rows, columns = data["row_sum"], data["column_sum"]
+    if rows is not None and rows == columns:
+        sums = f"every row and column sums to {rows}"
+    else:
+        equal = (("row", rows), ("column", columns))
+        sums = " and ".join(f"every {line} sums to {n}" for line, n in equal if n is not None)
+    words = [_SYMMETRY_WORDS[data["symmetry"]], sums or "row and column sums differ"]
+    counts = [
+        plural(n, word) for word in ("turn", "crossing") if (n := data[f"{word}s"]) is not None
+    ]
+    return [*words, ", ".join(counts)] if counts else words
+
+
+def _notes(tour: ReadTour) -> list[str]:
+    """What the reader took for granted, and how to tell it otherwise."""
+    reading, notes = tour.reading, []
+    is_sound = tour.verdict.is_tour or tour.verdict.valid
+    if is_sound and tour.inferred:
+        what = "size and holes were" if reading.hole_marks else "size was"
+        notes.append(
+            f"the {what} inferred from the tour, which can hide missed squares: --board fixes that"
+        )
+    if not is_sound and (advice := other_board(reading)):
+        notes.append(advice)
+    if not is_sound and tour.inferred:
+        notes.append("the board was inferred from the tour: --board gives another size, or holes")
+    return [*notes, *reading.notes]

@@ -14,7 +14,7 @@ from ...model.problem import Problem
 from ...model.squares import pair_name
 from ...model.values import quoted
 from .graph_tables import check_size, named_graph, number_in
-from .recognition.lists import coordinate_readings, number_readings
+from .recognition.layouts import coordinate_readings, number_readings
 from .recognition.readings import Reading, Setting, best, flawed
 
 Numbers = tuple[int, ...]
@@ -52,7 +52,20 @@ def asp_problem(text: str, directed: bool) -> Problem:
             f"{quoted(others[0])} is not read: an ASP instance has only the facts size(n), "
             "forbidden(r,c) and givenmove(r,c,r,c)"
         )
-    return _stated(atoms)
+    sizes = {*atoms["size", 1], *atoms["size", 2]}
+    if len(sizes) != 1:
+        raise ValueError("an ASP instance has one size")
+    size = sizes.pop()
+    rows, cols = size[0], size[-1]
+
+    def square(row: int, col: int) -> tuple[int, int]:
+        if not (1 <= row <= rows and 1 <= col <= cols):
+            raise ValueError(f"({row},{col}) is off the {rows}x{cols} board, counted from 1")
+        return row - 1, col - 1
+
+    holes = [square(*hole) for hole in atoms["forbidden", 2]]
+    required = [(square(*move[:2]), square(*move[2:])) for move in atoms["givenmove", 4]]
+    return Problem(Board(rows, cols, holes=holes), required=required)
 
 
 def _graph(text: str, directed: bool) -> Graph:
@@ -76,23 +89,6 @@ def _graph(text: str, directed: bool) -> Graph:
         (a.strip('"'), b.strip('"'), *map(number_in, weight.split())) for _, a, b, weight in facts
     ]
     return named_graph(names, edges, directed or kinds == {"arc"})
-
-
-def _stated(atoms: Atoms) -> Problem:
-    sizes = {*atoms["size", 1], *atoms["size", 2]}
-    if len(sizes) != 1:
-        raise ValueError("an ASP instance has one size")
-    size = sizes.pop()
-    rows, cols = size[0], size[-1]
-
-    def square(row: int, col: int) -> tuple[int, int]:
-        if not (1 <= row <= rows and 1 <= col <= cols):
-            raise ValueError(f"({row},{col}) is off the {rows}x{cols} board, counted from 1")
-        return row - 1, col - 1
-
-    holes = [square(*hole) for hole in atoms["forbidden", 2]]
-    required = [(square(*move[:2]), square(*move[2:])) for move in atoms["givenmove", 4]]
-    return Problem(Board(rows, cols, holes=holes), required=required)
 
 
 def answer_sets(text: str, line: int, setting: Setting) -> list[tuple[Reading, int | None]]:
@@ -147,9 +143,8 @@ def _readings(atoms: Atoms, setting: Setting) -> Iterator[Reading]:
             for reading in readings:
                 reading = replace(reading, layout=f"the atoms {name}/{arity}, {reading.layout}")
                 if fault.startswith("step") and reading.verdict.is_tour:
-                    reading = replace(
-                        reading, doubt=f"{name}/{arity} has numbers that may be no steps"
-                    )
+                    doubt = f"{name}/{arity} has numbers that may be no steps"
+                    reading = replace(reading, doubt=doubt)
                 yield flawed(replace(reading, is_unnumbered=arity >= 2 * width), fault)
 
 
@@ -167,11 +162,11 @@ def _walks(facts: list[Numbers], arity: int, width: int) -> Iterator[tuple[list[
 
 def _by_step(placed: list[tuple[int, Numbers]]) -> tuple[list[Numbers], str]:
     steps, squares = zip(*sorted(set(placed)), strict=True)
-    odd = next(((a, b) for a, b in pairwise(steps) if b != a + 1), None)
-    if odd is None:
-        return list(squares), ""
-    fault = f"step {odd[0]} stands twice" if odd[0] == odd[1] else f"step {odd[0] + 1} is missing"
-    return list(squares), fault
+    for step, following in pairwise(steps):
+        if following != step + 1:
+            fault = f"{step} stands twice" if following == step else f"{step + 1} is missing"
+            return list(squares), f"step {fault}"
+    return list(squares), ""
 
 
 def _chained(moves: list[tuple[Numbers, Numbers]]) -> tuple[list[Numbers], str]:

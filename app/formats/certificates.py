@@ -71,8 +71,14 @@ def checked_certificate(
             raise ValueError("--dimacs is for a certificate, and this is none")
         return None
     stated = _problem_in(data)
-    if fault := _other_question(stated, given or _asked(stated, amend)):
-        return Checked(stated, None, fault)
+    # Typed demands replace the file's: with more of them, it would prove less than was asked.
+    typed = given or amend(Problem(stated.board or stated.graph))
+    asked = typed if given or demands(typed) else amend(stated)
+    if problem_from_data(problem_data(asked)) != stated:  # JSON may have changed a node's type
+        other = _problem_words(asked)
+        if other == _problem_words(stated):
+            other = "another problem of that description"
+        return Checked(stated, None, f"you asked about {other}")
     checked = check_data(data, Run())
     if dimacs:
         _write_dimacs(checked, dimacs, file)
@@ -114,20 +120,6 @@ def evidence_words(evidence: Evidence) -> str:
         return f"a witness of the kind {quoted(evidence.kind)}"
     cuts, lines = plural(len(evidence.cuts), "cut"), plural(len(evidence.proof), "line")
     return f"{cuts} and a proof of {lines}"
-
-
-def _asked(stated: Problem, amend: Amend) -> Problem:
-    """Typed demands replace the file's: with more of them, it would prove less than was asked."""
-    typed = amend(Problem(stated.board or stated.graph))
-    return typed if demands(typed) else amend(stated)
-
-
-def _other_question(stated: Problem, asked: Problem) -> str | None:
-    if problem_from_data(problem_data(asked)) == stated:  # JSON may have changed a node's type
-        return None
-    if _problem_words(asked) == _problem_words(stated):
-        return "you asked about another problem of that description"
-    return f"you asked about {_problem_words(asked)}"
 
 
 def _problem_words(problem: Problem) -> str:

@@ -49,16 +49,7 @@ EXPORTS = {
 
 def export_text(problem: Problem, format: str) -> Iterator[str]:
     export, run = EXPORTS[format], Run()
-    _check(problem, format, run)
-    label = _label_of(problem)
-    writer = resolve_name(f"knightstour.model.encodings.exports:{export.writer}")
-    model = writer(problem, run, label) if export.prints_label else writer(problem, run)
-    yield from (f"{export.comment} {line}\n" for line in _first_comment(problem, label))
-    yield from model
-
-
-def _check(problem: Problem, format: str, run: Run) -> None:
-    if lost := unhonoured(EXPORTS[format].honours, problem):
+    if lost := unhonoured(export.honours, problem):
         able = [name for name, other in EXPORTS.items() if not unhonoured(other.honours, problem)]
         advice = f": .{able[0]} can" if able else ""
         raise ValueError(f"a .{format} file cannot state {' or '.join(lost)}{advice}")
@@ -68,16 +59,16 @@ def _check(problem: Problem, format: str, run: Run) -> None:
     moves = len(build_network(problem, run, from_geometry=True).two_way.neighbours) // 2
     if moves > MOST_MOVES:
         raise ValueError(f"{limit} {MOST_MOVES:,} moves, not {moves:,}")
-
-
-def _first_comment(problem: Problem, label: str) -> Iterator[str]:
-    yield _OPENING
-    for at in range(0, len(label), _WIDTH):
-        yield f"| {label[at : at + _WIDTH]}"
+    label = _label_of(problem)
+    writer = resolve_name(f"knightstour.model.encodings.exports:{export.writer}")
+    model = writer(problem, run, label) if export.prints_label else writer(problem, run)
     nodes = "the squares row by row, without holes" if problem.board else "in the graph's order"
-    yield f"Nodes 1 to {problem.size} are {nodes}."
+    comment = [_OPENING, *(f"| {label[at : at + _WIDTH]}" for at in range(0, len(label), _WIDTH))]
+    comment.append(f"Nodes 1 to {problem.size} are {nodes}.")
     if not problem.closed:
-        yield f"Node {problem.size + 1} leads from the tour's end back to its start."
+        comment.append(f"Node {problem.size + 1} leads from the tour's end back to its start.")
+    yield from (f"{export.comment} {line}\n" for line in comment)
+    yield from model
 
 
 def _label_of(problem: Problem) -> str:

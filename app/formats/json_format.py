@@ -68,10 +68,12 @@ def problem_data(problem: Problem) -> Data:
         nodes = [json_value(node) for node in problem.graph]
         if len(set(map(_hashable, nodes))) < len(nodes):
             raise ValueError("two nodes of the graph print alike: relabel them to write it as JSON")
-        edges = [
-            [write(a), write(b), *([_weight(edge["weight"])] if "weight" in edge else [])]
-            for a, b, edge in problem.graph.edges(data=True)
-        ]
+        edges = []
+        for a, b, edge in problem.graph.edges(data=True):
+            edges.append([write(a), write(b)])
+            if "weight" in edge:
+                weight = edge["weight"]
+                edges[-1].append(json_value(weight) if isinstance(weight, Real) else str(weight))
         data = {"nodes": nodes, "edges": edges}
         data |= {"directed": True} if problem.graph.is_directed() else {}
     for name in (*_ALWAYS_WRITTEN, *demands(problem)):
@@ -83,10 +85,6 @@ def node_writer(problem: Problem) -> Callable[[Node], Any]:
     if problem.board:
         return list
     return {node: index for index, node in enumerate(problem.graph)}.__getitem__
-
-
-def _weight(value: Any) -> Any:
-    return json_value(value) if isinstance(value, Real) else str(value)
 
 
 def _hashable(value: Any, depth: int = 0) -> Node:
@@ -112,7 +110,13 @@ def problem_from_data(data: Any) -> Problem:
         holes, leaper = as_list(given.get("holes", []), "holes"), given.get("leaper", KNIGHT)
         sides = as_list(given.get("sides") or [given.get("rows", 0), given.get("cols")], "sides")
         bare = Problem(board_of(sides, holes=holes, leaper=leaper, wrap=given.get("wrap")))
-    read = _reader(bare)
+    nodes = [] if bare.board else list(bare.graph)
+
+    def read(entry: Any) -> Node:
+        if bare.board:
+            return entry
+        return nodes[whole_number(entry, "a node's index", 0, len(nodes) - 1)]
+
     made = {
         name: demand.kind.from_data(given[name], name, read)
         for name, demand in DEMANDS.items()
@@ -130,20 +134,12 @@ def _graph_problem(data: Data) -> Problem:
     if len(graph) < len(nodes):
         raise ValueError("the graph lists a node twice")
     for edge in as_list(data.get("edges", []), "edges"):
-        if len(as_list(edge, "an edge")) not in (2, 3) or any(
-            isinstance(x, list | dict) for x in edge
-        ):
+        is_flat = not any(isinstance(part, list | dict) for part in as_list(edge, "an edge"))
+        if not is_flat or len(edge) not in (2, 3):
             raise ValueError(f"an edge is two indices and perhaps a weight, not {quoted(edge)}")
         a, b = (nodes[whole_number(end, "an edge's end", 0, len(nodes) - 1)] for end in edge[:2])
         graph.add_edge(a, b, **({"weight": edge[2]} if edge[2:] else {}))
     return Problem(graph)
-
-
-def _reader(problem: Problem) -> Callable[[Any], Node]:
-    if problem.board:
-        return lambda square: square
-    nodes = list(problem.graph)
-    return lambda index: nodes[whole_number(index, "a node's index", 0, len(nodes) - 1)]
 
 
 def tour_from_data(data: Any, problem: Problem) -> Tour:
@@ -180,23 +176,15 @@ def our_objects(text: str) -> list[Data]:
     """The objects with a `problem` that begin a line, alone or in a list."""
     if '"problem"' not in text:
         return []
-    found = [
-        data
-        for value in _values(text)
-        for data in (value if isinstance(value, list) else [value])
-        if isinstance(data, dict) and isinstance(data.get("problem"), dict)
-    ]
-    for data in found:
-        check_version(data.get("format", VERSION))
-    return found
-
-
-def _values(text: str) -> Iterator[Any]:
-    at, decoder = 0, json.JSONDecoder()
+    found, at, decoder = [], 0, json.JSONDecoder()
     while opening := _OPENING.search(text, at):
         with decoding_json():
             value, at = decoder.raw_decode(text, opening.end())
-        yield value
+        for data in value if isinstance(value, list) else [value]:
+            if isinstance(data, dict) and isinstance(data.get("problem"), dict):
+                check_version(data.get("format", VERSION))
+                found.append(data)
+    return found
 
 
 @contextmanager

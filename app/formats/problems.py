@@ -1,22 +1,29 @@
-"""Problems as files: boards, puzzles and graphs, and which of them a file is."""
+"""Problems as files: which kind a file is, and the reader and the writer of boards and puzzles.
+
+A board file is a grid of squares, holes and clues, among a title, a size and labels. To skip a row
+would change the problem, so none goes in silence. The layers of a box stand one below the other,
+so its size is never guessed.
+"""
 
 import json
 import logging
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import dropwhile, pairwise, product
 from pathlib import Path
 
-from ...model.board import Box, blank_grid
+from ...model.board import Board, Box, altered, blank_grid, parse_size, size_name
 from ...model.graph import Graph
 from ...model.grid import grid_text
-from ...model.problem import Problem
+from ...model.problem import Problem, with_words
+from ...model.squares import Square, bare_name, pair_name
 from ...model.values import quoted
 from ..files import FilePath
 from . import graph_files
 from .asp import asp_problem, is_asp_graph, is_asp_instance
-from .board_files import grid_problem, with_layers
 from .board_formats import (
     BOARD_FORMATS,
     GRAPH_SUFFIXES,
@@ -28,8 +35,17 @@ from .exports import exported_problem
 from .graph_tables import adjacency_matrices, edge_list, is_edge_list, is_matrix
 from .header import HEADER, has_board, header_line, stated_problem
 from .json_format import our_objects, problem_data, problem_from_data
-from .recognition.scanner import is_markup, page_text
-from .recognition.tables import is_labels
+from .recognition.grids import (
+    Table,
+    filled,
+    is_labels,
+    mark_name,
+    mark_of,
+    rectangle,
+    unlabelled,
+    whole,
+)
+from .recognition.scanner import NUMBER, Line, Row, is_markup, page_text, scan
 from .text import VERSION, blaming, check_version, read_text
 
 _GRAPH_READERS: dict[str, Callable[[str, bool], list[Graph]]] = {
@@ -57,6 +73,11 @@ _UNREAD = re.compile(
 )
 _MARKS = re.compile(r"(?<!\w)[.#?](?! ?[^\W\d_]{2})")  # of a board's squares and holes
 _GRAPHS = f"graphs are read as {', '.join(BOARD_FORMATS[1:])}"
+
+_STARTS = ("s", "k", "n")  # for start and knight; another lone letter may be an end or a hole
+
+_TOKEN = re.compile(r"\w+|\S")
+_PROSE = re.compile(r"^ *##? (?=[^\W\d_]{2})|(?<=[^\W\d_]{2})[.:]")  # `# A title` or `The end.`
 
 log = logging.getLogger("knightstour")
 
@@ -171,24 +192,22 @@ def _may_be_a_board(text: str, is_square: bool) -> bool:
         return False
     for mark in "#", "0":
         with suppress(ValueError):
-            return bool(grid_problem(text, mark, labelled=is_square).board)
+            return bool(_grid_problem(text, mark, labelled=is_square).board)
     return False
 
 
 def _board_problem(text: str, hole_mark: str | None) -> Problem:
     header = HEADER.search(text)
     if header is None:
-        return grid_problem(text, hole_mark, labelled=True)
+        return _grid_problem(text, hole_mark, labelled=True)
     if has_board(header):
-        stated = stated_problem(header)
-        return (
-            with_layers(stated, text[header.end() :]) if isinstance(stated.board, Box) else stated
-        )
+        stated, layers = stated_problem(header), text[header.end() :]
+        return _with_layers(stated, layers) if isinstance(stated.board, Box) else stated
     check_version(int(header[1]))
     try:  # as we write it
-        shown = grid_problem(HEADER.sub("", text), hole_mark, labelled=False)
+        shown = _grid_problem(HEADER.sub("", text), hole_mark, labelled=False)
     except ValueError:
-        shown = grid_problem(HEADER.sub("", text), hole_mark, labelled=True)
+        shown = _grid_problem(HEADER.sub("", text), hole_mark, labelled=True)
     return stated_problem(header, shown)
 
 
@@ -220,3 +239,198 @@ def problem_text(problem: Problem, format: str = "grid") -> str:
     edges = (grid[0], grid[-1], grid[:, 0], grid[:, -1])
     like_labels = any(is_labels([str(step or ".") for step in edge.tolist()]) for edge in edges)
     return f"{header}\n{rows}" if header.count(" ") > 1 or like_labels else rows
+
+
+def _grid_problem(text: str, hole_mark: str | None, labelled: bool) -> Problem:
+    """The board, the clues and the start that a flat grid shows."""
+    table = _grid_cells(text, labelled, "#" if hole_mark is None else hole_mark.strip())
+    spellings = Counter(cell for row in table for cell in row)
+    kinds = {cell: mark_of(cell) for cell in spellings}
+    steps = {cell: step for cell in spellings if (step := whole(cell) or 0) > 0}
+    if list(steps.values()) == [1] and spellings[next(iter(steps))] > 2:
+        steps = {}  # a map of ones and zeros
+    if hole_mark is not None:
+        steps = {cell: step for cell, step in steps.items() if kinds[cell] != mark_of(hole_mark)}
+    lone = [cell for cell, count in spellings.items() if count == 1 and kinds[cell] in _STARTS]
+    letter = next((cell for cell in lone if kinds[cell] != mark_of(hole_mark or "")), None)
+    plain = [cell for cell in spellings if cell not in steps and cell != letter]
+    marks = list(dict.fromkeys(kinds[cell] for cell in plain))
+    hole = _hole(marks, set(steps.values()), hole_mark)
+
+    holes, clues, start = [], dict[int, Square](), None
+    for r, row in enumerate(table):
+        for c, cell in enumerate(row):
+            if cell in steps:
+                if (other := clues.setdefault(steps[cell], (r, c))) != (r, c):
+                    squares = f"{pair_name(other)} and {pair_name((r, c))}"
+                    raise ValueError(f"two clues claim step {steps[cell]}: {squares}")
+            elif cell == letter:
+                start = r, c
+            elif kinds[cell] == hole:
+                holes.append((r, c))
+    return Problem(Board(len(table), len(table[0]), holes=holes), start=start, clues=clues)
+
+
+def _with_layers(stated: Problem, text: str) -> Problem:
+    """The problem of a box's first line, with the holes and clues of the layers below it."""
+    box, cells = stated.board, re.findall(r"[^\s,;|]+", text)
+    assert box
+    if not cells:
+        return stated
+    if len(cells) != (volume := math.prod(box.sides)):
+        size = size_name(box)
+        raise ValueError(f"the layers have {len(cells):,} cells, and {size} has {volume:,}")
+    holes, clues = [], []
+    for square, cell in zip(product(*map(range, box.sides)), cells, strict=True):
+        if cell == "#":
+            holes.append(square)
+        elif cell.isdecimal():
+            clues.append(f"{cell}={bare_name(square)}")
+        elif cell != ".":
+            raise ValueError(f"a box's cell is ., # or a clue, not {quoted(cell)}")
+    return with_words(stated, {"clues": clues}, altered(box, more_holes=holes))
+
+
+def _hole(marks: list[str], steps: set[int], hole_mark: str | None) -> str:
+    """The mark of a hole. One other mark may stand for a square."""
+    hole = "#" if hole_mark is None else mark_of(hole_mark)
+    others = [mark for mark in marks if mark != hole]
+    listed = " and ".join(map(mark_name, others[:4]))
+    if len(marks) > 2 and hole not in marks:
+        raise ValueError(f"a board has one mark for a square and one for a hole, not {listed}")
+    if len(others) > 1 and (hole in marks or hole_mark is not None):
+        raise ValueError(f"{mark_name(hole)} is a hole, but {listed} cannot all be plain squares")
+    if len(others) > 1:
+        raise ValueError(
+            f"the marks {listed} are ambiguous, as sources use them in opposite ways: "
+            "say which is a hole with --hole-mark"
+        )
+    solved = len(steps) > 2 and max(steps) == len(steps)
+    if solved and hole_mark is None and hole not in marks and others not in ([], ["."]):
+        raise ValueError(
+            f"{listed} is ambiguous here: if it is a hole, say so with --hole-mark; "
+            "if it is a square to fill, give --hole-mark '#'"
+        )
+    return hole
+
+
+def _grid_cells(text: str, labelled: bool, hole: str) -> Table:
+    """The cells of the one grid in the text. If the `hole` is blank, a cell may be left so."""
+    blanks = not hole
+    lines = list(scan(text))
+    leads = Counter(line.lead for line in lines if _has_cells(line))
+    if not leads:
+        raise ValueError("found no board: write a line for each row, . for a square and # a hole")
+    lead = max(leads, key=lambda lead: (leads[lead], not lead))
+    rows = [row for line in lines if _has_cells(line) and line.lead == lead for row in line.rows]
+    body = [*dropwhile(lambda row: _is_size(row, rows[-1]), rows[:-1]), rows[-1]]
+    sizes = rows[: len(rows) - len(body)]
+    shown = unlabelled(body, numbered=False) if labelled else body
+    if _is_packed(shown, blanks):
+        shown = _unpacked(shown, [] if lead else lines, blanks)
+        body = sorted({row.line: row for row in [*shown, *body]}.values())
+    table, fault = rectangle(shown, blanks=blanks)
+    stated = {row.line for row in sizes}
+    _check_skipped_lines([line for line in lines if line.number not in stated], body, table, hole)
+    if fault:
+        advice = "delete a line that is no row, and fill each row with . for a square and # a hole"
+        if not blanks and any(row.text.startswith("  ") for row in shown):
+            with suppress(ValueError):
+                _grid_problem(text, "", labelled)
+                advice = "if a blank is a hole, give --hole-mark ''"
+        raise ValueError(f"{fault}; {advice}")
+    for row in sizes:
+        if not {*map(int, NUMBER.findall(row.text))} <= {len(table), len(table[0])}:
+            size = f"{len(table)}x{len(table[0])}"
+            raise ValueError(f"line {row.line} is neither a row nor the size of this {size} board")
+    return table
+
+
+def _has_cells(line: Line) -> bool:
+    """A line such as `Size: 8` has none, for its number is no row."""
+    wide = len(line.rows) > 2 or any(len(row.cells) > 2 for row in line.rows)
+    return bool(line.rows) and not line.chess and (wide or not line.lead)
+
+
+def _is_size(row: Row, other: Row) -> bool:
+    """Whether the row is a size such as `8 8`, above rows of another kind."""
+    if parse_size(row.text) and "x" in row.text and len(other.cells) != len(row.cells):
+        return True
+    sizes = filled(row.cells)
+    if not 0 < len(sizes) < 3 or not all(size.isdecimal() and len(size) < 5 for size in sizes):
+        return False
+    return len(other.cells) > 2 >= len(row.cells) or max(map(len, other.cells)) > 4
+
+
+def _is_packed(rows: list[Row], blanks: bool) -> bool:
+    """Whether each character is a cell, as in `#..#`, but not in a column of numbers."""
+    words = [word for row in rows for word in filled(row.cells)]
+    lengths = set(map(len, words))
+    if any(len(filled(row.cells)) > 1 for row in rows):
+        return blanks and len({len(word) for word in words if not word.isdigit()}) > 1
+    if all(len(word) == 1 or (word.isdigit() and word.strip("01")) for word in words):
+        return False
+    return len(lengths) == 1 or not any(word.isdigit() for word in words)
+
+
+def _unpacked(rows: list[Row], lines: list[Line], blanks: bool) -> list[Row]:
+    """A cell for each character. A row such as `.sx.` or `----` is known by its marks."""
+    words = {row.line: row.text if blanks else "".join(row.cells) for row in rows if any(row.cells)}
+    marks, width = set("".join(words.values())), max(map(len, words.values()))
+    for line in lines:
+        word = line.unread.rstrip() if blanks else line.unread.strip()
+        fits = len(word) == width or (blanks and len(word) < width)
+        if word and fits and not line.rows and sum(char not in marks for char in word) < 2:
+            words[line.number] = word
+    if blanks:
+        indent = min(len(word) - len(word.lstrip()) for word in words.values())
+        width = max(len(word.rstrip()) for word in words.values())
+        words = {line: word.ljust(width)[indent:width] for line, word in words.items()}
+    return [Row(line, [char.strip() for char in words[line]]) for line in sorted(words)]
+
+
+def _check_skipped_lines(lines: list[Line], rows: list[Row], table: Table, hole: str) -> None:
+    """Refuse text among the rows, and text that is like a row. Report any other with a mark."""
+    taken = {row.line for row in rows}
+    first, last = rows[0].line, rows[-1].line
+    spacing = min(filter(None, (b.line - a.line for a, b in pairwise(rows))), default=1)
+    cells = Counter(cell for row in table for cell in row)
+    marks = {*hole, *"".join(cell for cell, n in cells.items() if n > 1 or not cell.isdigit())}
+    skipped = []
+    for line in lines:
+        text = line.text if line.number not in taken else line.unread if line.rows else ""
+        is_among = first < line.number < last and line.number not in taken
+        if is_among and not text.strip() and spacing == 1:
+            raise ValueError(
+                f"line {line.number} is blank, and parts two grids: keep one, or above the layers "
+                "of a box write its size, as `knightstour 1 board=2x3x4`"
+            )
+        has_words = any(map(str.isalnum, text))
+        if "+" in text and "+" not in marks and not has_words and not line.rows:  # a border
+            continue
+        is_near = first - spacing <= line.number <= last + spacing and line.number not in taken
+        if (is_among and has_words) or _is_like_a_row(text, marks, len(table[0]), is_near):
+            raise ValueError(
+                f"line {line.number}, {quoted(text.strip())}, is no row of the board, "
+                "though it may be meant as one: mend it or delete it"
+            )
+        if line.number not in taken and {*"".join(cells), *hole, *".#"}.intersection(text):
+            skipped.append(f"line {line.number}, {quoted(text.strip())}")
+    if skipped:
+        more = f", and {len(skipped) - 1:,} more" if skipped[1:] else ""
+        log.warning("knightstour: skipped, as no row of the board: %s%s", skipped[0], more)
+
+
+def _is_like_a_row(text: str, marks: set[str], width: int, is_near: bool) -> bool:
+    """Whether it has most of a row's marks, or half of them where the next row would stand."""
+    cells = clues = 0
+    for token in _TOKEN.findall(_PROSE.sub(" ", text)):
+        among = sum(char in marks for char in token)
+        if 2 * among > len(token) or among > 2:
+            cells += among
+        else:
+            clues += token.isdigit()
+    if is_near:
+        enough = max(min(width - 2, width / 2), 1)
+        return cells >= enough or (clues > 1 and cells + clues >= width - 1)
+    return cells > 1 and cells + clues >= width - 1

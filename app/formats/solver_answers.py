@@ -19,9 +19,8 @@ from ...model.network.arrays import build_network, numbered_tour, pins
 from ...model.problem import Problem, node_name
 from ...model.runtime.run import Run
 from .exports import MOST_SQUARES, labelled_problem, opens_an_export
-from .read_tour import ReadTour
-from .recognition.lists import flat_shapes
-from .recognition.readings import Reading, Setting, flawed
+from .recognition.layouts import flat_shapes
+from .recognition.readings import Reading, ReadTour, Setting, flawed
 
 _ANOTHER_BOARD = "it is no answer to an export of this board"
 _UNKNOWN_FORM = "{} printed its answer in a form that is not read: use its default form"
@@ -74,7 +73,13 @@ def solver_answers(text: str, setting: Setting) -> list[ReadTour] | None:
     """The tours in a solver's output, or None if the text is something else."""
     if opens_an_export(text):
         raise ValueError("this is an exported problem: give the solver's answer beside it")
-    _refuse_if_tourless(text)
+    if _UNSATISFIABLE.search(text) and not _BETWEEN_ANSWERS.search(text):
+        raise ValueError(
+            "the solver says that the problem is unsatisfiable, so there is no tour to verify; "
+            "solve --certificate gives a proof that can be checked"
+        )
+    if _UNDECIDED.search(text) and not _BETWEEN_ANSWERS.search(text):
+        raise ValueError("the solver stopped without an answer, so there is no tour to verify")
     if labelled := list(_labelled_answers(text)):
         return [_labelled_tour(*answer, setting) for answer in labelled]
     if unlabelled := _unlabelled_tours(text, setting):
@@ -139,15 +144,10 @@ def _walk(problem: Problem, following: dict[int, int]) -> Ints:
     if following.get(node) != path[0]:
         return path
     if network.closed and not network.free_cycle and not pins(network):
-        return _turned_to_fit(problem, path)
+        # Moves do not say where a magic cycle begins, so the checker tries each square.
+        turns = (np.roll(path, -first) for first in range(len(path)))
+        return next((turn for turn in turns if verify(problem, numbered_tour(problem, turn))), path)
     return numbered(network, path) if network.closed else network.orient(path)
-
-
-def _turned_to_fit(problem: Problem, cycle: Ints) -> Ints:
-    """Moves do not say where a magic cycle begins, so the checker tries each square."""
-    numberings = (np.roll(cycle, -first) for first in range(len(cycle)))
-    fits = (path for path in numberings if verify(problem, numbered_tour(problem, path)))
-    return next(fits, cycle)
 
 
 def _fault(problem: Problem, arcs: list[Arc], walked: set[int]) -> str | None:
@@ -165,19 +165,6 @@ def _fault(problem: Problem, arcs: list[Arc], walked: set[int]) -> str | None:
     if problem.closed and len(set(arcs)) < len(walked):
         return "the moves make a path, and no cycle"
     return None
-
-
-def _refuse_if_tourless(text: str) -> None:
-    """Raise if a solver says that it has no solution, and prints none."""
-    if _BETWEEN_ANSWERS.search(text):
-        return
-    if _UNSATISFIABLE.search(text):
-        raise ValueError(
-            "the solver says that the problem is unsatisfiable, so there is no tour to verify; "
-            "solve --certificate gives a proof that can be checked"
-        )
-    if _UNDECIDED.search(text):
-        raise ValueError("the solver stopped without an answer, so there is no tour to verify")
 
 
 def _labelled_answers(text: str) -> Iterator[tuple[str, str, list[Arc]]]:

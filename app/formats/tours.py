@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 from ...model.board import MOST_SIDES, Board, is_plane, leaps, size_name
 from ...model.checker import Notation
 from ...model.checker.geometry import are_leaps
-from ...model.problem import Problem, ProblemLike, as_problem, may_leave_out, node_name
+from ...model.problem import Problem, ProblemLike, as_problem, node_name
 from ...model.squares import pair_name
 from ...model.tour import PIECE, Tour, Trail
 from ...model.values import printable, quoted
@@ -33,23 +34,21 @@ from .graph_files import (
 )
 from .header import HEADER, has_board, stated_problem
 from .json_format import Data, our_objects, problem_from_data, tour_from_data
-from .read_tour import ReadTour, understood
-from .recognition.blocks import Block
-from .recognition.layouts import readings
-from .recognition.lists import flat_shapes, numberings, order_reading
+from .recognition.layouts import flat_shapes, numberings, order_reading, readings
 from .recognition.readings import (
-    BoardSource,
+    Numbers,
     ReadAs,
     Reading,
+    ReadTour,
     Setting,
     best,
     flawed,
-    parse_read_as,
+    given_setting,
+    understood,
     walk,
 )
 from .recognition.scanner import Row, arrays_as_lists, is_markup, page_text
 from .recognition.selection import recognised
-from .recognition.tables import Numbers
 from .solver_answers import solver_answers
 from .text import blaming, read_text
 from .tour_writers import BRIDGE
@@ -94,14 +93,6 @@ def read_tours(
         return understood(tours_in(path, setting), setting)
 
 
-def given_setting(problem: Problem | None, read_as: str | None, hole_mark: str | None) -> Setting:
-    layout, first = parse_read_as(read_as)
-    mark = None if hole_mark is None else str(hole_mark)
-    source: BoardSource = "given" if problem else "inferred"
-    has_blanks = problem is not None and may_leave_out(problem)
-    return Setting(problem, source, layout, first, mark, has_blanks=has_blanks)
-
-
 def tours_in(path: FilePath, setting: Setting) -> list[ReadTour]:
     if is_array(path):
         reading = _array_reading(path, setting)
@@ -141,10 +132,9 @@ def _readings(text: str, line: int, setting: Setting) -> list[tuple[Reading, int
         return found
     if is_asp_instance(text) or is_asp_graph(text):
         return []
-    if not is_markup(text):
-        found_in_text = recognised(arrays_as_lists(text), line, setting)
-        return [(reading, block.rows[0].line) for reading, block in found_in_text]
-    return [(reading, None) for reading, _ in recognised(page_text(text), 1, setting)]
+    if is_markup(text):
+        return [(reading, None) for reading, _ in recognised(page_text(text), 1, setting)]
+    return recognised(arrays_as_lists(text), line, setting)
 
 
 def _plainly_named(reading: Reading, text: str, setting: Setting) -> Reading:
@@ -218,9 +208,8 @@ def _named_nodes(text: str, line: int, setting: Setting) -> Iterator[tuple[Readi
         for names in ([row], row.split("->"), re.split(r"[\s,;]+", row.strip(" []"))):
             found = [nodes.get(name.strip(), nodes.get(name.strip(" '\""))) for name in names]
             if 2 * sum(node is not None for node in found) > len(found):
-                return [
-                    name.strip() if n is None else n for n, name in zip(found, names, strict=True)
-                ]
+                pairs = zip(found, names, strict=True)
+                return [name.strip() if node is None else node for node, name in pairs]
         return []
 
     rows = enumerate(map(named, text.split("\n")), line)
@@ -247,9 +236,7 @@ def _array_reading(path: FilePath, setting: Setting) -> Reading | None:
         raise ValueError("an array this large must hold (n, 2) whole rows and columns")
     table = array.reshape(-1, array.shape[-1]).tolist() if array.size else []
     rows = [Row(line, list(map(str, row))) for line, row in enumerate(table, 1)]
-    layer = array.shape[-2] if table and array.ndim > 2 else len(rows) + 1
-    cuts = dict.fromkeys(range(layer, len(rows), layer), "")
-    return best(readings(Block(rows=rows, cuts=cuts), setting))
+    return best(readings(rows, setting, layers=prod(array.shape[:-2])))
 
 
 def _lists_squares(array: NDArray[Any], setting: Setting) -> bool:

@@ -20,7 +20,7 @@ from ...model.result import Result
 from ...model.squares import Node, chess_name, file_letters, pair_name
 from ...model.tour import Tour
 from ...model.values import plural, printable, quoted
-from ..formats.read_tour import ReadTour
+from ..formats.recognition.readings import ReadTour
 
 LARGEST_NUMBERED = 10_000  # squares
 

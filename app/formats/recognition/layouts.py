@@ -1,25 +1,31 @@
-"""Every reading that a block of rows allows, the likeliest first."""
+"""Every reading that a block of rows allows, the likeliest first.
+
+A tour is a grid, or a list: of chess names, coordinates, moves, or numbers that stand for squares.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
-from math import prod
+from itertools import chain, islice, pairwise
+from math import isqrt, prod
+from operator import ne
 from string import digits
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ....model.board import MOST_SIDES, Box
-from .blocks import Block, is_box_list
-from .grids import grid_reading
-from .lists import chess_reading, coordinate_readings, flat_shapes, number_readings
-from .readings import Reading, Setting, flawed
-from .scanner import Row
-from .tables import (
+from ....model.board import MOST_SIDES, Board, Box, hole_cells, strides
+from ....model.checker import Notation
+from ....model.checker.tour_check import chess_notation
+from ....model.checker.verdict import Fault
+from ....model.problem import Problem
+from ....model.squares import Node, Square, file_number, pair_name
+from ....model.values import quoted
+from .grids import (
     NO_NUMBER,
-    Numbers,
     all_cells,
     filled,
+    grid_reading,
     has_step_column,
     is_labels,
     numbers_in,
@@ -28,23 +34,27 @@ from .tables import (
     usual_width,
     without_captions,
 )
+from .readings import Numbers, Reading, Setting, flawed, walk
+from .scanner import Row
 
+SAMPLE = 20  # rows that show what kind a list is
 _NO_CHANCE = 1000  # legal moves; a large grid with this many is no list, and trying takes time
 _STACKINGS = 32  # ways to take a table as a box
 
+_ORDERS = ("row,col", "x,y from the top", "x,y from the bottom")
 
-def readings(block: Block, setting: Setting) -> Iterator[Reading]:
+_EFFORT = 1_000_000  # squares, summed over the boards that a flat list is tried on
+
+
+def readings(shown: list[Row], setting: Setting, layers: int = 1) -> Iterator[Reading]:
+    """Of rows of numbers, which may be so many `layers` of a box."""
     on_board = setting.problem is None or setting.problem.board is not None
-    if block.chess:
-        if on_board and setting.allows("chess") and not isinstance(setting.board, Box):
-            yield chess_reading(all_cells(_untitled(block.rows)), setting)
-        return
-    rows = [row for row in block.rows if any(row.cells)]
+    rows = [row for row in shown if any(row.cells)]
     if not rows:
         return
     width = usual_width(rows)
     lists = _lists(rows, width, setting, on_board)
-    grids = _grids(block, setting) if on_board and setting.allows("grid") else ()
+    grids = _grids(shown, layers, setting) if on_board and setting.allows("grid") else ()
     if len(rows) == 1 or width < 3:
         yield from chain(lists, grids)
         return
@@ -56,35 +66,24 @@ def readings(block: Block, setting: Setting) -> Iterator[Reading]:
         yield from lists
 
 
-def _untitled(rows: list[Row]) -> list[Row]:
-    """The rows without a title, such as `tour1`, that only looks like a square."""
-    letters = [len(row.cells[0].rstrip(digits)) for row in rows[:2]]
-    return rows[1:] if len(rows[0].cells) == 1 and letters[0] > 2 >= letters[-1] else rows
-
-
-def _grids(block: Block, setting: Setting) -> Iterator[Reading]:
-    rows, bare = block.rows, without_captions(block.rows)
+def _grids(rows: list[Row], layers: int, setting: Setting) -> Iterator[Reading]:
+    bare = without_captions(rows)
     for shown in [rows] if bare is rows else [bare, rows]:
         body = unlabelled(shown, numbered=True)
         table, fault = rectangle(body)
         cells = [*chain.from_iterable(table)]
         labelled = len(body) < len(shown) or len(body[0].cells) < len(shown[0].cells)
         layout = "a labelled grid numbered" if labelled else "a grid numbered"
+        lines = range(shown[0].line, shown[-1].line + 1)
+        notes = [  # what was taken for a caption may be more than that
+            f"line {row.line} is not as wide as the grid's rows, and was skipped"
+            for row in rows
+            if row.line not in lines and len(filled(row.cells)) > 2 and not is_labels(row.cells)
+        ]
         grid = numbers_in(cells).reshape(len(table), -1 if cells else 0)
-        for sides in islice(_stackings(grid.shape, len(block.cuts) + 1, setting), _STACKINGS):
+        for sides in islice(_stackings(grid.shape, layers, setting), _STACKINGS):
             if reading := grid_reading(layout, cells, grid.reshape(sides), setting):
-                yield flawed(_without(reading, rows, shown), fault)
-
-
-def _without(reading: Reading, rows: list[Row], shown: list[Row]) -> Reading:
-    """The reading, with a word on the rows that were taken for captions, if one may be more."""
-    lines = range(shown[0].line, shown[-1].line + 1)
-    outside = (row for row in rows if row.line not in lines and not is_labels(row.cells))
-    left = [row.line for row in outside if len(filled(row.cells)) > 2]
-    if not left:
-        return reading
-    note = f"line {left[0]} is not as wide as the grid's rows, and was skipped"
-    return replace(reading, notes=(note,))
+                yield flawed(replace(reading, notes=tuple(notes[:1])), fault)
 
 
 def _stackings(table: tuple[int, ...], layers: int, setting: Setting) -> Iterator[tuple[int, ...]]:
@@ -122,6 +121,17 @@ def _lists(rows: list[Row], width: int, setting: Setting, on_board: bool) -> Ite
         yield from chain(*found)
 
 
+def is_box_list(rows: list[Row]) -> bool:
+    """Whether each row is a square of a box. A leap changes just two of its coordinates."""
+    sample = [row.cells for row in rows[:SAMPLE] if all(map(str.isdigit, row.cells))]
+    changes = [
+        sum(map(ne, above, below))
+        for above, below in pairwise(sample)
+        if 2 < len(above) == len(below) <= MOST_SIDES
+    ]
+    return 2 * sum(0 < count < 3 for count in changes) > min(len(rows), SAMPLE)
+
+
 def _fill_a_box(numbers: Numbers, axes: int, setting: Setting) -> bool:
     if setting.wrap or len(numbers) % axes:
         return False
@@ -131,9 +141,10 @@ def _fill_a_box(numbers: Numbers, axes: int, setting: Setting) -> bool:
 
 def _entries(rows: list[Row]) -> Iterator[list[str]]:
     """The cells in one list: without a running number or a column of steps, and as they are."""
-    body = rows[1:] if len(rows) > 1 and len(rows[0].cells) == 1 < len(rows[1].cells) else rows
-    if _opens_with_size(rows):
-        body = rows[1:]
+    is_counted = len(rows) > 1 and len(rows[0].cells) == 1 < len(rows[1].cells)
+    size = numbers_in(rows[0].cells)  # as `6 7`, above a line for each of so many squares
+    is_sized = len(size) == 2 and size.min() > 2 and len(rows) - 1 - size.prod() in (0, 1)
+    body = rows[1:] if is_counted or is_sized else rows
     if has_step_column(body):
         yield all_cells([Row(row.line, row.cells[1:]) for row in body])
     if body is not rows:
@@ -144,12 +155,6 @@ def _entries(rows: list[Row]) -> Iterator[list[str]]:
     if len(cells) > 8 and is_labels(cells[::2]):  # a mapping, from steps or from squares
         yield cells[1::2]
     yield cells
-
-
-def _opens_with_size(rows: list[Row]) -> bool:
-    """Whether a line such as `6 7` stands above a line for each of so many squares."""
-    size = numbers_in(rows[0].cells)
-    return len(size) == 2 and size.min() > 2 and len(rows) - 1 - size.prod() in (0, 1)
 
 
 def _flat(cells: list[str], listed: Numbers, setting: Setting) -> Iterator[Reading]:
@@ -165,8 +170,207 @@ def _flat(cells: list[str], listed: Numbers, setting: Setting) -> Iterator[Readi
             reading = grid_reading(layout, padded, grid.reshape(sides), setting)
             # Among so many holes, some shape would make a tour of any few numbers.
             if reading and 2 * reading.problem.size > (0 if setting.problem else prod(sides)):
-                fault = (
-                    f"there are {len(cells):,} entries for the {'x'.join(map(str, sides))} board"
-                )
+                size = "x".join(map(str, sides))
+                fault = f"there are {len(cells):,} entries for the {size} board"
                 yield flawed(reading, fault if lack else None)
         yield from number_readings(numbers, setting.problem_on(*sides), setting)
+
+
+def chess_reading(rows: list[Row], setting: Setting) -> Reading | None:
+    has_no_names = setting.problem and (setting.board is None or isinstance(setting.board, Box))
+    if has_no_names or not setting.allows("chess"):
+        return None
+    letters = [len(row.cells[0].rstrip(digits)) for row in rows[:2]]
+    is_titled = len(rows[0].cells) == 1 and letters[0] > 2 >= letters[-1]  # `tour1` is no square
+    names = all_cells(rows[1:] if is_titled else rows)
+    text = " ".join(names)
+    prefixed = re.findall(r"(?i)\bn[a-z]", text)  # `Nb3`, `nb3` or `Nxb3`
+    if len(prefixed) >= max(len(names) - 1, 1):  # otherwise `na1` is a square of a wide board
+        text = re.sub(r"(?i)\bnx?(?=[a-z])", "", text)
+    bare = re.sub(r"\b(?:Nx?|S|Kt)(?=[a-z])", "", text)  # from `Nb3`, `Sb3` or `Ktb3`
+    files = re.findall("[a-z]+", bare.lower())
+    ranks = np.array(re.findall("[0-9]+", text), np.int64)
+    columns = {letters: file_number(letters) for letters in set(files)}
+    cols = np.array([columns[letters] for letters in files])
+    problem = setting.problem_on(ranks.max(), cols.max() + 1)
+    assert problem.board
+    squares = np.stack([problem.board.rows - ranks, cols], axis=1)
+    return walk("chess names", problem, squares, chess_notation(problem.board))
+
+
+def coordinate_readings(
+    numbers: Numbers, setting: Setting, signed: bool = False, axes: int = 2
+) -> Iterator[Reading]:
+    """As coordinates, either way round, or, where there are signs, as moves."""
+    axes = len(setting.board.sides) if setting.board else axes
+    listed = numbers[: len(numbers) // axes * axes].reshape(-1, axes)
+    odd = f"the {len(numbers):,} numbers do not make whole squares" if len(numbers) % axes else None
+    if not len(listed):
+        return
+    is_flat = axes == 2 and not (setting.board or setting).wrap
+    if is_flat and (setting.layout == "moves" or (setting.layout is None and signed)):
+        yield from (flawed(reading, odd) for reading in _moves(listed, setting))
+    firsts = setting.firsts(listed)
+    for order in _ORDERS if axes == 2 else [f"{'layer,' * (axes - 2)}row,col"]:
+        if setting.allows("xy" if order.startswith("x") else "coordinates"):
+            for first in sorted(firsts) if setting.problem else firsts[:1]:
+                yield flawed(_coordinates(listed, order, first, setting), odd)
+
+
+def _coordinates(listed: Numbers, order: str, first: int, setting: Setting) -> Reading:
+    way, upward = -1 if order.startswith("x") else 1, order.endswith("bottom")
+    squares = listed[:, ::way] - first
+    problem = setting.problem_on(*(squares.max(axis=0) + 1))
+    assert problem.board
+    top = problem.board.rows - 1
+    if upward:
+        squares[:, 0] = top - squares[:, 0]
+
+    def name(square: Square) -> str:
+        written = (top - square[0], square[1]) if upward else square
+        return pair_name(tuple(number + first for number in written[::way]))
+
+    reading = walk(f"coordinates {order}, counted from {first}", problem, squares, Notation(name))
+    return replace(reading, in_coordinates=True)
+
+
+def _moves(pairs: Numbers, setting: Setting) -> Iterator[Reading]:
+    """After the first square, or else placed so that the walk touches the top and left edges."""
+    loose = np.cumsum(np.vstack([[0, 0], pairs]), axis=0)
+    for layout, squares in (
+        ("a first square and then moves", loose[1:]),
+        ("moves", loose - loose.min(axis=0)),
+    ):
+        if abs(squares).max() < 2**29:
+            problem = setting.problem_on(*(squares.max(axis=0) + 1))
+            reading = walk(f"{layout} as row,col offsets", problem, squares, Notation(pair_name))
+            yield replace(reading, in_coordinates=True)
+
+
+def flat_shapes(numbers: Numbers, setting: Setting) -> list[tuple[int, ...]]:
+    """The known board's sides, or those that the list could fill, squarest first."""
+    if setting.problem:
+        return [setting.board.sides] if setting.board else []
+    count = len(numbers)
+    highest = int(numbers.max()) + bool((numbers == 0).any())
+    sizes = {count, count - 1 if count > 1 and numbers[0] == numbers[-1] else count}
+    sizes |= {size for size in (highest, round(count**0.5) ** 2) if count < size <= count * 1.2}
+    shapes: list[tuple[int, ...]] = [
+        shape
+        for size in sorted(sizes)
+        for side in range(1, isqrt(size) + 1)
+        if size % side == 0
+        for shape in ((side, size // side), (size // side, side))
+    ]
+    shapes.sort(key=lambda shape: max(shape) / min(shape))
+    return list(dict.fromkeys(shapes))[: max(_EFFORT // count, 2)]
+
+
+class Numbering(NamedTuple):
+    """How a problem's squares or nodes are numbered, from 0."""
+
+    words: str
+    size: int
+    nodes: Callable[[Numbers], Any]  # a number that is out of range gives no node of the problem
+    number: Callable[[Node], int]
+
+
+def numberings(problem: Problem) -> list[Numbering]:
+    board = problem.board
+    if board is None:
+        return [_by_node(problem)]
+    if not board.holes:
+        return [_by_cell(board)]
+    return [_by_square(board), _by_cell(board)]
+
+
+def _by_cell(board: Board) -> Numbering:
+    def squares(numbers: Numbers) -> Numbers:
+        layers, within = np.divmod(numbers, strides(board)[0])  # a stray lands off the board
+        return np.stack([layers, *np.unravel_index(within, board.sides[1:])], axis=1)
+
+    return Numbering(
+        "squares counted row by row",
+        prod(board.sides),
+        squares,
+        lambda square: int(square @ strides(board)),
+    )
+
+
+def _by_square(board: Board) -> Numbering:
+    by_cell = _by_cell(board)
+    holes = hole_cells(board)
+    squares_before = holes - np.arange(len(holes))
+    return Numbering(
+        "squares counted row by row, holes skipped,",
+        board.size,
+        lambda numbers: by_cell.nodes(numbers + np.searchsorted(squares_before, numbers, "right")),
+        lambda square: (cell := by_cell.number(square)) - int(np.searchsorted(holes, cell)),
+    )
+
+
+class _Stray(NamedTuple):
+    number: int
+
+
+def _by_node(problem: Problem) -> Numbering:
+    nodes = dict(enumerate(problem.graph))
+    numbers = {node: number for number, node in nodes.items()}
+    return Numbering(
+        "nodes counted",
+        len(nodes),
+        lambda listed: [nodes.get(number, _Stray(number)) for number in listed.tolist()],
+        lambda node: node.number if isinstance(node, _Stray) else numbers[node],
+    )
+
+
+def number_readings(numbers: Numbers, problem: Problem, setting: Setting) -> Iterator[Reading]:
+    """As the squares in visiting order, or as each square's successor."""
+    if problem.board is None and setting.allows("order") and setting.first is None:
+        yield walk("the nodes in visiting order", problem, numbers.tolist(), Notation(quoted))
+    for numbering in numberings(problem):
+        for first in setting.firsts(numbers):
+            if setting.allows("order"):
+                yield order_reading("a visiting order", numbers, first, numbering, problem)
+            if setting.allows("successors"):
+                yield _successors(numbers, first, numbering, problem, setting)
+
+
+def order_reading(
+    layout: str, numbers: Numbers, first: int, numbering: Numbering, problem: Problem
+) -> Reading:
+    def name(node: Node) -> str:
+        number = numbering.number(node) + first
+        return f"square {number} {pair_name(node)}" if problem.board else f"node {number}"
+
+    layout = f"{layout} of {numbering.words} from {first}"
+    return walk(layout, problem, numbering.nodes(numbers - first), Notation(name))
+
+
+def _successors(
+    numbers: Numbers, first: int, numbering: Numbering, problem: Problem, setting: Setting
+) -> Reading:
+    """A cycle, or else a path whose last square has a successor below `first`."""
+    after = dict(enumerate((numbers - first).tolist()))
+    heads = set(after) - set(after.values())
+    is_path = setting.layout is None and len(heads) == 1 and min(after.values()) < 0
+    first_node = next(iter(problem.board or problem.graph))
+    order = list(heads) if is_path else [numbering.number(first_node)]
+    while order[-1] in after:
+        order.append(after.pop(order[-1]))
+    cycle = order[0] == order[-1]
+    if cycle or (is_path and order[-1] < 0):
+        order = order[:-1] or order
+    problem = problem.replace(closed=True) if cycle and not problem.strictly_open else problem
+    reading = order_reading("successors", np.array(order) + first, first, numbering, problem)
+    tails = np.flatnonzero(numbers >= first)
+    arcs = numbering.nodes(tails), numbering.nodes(numbers[tails] - first)
+    reading = replace(reading, arcs=arcs, is_unnumbered=cycle)
+    if len(numbers) != numbering.size:
+        fault = f"there are {len(numbers):,} successors for {numbering.size:,} squares"
+        return flawed(reading, fault)
+    if cycle and len(order) < problem.size:
+        home = reading.tour[0]
+        text = f"the successors lead back to {reading.notation.name(home)} after {len(order):,}"
+        return replace(reading, flaw=Fault(f"{text} of {problem.size:,} squares", (home,)))
+    return reading

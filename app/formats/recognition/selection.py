@@ -1,26 +1,34 @@
-"""Which blocks of a text are meant as tours, and where no verdict can be trusted.
+"""Which rows of a text are meant as tours, and where no verdict can be trusted.
+
+Blank lines may part two tours or merely two rows, and tours may follow with nothing between them.
+So the content decides: a tour names each step or square once, and a new one names them again.
+A block remembers where a caption or a blank line cuts it, so that its parts can be tried too.
 
 Nothing vanishes in silence: skipped text is reported, or else puts the verdict in doubt. Each rule
 that `_with_doubt` asks gives a reason why a wrong walk may be a right tour, misread.
 """
 
 import re
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import filterfalse, groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple, TypeGuard
 
 from ....model.checker import verify
 from ....model.problem import Problem
 from ....model.values import quoted
-from .blocks import Block, blocks, is_box_list, is_remark, paragraphs
-from .layouts import readings
+from .grids import all_cells, filled, has_step_column, is_labels, usual_width, whole
+from .layouts import SAMPLE, chess_reading, is_box_list, readings
 from .readings import Reading, Setting, best
-from .scanner import NUMBER, WORD, Line, Row, scan
-from .tables import all_cells, filled, usual_width, whole
+from .scanner import NUMBER, WORD, Line, Row, scan, words_of
+
+_FEWEST = 3  # so few repeats are a fault of one tour, not the sign of another
+_LONG = 500  # of such a row, the entries that end in one digit are sample enough
 
 _FEW = 8  # so many numbers may be a piece's offsets or a line of a log; more may be a tour
 
-_LISTED = 6  # stretches of skipped lines that a note names
+_LISTED = 12  # skipped lines that a note names
 
 # What an entry of each kind of list looks like, within other text
 _NAME = re.compile(r"[a-z][0-9]{1,9}", re.I)  # `b3`
@@ -31,28 +39,173 @@ Texts = list[tuple[int, str]]  # with their lines
 Loose = dict[int, Reading | None]  # the lines of rows that make no tour, and any walk in them
 
 
+@dataclass
+class Block:
+    """Rows of one kind. `lead` has the words before its first row, `caption` those above it."""
+
+    chess: bool = False
+    lead: str = ""
+    caption: str = ""
+    rows: list[Row] = field(default_factory=list)
+    cuts: dict[int, str] = field(default_factory=dict)  # rows that may begin a tour, and captions
+
+    @property
+    def title(self) -> str:
+        return self.lead or self.caption
+
+    def read(self, setting: Setting) -> Reading | None:
+        if self.chess:
+            return chess_reading(self.rows, setting)
+        return best(readings(self.rows, setting, layers=len(self.cuts) + 1))
+
+    def parts(self) -> list["Block"]:
+        captions = {0: self.caption, **self.cuts}
+        return [
+            Block(self.chess, self.lead, captions[at], self.rows[at:stop])
+            for at, stop in pairwise([*captions, len(self.rows)])
+        ]
+
+
+def _paragraphs(lines: Iterable[Line], unread: list[Line]) -> Iterator[Block]:
+    """Runs of lines of one kind. Lines that hold more than their rows are added to `unread`."""
+    current, caption, led_lines = None, "", 0
+    for line in lines:
+        if line.unread:
+            unread.append(line)
+        if current and not (line.rows and _continues(current, line, led_lines)):
+            yield current
+            current, caption, led_lines = None, "", 0
+        if line.rows:
+            current = current or Block(line.chess, line.lead, caption)
+            current.rows += line.rows
+            led_lines += bool(line.lead)
+        else:
+            caption = words_of(line.unread) or caption
+    if current:
+        yield current
+
+
+def _continues(paragraph: Block, line: Line, led_lines: int) -> bool:
+    if line.chess != paragraph.chess:
+        return False
+    if line.lead or not paragraph.lead:
+        return line.lead == paragraph.lead
+    # `Tour: a1 b3 c5` goes on in the next line, unlike `Start: a1` or `dx = [1, 2, 2, 1]`.
+    one_list = len(paragraph.rows) == 1 and not (line.chess or paragraph.rows[0].text)
+    return not (_is_remark(paragraph) or one_list or led_lines > 1)
+
+
+def _is_remark(paragraph: Block) -> bool:
+    """Whether it is a sentence that happens to hold a number or a square or two."""
+    rows = paragraph.rows
+    return bool(paragraph.lead) and len(rows) < 3 and all(len(row.cells) < 3 for row in rows)
+
+
+def _blocks(found: Iterable[Block]) -> Iterator[Block]:
+    """The paragraphs, joined where they go on and split where they begin again."""
+    block, seen, above = None, set[str](), Block()
+    for paragraph in found:
+        stepped = len(paragraph.rows) > 8 and has_step_column(paragraph.rows)
+        width = 1 if paragraph.chess else 2 if stepped else _entry_width(paragraph.rows)
+        lines = _lines(paragraph.rows, width)
+        entries = [_entries(rows, paragraph.chess, stepped, width) for rows in lines]
+        is_alike = block and (paragraph.chess, paragraph.lead) == (block.chess, block.lead)
+        if block and (not is_alike or _repeats(set().union(*entries), seen)):
+            yield block
+            block = None
+        if block is None:
+            block, seen = Block(paragraph.chess, paragraph.lead, paragraph.caption), set()
+        elif paragraph.caption or len(above.rows) > 1 or len(paragraph.rows) > 1:
+            block.cuts[len(block.rows)] = paragraph.caption
+        for at, rows in enumerate(lines):
+            enough_left = 2 * (len(lines) - at) >= len(block.rows) or len(entries[at]) > 8
+            if at and enough_left and _repeats(entries[at], seen):
+                yield block
+                block, seen = Block(paragraph.chess, paragraph.lead), set()
+            block.rows += rows
+            seen |= entries[at]
+        above = paragraph
+    if block:
+        yield block
+
+
+def _repeats(entries: set[str], seen: set[str]) -> bool:
+    common = len(entries & seen)
+    return common >= _FEWEST and common > 0.8 * min(len(entries), len(seen))
+
+
+def _entry_width(rows: list[Row]) -> int:
+    """How many cells make one entry. A row that repeats its own numbers holds coordinates."""
+    if is_box_list(rows):
+        return usual_width(rows[:SAMPLE])
+    if usual_width(sample := rows[:SAMPLE]) == 2:  # pairs, or a narrow layer of a box
+        cells = all_cells(sample)
+        return 1 if len(set(cells)) == len(cells) > 4 else 2
+    numbers = [cell for cell in rows[0].cells[:200] if cell.isdigit() and cell != "0"]
+    return 2 if len(set(numbers)) < 0.7 * len(numbers) else 1
+
+
+def _lines(rows: list[Row], width: int) -> list[list[Row]]:
+    """The rows in groups, between which a new tour may begin."""
+    if any(len(row.cells) > max(width, 2) for row in rows):
+        return [[row] for row in rows]
+    if len(rows) <= rows[-1].line - rows[0].line + 1:
+        return [rows]
+    return [list(pairs) for _, pairs in groupby(rows, attrgetter("line"))]
+
+
+def _entries(rows: list[Row], chess: bool, stepped: bool, width: int) -> set[str]:
+    """What the rows name: squares or steps."""
+    entries: set[str] = set()
+    for row in rows:
+        cells = row.cells[1:] if stepped else row.cells
+        if len(cells) == width:
+            entries.add(",".join(cells))
+        elif width > 1:
+            entries.update(",".join(cells[at : at + width]) for at in range(0, len(cells), width))
+        elif chess or not is_labels(cells):
+            entries.update(cells if len(cells) < _LONG else [c for c in cells if c[-1:] == "7"])
+    entries -= {"", "0"}
+    return entries
+
+
 class Found(NamedTuple):
     reading: Reading
     block: Block
 
 
-def recognised(text: str, first_line: int, setting: Setting) -> list[Found]:
+def recognised(text: str, first_line: int, setting: Setting) -> list[tuple[Reading, int | None]]:
+    """Each tour, with any doubt, and its line. The first has a note of what was skipped."""
     unread: list[Line] = []
-    every = list(paragraphs(scan(text, first_line), unread))
-    joined = blocks(paragraph for paragraph in every if not is_remark(paragraph))
+    every = list(_paragraphs(scan(text, first_line), unread))
+    joined = _blocks(paragraph for paragraph in every if not _is_remark(paragraph))
     read = [part for block in joined for part in _whole_or_parts(block, setting)]
     tours = _meant([Found(reading, block) for reading, block in read if reading])
     if not tours:
         return []
     taken = {id(tour.block) for tour in tours}
     skipped = [block for _, block in read if id(block) not in taken]
-    return _with_doubts(tours, [*skipped, *filter(is_remark, every)], unread, setting)
+    skipped += filter(_is_remark, every)
+    passed_over = _prose(unread) + _texts(skipped)
+    spare = passed_over + [(line.number, line.unread) for line in unread if line.rows]
+    loose: Loose = {row.line: None for block in skipped if not block.lead for row in block.rows}
+    wrong = [tour for tour in tours if not tour.reading.verdict.is_tour]
+    loose |= {row.line: reading for reading, block in wrong for row in block.rows}
+    first, *rest = (_with_doubt(*tour, spare, loose, setting) for tour in tours)
+    if lines := sorted({line for line, text in passed_over if _STEP.search(text)}):
+        if not rest and len(first.tour) == 1 and first.verdict.is_tour:
+            raise ValueError("found no tour, but for one square among other numbers")
+        listed = ", ".join(map(str, lines[:_LISTED]))
+        more = f" and {len(lines) - _LISTED:,} more" if lines[_LISTED:] else ""
+        word = "lines" if lines[1:] else "line"
+        first = first.with_note(f"skipped, as no part of a tour: {word} {listed}{more}")
+    return list(zip([first, *rest], (block.rows[0].line for _, block in tours), strict=True))
 
 
 def _whole_or_parts(block: Block, setting: Setting) -> list[tuple[Reading | None, Block]]:
     """Captions and blank lines part tours, unless a walk goes on across them."""
-    whole = best(readings(block, setting))
-    parts = [(best(readings(part, setting)), part) for part in block.parts() if block.cuts]
+    whole = block.read(setting)
+    parts = [(part.read(setting), part) for part in block.parts() if block.cuts]
     if whole and _is_tour(whole):  # an empty board above it would pass for more holes
         is_apart = any(_is_tour(part) and len(part.tour) == len(whole.tour) for part, _ in parts)
     else:
@@ -71,16 +224,12 @@ def _meant(found: list[Found]) -> list[Found]:
     puzzles = {id(above) for above, below in pairwise(found) if _is_puzzle_of(above, below)}
     read = [each for each in found if id(each) not in puzzles]
     attempts = {id(each) for each in read if _is_attempt(each)}
-    titles = {_title(each.block) for each in read if id(each) in attempts} - {""}
-    meant = [each for each in read if id(each) in attempts or _title(each.block) in titles]
+    titles = {each.block.title for each in read if id(each) in attempts} - {""}
+    meant = [each for each in read if id(each) in attempts or each.block.title in titles]
     if meant or len(read) < 2:
         return meant or read
     reading, block = max(read, key=lambda each: len(all_cells(each.block.rows)))
     return [Found(replace(reading, doubt="there are several lists of numbers, and no walk"), block)]
-
-
-def _title(block: Block) -> str:
-    return block.lead or block.caption
 
 
 def _is_attempt(found: Found) -> bool:
@@ -105,22 +254,6 @@ def _is_puzzle_of(above: Found, below: Found) -> bool:
     return all(steps.get(number) == square for number, square in placed)
 
 
-def _with_doubts(
-    tours: list[Found], skipped: list[Block], unread: list[Line], setting: Setting
-) -> list[Found]:
-    """The tours with their doubts. The first also has a note of the lines that were skipped."""
-    passed_over = _prose(unread) + _texts(skipped)
-    spare = passed_over + [(line.number, line.unread) for line in unread if line.rows]
-    loose: Loose = {row.line: None for block in skipped if not block.lead for row in block.rows}
-    wrong = [tour for tour in tours if not tour.reading.verdict.is_tour]
-    loose |= {row.line: reading for reading, block in wrong for row in block.rows}
-    (first, block), *rest = (_with_doubt(*tour, spare, loose, setting) for tour in tours)
-    note = _note(passed_over)
-    if note and not rest and len(first.tour) == 1 and first.verdict.is_tour:
-        raise ValueError("found no tour, but for one square among other numbers")
-    return [Found(first.with_note(note) if note else first, block), *rest]
-
-
 def _prose(unread: list[Line]) -> Texts:
     prose = [(line.number, line.unread) for line in unread if not line.rows]
     for line, text in prose:
@@ -135,9 +268,9 @@ def _texts(blocks: list[Block]) -> Texts:
 
 def _with_doubt(
     reading: Reading, block: Block, spare: Texts, loose: Loose, setting: Setting
-) -> Found:
+) -> Reading:
     if reading.verdict.is_tour or reading.doubt:
-        return Found(reading, block)
+        return reading
     doubt = (
         "".join(reading.notes)
         or _odd_cell(reading, block, setting)
@@ -146,7 +279,7 @@ def _with_doubt(
         or _skipped_entries(reading, block, spare)
         or _stray_line(block, setting)
     )
-    return Found(replace(reading, doubt=doubt), block)
+    return replace(reading, doubt=doubt)
 
 
 def _odd_cell(reading: Reading, block: Block, setting: Setting) -> str | None:
@@ -211,22 +344,9 @@ def _stray_line(block: Block, setting: Setting) -> str | None:
     if block.lead and len(rows[0].cells) > _FEW:  # `size=5 ---> 1-8-5`
         line, (number, *cells), _ = rows[0]
         splits.append((Row(line, [number]), [Row(line, cells), *rows[1:]]))
-    for stray, rest in splits:
-        if rest and not block.chess and 3 > len(stray.cells) != usual_width(rest):
-            reading = best(readings(Block(rows=rest), setting))
-            if reading and reading.legal_moves and reading.verdict.is_tour:
-                where = f"{quoted(' '.join(stray.cells))} in line {stray.line}"
-                return f"{where} may be no part of the list, which is a tour without it: delete it"
+    for stray, rest in [] if block.chess else splits:
+        is_odd = rest and 3 > len(stray.cells) != usual_width(rest)
+        if is_odd and _is_tour(best(readings(rest, setting))):
+            where = f"{quoted(' '.join(stray.cells))} in line {stray.line}"
+            return f"{where} may be no part of the list, which is a tour without it: delete it"
     return None
-
-
-def _note(passed_over: Texts) -> str | None:
-    lines = sorted({line for line, text in passed_over if _STEP.search(text)})
-    runs = [
-        [line for _, line in run] for _, run in groupby(enumerate(lines), lambda n: n[1] - n[0])
-    ]
-    spans = [f"{run[0]}-{run[-1]}" if run[1:] else f"{run[0]}" for run in runs]
-    listed = ", ".join(spans[:_LISTED]) + (", ..." if spans[_LISTED:] else "")
-    return (
-        f"skipped, as no part of a tour: line{'s' * (len(lines) > 1)} {listed}" if lines else None
-    )

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import knightstour as kt
+from knightstour.app.cli.verify_command import report_data, report_text
 from knightstour.app.formats import text
 from knightstour.app.formats.graph_files import hcp_text
 from knightstour.app.formats.problems import problem_text, read_problem
 from knightstour.app.formats.recognition.readings import LAYOUTS
-from knightstour.app.formats.report import report_data, report_text
 from knightstour.app.formats.tour_writers import TOUR_FORMATS, tour_text
 from knightstour.app.formats.tours import read_tours
 from knightstour.app.pictures.drawing import picture_bytes

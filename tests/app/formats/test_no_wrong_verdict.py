@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import knightstour as kt
-from knightstour.app.formats import board_files
+from knightstour.app.formats import problems
 from written import cells, grid, names, solved, successors
 
 SHAPES = [(3, 4), (5, 5), (6, 6, True), (7, 3), (8, 8, True)]
@@ -101,7 +101,7 @@ def damaged_boards(draw):
 def test_a_board_never_loses_a_row_in_silence(saved, case):
     text, hole, rows, damaged = case
     try:
-        with patch.object(board_files, "log") as log:
+        with patch.object(problems, "log") as log:
             problem = kt.read_problem(saved(text), hole_mark=hole)
     except ValueError:
         return
