@@ -143,7 +143,8 @@ def command(
         return report.tour_reports(file, understood(tours, setting))
 
     with destination(output) as stream:
-        stream.write(report.heading().encode())
+        if format == "csv":
+            stream.write(f"{','.join(_COLUMNS)}\r\n".encode())
         for file, setting in settings:
             try:
                 with blaming(file):
@@ -202,9 +203,6 @@ class Report:
         self._classes: dict[Hashable, tuple[int, list[str]]] = {}  # its number, and its tours
         self.invalid = self.unreadable = 0
 
-    def heading(self) -> str:
-        return ",".join(_COLUMNS) + "\r\n" if self._format == "csv" else ""
-
     def no_verdict(self, file: str, reason: str) -> str:
         self.unreadable += 1
         return _csv_row({"file": file, "reason": reason}) if self._format == "csv" else ""
@@ -220,7 +218,11 @@ class Report:
             if len(tours) > 1:
                 title += f", tour {number}" + (f" (line {tour.line})" if tour.line else "")
             is_alone = self._files == len(tours) == 1
-            data["symmetry_class"] = None if is_alone else self._class_number(tour, title)
+            data["symmetry_class"] = None
+            if not is_alone and tour.verdict.is_tour and len(tour) <= _LARGEST_MEASURED:
+                key, count = _class_key(tour), len(self._classes)
+                data["symmetry_class"], titles = self._classes.setdefault(key, (count + 1, []))
+                titles.append(title)
             text = report_text(tour, data, title)
             yield self._entry("tour", data, text, tour=number, notes="; ".join(data["notes"]))
 
@@ -245,13 +247,6 @@ class Report:
         if self._format == "csv":
             return _csv_row(data | columns)
         return json.dumps(data) + "\n" if self._format == "json" else text
-
-    def _class_number(self, tour: ReadTour, title: str) -> int | None:
-        if not tour.verdict.is_tour or len(tour) > _LARGEST_MEASURED:
-            return None
-        number, titles = self._classes.setdefault(_class_key(tour), (len(self._classes) + 1, []))
-        titles.append(title)
-        return number
 
 
 def _csv_row(data: dict[str, Any]) -> str:

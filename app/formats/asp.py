@@ -116,7 +116,7 @@ def _answer_set(text: str, setting: Setting) -> Reading | None:
         return None
     others = ", ".join(sorted({name for name, _ in atoms if f" {name}/" not in reading.layout}))
     note = f"skipped, as no part of a tour: the atoms {others}"
-    return reading.with_note(note) if others else reading
+    return replace(reading, notes=(note,)) if others else reading
 
 
 def _atoms(text: str) -> Atoms:

@@ -1,4 +1,4 @@
-"""Our JSON: a problem with every demand, and the result of solving it."""
+"""Our JSON: a problem with every demand, and the tour that stands beside it."""
 
 import json
 import math
@@ -14,8 +14,7 @@ from ...model.board import Box, board_of
 from ...model.demands import DEMANDS
 from ...model.kinds import Flag
 from ...model.pieces import KNIGHT
-from ...model.problem import Problem, aim, demands
-from ...model.result import Result
+from ...model.problem import Problem, demands
 from ...model.squares import Node
 from ...model.tour import Tour
 from ...model.values import as_list, quoted, whole_number
@@ -153,23 +152,6 @@ def tour_from_data(data: Any, problem: Problem) -> Tour:
         if (squares := np.array(entries)).dtype.kind == "i" and squares.ndim == 2:
             return Tour(problem.board, squares)
     return Tour(problem.board, entries)
-
-
-def answer_data(problem: Problem, answer: Result | Tour) -> Data:
-    """All that is written of a result or a bare tour, with None in the tour's place."""
-    data: Data = {"format": VERSION, "problem": problem_data(problem)}
-    if isinstance(answer, Tour):
-        return data | {"tour": None}
-    data |= {"status": answer.status.value, "reason": answer.reason, "tour": None}
-    data |= {"backend": answer.backend, "seconds": answer.seconds, "nodes": int(answer.nodes)}
-    if aim(problem):
-        data |= json_value(
-            {"objective": answer.objective, "bound": answer.bound, "optimal": answer.optimal}
-        )
-    if witness := answer.witness:
-        squares = list(map(node_writer(problem), witness.squares))
-        data["witness"] = {"kind": witness.kind, "squares": json_value(squares)}
-    return data
 
 
 def our_objects(text: str) -> list[Data]:

@@ -296,8 +296,6 @@ def _hole(marks: list[str], steps: set[int], hole_mark: str | None) -> str:
     hole = "#" if hole_mark is None else mark_of(hole_mark)
     others = [mark for mark in marks if mark != hole]
     listed = " and ".join(map(mark_name, others[:4]))
-    if len(marks) > 2 and hole not in marks:
-        raise ValueError(f"a board has one mark for a square and one for a hole, not {listed}")
     if len(others) > 1 and (hole in marks or hole_mark is not None):
         raise ValueError(f"{mark_name(hole)} is a hole, but {listed} cannot all be plain squares")
     if len(others) > 1:

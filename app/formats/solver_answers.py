@@ -208,10 +208,13 @@ def _unlabelled_tours(text: str, setting: Setting) -> list[ReadTour]:
 
 def _true_variables(text: str) -> tuple[str, list[int], int] | None:
     """Whose answer it is, its true variables from 0, and how many variables it has."""
-    if re.search(r"(?m)^s SATISFIABLE", text):
-        return _assignment(" ".join(re.findall(r"(?m)^v (.*)", text)))
-    if bare := re.fullmatch(r"SAT\n([-0-9\s]*)", text):  # MiniSat's file
-        return _assignment(bare[1])
+    bare = re.fullmatch(r"SAT\n([-0-9\s]*)", text)  # MiniSat's file
+    if bare or re.search(r"(?m)^s SATISFIABLE", text):
+        listed = bare[1] if bare else " ".join(re.findall(r"(?m)^v (.*)", text))
+        if not re.fullmatch(r"(?:\s*+-?[1-9][0-9]{0,11}\s)*+\s*+0\s*", listed):
+            raise ValueError("the solver's values are missing or cut short: they must end with 0")
+        literals = [int(word) for word in listed.split()]
+        return "a SAT solver", [n - 1 for n in literals if n > 0], max(map(abs, literals))
     if not re.search(r"(?m)^status: (?:OPTIMAL|FEASIBLE)$", text):
         return None
     listed = " ".join(re.findall(r"(?m)^solution: (\[[^\]]*|\S+)", text))
@@ -219,13 +222,6 @@ def _true_variables(text: str) -> tuple[str, list[int], int] | None:
         raise ValueError("CP-SAT's response has no values: print the whole of `response_proto`")
     values = re.findall(r"-?[0-9]+", listed)
     return "CP-SAT", [at for at, value in enumerate(values) if value == "1"], len(values)
-
-
-def _assignment(text: str) -> tuple[str, list[int], int]:
-    if not re.fullmatch(r"(?:\s*+-?[1-9][0-9]{0,11}\s)*+\s*+0\s*", text):
-        raise ValueError("the SAT solver's values are missing or cut short: they must end with 0")
-    literals = [int(word) for word in text.split()]
-    return "a SAT solver", [n - 1 for n in literals if n > 0], max(map(abs, literals))
 
 
 def _named_moves(text: str) -> list[Arc] | None:

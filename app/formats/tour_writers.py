@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from ...model.board import Box, hole_cells, is_plane, strides
 from ...model.grid import digits, grid_text
 from ...model.pieces import KNIGHT
-from ...model.problem import Problem
+from ...model.problem import Problem, aim
 from ...model.result import Result
 from ...model.tour import Squares, Tour, pieces, step_grid
 from ...model.values import printable
 from .header import header_line
-from .json_format import answer_data, node_writer
+from .json_format import Data, json_value, node_writer, problem_data
+from .text import VERSION
 
 TOUR_FORMATS = ("grid", "csv", "chess", "coordinates", "moves", "json", "tour")
 BOARD_FORMATS = ("csv", "chess", "coordinates", "moves", "npy")  # these need rows and columns
@@ -69,7 +70,18 @@ def tour_text(problem: Problem, tour: Tour, format: str) -> Iterator[str]:
 def json_text(problem: Problem, answer: Result | Tour) -> Iterator[str]:
     """A result, or a bare tour, as one JSON object on one line."""
     tour = answer if isinstance(answer, Tour) else answer.tour
-    text = json.dumps(answer_data(problem, answer)) + "\n"
+    data: Data = {"format": VERSION, "problem": problem_data(problem)}
+    if isinstance(answer, Tour):
+        data["tour"] = None  # it is written in pieces, in this place
+    else:
+        data |= {"status": answer.status.value, "reason": answer.reason, "tour": None}
+        data |= {"backend": answer.backend, "seconds": answer.seconds, "nodes": int(answer.nodes)}
+        for name in ("objective", "bound", "optimal") if aim(problem) else ():
+            data[name] = json_value(getattr(answer, name))
+        if witness := answer.witness:
+            squares = list(map(node_writer(problem), witness.squares))
+            data["witness"] = {"kind": witness.kind, "squares": json_value(squares)}
+    text = json.dumps(data) + "\n"
     if tour is None:
         yield text
         return
@@ -120,8 +132,9 @@ def _moves(tour: Tour) -> Iterator[str]:
     for piece in pieces(tour):
         if last is None:
             yield lines(piece[:1, 0], ",", piece[:1, 1], "\n")
-        down, right = np.diff(piece if last is None else np.vstack([last, piece]), axis=0).T
-        yield lines(_signs(down), abs(down), ",", _signs(right), abs(right), "\n")
+        moves = np.diff(piece if last is None else np.vstack([last, piece]), axis=0)
+        signs, (down, right) = np.where(moves < 0, ord("-"), ord("+")), abs(moves).T
+        yield lines(signs[:, :1], down, ",", signs[:, 1:], right, "\n")
         last = piece[-1]
 
 
@@ -171,7 +184,3 @@ def _file_names(cols: NDArray[np.integer]) -> NDArray[np.uint8]:
         letters.append(np.where(cols >= 0, cols % 26 + ord("a"), _NOTHING).astype(np.uint8))
         cols = cols // 26 - 1
     return np.stack(letters[::-1], axis=1)
-
-
-def _signs(numbers: NDArray[np.integer]) -> NDArray[np.uint8]:
-    return np.where(numbers < 0, ord("-"), ord("+")).astype(np.uint8)[:, None]

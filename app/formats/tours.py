@@ -53,7 +53,6 @@ from .solver_answers import solver_answers
 from .text import blaming, read_text
 from .tour_writers import BRIDGE
 
-_LETTER = re.compile("[A-Za-z]")
 _ONLY_NAMES = re.compile(r"(?:[-\s,;>]*+[A-Za-z]{1,2}+[0-9]++)++[-\s,;>.]*+")
 _FEW_NAMES = 8
 
@@ -112,8 +111,8 @@ def is_array(path: FilePath) -> bool:
 def parse_tours(text: str, setting: Setting) -> list[ReadTour]:
     if objects := our_objects(text):
         return [_json_tour(data, setting) for data in objects if data.get("tour") is not None]
-    may_be_an_answer = _LETTER.search(text) and "TOUR_SECTION" not in text  # spares slow searches
-    if may_be_an_answer and (answers := solver_answers(text, setting)) is not None:
+    has_words = re.search("[A-Za-z]", text) and "TOUR_SECTION" not in text  # spares slow searches
+    if has_words and (answers := solver_answers(text, setting)) is not None:
         return answers
     if any(is_graph(text) for is_graph in (is_tsplib_problem, is_dimacs, is_graphml, is_gml)):
         return []

@@ -235,22 +235,19 @@ def grid_reading(layout: str, cells: list[str], grid: Numbers, setting: Setting)
         _numbering_fault(numbered, first) if sound < len(order) else None,
         numbered,
         mark_name(marks[holes[0]]) if holes else None,
-        doubt,
     )
     if not fits:
         size = "x".join(map(str, grid.shape))
         reading = flawed(reading, f"the grid is {size} and the board is {size_name(problem.board)}")
-    return replace(reading, doubt=_doubt(reading, grid, marks, setting))
-
-
-def _doubt(reading: Reading, grid: Numbers, marks: Marks, setting: Setting) -> str | None:
     if reading.flaw:
-        return _margin(grid) or _marked_step(reading, marks, setting)
-    if not reading.legal.all():
-        return _doubt_about_zero(reading, setting)
-    if setting.problem or reading.problem.size == len(reading.tour):
-        return None
-    return _margin(grid) or reading.doubt
+        doubt = _margin(grid) or _marked_step(reading, marks, setting)
+    elif not reading.legal.all():
+        doubt = _doubt_about_zero(reading, setting)
+    elif setting.problem or problem.size == len(reading.tour):
+        doubt = None
+    else:
+        doubt = _margin(grid) or doubt
+    return replace(reading, doubt=doubt)
 
 
 def _first_step(numbers: Numbers, setting: Setting) -> int:

@@ -279,9 +279,7 @@ def numberings(problem: Problem) -> list[Numbering]:
     board = problem.board
     if board is None:
         return [_by_node(problem)]
-    if not board.holes:
-        return [_by_cell(board)]
-    return [_by_square(board), _by_cell(board)]
+    return [_by_square(board), _by_cell(board)] if board.holes else [_by_cell(board)]
 
 
 def _by_cell(board: Board) -> Numbering:

@@ -186,14 +186,6 @@ class Reading:
             return int(numbers[-1]) - self.notation.first_step + 1 - len(numbers)
         return self.problem.size - (len(self.legal) if self.arcs else len(self.tour))
 
-    def with_note(self, note: str) -> "Reading":
-        return replace(self, notes=(*self.notes, note)).judged(self.verdict)  # checked only once
-
-    def judged(self, verdict: Verdict) -> "Reading":
-        reading = replace(self)
-        vars(reading)["verdict"] = verdict
-        return reading
-
 
 def walk(layout: str, problem: Problem, steps: Any, notation: Notation) -> Reading:
     """The reading of a list of squares. One that ends on its first square claims to be closed."""
@@ -323,8 +315,9 @@ def so_far(tour: ReadTour, judge: Judge) -> ReadTour:
             reading = replace(reading, flaw=None, exact=is_sparse and not reading.doubt)
     if reading.flaw:
         return tour
-    verdict = judge(reading.problem, steps, reading.notation)
-    return ReadTour(replace(reading, is_unnumbered=False).judged(verdict), tour.source, tour.line)
+    judged = replace(reading, is_unnumbered=False)
+    vars(judged)["verdict"] = judge(reading.problem, steps, reading.notation)  # fills its cache
+    return ReadTour(judged, tour.source, tour.line)
 
 
 def understood(tours: list[ReadTour], setting: Setting) -> list[ReadTour]:

@@ -107,8 +107,21 @@ class Line(NamedTuple):
     text: str = ""
 
 
-def scan(text: str, first_line: int = 1) -> Iterator[Line]:
-    return (_scanned(number, line) for number, line in _tidy_lines(text, first_line))
+def scan(text: str, number: int = 1) -> Iterator[Line]:
+    """The lines, counted from `number`. A list that is wrapped in brackets becomes one line."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_DRAWN)
+    if any(opening in text for opening in "[({") and re.search(
+        rf"[\[({{](?:\s*+[\[({{]){{{DEEPEST}}}", text
+    ):
+        raise ValueError(f"brackets are nested more than {DEEPEST} deep")
+    text = text.replace('"', "").replace("'", "")
+    for signs, pattern, replacement in _REWRITES:
+        if any(sign in text for sign in signs):
+            text = re.sub(pattern, replacement, text)
+    for line in _GROUP.sub(_unwrapped, text).split("\n"):
+        yield _scanned(number, line.replace(_JOINED, " ").removesuffix(_BROKEN))
+        number += line.count(_JOINED) + (not line.endswith(_BROKEN))
 
 
 def _scanned(number: int, line: str) -> Line:
@@ -175,23 +188,6 @@ def _cells(text: str) -> list[str] | None:
     if 4 * len(odd) > sum(map(bool, cells)) or (_TITLE.match(text) and (odd or "=" in text)):
         return None
     return cells if cells != [""] else None
-
-
-def _tidy_lines(text: str, number: int) -> Iterator[tuple[int, str]]:
-    """Numbered lines in plain characters. A list that is wrapped in brackets becomes one line."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_DRAWN)
-    if any(opening in text for opening in "[({") and re.search(
-        rf"[\[({{](?:\s*+[\[({{]){{{DEEPEST}}}", text
-    ):
-        raise ValueError(f"brackets are nested more than {DEEPEST} deep")
-    text = text.replace('"', "").replace("'", "")
-    for signs, pattern, replacement in _REWRITES:
-        if any(sign in text for sign in signs):
-            text = re.sub(pattern, replacement, text)
-    for line in _GROUP.sub(_unwrapped, text).split("\n"):
-        yield number, line.replace(_JOINED, " ").removesuffix(_BROKEN)
-        number += line.count(_JOINED) + (not line.endswith(_BROKEN))
 
 
 def _unwrapped(group: re.Match[str]) -> str:

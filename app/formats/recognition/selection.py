@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse, groupby, pairwise
 from operator import attrgetter
-from typing import NamedTuple, TypeGuard
+from typing import TypeGuard
 
 from ....model.checker import verify
 from ....model.problem import Problem
@@ -39,7 +39,7 @@ Texts = list[tuple[int, str]]  # with their lines
 Loose = dict[int, Reading | None]  # the lines of rows that make no tour, and any walk in them
 
 
-@dataclass
+@dataclass(eq=False)
 class Block:
     """Rows of one kind. `lead` has the words before its first row, `caption` those above it."""
 
@@ -169,72 +169,70 @@ def _entries(rows: list[Row], chess: bool, stepped: bool, width: int) -> set[str
     return entries
 
 
-class Found(NamedTuple):
-    reading: Reading
-    block: Block
-
-
 def recognised(text: str, first_line: int, setting: Setting) -> list[tuple[Reading, int | None]]:
     """Each tour, with any doubt, and its line. The first has a note of what was skipped."""
     unread: list[Line] = []
     every = list(_paragraphs(scan(text, first_line), unread))
     joined = _blocks(paragraph for paragraph in every if not _is_remark(paragraph))
-    read = [part for block in joined for part in _whole_or_parts(block, setting)]
-    tours = _meant([Found(reading, block) for reading, block in read if reading])
+    read = dict(part for block in joined for part in _whole_or_parts(block, setting))
+    tours = _meant({block: reading for block, reading in read.items() if reading})
     if not tours:
         return []
-    taken = {id(tour.block) for tour in tours}
-    skipped = [block for _, block in read if id(block) not in taken]
+    skipped = [block for block in read if block not in tours]
     skipped += filter(_is_remark, every)
-    passed_over = _prose(unread) + _texts(skipped)
+    prose = [(line.number, line.unread) for line in unread if not line.rows]
+    for line, words in prose:
+        if len(NUMBER.findall(words)) > max(_FEW, len(WORD.findall(words))):
+            raise ValueError(f"line {line}, {quoted(words)}, may be a tour, and was not understood")
+    passed_over = prose + _texts(skipped)
     spare = passed_over + [(line.number, line.unread) for line in unread if line.rows]
     loose: Loose = {row.line: None for block in skipped if not block.lead for row in block.rows}
-    wrong = [tour for tour in tours if not tour.reading.verdict.is_tour]
-    loose |= {row.line: reading for reading, block in wrong for row in block.rows}
-    first, *rest = (_with_doubt(*tour, spare, loose, setting) for tour in tours)
+    wrong = [block for block in tours if not tours[block].verdict.is_tour]
+    loose |= {row.line: tours[block] for block in wrong for row in block.rows}
+    first, *rest = (_with_doubt(tours[block], block, spare, loose, setting) for block in tours)
     if lines := sorted({line for line, text in passed_over if _STEP.search(text)}):
         if not rest and len(first.tour) == 1 and first.verdict.is_tour:
             raise ValueError("found no tour, but for one square among other numbers")
         listed = ", ".join(map(str, lines[:_LISTED]))
         more = f" and {len(lines) - _LISTED:,} more" if lines[_LISTED:] else ""
         word = "lines" if lines[1:] else "line"
-        first = first.with_note(f"skipped, as no part of a tour: {word} {listed}{more}")
-    return list(zip([first, *rest], (block.rows[0].line for _, block in tours), strict=True))
+        note = f"skipped, as no part of a tour: {word} {listed}{more}"
+        first = replace(first, notes=(*first.notes, note))
+    return list(zip([first, *rest], (block.rows[0].line for block in tours), strict=True))
 
 
-def _whole_or_parts(block: Block, setting: Setting) -> list[tuple[Reading | None, Block]]:
+def _whole_or_parts(block: Block, setting: Setting) -> list[tuple[Block, Reading | None]]:
     """Captions and blank lines part tours, unless a walk goes on across them."""
     whole = block.read(setting)
-    parts = [(part.read(setting), part) for part in block.parts() if block.cuts]
+    parts = [(part, part.read(setting)) for part in block.parts() if block.cuts]
     if whole and _is_tour(whole):  # an empty board above it would pass for more holes
-        is_apart = any(_is_tour(part) and len(part.tour) == len(whole.tour) for part, _ in parts)
+        is_apart = any(_is_tour(part) and len(part.tour) == len(whole.tour) for _, part in parts)
     else:
-        apart = sum(part.legal_moves for part, _ in parts if part)
+        apart = sum(part.legal_moves for _, part in parts if part)
         gain = whole.legal_moves - apart if whole else 0
-        is_apart = 2 * gain <= len(block.cuts) or any(_is_tour(part) for part, _ in parts)
-    return parts if parts and is_apart else [(whole, block)]
+        is_apart = 2 * gain <= len(block.cuts) or any(_is_tour(part) for _, part in parts)
+    return parts if parts and is_apart else [(block, whole)]
 
 
 def _is_tour(reading: Reading | None) -> TypeGuard[Reading]:
     return bool(reading and reading.legal_moves and reading.verdict.is_tour)
 
 
-def _meant(found: list[Found]) -> list[Found]:
+def _meant(found: dict[Block, Reading]) -> dict[Block, Reading]:
     """The attempts at a tour, and what stands under the same words, as the cases of a judge do."""
-    puzzles = {id(above) for above, below in pairwise(found) if _is_puzzle_of(above, below)}
-    read = [each for each in found if id(each) not in puzzles]
-    attempts = {id(each) for each in read if _is_attempt(each)}
-    titles = {each.block.title for each in read if id(each) in attempts} - {""}
-    meant = [each for each in read if id(each) in attempts or each.block.title in titles]
-    if meant or len(read) < 2:
-        return meant or read
-    reading, block = max(read, key=lambda each: len(all_cells(each.block.rows)))
-    return [Found(replace(reading, doubt="there are several lists of numbers, and no walk"), block)]
+    puzzles = {a for a, b in pairwise(found) if _is_puzzle_of(found[a], found[b])}
+    blocks = [block for block in found if block not in puzzles]
+    attempts = {block for block in blocks if _is_attempt(found[block], block)}
+    titles = {block.title for block in attempts} - {""}
+    meant = [block for block in blocks if block in attempts or block.title in titles]
+    if meant or len(blocks) < 2:
+        return {block: found[block] for block in meant or blocks}
+    block = max(blocks, key=lambda block: len(all_cells(block.rows)))
+    return {block: replace(found[block], doubt="there are several lists of numbers, and no walk")}
 
 
-def _is_attempt(found: Found) -> bool:
+def _is_attempt(reading: Reading, block: Block) -> bool:
     """Whether it is a walk, or too much to be a picture of a board or some numbers in a log."""
-    reading, block = found
     if _is_tour(reading) or (reading.legal_moves > 1 and reading.is_credible):
         return True
     cells = all_cells(block.rows)
@@ -244,22 +242,14 @@ def _is_attempt(found: Found) -> bool:
     return not block.lead and is_varied and len(numbers) > max(_FEW, len(cells) // 3)
 
 
-def _is_puzzle_of(above: Found, below: Found) -> bool:
+def _is_puzzle_of(above: Reading, below: Reading) -> bool:
     """Whether the second grid has all the numbers of the first, in their places, and more."""
-    clues, answer = above.reading.numbered, below.reading.numbered
+    clues, answer = above.numbered, below.numbered
     if not clues or not answer or len(clues.numbers) >= len(answer.numbers):
         return False
     steps = dict(zip(answer.numbers.tolist(), answer.squares.tolist(), strict=True))
     placed = zip(clues.numbers.tolist(), clues.squares.tolist(), strict=True)
     return all(steps.get(number) == square for number, square in placed)
-
-
-def _prose(unread: list[Line]) -> Texts:
-    prose = [(line.number, line.unread) for line in unread if not line.rows]
-    for line, text in prose:
-        if len(NUMBER.findall(text)) > max(_FEW, len(WORD.findall(text))):
-            raise ValueError(f"line {line}, {quoted(text)}, may be a tour, and was not understood")
-    return prose
 
 
 def _texts(blocks: list[Block]) -> Texts:
