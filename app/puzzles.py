@@ -67,9 +67,8 @@ class Uniqueness:
     def __str__(self) -> str:
         kind = "solution" if self.result.objective is None else "best solution"
         if self.result.tour is None:
-            return (
-                f"{'no solution' if self.solutions == 'none' else 'unknown'}: {self.result.reason}"
-            )
+            word = "no solution" if self.solutions == "none" else "unknown"
+            return f"{word}: {self.result.reason}"
         if self.solutions == "unknown":
             return f"unknown: the search was stopped before it knew whether this is the only {kind}"
         return f"exactly one {kind}" if self.solutions == "one" else f"several {kind}s"
@@ -128,7 +127,6 @@ def uniqueness(problem: Problem | TourModel, run: Run) -> Uniqueness:
         model = Snapshot(problem)
         result = model.solve(run)
         return _with_second(result, lambda: _other_tour(model.solve_again(run), result.tour), run)
-    _admit(problem)
     try:
         first = _first_tour(problem, run)
     except LimitReached as limit:
@@ -194,7 +192,6 @@ def puzzles(problem: Problem, number: int, gap: int | None, run: Run) -> list[tu
     """So many different puzzles with their solutions, from the run's seed and those after it."""
     gap = problem.size if gap is None else whole_number(gap, "the gap", 0)
     refuse_unhonoured(cpsat.RULES, problem, "a puzzle, which has clues and no objective,")
-    _admit(problem)
     found: dict[Problem, Tour] = {}
     repeats = 0
     while len(found) < number:
@@ -240,12 +237,9 @@ def _puzzle(problem: Problem, gap: int, run: Run) -> tuple[Problem, Tour]:
     return problem.replace(clues=clues), tour
 
 
-def _admit(problem: Problem) -> None:
+def _first_tour(problem: Problem, run: Run) -> Outcome:
     if extent(problem) > cpsat.LARGEST:
         raise ValueError(f"a puzzle takes up to {cpsat.LARGEST:,} squares, not {extent(problem):,}")
-
-
-def _first_tour(problem: Problem, run: Run) -> Outcome:
     proof = Ladder(problem, run).climb()
     return replace(proof, backend=PROOF) if proof else named("cpsat").engine()(problem, run)
 

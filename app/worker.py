@@ -99,15 +99,12 @@ class Worker:
         if error:
             raise error
 
-    @property
-    def is_running(self) -> bool:
-        return self._process.poll() is None
-
-    @property
-    def memory(self) -> int:
+    def is_reusable(self) -> bool:
+        """Whether it still runs, and holds no more memory than an idle worker may."""
         with suppress(psutil.Error):
-            return int(psutil.Process(self._process.pid).memory_info().rss)
-        return 0
+            memory = int(psutil.Process(self._process.pid).memory_info().rss)
+            return self._process.poll() is None and memory <= _LARGEST_SPARE
+        return False
 
     def close(self) -> int:
         """End the process and all that it started, and return its exit status."""
@@ -201,10 +198,10 @@ def on_spare(
         if is_out_of_memory(error):
             raise LimitReached(f"{name} ran out of memory") from None
         raise
-    if worker.memory > _LARGEST_SPARE:
-        worker.close()
-    else:
+    if worker.is_reusable():
         _spares[os.getpid()].append(worker)
+    else:
+        worker.close()
 
 
 def run_program(
@@ -223,7 +220,7 @@ def run_program(
 
 def _take_spare() -> Worker:
     with suppress(IndexError):
-        while not (worker := _spares[os.getpid()].pop()).is_running:
+        while not (worker := _spares[os.getpid()].pop()).is_reusable():
             worker.close()
         return worker
     return Worker(prints_to_log=True)

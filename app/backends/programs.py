@@ -212,7 +212,9 @@ class Program:
                 return Result(Status.UNKNOWN, None, f"{self.name} {words}", self.name, 0.0, 0)
         errors = _tail(scratch / "err")
         if code < 0 or (code and (errors or not fault)):  # C's `void main` exits with anything
-            raise self._failed("crashed", _crash(code, errors))
+            # In a stack trace of Python's or Java's, the last line without an indent is the cause.
+            causes = map(printable, re.findall(r"(?m)^\S.{0,200}", errors)[-1:])
+            raise self._failed("crashed", ": ".join([f"crashed ({ending(code)})", *causes]))
         if fault:
             raise self._failed("wrong", f"printed a wrong tour: {fault}")
         cause = complaint.partition("; ")[0]  # the rest is about the options of `verify`
@@ -232,9 +234,3 @@ def _tail(path: Path) -> str:
     with path.open("rb") as stream:
         stream.seek(max(0, path.stat().st_size - _TAIL))
         return stream.read().decode(errors="replace").replace("\r", "")
-
-
-def _crash(code: int, errors: str) -> str:
-    """In a stack trace of Python's or of Java's, the last line without an indent is the cause."""
-    causes = re.findall(r"(?m)^\S.{0,200}", errors)
-    return f"crashed ({ending(code)})" + "".join(f": {printable(cause)}" for cause in causes[-1:])

@@ -11,31 +11,31 @@ from ...model.problem import Problem, aim
 from ...model.values import quoted
 from ..comparing.cases import named_problems, problem_name, problems_in
 from ..comparing.comparison import (
+    BACKENDS,
     FORMATS,
     MOST_LISTED,
     OWN_SUFFIX,
     PLOT_KINDS,
-    Comparison,
+    TIME_LIMIT,
     Contradiction,
-    PlotKind,
+    check_plot,
+    compare,
     format_for,
-    plot_format,
-    plot_kind,
-    suffix_format,
     written,
 )
-from ..comparing.experiment import BACKENDS, TIME_LIMIT, compare
 from ..executor import open_executor
-from ..files import check_path
+from ..files import check_path, suffix_of
 from ..parameters import parse_parameters, split_at_commas
 from .options import (
     ProblemOptions,
     all_starts_option,
+    parameter_option,
     problem_options,
+    program_options,
+    programs,
     scheduler_option,
     single_option,
 )
-from .programs import program_options, programs
 from .terminal import Exit, destination, progress_line, remark
 
 
@@ -50,13 +50,7 @@ from .terminal import Exit, destination, progress_line, remark
     f"cpsat[NAME=VALUE,NAME=VALUE] [{','.join(BACKENDS)}, or none beside --program].",
 )
 @program_options
-@click.option(
-    "--parameter",
-    "parameters",
-    multiple=True,
-    metavar="NAME=VALUE",
-    help="A parameter for every solver. Repeatable.",
-)
+@parameter_option
 @click.option("--log", is_flag=True, help="Show each solver's log as its run ends.")
 @all_starts_option
 @click.option("--random-starts", is_flag=True, help="Each seed draws a start.")
@@ -131,17 +125,18 @@ def command(
         raise ValueError("--start excludes --all-starts and --random-starts: choose one")
     formats = _formats(outputs, chosen)
     pictures = dict(_picture(text, varied_starts) for text in plots)
-    _check_writable([path for path in [*formats, *pictures] if path != "-"], settings["save"])
+    if (save := settings["save"]) == "-":
+        raise ValueError("--save needs a file; --format jsonl prints the rows")
+    for path in (path for path in [*formats, *pictures] if path != "-"):
+        check_path(path)  # a mistyped folder should show before the runs, and not after them
+        if save and os.path.realpath(path) == os.path.realpath(save):
+            raise ValueError(f"{quoted(path)} holds the saved rows: write to another file")
     given = parse_parameters(parameters)
     problems = [named for word in boards for named in _problems(word, options)]
-    if "anytime" in pictures.values() and not any(
-        aim(each) for _, each in named_problems(problems)
-    ):
+    has_aim = any(aim(problem) for _, problem in named_problems(problems))
+    if "anytime" in pictures.values() and not has_aim:
         raise ValueError("anytime plots values, so it needs --minimize or --longest")
-    compared: list[Any] = [
-        *programs(program_words, program_input),
-        *split_at_commas(",".join(backends)),
-    ]
+    compared = programs(program_words, program_input) + split_at_commas(",".join(backends))
 
     contradiction = None
     cluster = nullcontext() if scheduler is None else open_executor(scheduler=scheduler)
@@ -160,7 +155,13 @@ def command(
     except Contradiction as error:
         comparison, contradiction = error.comparison, error
 
-    _write(comparison, formats)
+    for path, format in formats.items():
+        with suppress(BrokenPipeError), destination(path) as stream:
+            stream.write(written(comparison.rows, format))
+    if "-" not in formats:
+        remark(str(comparison))
+    elif formats["-"] == "text" and len(comparison) > MOST_LISTED:
+        remark(f"--format table lists all {len(comparison):,} runs")
     if contradiction:
         remark(f"knightstour: {contradiction}")
     for path, kind in pictures.items():
@@ -187,38 +188,17 @@ def _formats(outputs: tuple[str, ...], chosen: str | None) -> dict[str, str]:
     files = [path for path in outputs if path != "-"]
     formats = {path: format_for(path, chosen) for path in files}
     if len(outputs) > 1 or chosen not in OWN_SUFFIX:
-        formats |= {path: own for path in files if (own := suffix_format(path)) in OWN_SUFFIX}
+        formats |= {path: own for path in files if (own := suffix_of(path)) in OWN_SUFFIX}
     if "-" in outputs or not outputs or (chosen and chosen not in formats.values()):
         formats["-"] = chosen or "text"
     return formats
 
 
-def _picture(text: str, varied_starts: bool) -> tuple[str, PlotKind]:
-    word, _, path = text.partition("=")
+def _picture(text: str, varied_starts: bool) -> tuple[str, Any]:
+    kind, _, path = text.partition("=")
     if not path:
         raise ValueError(f"--plot takes KIND=FILE, as time=time.png, not {quoted(text)}")
-    kind = plot_kind(word)
-    plot_format(path)
+    check_plot(kind, path)
     if kind.endswith("-map") and not varied_starts:
         raise ValueError(f"{kind} colours the start squares, so it needs --all-starts")
     return path, kind
-
-
-def _check_writable(paths: list[str], save: str | None) -> None:
-    """A mistyped folder should show before the runs, and not after them."""
-    if save == "-":
-        raise ValueError("--save needs a file; --format jsonl prints the rows")
-    for path in paths:
-        check_path(path)
-        if save and os.path.realpath(path) == os.path.realpath(save):
-            raise ValueError(f"{quoted(path)} holds the saved rows: write to another file")
-
-
-def _write(comparison: Comparison, formats: dict[str, str]) -> None:
-    for path in formats:
-        with suppress(BrokenPipeError), destination(path) as stream:
-            stream.write(written(comparison.rows, formats[path]))
-    if "-" not in formats:
-        remark(str(comparison))
-    elif formats["-"] == "text" and len(comparison) > MOST_LISTED:
-        remark(f"--format table lists all {len(comparison):,} runs")

@@ -18,7 +18,7 @@ from ..formats.text import blaming, read_text
 from ..formats.tours import is_array, parse_tours, tours_in
 from ..pictures.drawing import PICTURE_FORMATS, picture_bytes, picture_format
 from .options import ProblemOptions, format_option, output_option, problem_options, single_option
-from .terminal import Exit, check_destination, destination, remark
+from .terminal import check_destination, destination, remark
 from .verify_command import board_option, read_as_option, typed_setting
 
 
@@ -49,7 +49,7 @@ def command(
     board: str | None,
     read_as: str | None,
     options: ProblemOptions,
-) -> Exit:
+) -> None:
     """Draw a tour, with its fault if it has one, or a board, or a puzzle as a sheet to fill in.
 
     FILE is anything that verify reads, a board file or a size. An .html page plays the tour,
@@ -66,20 +66,20 @@ def command(
     check_destination(format, output)
     setting = typed_setting(board, read_as, options)
     found = _content(file, setting, options)
-    if isinstance(found, list) and which > len(found):
-        raise ValueError(f"there is no tour {which}: the file has {plural(len(found), 'tour')}")
-    thing = found[which - 1] if isinstance(found, list) else found
-    with destination(output) as stream:
-        stream.write(picture_bytes(thing, format, numbers=numbers, title=title))
+    thing: Problem | ReadTour
     if isinstance(found, Problem):
         place = "board" if found.board else "graph"
-        remark(f"read as a {place} with {plural(len(found.clues), 'clue')}")
-        return Exit.DONE
-    tour = found[which - 1]
-    among = f"tour {which} of {len(found):,}: " if len(found) > 1 else ""
-    doubt = mistrust(tour, setting)
-    remark(f"{among}{f'no verdict: {doubt}' if doubt else tour.verdict}\n  read as {tour.read_as}")
-    return Exit.DONE
+        thing, note = found, f"read as a {place} with {plural(len(found.clues), 'clue')}"
+    elif which > len(found):
+        raise ValueError(f"there is no tour {which}: the file has {plural(len(found), 'tour')}")
+    else:
+        thing = found[which - 1]
+        among = f"tour {which} of {len(found):,}: " if len(found) > 1 else ""
+        verdict = f"no verdict: {doubt}" if (doubt := mistrust(thing, setting)) else thing.verdict
+        note = f"{among}{verdict}\n  read as {thing.read_as}"
+    with destination(output) as stream:
+        stream.write(picture_bytes(thing, format, numbers=numbers, title=title))
+    remark(note)
 
 
 def _content(file: str, setting: Setting, options: ProblemOptions) -> list[ReadTour] | Problem:

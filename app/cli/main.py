@@ -57,16 +57,12 @@ def knightstour() -> None:
     """
 
 
+@standard_streams()
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     if arguments is None:  # the process is ours, and need not search for garbage as it ends
         atexit.register(gc.freeze)
     words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
-    with standard_streams():
-        return _exit_status(words)
-
-
-def _exit_status(words: list[str]) -> int:
     try:
         with knightstour.make_context("knightstour", list(words)) as context:
             status = knightstour.invoke(context)

@@ -1,8 +1,10 @@
 """The options that commands share, and the problem that they describe."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import partial, wraps
+from glob import escape, glob
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,9 @@ from ...model.values import quoted
 from ..formats.board_formats import BOARD_FORMATS, BoardFormat, only_problem, refuse_undirected
 
 Command = Callable[..., Any]
+
+_NAMED = re.compile(r"([^\s=/'\"]+)=(.*)", re.DOTALL)
+_ESCAPES = {r"\n": "\n", r"\t": "\t", "\\\\": "\\"}
 
 
 def single_option(
@@ -48,6 +53,13 @@ output_option = single_option("-o", "--output", metavar="FILE", help="Write to a
 all_starts_option = click.option("--all-starts", is_flag=True, help="From every square in turn.")
 distinct_option = click.option(
     "--distinct", is_flag=True, help="One tour for all its turns, mirror images and reversals."
+)
+parameter_option = click.option(
+    "--parameter",
+    "parameters",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="One of a solver's own parameters. Repeatable.",
 )
 scheduler_option = single_option(
     "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."
@@ -172,6 +184,52 @@ def problem_options(*, aims: bool = False) -> Callable[[Command], Command]:
         return decorated
 
     return decorate
+
+
+def program_options(command: Command) -> Command:
+    """Give a command the arguments `program_words` and `program_input`, for `programs`."""
+    command = single_option(
+        "--program-input", metavar="TEXT", help=r"A program's standard input, as '{row} {col}\n'."
+    )(command)
+    return click.option(
+        "--program",
+        "program_words",
+        multiple=True,
+        metavar="[NAME=]COMMAND",
+        help="A program as a back end, as 'mine=./tour {rows} {cols}'. It runs with your rights.",
+    )(command)
+
+
+def programs(words: Sequence[str], input: str | None) -> list[Any]:
+    """The programs that the options name. The input gets a last line end, if it has none."""
+    if not words:
+        if input is not None:
+            raise ValueError("--program-input needs a --program")
+        return []
+    from ..backends.programs import program, split_command  # `solve` can mostly spare it
+
+    text = re.sub(r"\\[nt\\]", lambda found: _ESCAPES[found[0]], input or "")
+    text = text and text.removesuffix("\n") + "\n"
+    made = []
+    for word in words:
+        name, line = named.groups() if (named := _NAMED.fullmatch(word)) else (None, word)
+        command = split_command(line)
+        commands = _matching(command) if name == "*" else [(name, command)]
+        made += [program(command, input=text, name=name) for name, command in commands]
+    return made
+
+
+def _matching(command: list[str]) -> Iterator[tuple[str, list[str]]]:
+    """A command for each path that its first `*` matches, named by what stands there."""
+    pattern = next((word for word in command if "*" in word), "")
+    if pattern.count("*") != 1:
+        raise ValueError("the name * needs a path with one *, as in '*=class/*/tour {rows}'")
+    before, after = pattern.split("*")
+    if not (paths := sorted(glob(f"{escape(before)}*{escape(after)}"))):  # noqa: PTH207
+        raise ValueError(f"no file matches {quoted(pattern)}")
+    for path in paths:
+        name = path.removeprefix(before).removesuffix(after)
+        yield name, [word.replace("*", name) for word in command]
 
 
 def convention(free_cycle: bool, distinct: bool, directed: bool = False) -> str:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import accumulate
 from typing import Any, BinaryIO
 
 import click
@@ -13,7 +12,7 @@ from ...model.grid import LARGEST_PRINTED
 from ...model.objectives import objective_of
 from ...model.problem import Problem, node_name, possible_starts
 from ...model.result import Result, Status
-from ...model.runtime.run import Progress, Run
+from ...model.runtime.run import Run
 from ...model.tour import Tour
 from ...model.values import plural, quoted
 from ..backends.users import UserFunction, is_users
@@ -28,11 +27,13 @@ from .options import (
     all_starts_option,
     format_option,
     output_option,
+    parameter_option,
     problem_options,
+    program_options,
+    programs,
     run_options,
     single_option,
 )
-from .programs import program_options, programs
 from .terminal import EXIT_FOR, Exit, check_destination, destination, progress_line, remark
 
 NewRun = Callable[..., Run]
@@ -51,13 +52,7 @@ _HOLD_SEVERAL = ("grid", "csv", "chess", "coordinates", "moves", "json")
 @program_options
 @click.option("--unique", is_flag=True, help="Say whether there is a second solution, and show it.")
 @single_option("--certificate", metavar="FILE", help="If there is no tour, write the proof here.")
-@click.option(
-    "--parameter",
-    "parameters",
-    multiple=True,
-    metavar="NAME=VALUE",
-    help="One of the solver's own parameters.",
-)
+@parameter_option
 @click.option("--log", is_flag=True, help="Show the solver's log.")
 @all_starts_option
 @run_options
@@ -107,10 +102,15 @@ def command(
         raise ValueError(f"{option} writes several tours: choose from {', '.join(_HOLD_SEVERAL)}")
     if all_starts and problem.start is not None:
         raise ValueError("--all-starts tries every start: leave out the start")
-    if certificate and (unique or all_starts or is_users(backend)):
-        raise ValueError("--certificate goes with one solve, by a back end of ours")
     if certificate:
-        _check_certificate(problem, certificate, output)
+        from ..certifying import check_certifiable, write_certificate  # loads the proof checker
+
+        if unique or all_starts or is_users(backend):
+            raise ValueError("--certificate goes with one solve, by a back end of ours")
+        check_certifiable(problem)
+        check_path(certificate)
+        if output and os.path.realpath(output) == os.path.realpath(certificate):
+            raise ValueError("--certificate and -o name the same file")
     if unique:
         return _solve_twice(problem, new_run, format, output)
     if all_starts:
@@ -120,29 +120,13 @@ def command(
         result = answer(problem, backend, run)
     _emit(problem, result, format, output)
     remark(summary(problem, result))
-    if certificate:
-        _certify(problem, result, certificate, run)
-    return Exit.INTERRUPTED if run.interrupted else EXIT_FOR[result.status]
-
-
-def _check_certificate(problem: Problem, path: str, output: str | None) -> None:
-    from ..certifying import check_certifiable  # loads the engines and the proof checker
-
-    check_certifiable(problem)
-    check_path(path)
-    if output and os.path.realpath(output) == os.path.realpath(path):
-        raise ValueError("--certificate and -o name the same file")
-
-
-def _certify(problem: Problem, result: Result, path: str, run: Run) -> None:
-    from ..certifying import write_certificate
-
-    if result.status is not Status.IMPOSSIBLE:
+    if certificate and result.status is Status.IMPOSSIBLE:
+        with progress_line() as run.progress:
+            evidence = write_certificate(problem, result, certificate, run)
+        remark(f"the certificate holds {evidence}; checked")
+    elif certificate:
         remark("no certificate was written: only impossible has one")
-        return
-    with progress_line() as run.progress:
-        evidence = write_certificate(problem, result, path, run)
-    remark(f"the certificate holds {evidence}; checked")
+    return Exit.INTERRUPTED if run.interrupted else EXIT_FOR[result.status]
 
 
 def summary(problem: Problem, result: Result) -> str:
@@ -205,22 +189,16 @@ def _emit(
     """Write the result. With no tour, a format that holds only tours leaves the file alone."""
     if result.tour is not None or format in NEEDING_NO_TOUR:
         # A reader that leaves has all that it wants, and the result keeps its exit status.
-        with progress_line() as progress, suppress(BrokenPipeError), destination(output) as stream:
-            show(stream, problem, result, format, progress)
+        with suppress(BrokenPipeError), destination(output) as stream:
+            show(stream, problem, result, format)
             if second:
                 stream.write(b"" if format == "json" else b"\n")
-                show(stream, problem, second, format, progress)
+                show(stream, problem, second, format)
     elif output not in (None, "-"):
         remark(f"knightstour: with no tour, {quoted(output)} is not written")
 
 
-def show(
-    stream: BinaryIO,
-    problem: Problem,
-    answer: Result | Tour,
-    format: str,
-    progress: Progress | None = None,
-) -> None:
+def show(stream: BinaryIO, problem: Problem, answer: Result | Tour, format: str) -> None:
     """Write one answer to an open stream. A terminal gets colours, and no flood."""
     tour = answer if isinstance(answer, Tour) else answer.tour
     board, on_screen = problem.board, stream.isatty()
@@ -232,6 +210,4 @@ def show(
     elif on_screen and format == "grid" and board and tour and not os.environ.get("NO_COLOR"):
         stream.write(coloured_grid(board, tour).encode())
     else:
-        for written in accumulate(map(stream.write, file_bytes(problem, format, answer))):
-            if progress and not on_screen:
-                progress(f"writing: {written // 10**6:,} MB")
+        stream.writelines(file_bytes(problem, format, answer))

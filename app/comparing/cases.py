@@ -76,7 +76,10 @@ def list_cases(
     backends: int,
 ) -> list[Case]:
     """Every distinct case, or at once a ValueError if `backends` would make too many runs."""
-    seeds = _seed_list(seeds)
+    if not isinstance(seeds, Iterable) or isinstance(seeds, str):  # so many, from 0
+        seeds = range(whole_number(seeds, "the number of seeds", 1, MOST_RUNS))
+    seeds = [whole_number(seed, "a seed", 0, LARGEST_SEED) for seed in islice(seeds, MOST_RUNS + 1)]
+    whole_number(len(seeds), "the number of seeds", 1, MOST_RUNS)
     if all_starts and random_starts:
         raise ValueError("all starts and random starts exclude each other: choose one")
     holed = [
@@ -194,15 +197,6 @@ def problem_name(problem: Problem, place: str | None = None) -> str:
     details = [plural(len(board.holes), "hole")] if board and board.holes and not place else []
     details += titles.values()
     return ", ".join([" ".join(words), *details])
-
-
-def _seed_list(seeds: int | Iterable[int]) -> list[int]:
-    """The seeds given, or that many from 0."""
-    if not isinstance(seeds, Iterable) or isinstance(seeds, str):
-        return list(range(whole_number(seeds, "the number of seeds", 1, MOST_RUNS)))
-    listed = list(islice(seeds, MOST_RUNS + 1))
-    whole_number(len(listed), "the number of seeds", 1, MOST_RUNS)
-    return [whole_number(seed, "a seed", 0, LARGEST_SEED) for seed in listed]
 
 
 def fingerprint(problem: Problem) -> str:

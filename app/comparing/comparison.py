@@ -1,14 +1,22 @@
-"""The rows of a comparison, and what is made of them: text, data files, plots and a report."""
+"""`compare`, and what is made of its rows: text, data files, plots and a report."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing
+from time import monotonic
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from ...model.values import quoted
+from ...model.runtime.run import MOST_WORKERS, LimitReached, Progress, Run, Tally
+from ...model.values import printable, quoted, whole_number
+from ..executor import open_executor
 from ..files import FilePath, atomic_file, suffix_of
-from .row_file import csv_text, read_rows, record, row_line
-from .rows import Row
+from .backends import Backends, compared_backends
+from .cases import Holes, Problems, list_cases
+from .rows import Row, csv_text, journal, problem_title, read_rows, record, row_line
+from .runner import Job, Runner, distribute
 from .summaries import Summary, by_problem_and_backend, contradictions, reviewed, summarise
 from .tables import paper_table, run_table, statistics_table, summary_table, totals_table
 
@@ -25,6 +33,119 @@ PlotKind = Literal[
 
 PLOT_KINDS: tuple[PlotKind, ...] = get_args(PlotKind)
 MOST_LISTED = 1_000  # runs that `text` lists one by one
+BACKENDS = ("dfs", "warnsdorff", "cpsat")
+TIME_LIMIT = 10.0
+_INTERVAL = 0.1  # seconds between reports of progress
+
+
+def compare(
+    problems: Problems,
+    backends: Backends = BACKENDS,
+    *,
+    seeds: int | Iterable[int] = 1,
+    all_starts: bool = False,
+    random_starts: bool = False,
+    random_holes: Holes = None,
+    time_limit: float | None = TIME_LIMIT,
+    threads: int = 1,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    save: FilePath | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    log: bool | Progress = False,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Run every back end on every problem, and return a row for each run.
+
+    Args:
+        problems: A `Problem`, a board, a graph, a size (`"8x8"`), a range of sizes (`"6..20:2"`)
+            or `"suite"`; or a list of these, or a dict that names them.
+        backends: A back end's name, a `program`, a function `f(problem, run)` or
+            `"module:function"`; or a list or a dict. A name may carry parameters of its own:
+            `"cpsat[linearization_level=0]"`.
+        seeds: The seeds, or how many from 0. Everything is run once for each.
+        all_starts: Run from every square that may be the start.
+        random_starts: Let each seed draw a start.
+        random_holes: Let each seed draw so many holes (`4`), or such a share (`"5%"`). A range
+            (`"0..20:4"`) or a list makes a problem of each amount.
+        time_limit: The seconds for each run, or None for no limit.
+        threads: The threads that each run may use.
+        workers: The local processes that share the runs. By default there is only this one.
+        executor: A `concurrent.futures` executor or a Dask client, to share the runs instead.
+        save: A JSON Lines file that takes each row as it finishes. Runs that it holds are skipped.
+        parameters: Parameters for every solver, and for your functions, by name.
+        log: True prints each solver's log on standard error when its run ends. A function is
+            called with each line instead.
+        progress: A function that is called now and then with a line about the progress.
+
+    Returns:
+        The rows, ordered by problem, seed, start and back end.
+
+    Raises:
+        ValueError: Before any run, for an unknown back end or parameter, or another bad argument.
+        Contradiction: If two runs cannot both be right. It holds the comparison.
+        LimitReached: If the workers are lost. The rows so far are in `save`.
+
+    Examples:
+        >>> [row.status for row in compare(["3x3", "3x4"], ["dfs"])]
+        ['impossible', 'found']
+    """
+    shared = Run(parameters=parameters, log=log)
+    if executor is not None and hasattr(executor, "get_executor"):  # a Dask client
+        executor = executor.get_executor(pure=False)
+    workers = workers if workers is not None or executor else 1
+    workers = Run(time_limit=time_limit, workers=workers).workers  # refuses bad values
+    limit = None if time_limit is None or math.isinf(time_limit) else float(time_limit)
+    threads = whole_number(threads, "threads", 1, MOST_WORKERS)
+    compared = compared_backends(backends, shared)
+    cases = list_cases(problems, seeds, all_starts, random_starts, random_holes, len(compared))
+
+    with ExitStack() as stack:
+        runner = stack.enter_context(closing(Runner()))
+        compared = [runner.load(backend) for backend in compared]
+        conditions = limit, threads, workers, shared.log is not None
+        jobs = [Job(case, backend, *conditions) for case in cases for backend in compared]
+        saved, add = stack.enter_context(journal(save))
+        rows = {row.key: row for row in saved}
+        left = [job for job in jobs if not (job.key in rows and job.is_done_by(rows[job.key]))]
+        done = resumed = len(jobs) - len(left)
+        shown = monotonic()
+
+        def report(*notes: str) -> None:
+            if progress:
+                parts = [f"{done:,} of {len(jobs):,} runs", f"{resumed:,} resumed" * bool(resumed)]
+                tally = Tally(", ".join(filter(None, [*parts, *notes])))
+                tally.done, tally.total = done, len(jobs)
+                progress(tally)
+
+        report()
+
+        if executor is None and workers != 1 and left:
+            executor = stack.enter_context(open_executor(workers=workers))
+        finished = (runner.measure(job, report if progress else None) for job in left)
+        if executor is not None:
+            runner.close()
+            finished = stack.enter_context(closing(distribute(left, executor)))
+        try:
+            for row, lines in finished:
+                add(row)
+                rows[row.key] = row
+                if shared.log and lines:
+                    title = f"{row.backend} on {problem_title([row])}, seed {row.seed}"
+                    for line in (printable(f"== {title}: {row.status}"), *lines):
+                        shared.log(line)
+                done += 1
+                if done == len(jobs) or monotonic() - shown >= _INTERVAL:
+                    shown = monotonic()
+                    report()
+        except LimitReached as lost:
+            kept = f"{done:,} of {len(jobs):,} runs are saved, to resume from"
+            raise LimitReached(f"{lost}; {kept if save else 'no run was saved'}") from lost
+
+    comparison = Comparison(rows[job.key] for job in jobs)
+    if comparison.contradictions():
+        raise Contradiction(comparison)
+    return comparison
 
 
 class Comparison:
@@ -114,12 +235,13 @@ class Comparison:
         Raises:
             ValueError: If the kind or the suffix is unknown, or a map lacks runs from most starts.
         """
-        from .plots import plot
+        from .report import plot
 
-        figure = plot(reviewed(self.rows), plot_kind(kind))
+        check_plot(kind, path)
+        figure = plot(reviewed(self.rows), kind)
         if path is not None:
             with atomic_file(path) as stream:
-                figure.savefig(stream, format=plot_format(path), dpi=120)
+                figure.savefig(stream, format=suffix_of(path), dpi=120)
         return figure
 
     def __repr__(self) -> str:
@@ -191,7 +313,7 @@ def format_for(path: FilePath, chosen: str | None) -> str:
     """The format chosen, or else the one that the file's suffix stands for."""
     if chosen is not None and chosen not in FORMATS:
         raise ValueError(f"unknown format {quoted(chosen)}: choose from {', '.join(FORMATS)}")
-    if name := chosen or suffix_format(path):
+    if name := chosen or _SUFFIXES.get(f".{suffix_of(path)}"):
         return name
     raise ValueError(
         f"cannot tell the format of {quoted(str(path))}: "
@@ -199,20 +321,11 @@ def format_for(path: FilePath, chosen: str | None) -> str:
     )
 
 
-def suffix_format(path: FilePath) -> str | None:
-    return _SUFFIXES.get(f".{suffix_of(path)}")
-
-
-def plot_kind(word: str) -> PlotKind:
-    if word not in PLOT_KINDS:
-        raise ValueError(f"unknown plot {quoted(word)}: choose from {', '.join(PLOT_KINDS)}")
-    return word
-
-
-def plot_format(path: FilePath) -> str:
-    if (suffix := suffix_of(path)) not in ("png", "svg", "pdf"):
+def check_plot(kind: str, path: FilePath | None) -> None:
+    if kind not in PLOT_KINDS:
+        raise ValueError(f"unknown plot {quoted(kind)}: choose from {', '.join(PLOT_KINDS)}")
+    if path is not None and suffix_of(path) not in ("png", "svg", "pdf"):
         raise ValueError(f"a plot is saved as .png, .svg or .pdf, not as {quoted(str(path))}")
-    return suffix
 
 
 def _table(rows: Sequence[Row]) -> str:

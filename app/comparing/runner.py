@@ -37,6 +37,7 @@ from .cases import Case
 from .rows import PHASES, Aim, Key, Row, RunStatus, Start, Value, sense
 
 _PACKAGES = ("knightstour", "numpy", "networkx", "numba", "ortools", "python-sat", "clingo")
+_FATES = {Died: "ended its process ({})", Overdue: "did not return in time, and was stopped"}
 _NO_FILE = "<dynamic-code>"  # where cloudpickle says that a function is from
 
 _BATCH_SECONDS = 0.2  # a worker hands its rows over this often, or after each longer run
@@ -130,7 +131,8 @@ class Runner:
         try:
             source = worker.call(_load, backend.loader, run=Run())
         except (Died, Overdue) as stop:
-            raise ValueError(f"cannot load {backend.engine}: it {_fate(stop)}") from None
+            fate = _FATES[type(stop)].format(stop)
+            raise ValueError(f"cannot load {backend.engine}: it {fate}") from None
         return replace(backend, source=backend.source or source)
 
     def measure(self, job: Job, notice: Progress | None = None) -> Measurement:
@@ -149,17 +151,11 @@ class Runner:
         except (Died, Overdue) as stop:
             del self._workers[backend.name]
             status: RunStatus = "crashed" if isinstance(stop, Died) else "timeout"
-            return job.row(run, status, f"{backend.name} {_fate(stop)}"), ()
+            return job.row(run, status, f"{backend.name} {_FATES[type(stop)].format(stop)}"), ()
 
     def close(self) -> None:
         while self._workers:
             self._workers.popitem()[1].close()
-
-
-def _fate(stop: Died | Overdue) -> str:
-    if isinstance(stop, Died):
-        return f"ended its process ({stop})"
-    return "did not return in time, and was stopped"
 
 
 _function: UserFunction  # in a worker: the one that it has loaded
@@ -191,14 +187,14 @@ def _measure(
     def hear(text: str) -> None:
         if isinstance(text, Improvement):
             heard.append((run.seconds(), text))
-        elif notice:
+        elif notice and text.startswith("compiling"):  # drawing any other line would be timed
             notice(text)
 
     with run.phase("loading"):
         problem = job.case.posed()
         if not backend.program:
             _prebuild_graph(problem, for_a_user=function is not None)
-        run.progress = hear if aim(problem) else notice
+        run.progress = hear if aim(problem) or notice else None
         run.log = log.append if job.keeps_log and (function or backend.takes_settings) else None
     try:
         result = _answer(problem, backend, function, run)
@@ -296,8 +292,10 @@ def _prebuild_arrays(board: Board, graph: Graph) -> None:
 
 @cache
 def _environment(workers: int | None) -> dict[str, Any]:
+    info = Path("/proc/cpuinfo")  # on Linux, `platform` knows only the architecture
+    model = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
     facts = {
-        "processor": _processor(),
+        "processor": model[1] if model else platform.processor() or platform.machine(),
         "cores": cores(),
         "memory_gb": round(psutil.virtual_memory().total / 2**30, 1),
         "system": platform.platform(),
@@ -308,12 +306,6 @@ def _environment(workers: int | None) -> dict[str, Any]:
         with suppress(PackageNotFoundError):  # an extra may be missing
             facts[package] = version(package)
     return facts
-
-
-def _processor() -> str:
-    info = Path("/proc/cpuinfo")  # on Linux, `platform` knows only the architecture
-    model = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
-    return model[1] if model else platform.processor() or platform.machine()
 
 
 def distribute(jobs: list[Job], executor: Executor) -> Generator[Measurement, None, None]:

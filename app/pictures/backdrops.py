@@ -69,35 +69,23 @@ def board_backdrop(board: Board, sheet: bool, indexed: bool, numbered: bool) -> 
         shapes.append(Texts(np.add(corners, (width / 2, -12)), names, min(size, width / 5), LABEL))
         # Between small squares there is no room, so only a layer on the rim is labelled.
         labelled = corners if unit >= 40 else corners[[np.argmax(corners @ (-1, 10**6))]]
-        shapes += [_layer_labels(board, unit, size, corner) for corner in labelled]
+        shapes += [_labels(board, True, unit, size, corner, (12, 13)) for corner in labelled]
     else:
-        shapes.append(_labels(board, indexed, unit, size, place))
+        gap = np.multiply(halo, unit) + MARGIN / 2
+        shapes.append(_labels(board, indexed, unit, size, corners[0], gap))
     return Backdrop(cols * unit, rows * unit, unit, shapes, place)
 
 
-def _labelled_every(unit: int) -> int:
-    return next(step for step in (1, 2, 5) if step * unit >= 20)
-
-
-def _layer_labels(box: Board, unit: int, size: float, corner: Points) -> Texts:
-    """Rows on the left and columns below, from 0."""
-    rows, cols = (range(0, side, _labelled_every(unit)) for side in (box.rows, box.cols))
-    spots = [(-13.0, (row + 0.5) * unit) for row in rows]
-    spots += [((col + 0.5) * unit, box.rows * unit + 12.0) for col in cols]
-    return Texts(corner + spots, [*map(str, rows), *map(str, cols)], size, LABEL)
-
-
-def _labels(
-    board: Board, indexed: bool, unit: int, size: float, place: Callable[[Any], Points]
-) -> Texts:
-    """Files below and ranks on the left, in the margin."""
-    every, beyond = _labelled_every(unit), 10**6
+def _labels(board: Board, indexed: bool, unit: int, size: float, corner: Points, gap: Any) -> Texts:
+    """Files below and ranks on the left of the layer at `corner`, a `gap` away from it."""
+    every = next(step for step in (1, 2, 5) if step * unit >= 20)
     cols = range(0, board.cols, every)
     rows = range(0, board.rows, every) if indexed else range(board.rows - every, -1, -every)
-    spots = [*((beyond, col) for col in cols), *((row, -beyond) for row in rows)]
+    spots = [((col + 0.5) * unit, board.rows * unit + gap[0]) for col in cols]
+    spots += [(-gap[1], (row + 0.5) * unit) for row in rows]
     labels = [*map(str if indexed else file_letters, cols)]
     labels += [str(row if indexed else board.rows - row) for row in rows]
-    return Texts(place(spots), labels, size, LABEL)
+    return Texts(corner + spots, labels, size, LABEL)
 
 
 def graph_backdrop(graph: Graph, order: Sequence[Node]) -> Backdrop:
@@ -292,10 +280,3 @@ def close_up(board: Board, tour: Tour, around: Square, left: float) -> tuple[Bac
     ]
     lines = place(np.concatenate(moves)).reshape(-1, 2, 2)
     return Backdrop(width, height, unit, shapes, place), lines
-
-
-def colour_key(width: float, top: float, size: int) -> list[Shape]:
-    bar = min(width / 3, 300)
-    ends = np.array([[width / 2 - bar / 2 - 28, top + 4], [width / 2 + bar / 2 + 48, top + 4]])
-    colours = Raster(((width - bar) / 2, top - 2), bar, 12, ramp(np.linspace(0, 1, 100)[None]))
-    return [colours, Texts(ends, ["step 1", f"{size:,}"], 13, LABEL)]

@@ -323,15 +323,11 @@ def _draw_map(
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(ticker.MaxNLocator(12, integer=True, min_n_ticks=1))
     if isinstance(board, Box):
-        _name_layers(axes, board)
+        # Each name stands in the gap above its layer. The gaps leave the axes without a meaning.
+        for layer in product(*map(range, board.sides[:-2])):
+            row, col = flat_cells(board, (*layer, 0, 0))[0] - (0.55, 0.5)
+            axes.text(col, row, f"layer {bare_name(layer)}", fontsize=SMALL, va="bottom")
+        axes.set(xticks=[], yticks=[], ylim=(len(grid) - 0.5, -1.5), facecolor=_NO_RUN)
     else:
         axes.set_xlabel("column", fontsize=SMALL, labelpad=1)
         axes.set_ylabel("row", fontsize=SMALL, labelpad=1)
-
-
-def _name_layers(axes: Axes, box: Box) -> None:
-    """Each name stands in the gap above its layer. The gaps leave the axes without a meaning."""
-    for layer in product(*map(range, box.sides[:-2])):
-        row, col = flat_cells(box, (*layer, 0, 0))[0]
-        axes.text(col - 0.5, row - 0.55, f"layer {bare_name(layer)}", fontsize=SMALL, va="bottom")
-    axes.set(xticks=[], yticks=[], ylim=(flat_sides(box)[0] - 0.5, -1.5), facecolor=_NO_RUN)

@@ -20,7 +20,6 @@ from .backdrops import (
     arrows,
     board_backdrop,
     close_up,
-    colour_key,
     graph_backdrop,
     is_lined,
     map_backdrop,
@@ -38,6 +37,7 @@ from .scene import (
     Discs,
     Lines,
     Points,
+    Raster,
     Route,
     Scene,
     Shape,
@@ -74,9 +74,19 @@ def scene_of(
     else:
         backdrop = map_backdrop(board, tour)
 
-    shapes, route = _foreground(subject, backdrop, lined, numbers, backdrop.place(marked))
-    optional = _optional_squares(problem, backdrop) if lined else []
-    sums = _line_sums(subject, backdrop) if lined and backdrop.unit > 24 else []
+    faults, unit, route = backdrop.place(marked), backdrop.unit, None
+    rings = _fault_rings(faults, unit)
+    if tour is None:
+        shapes = [*_moves_and_clues(problem, backdrop), rings]
+    elif lined and (len(tour) or subject.numbered):
+        shapes, route = _walk(subject, backdrop, numbers, faults)
+    else:
+        ends = backdrop.place([tour[0], tour[-1]] if len(tour) else [])
+        shapes = [*_ends_and_numbers(ends, None, unit), rings]
+    # Where any square may be left out, only the caption says so.
+    listed = () if problem.optional is True or not lined else problem.optional
+    optional = Discs(backdrop.place(listed), 0.46 * unit, OPTIONAL, OPTIONAL, 0, "optional")
+    sums = _line_sums(subject, backdrop) if lined and unit > 24 else []
     what = description(subject, indexed)
     note = rules(problem) if sheet else f"{what} {legend(subject, lined)}".strip()
     captions = [(title, INK), (remark, FAULT), (note, INK)]
@@ -84,11 +94,11 @@ def scene_of(
         width=round(backdrop.width + 2 * MARGIN) + MARGIN * bool(sums),
         height=round(backdrop.height + 2 * MARGIN),
         title=printable(title or what.removesuffix(".")),
-        shapes=[*backdrop.shapes, *optional, *shapes, *_via_squares(problem, backdrop), *sums],
+        shapes=[*backdrop.shapes, optional, *shapes, *_via_squares(problem, backdrop), *sums],
         captions=[(printable(text), colour) for text, colour in captions if text],
         route=route,
         place=backdrop.place,
-        unit=backdrop.unit,
+        unit=unit,
         indexed=indexed,
     )
     return _explained_map(scene, board, tour, marked) if board and tour and not lined else scene
@@ -103,18 +113,6 @@ def answer_scene(problem: Problem, tour: Tour) -> Scene:
     return replace(scene, shapes=[*scene.shapes, filled])
 
 
-def _foreground(
-    subject: Subject, backdrop: Backdrop, lined: bool, numbers: bool | None, marked: Points
-) -> tuple[list[Shape], Route | None]:
-    tour, rings = subject.tour, _fault_rings(marked, backdrop.unit)
-    if tour is None:
-        return [*_moves_and_clues(subject.problem, backdrop), rings], None
-    if lined and (len(tour) or subject.numbered):
-        return _walk(subject, backdrop, numbers, marked)
-    ends = backdrop.place([tour[0], tour[-1]] if len(tour) else [])
-    return [*_ends_and_numbers(ends, None, backdrop.unit), rings], None
-
-
 def _explained_map(scene: Scene, board: Board, tour: Tour, marked: tuple[Node, ...]) -> Scene:
     """With the moves round the fault or the start beside the map, and below it the key."""
     width, height, shapes = scene.width, scene.height, list(scene.shapes)
@@ -125,7 +123,10 @@ def _explained_map(scene: Scene, board: Board, tour: Tour, marked: tuple[Node, .
         shapes += [*detail.shapes, Lines(moves, 1.6, PATH), ring]
         width += round(detail.width) + MARGIN
         height = max(height, round(detail.height) + 2 * MARGIN + LINE)
-    shapes += colour_key(width, height, board.size)
+    bar = min(width / 3, 300)
+    ends = np.array([[(width - bar) / 2 - 28, height + 4], [(width + bar) / 2 + 48, height + 4]])
+    key = Raster(((width - bar) / 2, height - 2), bar, 12, ramp(np.linspace(0, 1, 100)[None]))
+    shapes += [key, Texts(ends, ["step 1", f"{board.size:,}"], 13, LABEL)]
     return replace(scene, width=width, height=height + MARGIN, shapes=shapes)
 
 
@@ -145,9 +146,12 @@ def _walk(
         stops[: len(nodes)] = _spread(stops[: len(nodes)], unit)
     made = np.append(np.diff(steps) == 1, np.ones(int(closes), np.bool_))  # for each move
 
-    unused = sorted(set(problem.one_way).difference(pairwise(visited)), key=str)
+    one_way = set(problem.one_way)
+    unused = sorted(one_way.difference(pairwise(visited)), key=str)
     shapes = _one_way_moves([] if unused[_MOST_UNUSED:] else unused, backdrop)
-    directed = made & _are_directed(problem, visited)
+    is_digraph = problem.board is None and problem.graph.is_directed()
+    shown = [is_digraph or move in one_way or move[::-1] in one_way for move in pairwise(visited)]
+    directed = made & np.array(shown, np.bool_)
     moves = np.stack([stops[:-1], stops[1:]], axis=1)
     ghosts: dict[int, Points] = {}
     if isinstance(problem.board, Box):
@@ -177,14 +181,6 @@ def _walk(
         spread = np.linalg.norm(own - point, axis=1).max(initial=0)
         shapes.append(_fault_rings(point[None], unit, spread))
     return shapes, Route(stops, ghosts)
-
-
-def _are_directed(problem: Problem, visited: list[Node]) -> NDArray[np.bool_]:
-    """For each move, whether it shows its direction."""
-    is_digraph = problem.board is None and problem.graph.is_directed()
-    one_way = set(problem.one_way)
-    shown = [is_digraph or move in one_way or move[::-1] in one_way for move in pairwise(visited)]
-    return np.array(shown, np.bool_)
 
 
 def _spread(stops: Points, unit: float) -> Points:
@@ -249,12 +245,6 @@ def _number_size(texts: list[str], unit: float) -> float:
 
 def _fault_rings(points: Points, unit: float, spread: float = 0) -> Discs:
     return Discs(points, max(0.43 * unit, 8) + spread, "none", FAULT, max(unit / 14, 2), "fault")
-
-
-def _optional_squares(problem: Problem, backdrop: Backdrop) -> list[Shape]:
-    """Where any square may be left out, only the caption says so."""
-    listed = () if problem.optional is True else problem.optional
-    return [Discs(backdrop.place(listed), 0.46 * backdrop.unit, OPTIONAL, OPTIONAL, 0, "optional")]
 
 
 def _via_squares(problem: Problem, backdrop: Backdrop) -> list[Shape]:

@@ -140,7 +140,12 @@ def description(subject: Subject, indexed: bool) -> str:
         facts.append("magic")
     if is_short:
         facts.append(f"{len(tour):,} of {problem.size:,} squares")
-    return f"{what}{': ' * bool(facts)}{', '.join(facts)}.{_sums(subject)}{_value(subject)}"
+    sums = ""
+    if subject.magic_sums:
+        rows, cols, *through = (str(along[0]) for along in subject.magic_sums)
+        layers = f", and lines through the layers to {' or '.join(through)}" * bool(through)
+        sums = f" Rows sum to {rows}, columns to {cols}{layers}."
+    return f"{what}{': ' * bool(facts)}{', '.join(facts)}.{sums}{_value(subject)}"
 
 
 def rules(problem: Problem) -> str:
@@ -213,14 +218,6 @@ def _demands(problem: Problem, indexed: bool, walked: bool, leaving: set[str]) -
     for demand in marks.keys() & titles.keys():
         titles[demand] += f" ({marks[demand]})"
     return [title for demand, title in titles.items() if demand not in leaving]
-
-
-def _sums(subject: Subject) -> str:
-    if subject.magic_sums is None:
-        return ""
-    rows, cols, *through = (int(along[0]) for along in subject.magic_sums)
-    layers = f", and lines through the layers to {' or '.join(map(str, through))}" * bool(through)
-    return f" Rows sum to {rows}, columns to {cols}{layers}."
 
 
 def _value(subject: Subject) -> str:

@@ -10,7 +10,7 @@ import pytest
 
 import knightstour as kt
 from knightstour.app.backends.users import ProgramFailed
-from knightstour.app.cli.programs import programs
+from knightstour.app.cli.options import programs
 
 PROBLEM = kt.Problem(kt.Board(3, 4), start="a3")
 TOUR = "a3 c2 a1 b3 d2 b1 c3 d1 b2 d3 c1 a2"

@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from knightstour.app.comparing.row_file import journal, read_rows, row_line
+from knightstour.app.comparing.rows import journal, read_rows, row_line
 from made_rows import row
 
 VERSION_1 = (

@@ -61,7 +61,7 @@ def test_a_box_is_drawn_layer_by_layer():
     assert numbers(picture, "numbers") == [(place, n) for n, place in enumerate(places, 1)]
     assert set(pairwise(places)) <= set(strokes(picture))
     texts = [text.text for text in picture.iter(f"{SVG}text")]
-    assert texts[:16] == ["layer 0", "layer 1", *2 * "0120123"]
+    assert texts[:16] == ["layer 0", "layer 1", *2 * "0123012"]
 
 
 def test_a_sheet_states_the_seam_and_the_piece():
