@@ -54,7 +54,8 @@ class Measures(Generic[Figure]):
         """The pairs of moves that cross."""
         if not is_plane(self._board):
             return None
-        return self._shown(self._each(geometry.crossings_of_each))
+        crossings: Figure = self._shown(self._each(geometry.crossings_of_each))
+        return crossings
 
     @cached_property
     def angles(self) -> dict[int, Figure] | None:

@@ -150,9 +150,9 @@ def test_where_the_searches_give_up_a_simpler_problem_serves(problem, monkeypatc
 def test_a_simpler_problem_without_a_tour_proves_nothing():
     odd_torus = kt.Problem(kt.Board(7, wrap="torus"), closed=True)
     assert shortcuts.from_fewer_moves(Ladder(odd_torus, Run())) is None
-    assert shortcuts.from_flat_knight(odd_torus, Run()) is None
+    assert shortcuts.from_flat_knight(Ladder(odd_torus, Run())) is None
     seam = kt.Problem(kt.Board(8, wrap="torus"), required=[("a1", "h3")])
-    assert shortcuts.from_fewer_moves(seam, Run()) is None
+    assert shortcuts.from_fewer_moves(Ladder(seam, Run())) is None
 
 
 @pytest.mark.parametrize(
