@@ -183,12 +183,12 @@ def proposed(formulation: Formulation, propose: Propose, run: Run) -> tuple[Answ
             proposal = propose(problem, run)
             if proposal is None or proposal.path is None:
                 continue
-            if answer := _confirmed(formulation, node_path(problem, proposal.path), run):
+            if answer := confirmed(formulation, node_path(problem, proposal.path), run):
                 return answer, proposal
     return None
 
 
-def _confirmed(formulation: Formulation, path: Ints, run: Run) -> Answer | None:
+def confirmed(formulation: Formulation, path: Ints, run: Run) -> Answer | None:
     """A solution of the whole model with this tour, in either direction."""
     trial, network = formulation.copy(run), formulation.network
     backwards = np.roll(path[::-1], int(network.closed))

@@ -7,18 +7,19 @@ least of its share goes next. Effort is CP-SAT's deterministic time, so one work
 import heapq
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import cycle
 
+from ...network import Ints
 from ...network.arrays import pins
 from ...result import OnTour, Outcome, Status
 from ...runtime.run import LARGEST_SEED, Run
 from ..constraints import MOST_PLACES, Places, candidates_of
 from ..formulation import Formulation
 from ..solver import Answer, Listener, Parameters, run_solver, side_by_side
-from .outline import MOST_SPACED, Outline
+from .outline import MOST_SPACED, Outline, confirmed
 from .parameters import BARE, SHUFFLED, wants_one_search
 
 # A dive is a short run of clause learning. The older propagator of sums is quicker along a chain
@@ -30,6 +31,10 @@ _FIRST: Parameters = {"stop_after_first_solution": True}
 # With one of these the user is content with less than a proof, so one search must be the last.
 _CONTENT = {"absolute_gap_limit", "relative_gap_limit", *_FIRST}
 
+# A search from outside. It is given the best tour so far, if there is one, and an effort to spend,
+# in deterministic seconds. It yields paths, which count once CP-SAT has confirmed them.
+Improver = Callable[[Ints | None, float], Iterable[Ints]]
+
 
 @dataclass(frozen=True)
 class Strategy:
@@ -39,6 +44,7 @@ class Strategy:
     growth: float = 1
     wait: float = 0  # before the first attempt, in the effort of a strategy with a share of 1
     share: float = 1
+    improver: Improver | None = None  # which searches in place of CP-SAT
 
     def attempts(self, seeds: random.Random) -> Iterator[tuple[float, "Strategy", Parameters]]:
         """Each with the time at which it is due."""
@@ -52,8 +58,17 @@ class Strategy:
 class Portfolio:
     """Searches a formulation that counts its steps, and leaves the best solution in it."""
 
-    def __init__(self, formulation: Formulation, run: Run, effort: float = math.inf) -> None:
+    def __init__(
+        self,
+        formulation: Formulation,
+        run: Run,
+        effort: float = math.inf,
+        improver: Improver | None = None,
+    ) -> None:
         self.formulation, self.run, self.effort = formulation, run, effort
+        self.outside = (
+            [Strategy(lambda: formulation, [{}], 0.1, 1.2, 0, 2, improver)] if improver else []
+        )
         self.network, self.objective = formulation.network, formulation.objective
 
     def solve(self, on_tour: OnTour | None = None, start: Answer | None = None) -> Outcome:
@@ -67,9 +82,13 @@ class Portfolio:
         hear = partial(formulation.hear, run=run, on_tour=on_tour)
         hear(start or self._first_solution())
         if self.objective and formulation.answer.values is not None:
-            for strategy, settings in self._schedule(self._improvers()):
+            for strategy, settings in self._schedule([*self.outside, *self._improvers()]):
                 if formulation.answer.settled or run.interrupted or not run.remaining():
                     break
+                if strategy.improver:
+                    for answer in self._proposals(strategy.improver, settings, run):
+                        hear(answer)
+                    continue
                 model = strategy.model()
                 model.hint_solution(formulation.answer)
                 hear(self._attempt(model, settings, run, hear if run.progress or on_tour else None))
@@ -86,7 +105,7 @@ class Portfolio:
     def _first_solution(self) -> Answer:
         if self._outline.is_contradictory():
             return Answer(settled=True)
-        strategies = self._finders()
+        strategies = [*self.outside, *self._finders()]
         threads = min(self.run.workers or 1, len(strategies))
         jobs = [partial(self._decide, strategies[k::threads]) for k in range(threads)]
         return side_by_side(jobs, self.run) if threads > 1 else jobs[0](self.run)
@@ -98,10 +117,20 @@ class Portfolio:
             if number % 2 and model.cp.proto.has_solution_hint():  # which may lead astray
                 model = model.copy(run)
                 model.cp.clear_hints()
-            answer = self._attempt(model, {**settings, **_FIRST}, run)
+            if strategy.improver:
+                answer = next(self._proposals(strategy.improver, settings, run), Answer())
+            else:
+                answer = self._attempt(model, {**settings, **_FIRST}, run)
             if answer.settled or answer.values is not None or not run.remaining():
                 break
         return answer
+
+    def _proposals(self, improver: Improver, settings: Parameters, run: Run) -> Iterator[Answer]:
+        formulation, values = self.formulation, self.formulation.answer.values
+        best = None if values is None else formulation.path(values)
+        for path in improver(best, settings["max_deterministic_time"]):
+            if answer := confirmed(formulation, path, run):
+                yield answer
 
     def _attempt(
         self, model: Formulation, settings: Parameters, run: Run, hear: Listener | None = None
