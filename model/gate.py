@@ -5,6 +5,8 @@ from functools import partial
 
 from .checker import CheckFailed, Notation, check_tour, confirms
 from .checker.demands import VALUATIONS
+from .checker.tour_check import check_walk
+from .network import Ints
 from .network.arrays import numbered_tour
 from .problem import Problem, aim, node_name
 from .result import Outcome, Result, Status
@@ -13,9 +15,9 @@ from .tour import Tour, Trail
 
 
 def conclude(problem: Problem, outcome: Outcome, backend: str, run: Run) -> Result:
-    """Cross-check the outcome's tour, objective and witness. A failed check raises."""
+    """Cross-check the outcome's tour, objective, witness and walk. A failed check raises."""
     backend = outcome.backend or backend
-    tour = objective = None
+    tour = objective = walk = None
     with run.phase("checking"):
         if outcome.status is Status.FOUND:
             try:
@@ -26,6 +28,10 @@ def conclude(problem: Problem, outcome: Outcome, backend: str, run: Run) -> Resu
                 )
         elif outcome.witness and not confirms(problem, outcome.witness):
             raise CheckFailed(f"{backend} gave a false witness for: {outcome.reason}")
+        if tour is None and outcome.walk is not None:
+            walk = _tour(problem, outcome.walk, backend)
+            if not (verdict := check_walk(problem, walk)):
+                raise CheckFailed(f"{backend} returned a wrong walk: {verdict.fault}")
     return Result(
         outcome.status,
         tour,
@@ -40,6 +46,8 @@ def conclude(problem: Problem, outcome: Outcome, backend: str, run: Run) -> Resu
         outcome.statistics,
         outcome.conflict,
         problem,
+        outcome.backtracks,
+        walk,
     )
 
 
@@ -50,7 +58,7 @@ def _checked(
         run.check()
         run.report(f"checking: {steps / problem.size:.0%}")
 
-    tour = _tour(problem, outcome, backend)
+    tour = _tour(problem, outcome.path, backend)
     # A best tour took long to find, and its search has left time for this.
     timely = watch if isinstance(outcome.path, Trail) and not aim(problem) else None
     notation = Notation(partial(node_name, problem))
@@ -78,8 +86,7 @@ def _false_claim(problem: Problem, outcome: Outcome, value: float | None) -> str
     return f"the bound {bound} for a tour of {value}" if is_beaten or outcome.optimal else None
 
 
-def _tour(problem: Problem, outcome: Outcome, backend: str) -> Tour:
-    path = outcome.path
+def _tour(problem: Problem, path: Ints | Trail | None, backend: str) -> Tour:
     if isinstance(path, Trail) and problem.board:
         return Tour(problem.board, path)
     if path is None or isinstance(path, Trail) or ((path < 0) | (path >= problem.size)).any():

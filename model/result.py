@@ -73,6 +73,8 @@ class Outcome:
     backend: str | None = None  # the engine that answered, where one works for another
     statistics: Mapping[str, Any] = field(default_factory=dict)
     conflict: tuple[str, ...] = ()
+    backtracks: int = 0
+    walk: NDArray[np.int32] | None = None
 
 
 OnTour = Callable[[Outcome], None]
@@ -112,6 +114,8 @@ class Result(Shown):
         statistics: A solver's own figures, by name.
         conflict: For an impossible `TourModel`, the names of rules that cannot hold together.
         problem: The problem that it answers, so that `save` and `draw` need not be told.
+        backtracks: How often `dfs`, `static` or `warnsdorff` went back to try another square.
+        walk: The longest walk that those or `greedy` reached, checked, if they found no tour.
 
     Examples:
         >>> result = solve(Board(5, 5), backend="warnsdorff")
@@ -132,6 +136,8 @@ class Result(Shown):
     statistics: Mapping[str, Any] = field(default_factory=dict, compare=False)
     conflict: tuple[str, ...] = ()
     problem: Problem | None = field(default=None, compare=False, repr=False)
+    backtracks: int = 0
+    walk: Tour | None = None
 
     def __str__(self) -> str:
         return f"{self.status}: {self.reason}" if self.tour is None else str(self.tour)

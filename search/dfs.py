@@ -1,11 +1,10 @@
 """Plain backtracking, cut short only by the demands: the yardstick for cleverer searches."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..model.network import NONE, Ints, Longs
+from ..model.network import NONE, Ints
 from ..model.network.arrays import Network, build_network
 from ..model.problem import Problem
 from ..model.result import Outcome
@@ -15,15 +14,19 @@ from .paths import (
     DEPTH,
     EXHAUSTED,
     FOUND,
+    LOG_FULL,
     NEXT_START,
     PLACED,
     Demands,
     PathSearch,
+    Record,
     as_searched,
     demands_of,
+    fills_log,
     is_complete,
     may_place,
     next_start,
+    note,
     still_owed,
 )
 
@@ -32,7 +35,7 @@ class Stack(NamedTuple):
     path: Ints  # the node at each depth
     cursor: Ints  # for each depth, the next of that node's moves to try
     depth_of: Ints  # for each node, its depth, or NONE
-    counters: Longs
+    record: Record
     checks: bool  # whether a demand can keep a node from a depth other than the first
 
 
@@ -40,7 +43,8 @@ def backtrack(
     first: Ints, neighbours: Ints, starts: Ints, demands: Demands, stack: Stack, budget: int
 ) -> int:
     """Extend and retract `path[:depth + 1]`, a legal walk, until it is a tour not seen before."""
-    path, cursor, depth_of, counters, checks = stack
+    path, cursor, depth_of, record, checks = stack
+    counters = record.counters
     depth, placed, last = counters[DEPTH], counters[PLACED], len(path) - 1
     least, code = demands.least_depth, PAUSED
     for _ in range(budget):
@@ -68,12 +72,17 @@ def backtrack(
         depth += 1
         placed += depth > 0
         path[depth], cursor[depth], depth_of[node] = node, first[node], depth
+        note(record, path, depth)
+        is_full = len(record.log) > 0 and fills_log(record, node, depth, False)
         if depth >= least:
             if depth == last:
                 cursor[depth] = first[node + 1]
             if is_complete(first, neighbours, demands, path, depth_of, depth):
                 code = FOUND
                 break
+        if is_full:
+            code = LOG_FULL
+            break
     counters[DEPTH], counters[PLACED] = depth, placed
     return code
 
@@ -86,19 +95,15 @@ class Backtracking(PathSearch):
         self.neighbours = neighbours
 
     def arguments(self, once_a_cycle: bool = True) -> tuple[Ints, Ints, Ints, Demands, Stack]:
-        """Those of `backtrack`, at the outset."""
         network, demands = self.network, demands_of(self.network, once_a_cycle)
-        path, cursor = np.full((2, len(demands.node_at)), NONE, np.int32)
+        cursor, depth_of = np.full((2, network.size), NONE, np.int32)
         checks = demands.selective or bool((demands.node_at[1:] != NONE).any())
-        stack = Stack(path, cursor, np.full(network.size, NONE, np.int32), self.counters, checks)
+        stack = Stack(self.path, cursor, depth_of, self.record, checks)
         return as_searched(network).first, self.neighbours, self.starts(), demands, stack
 
-    def paths(self, once_a_cycle: bool = True) -> Iterator[Ints]:
-        arguments, work = self.arguments(once_a_cycle), self.network.size
-        while (
-            drive(backtrack, *arguments, run=self.run, work=work, describe=self.describe) == FOUND
-        ):
-            yield self.as_demanded(arguments[-1].path[: self.counters[DEPTH] + 1])
+    def advance(self, arguments: tuple[Any, ...]) -> int:
+        work = self.network.size
+        return drive(backtrack, *arguments, run=self.run, work=work, describe=self.describe)
 
 
 def in_move_order(network: Network, run: Run) -> Backtracking:

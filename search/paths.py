@@ -1,8 +1,9 @@
-"""What the searches that grow one path share: their starts, the demands, and the verdict."""
+"""What the searches that grow one path share: starts, demands, a record, and the verdict."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +16,9 @@ from ..model.runtime.run import LimitReached, Run
 from ..model.values import plural
 from .shortest_ways import Ways, measure, ways_in
 
-FOUND, EXHAUSTED = 1, 2
-DEPTH, PLACED, NEXT_START = range(3)  # the first counters of every search
+FOUND, EXHAUSTED, LOG_FULL = 1, 2, 3
+DEPTH, PLACED, NEXT_START, BACKTRACKS, LATEST, LONGEST, SHARED, LOGGED, SHORTFALL = range(9)
+STEP, NODE, PRUNED = range(3)  # the columns of a log
 
 
 class Demands(NamedTuple):
@@ -38,6 +40,14 @@ class Demands(NamedTuple):
     # A walk of a given length must stay within reach of its end, or of its start if it closes.
     arrival: int  # the depth at which it gets there, or NONE if there is nothing to keep to
     home: Ways
+
+
+class Record(NamedTuple):
+    """What a search keeps of its past. Below SHARED, the path is still as in `longest`."""
+
+    counters: Longs
+    longest: Ints
+    log: Ints  # a row for each square that is placed; it has none unless the search is traced
 
 
 def runs_backwards(network: Network) -> bool:
@@ -140,12 +150,35 @@ def is_complete(
     return True
 
 
+def note(record: Record, path: Ints, depth: int) -> None:
+    """Take note that `path[depth]` has just been placed."""
+    counters = record.counters
+    counters[BACKTRACKS] += depth < counters[LATEST]
+    counters[LATEST], counters[SHARED] = depth + 1, min(counters[SHARED], depth)
+    if depth == counters[LONGEST]:
+        for changed in range(counters[SHARED], depth + 1):
+            record.longest[changed] = path[changed]
+        counters[LONGEST] = counters[SHARED] = depth + 1
+
+
+def fills_log(record: Record, node: int, depth: int, is_pruned: bool) -> bool:
+    """Add a row to the log, and say if that was its last."""
+    log, row = record.log, record.counters[LOGGED]
+    log[row, STEP], log[row, NODE], log[row, PRUNED] = depth + 1, node, is_pruned
+    record.counters[LOGGED] = row + 1
+    return bool(row + 1 == len(log))
+
+
 class PathSearch(ABC):
     """A search that can be asked for one tour after another."""
 
+    outcome: Outcome  # once `attempt` has ended
+
     def __init__(self, network: Network, run: Run) -> None:
         self.network, self.run = network, run
-        self.counters = np.array([-1, 0, 0, 0])
+        self.counters = np.array([-1, *[0] * SHORTFALL])
+        self.path, longest = np.full((2, network.length or network.size), NONE, np.int32)
+        self.record = Record(self.counters, longest, np.zeros((0, 3), np.int32))
 
     @property
     def placements(self) -> int:
@@ -153,8 +186,18 @@ class PathSearch(ABC):
         return int(self.counters[PLACED])
 
     @abstractmethod
-    def paths(self, once_a_cycle: bool = True) -> Iterator[Ints]:
-        """Every tour, unchecked, as node numbers. Raises LimitReached at the deadline."""
+    def arguments(self, once_a_cycle: bool = True) -> tuple[Any, ...]:
+        """Those of the kernel, at the outset."""
+
+    @abstractmethod
+    def advance(self, arguments: tuple[Any, ...]) -> int:
+        """Drive the kernel to FOUND, EXHAUSTED or LOG_FULL, or raise LimitReached."""
+
+    def paths(self) -> Iterator[Ints]:
+        """Every tour, unchecked, as node numbers."""
+        arguments = self.arguments()
+        while self.advance(arguments) == FOUND:
+            yield self.as_demanded(self.path[: self.counters[DEPTH] + 1])
 
     def starts(self) -> Ints:
         network = self.network
@@ -172,15 +215,28 @@ class PathSearch(ABC):
     def describe(self) -> str:
         return plural(self.placements, "placement")
 
-    def first_outcome(self) -> Outcome:
+    def attempt(self, rows: int) -> Iterator[Ints]:
+        """Search for the first tour, and yield the log, so many rows at a time."""
+        self.record = self.record._replace(log=np.zeros((rows, 3), np.int32))
+        arguments, counters = self.arguments(once_a_cycle=False), self.counters
         try:
-            path = next(self.paths(once_a_cycle=False), None)
-        except LimitReached as limit:
-            return Outcome(Status.UNKNOWN, reason=str(limit), nodes=self.placements)
-        if path is None:
+            while (code := self.advance(arguments)) == LOG_FULL:
+                yield self.record.log.copy()
+                counters[LOGGED] = 0
             reason = (
                 f"an exhaustive search found no tour in {self.describe()}; "
                 "this is the search's word, with no witness"
             )
-            return Outcome(Status.IMPOSSIBLE, reason=reason, nodes=self.placements)
-        return Outcome(Status.FOUND, path, nodes=self.placements)
+            outcome = Outcome(Status.IMPOSSIBLE, reason=reason)
+        except LimitReached as limit:
+            code, outcome = PAUSED, Outcome(Status.UNKNOWN, reason=str(limit))
+        if code == FOUND:
+            outcome = Outcome(Status.FOUND, self.as_demanded(self.path[: counters[DEPTH] + 1]))
+        elif longest := counters[LONGEST]:
+            outcome = replace(outcome, walk=self.as_demanded(self.record.longest[:longest]))
+        self.outcome = replace(outcome, nodes=self.placements, backtracks=int(counters[BACKTRACKS]))
+        yield self.record.log[: counters[LOGGED]]
+
+    def first_outcome(self) -> Outcome:
+        next(self.attempt(rows=0))
+        return self.outcome

@@ -1,7 +1,6 @@
 """Warnsdorff's rule, fewest onward moves first: as a complete search, and as the greedy walk."""
 
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,22 +18,26 @@ from .paths import (
     DEPTH,
     EXHAUSTED,
     FOUND,
+    LOG_FULL,
     NEXT_START,
     PLACED,
+    SHORTFALL,
     Demands,
     PathSearch,
+    Record,
     as_searched,
     demands_of,
+    fills_log,
     is_complete,
     may_place,
     next_start,
+    note,
     still_owed,
 )
 
 Ties = Literal["centre", "order", "random", "pohl"]
 
-DEAD_END, OUT_OF_PLACEMENTS = 3, 4
-SHORTFALL = NEXT_START + 1
+DEAD_END, OUT_OF_PLACEMENTS = 4, 5
 BY_RANK, AT_RANDOM, BY_POHL = range(3)
 ENDLESS = 2**62
 _SHORT_SEARCH = 4_000  # placements beyond one for each square: too few to be worth compiling
@@ -66,17 +69,13 @@ class PartialTour(NamedTuple):
     links: Ints
     needs: Ints  # the links that each node must keep: none if it is optional
     counters: Longs
+    record: Record
     dice: Longs
 
 
 def explore(walk: PartialTour, starts: Ints, demands: Demands, rule: Rule, budget: int) -> int:
-    """Extend and retract `path[:depth + 1]` until it is a tour not seen before.
-
-    SHORTFALL is the sum of the links that unvisited nodes lack. Only a free last square may lack
-    one, so a larger shortfall proves that the path cannot be completed.
-    """
-    counters, last = walk.counters, len(walk.path) - 1
-    spare = 0 if demands.closed or demands.end != NONE else 1
+    """Extend and retract `path[:depth + 1]` until it is a tour not seen before."""
+    counters, record, last = walk.counters, walk.record, len(walk.path) - 1
     for _ in range(budget):
         depth = counters[DEPTH]
         if depth < 0:
@@ -86,13 +85,7 @@ def explore(walk: PartialTour, starts: Ints, demands: Demands, rule: Rule, budge
             if node == NONE or not may_place(demands, walk.path, walk.depth_of, node, 0):
                 continue
         else:
-            if walk.directed:
-                cut_off = cuts_off_a_node(walk, demands, depth)
-            else:
-                cut_off = demands.closed and walk.links[walk.path[0]] == 0
-            hopeless = depth == last or (
-                rule.backtracks and (cut_off or counters[SHORTFALL] > spare)
-            )
+            hopeless = depth == last or prunes(walk, demands, rule, depth)
             move = NONE if hopeless else best_move(walk, demands, rule, depth)
             if move == NONE:
                 if not rule.backtracks:
@@ -105,13 +98,33 @@ def explore(walk: PartialTour, starts: Ints, demands: Demands, rule: Rule, budge
             walk.tried[move] = True
             node = walk.neighbours[move]
         extend(walk, node, demands.closed)
+        depth += 1
         if demands.selective:
-            demands.owed[depth + 2] = still_owed(demands, node, depth + 1)
-        if depth + 1 >= demands.least_depth and is_complete(
-            walk.first, walk.neighbours, demands, walk.path, walk.depth_of, depth + 1
+            demands.owed[depth + 1] = still_owed(demands, node, depth)
+        note(record, walk.path, depth)
+        is_full = len(record.log) > 0 and fills_log(
+            record, node, depth, prunes(walk, demands, rule, depth)
+        )
+        if depth >= demands.least_depth and is_complete(
+            walk.first, walk.neighbours, demands, walk.path, walk.depth_of, depth
         ):
             return FOUND
+        if is_full:
+            return LOG_FULL
     return PAUSED
+
+
+def prunes(walk: PartialTour, demands: Demands, rule: Rule, depth: int) -> bool:
+    """Whether the search sees that the path cannot be completed.
+
+    SHORTFALL is the sum of the links that unvisited nodes lack. Only a free end may lack one.
+    """
+    spare = 0 if demands.closed or demands.end != NONE else 1
+    if walk.directed:
+        cut_off = cuts_off_a_node(walk, demands, depth)
+    else:
+        cut_off = demands.closed and walk.links[walk.path[0]] == 0
+    return rule.backtracks and (cut_off or walk.counters[SHORTFALL] > spare)
 
 
 def cuts_off_a_node(walk: PartialTour, demands: Demands, depth: int) -> bool:
@@ -212,23 +225,18 @@ class FewestOnwardFirst(PathSearch):
         self.rule = Rule({"random": AT_RANDOM, "pohl": BY_POHL}.get(ties, BY_RANK), rank)
 
     def arguments(self, once_a_cycle: bool = True) -> tuple[PartialTour, Ints, Demands, Rule]:
-        """Those of `explore`, at the outset."""
         demands = demands_of(self.network, once_a_cycle)
         return self._walk(demands), self.starts(), demands, self.rule
 
-    def paths(self, once_a_cycle: bool = True) -> Iterator[Ints]:
-        arrays = self.arguments(once_a_cycle)
-        while True:
-            work = 20 * self.network.size
-            code = drive(explore, *arrays, run=self.run, work=work, describe=self.describe)
-            if code == EXHAUSTED:
-                return
-            if code == OUT_OF_PLACEMENTS:
-                raise LimitReached(f"the search was stopped after {self.describe()}")
-            if code == DEAD_END:
-                visited = plural(self.placements + 1, "square")
-                raise LimitReached(f"the greedy walk came to a dead end after {visited}")
-            yield self.as_demanded(arrays[0].path[: self.counters[DEPTH] + 1])
+    def advance(self, arguments: tuple[Any, ...]) -> int:
+        work = 20 * self.network.size
+        code = drive(explore, *arguments, run=self.run, work=work, describe=self.describe)
+        if code == OUT_OF_PLACEMENTS:
+            raise LimitReached(f"the search was stopped after {self.describe()}")
+        if code == DEAD_END:
+            visited = plural(self.placements + 1, "square")
+            raise LimitReached(f"the greedy walk came to a dead end after {visited}")
+        return code
 
     def _walk(self, demands: Demands) -> PartialTour:
         network = as_searched(self.network)
@@ -248,12 +256,13 @@ class FewestOnwardFirst(PathSearch):
             first_source=inward.first,
             sources=inward.neighbours,
             partners=partners,
-            path=np.full_like(demands.node_at, NONE),
+            path=self.path,
             depth_of=np.full(network.size, NONE, np.int32),
             tried=np.zeros(len(network.neighbours), np.bool_),
             links=network.degrees.copy(),
             needs=needs,
             counters=self.counters,
+            record=self.record,
             dice=dice(self.run.seed),
         )
 
@@ -269,8 +278,12 @@ def warnsdorff(problem: Problem, run: Run, ties: Ties = "centre") -> Outcome:
     return FewestOnwardFirst(build_network(problem, run), run, ties).first_outcome()
 
 
-def greedy(problem: Problem, run: Run, ties: Ties = "centre") -> Outcome:
-    """One walk, from the start or else from the first square that may be one."""
-    search = FewestOnwardFirst(build_network(problem, run), run, ties)
+def one_walk(network: Network, run: Run, ties: Ties = "centre") -> FewestOnwardFirst:
+    """From the start, or else from the first square that may be one."""
+    search = FewestOnwardFirst(network, run, ties)
     search.rule = search.rule._replace(backtracks=False)
-    return search.first_outcome()
+    return search
+
+
+def greedy(problem: Problem, run: Run, ties: Ties = "centre") -> Outcome:
+    return one_walk(build_network(problem, run), run, ties).first_outcome()

@@ -68,7 +68,7 @@ Problem board graph size start end closed clues required forbidden symmetry mini
     uncrossed strictly_open magic one_way optional length via
 Tour board squares closed
 Result status tour reason backend seconds nodes objective bound optimal witness statistics
-    conflict problem
+    conflict problem backtracks walk
 Status FOUND IMPOSSIBLE UNKNOWN
 Verdict valid fault is_tour closed squares step objective wrong_moves visited completion reason
 Witness kind squares

@@ -81,6 +81,12 @@ def check_tour(
     return Verdict(True, None, True, closed, objective=value, visited=visited)
 
 
+def check_walk(problem: Problem, walk: Tour) -> Verdict:
+    """Whether it makes only moves that the problem allows, and visits no square twice."""
+    moves = {"forbidden": problem.forbidden, "one_way": problem.one_way}
+    return verify(Problem(problem.board or problem.graph, optional=True, **moves), walk)
+
+
 def has_graph(problem: Problem) -> bool:
     """Whether there is a graph to check against. None is built just for that."""
     return problem.board is None or graph_is_built(problem.board)

@@ -1,6 +1,7 @@
 from itertools import product
 
 import networkx as nx
+import numpy as np
 import pytest
 from hypothesis import given, settings
 
@@ -8,7 +9,10 @@ import brute_force
 import knightstour as kt
 from contract import identities, solutions
 from knightstour.app.solving import answer
+from knightstour.model.checker import CheckFailed
+from knightstour.model.gate import conclude
 from knightstour.model.network.arrays import build_network, numbered_tour
+from knightstour.model.result import Outcome
 from knightstour.model.runtime.run import Run
 from knightstour.search.dfs import fewest_moves_first, in_move_order
 from knightstour.search.warnsdorff import FewestOnwardFirst, short_search
@@ -113,3 +117,20 @@ def test_each_search_yields_every_directed_or_partial_walk_once(problem):
 def test_a_short_cycle_stays_within_reach_of_its_start():
     result = kt.solve(kt.Problem(kt.Board(20), closed=True, length=14), backend="warnsdorff")
     assert (len(result.tour), result.nodes < 1000) == (14, True)
+
+
+def test_a_failed_search_keeps_its_longest_walk():
+    starts = (kt.Problem(kt.Board(8), start=square) for square in kt.Board(8))
+    results = (kt.solve(problem, backend="greedy-order") for problem in starts)
+    [stuck] = (result for result in results if result.walk)
+    assert (stuck.tour, len(stuck.walk), stuck.backtracks) == (None, 60, 0)
+    assert kt.verify(stuck.problem, stuck.walk, partial=True).completion == "stuck"
+    assert len(kt.solve(kt.Board(4), backend="dfs").walk) == 15
+    assert kt.solve(kt.Problem(kt.Board(3), end="a1"), backend="dfs").walk[-1] == (2, 0)
+
+
+@pytest.mark.parametrize("walk", [[0, 1], [0, 5, 0], [0, 7], [7, 2], [9]])
+def test_a_wrong_walk_does_not_pass_the_gate(walk):
+    problem = kt.Problem(kt.Board(3), forbidden=[("a3", "b1")], one_way=[("c3", "b1")])
+    with pytest.raises(CheckFailed):
+        conclude(problem, Outcome(kt.Status.UNKNOWN, walk=np.array(walk)), "dfs", Run())
