@@ -388,7 +388,8 @@ def cut_off_nodes(factor: TwoFactor, cycles: Cycles, run: Run) -> Ints:
     colour 0 to colour 1, and the links back again: an unused move is then in some 2-factor just
     when it lies within a strong component.
     """
-    from scipy.sparse import csgraph, csr_array  # slow to load, and few problems come this far
+    with run.phase("loading"):  # few problems come this far
+        from scipy.sparse import csgraph, csr_array
 
     size, degrees = len(factor.mates), np.diff(factor.first)
     is_forward = factor.colours == 0
