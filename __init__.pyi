@@ -23,6 +23,7 @@ from .app.puzzles import unique as unique
 from .app.saving import save as save
 from .app.solving import solve as solve
 from .app.verification import verify as verify
+from .app.walk import Walk as Walk
 from .model.board import Board as Board
 from .model.board import Box as Box
 from .model.checker import Verdict as Verdict

@@ -2,58 +2,56 @@
 
 from __future__ import annotations
 
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from itertools import pairwise
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..model.board import inside
-from ..model.checker import verify
+from ..model.checker import CheckFailed, verify
 from ..model.checker.batch import BatchChecker
-from ..model.cpsat import LARGEST
+from ..model.checker.walks import partition_fault
 from ..model.cpsat.conflicts import blame_rules
-from ..model.cpsat.constraints import Steps
-from ..model.cpsat.enumeration import Enumeration
-from ..model.cpsat.formulation import Formulation
+from ..model.cpsat.enumeration import Enumeration, Solution
 from ..model.cpsat.model import total
-from ..model.cpsat.objective import ScaledObjective, add_costs, objective_fields, sum_of, value_of
+from ..model.cpsat.objective import ScaledObjective, objective_fields, value_of
 from ..model.cpsat.solver import FIX_TO_HINT, Answer, Values, load_ortools, statistics
 from ..model.cpsat.strategies.outline import Propose, proposed
 from ..model.cpsat.strategies.portfolio import Portfolio
 from ..model.gate import conclude
 from ..model.network import NONE, Ints
-from ..model.network.arrays import build_network
-from ..model.objectives import OBJECTIVES
-from ..model.places import is_move, locate
-from ..model.problem import Problem, ProblemLike, as_problem, may_leave_out
+from ..model.places import locate
+from ..model.problem import ProblemLike, aim, as_problem
 from ..model.proofs.ladder import Ladder
-from ..model.result import OnTour, Outcome, Result, Status
+from ..model.result import OnTour, Outcome, Result, Status, only_tour
 from ..model.runtime.run import LimitReached, Progress, Run
 from ..model.squares import Node
 from ..model.tour import Tour
-from ..model.values import quoted, whole_number
+from ..model.values import plural, quoted
 from .engines import DEFAULT, proposal
+from .walk import Walk
 
 if TYPE_CHECKING:
-    from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr, LinearExprT, LiteralT
+    from ortools.sat.python.cp_model import CpModel, IntVar, LinearExprT, ObjLinearExprT
 
-_MEASURES = ("turns", "crossings", "weight", "length")
+_MENDING_SECONDS = 2  # beyond the time limit, to learn which soft rules a tour really breaks
 
 
-class TourModel:
-    """A problem as a CP-SAT model, `cp`, to which you add constraints or an objective.
+class TourModel(Walk):
+    """A problem as a CP-SAT model, `cp`, to which you add constraints, objectives or more walks.
 
-    `count`, `tours`, `tour_batches` and `unique` take a model in place of a problem. Its methods
-    take a square as `(row, col)` or `"d4"`, or a graph's node.
+    It has the variables of a `Walk`. `solve`, `compare`, `count`, `tours`, `tour_batches` and
+    `unique` take a model in place of a problem.
 
     Args:
         problem: A `Problem` with any demands, or a bare `Board`, `Box` or networkx graph.
-
-    Attributes:
-        problem: The `Problem`. Tours are checked against it, and not against your constraints.
 
     Raises:
         ValueError: The problem has more than 40,000 squares.
@@ -67,197 +65,114 @@ class TourModel:
     """
 
     def __init__(self, problem: ProblemLike) -> None:
-        self.problem = as_problem(problem)
-        if self.problem.size > LARGEST:
-            raise ValueError(
-                f"a TourModel takes up to {LARGEST:,} squares, not {self.problem.size:,}"
-            )
-        run = Run()
-        self._formulation = Formulation(build_network(self.problem, run), run, counted=True)
-        self._circuit = self._formulation.circuit
-        self._numbers = {node: k for k, node in enumerate(self.problem.board or self.problem.graph)}
+        super().__init__(as_problem(problem))
+        from ..model.cpsat.guard import Guard  # needs ortools, which is loaded by now
+
+        self._guard = Guard(self._formulation.cp.proto)
         self._problems_objective = objective_fields(self.cp)
-        self._hinted = False
+        self._added: list[Walk] = []
+        self._hinted = self._partitioned = False
         self._rules: dict[str, IntVar] = {}
-        self._measures: dict[str, tuple[dict[int, Any], int]] = {}
+        self._penalties: dict[str, float] = {}
         self._latest: Values | None = None
-        self._originals: list[tuple[Any, int]] = []  # each proto, and its variables when copied
 
     @property
     def cp(self) -> CpModel:
-        """OR-Tools' `CpModel` itself. An objective that you set on it replaces the problem's."""
-        return self._circuit.cp
+        """OR-Tools' `CpModel`. An objective that you set on it replaces the problem's."""
+        return self._guard
 
-    def arc(self, a: Node, b: Node) -> IntVar:
-        """The literal that says that the tour moves from `a` straight to `b`.
+    @property
+    def walks(self) -> tuple[Walk, ...]:
+        """The model itself, and then each added walk: the order of a result's `tours`."""
+        return self, *self._added
 
-        Args:
-            a: The square that the move leaves.
-            b: The square that it reaches.
+    def add_walk(self, problem: ProblemLike) -> Walk:
+        """Another walk in this model, of a problem with no objective. See `Walk` for an example."""
+        if aim(problem := as_problem(problem)):
+            raise ValueError("an added walk has no objective: give its measure to model.minimize")
+        if self._partitioned:
+            raise ValueError("the walks are partitioned already: add them all before partition()")
+        self._added.append(walk := Walk(problem, self._formulation.cp))
+        self._formulation.others.append(walk._formulation)
+        return walk
 
-        Returns:
-            A Boolean variable. The move that closes a closed tour counts too.
+    def partition(self) -> None:
+        """Put each square on exactly one walk. Their problems need `length` or `optional`.
 
-        Raises:
-            ValueError: The two are no move apart.
+        Examples:
+            >>> model = TourModel(Problem("3x4", start="a1", length=6))
+            >>> _ = model.add_walk(Problem("3x4", optional=True))
+            >>> model.partition()
+            >>> [len(tour) for tour in model.solve().tours]
+            [6, 6]
+        """
+        visitors = defaultdict(list)
+        for walk in self.walks:
+            for node, number in walk._numbers.items():
+                visitors[node].append(walk._circuit.visits(number))
+        for literals in visitors.values():
+            self._formulation.cp.add_exactly_one(literals)
+        self._partitioned = True
+
+    def minimize(self, objective: ObjLinearExprT, *later: ObjLinearExprT) -> None:
+        """Replace the objective. Each `later` one decides among the best tours for those before.
 
         Examples:
             >>> model = TourModel(Board(3, 4))
-            >>> _ = model.cp.add(model.arc("a1", "b3") == 1)
-            >>> count(model), count(model.problem)
-            (6, 16)
+            >>> model.minimize(model.step("a1"), -model.step("b2"))
+            >>> model.solve().objectives
+            (1, -8)
         """
-        return self._circuit.arc(*self._move(a, b))
+        self._set_ranks(self.cp.minimize, [objective, *later])
 
-    def uses(self, a: Node, b: Node) -> IntVar:
-        """The literal that says that the tour moves between `a` and `b`, in either direction.
+    def maximize(self, objective: ObjLinearExprT, *later: ObjLinearExprT) -> None:
+        """As `minimize`, where more is better."""
+        self._set_ranks(self.cp.maximize, [objective, *later])
 
-        Args:
-            a: One square.
-            b: The other.
+    def _set_ranks(self, set_objective: Callable[[Any], None], sums: list[Any]) -> None:
+        first, *later = [self._linear(each, "can be an objective") for each in sums]
+        ranks = []
+        for each in later:
+            set_objective(each)
+            ranks.append(ScaledObjective.of(self.cp))
+        set_objective(first)
+        self._guard.later_ranks = list(filter(None, ranks))
 
-        Returns:
-            A Boolean variable.
-
-        Raises:
-            ValueError: The two are no move apart.
-
-        Examples:
-            >>> model = TourModel(Board(3, 4))
-            >>> _ = model.cp.add(model.uses("a1", "b3") == 0)
-            >>> count(model)
-            4
-        """
-        with self._formulation.defining():
-            return self._circuit.uses(*self._move(a, b))
-
-    def step(self, square: Node) -> IntVar:
-        """The variable for the square's step. The first call makes them all.
-
-        A closed problem with no start, end or clue has step 1 on its first square, row by row,
-        unless it is magic.
-
-        Args:
-            square: A square of the board.
-
-        Returns:
-            An integer variable: the step from 1, or 0 if the square is left out.
-
-        Raises:
-            ValueError: There is no such square.
-
-        Examples:
-            >>> model = TourModel(Board(3, 4))
-            >>> model.cp.minimize(model.step("b2"))
-            >>> model.solve().objective
-            2
-        """
-        node = self._number(square)
-        return self._steps().variables[node]
-
-    def at(self, square: Node, step: int) -> IntVar:
-        """The literal that says that this step, from 1, stands on the square.
-
-        Args:
-            square: A square of the board.
-            step: From 1 to the number of squares, numbered as for `step`.
-
-        Returns:
-            A Boolean variable.
-
-        Raises:
-            ValueError: There is no such square, or no such step.
-
-        Examples:
-            >>> model = TourModel(Board(3, 4))
-            >>> _ = model.cp.add_bool_or([model.at("a1", 1), model.at("a1", 12)])
-            >>> count(model)
-            4
-        """
-        node, step = self._number(square), whole_number(step, "the step", 1, self.problem.size)
-        return self._steps().at(node, step)
-
-    def visits(self, square: Node) -> LiteralT:
-        """The literal that says that the square is not left out.
-
-        Args:
-            square: A square of the board.
-
-        Returns:
-            A literal, which is always true unless the problem may leave the square out.
-
-        Raises:
-            ValueError: There is no such square.
-
-        Examples:
-            >>> model = TourModel(Problem(Board(3, 3), closed=True, optional=True))
-            >>> _ = model.solve()
-            >>> model.value(model.visits("a1")), model.value(model.visits("b2"))
-            (1, 0)
-        """
-        literal: LiteralT = self._circuit.visits(self._number(square))
-        return literal
-
-    def measure(self, name: str) -> LinearExpr:
-        """A figure of the tour, as a sum for constraints and objectives.
-
-        Args:
-            name: `"turns"`, `"crossings"`, a graph's `"weight"`, or `"length"`, which is the number
-                of squares visited.
-
-        Returns:
-            A linear expression. With fractional weights, CP-SAT takes it only as an objective.
-
-        Raises:
-            ValueError: There is no such measure, or it has no meaning on this board.
-
-        Examples:
-            >>> model = TourModel(Board(3, 4))
-            >>> model.cp.minimize(model.measure("turns"))
-            >>> model.solve().objective
-            10
-        """
-        if name not in _MEASURES:
-            raise ValueError(f"unknown measure {quoted(name)}: choose from {', '.join(_MEASURES)}")
-        circuit, problem = self._circuit, self.problem
-        if name == "length":
-            return total(map(circuit.visits, range(problem.size)))
-        if name not in self._measures:
-            Problem(problem.board or problem.graph).replace(minimize=name)  # it may object
-            with self._formulation.defining():
-                self._measures[name] = add_costs(circuit, OBJECTIVES[f"minimize={name}"])
-        terms, constant = self._measures[name]
-        return total([constant, sum_of(self.cp, terms)])
-
-    def rule(self, name: str) -> IntVar:
+    def rule(self, name: str, *, penalty: float | None = None) -> IntVar:
         """The literal of a named rule, for `only_enforce_if`. Several constraints may share one.
 
-        Every rule holds. If they leave no tour, the result's `conflict` names some that clash.
+        A rule holds. If the rules leave no tour, the result's `conflict` names some that clash.
 
         Args:
-            name: What the result is to call the rule.
-
-        Returns:
-            A Boolean variable, the same for the same name.
+            name: What the result is to call the rule. The same name gives the same literal.
+            penalty: Makes the rule soft from now on. A tour may then break it, which worsens the
+                first objective by so much, and the result names it in `broken`.
 
         Raises:
-            ValueError: The name is empty, or no text.
+            ValueError: The name is no text, or the penalty is not above 0.
 
         Examples:
             >>> model = TourModel(Board(3, 4))
-            >>> _ = model.cp.add(model.step("a1") < 6).only_enforce_if(model.rule("a1 early"))
             >>> _ = model.cp.add(model.step("b2") == 1).only_enforce_if(model.rule("b2 first"))
             >>> model.solve().conflict
+            ('b2 first',)
+            >>> _ = model.rule("b2 first", penalty=5)
+            >>> model.solve().broken
             ('b2 first',)
         """
         if not isinstance(name, str) or not name:
             raise ValueError(f"a rule's name must be some text, not {quoted(name)}")
+        if penalty is not None and not (isinstance(penalty, Real) and 0 < penalty < math.inf):
+            raise ValueError(f"a penalty must be a number above 0, not {quoted(penalty)}")
         if name not in self._rules:
             self._rules[name] = self.cp.new_int_var(1, 1, f"rule {quoted(name)}")
+        if penalty is not None:
+            self._penalties[name] = penalty
+            self._formulation.set_domain(self._rules[name].index, 0, 1)
         return self._rules[name]
 
-    def hint(self, tour: Tour | Iterable[Node]) -> None:
-        """Let the search begin at a tour, or a part of one. It replaces any earlier hint.
+    def hint(self, tour: Result | Tour | Iterable[Node]) -> None:
+        """Let the model's own walk begin at a tour, or a part of one. It replaces any earlier hint.
 
         Args:
             tour: A `Tour`, or squares in order. It need not meet your constraints, and its holes
@@ -268,11 +183,12 @@ class TourModel:
 
         Examples:
             >>> model = TourModel(Board(3, 4))
-            >>> model.hint(solve(model.problem).tour)
+            >>> model.hint(solve(model.problem))
             >>> model.solve().backend
             'cpsat-hinted'
         """
         problem, circuit = self.problem, self._circuit
+        tour = only_tour(tour, "take as a hint") if isinstance(tour, Result) else tour
         squares = list(tour)
         if problem.board and not isinstance(tour, Tour):
             squares = [inside(problem.board, square, "the hint's square") for square in squares]
@@ -307,17 +223,38 @@ class TourModel:
     __copy__ = copy
 
     def __deepcopy__(self, memo: dict[int, Any]) -> TourModel:
-        circuit, twin = self._circuit, object.__new__(type(self))
-        shared = (self.problem, circuit.network, circuit.run, self._originals, self._numbers)
-        memo.update({id(each): each for each in shared} | {id(self): twin})
+        twin = memo[id(self)] = object.__new__(type(self))
+        for walk in self.walks:
+            shared = walk.problem, walk._circuit.network, walk._circuit.run, walk._numbers
+            memo.update({id(each): each for each in shared})
         vars(twin).update(deepcopy(vars(self), memo))
-        twin._originals = [*self._originals, (self.cp.proto, len(self.cp.proto.variables))]
         return twin
+
+    def __repr__(self) -> str:
+        more = f" and {plural(len(self._added), 'more walk')}" if self._added else ""
+        return f"<TourModel of {self.problem!r}{more}>"
+
+    def __str__(self) -> str:
+        proto = self.cp.proto
+        names = Counter(each.name.partition(" ")[0].strip("0123456789") for each in proto.variables)
+        tests = [name for name in dir(proto.constraints[0]) if name.startswith("has_")]
+        kinds = {test[4:]: sum(getattr(c, test)() for c in proto.constraints) for test in tests}
+        ranks = self.cp.has_objective() + len(self._guard.later_ranks)
+        lines = {
+            "walks": [repr(walk.problem) for walk in self.walks],
+            "variables": [f"{n:,} {name or 'unnamed'}" for name, n in names.most_common()],
+            "constraints": [f"{n:,} {kind}" for kind, n in kinds.items() if n],
+            "rules": [quoted(name) for name in self._rules if name not in self._penalties],
+            "soft rules": [f"{quoted(name)} for {cost}" for name, cost in self._penalties.items()],
+            "objective": [plural(ranks, "rank")] if ranks else [],
+        }
+        return "\n".join(f"{title}: {', '.join(lines[title]) or 'none'}" for title in lines)
 
     def solve(
         self,
         *,
         backend: str = "cpsat",
+        without: str | Iterable[str] = (),
         time_limit: float | None = None,
         seed: int = 0,
         workers: int | None = None,
@@ -326,34 +263,22 @@ class TourModel:
         on_tour: Callable[[Result], object] | None = None,
         progress: Progress | None = None,
     ) -> Result:
-        """Solve the model as it now stands, and check the tour against the problem.
+        """Solve the model as it now stands. The other arguments are those of `knightstour.solve`.
 
         Args:
             backend: `"cpsat"` is CP-SAT alone. With `"auto"`, our own searches first propose tours,
                 and the result names the one whose tour CP-SAT confirmed, as in `"fit+cpsat"`.
-            time_limit: Seconds after which to give up. With an objective, the limit or Ctrl-C
-                gives the best tour so far.
-            seed: Fixes every random choice.
-            workers: CP-SAT's threads; one by default.
-            parameters: CP-SAT's own parameters, by name.
-            log: True to print its log to standard error, or a function that takes each line.
-            on_tour: Called with a checked `Result` for each better tour.
-            progress: Called now and then with a line of text.
+            without: The names of rules, hard or soft, to leave out this time.
 
         Returns:
             A result with CP-SAT's `statistics`. If it is `impossible`, its `conflict` names a
                 minimal set of rules that clash, or its `reason` says why it may not be minimal.
-
-        Raises:
-            ValueError: The back end is neither, or CP-SAT rejects the model or a parameter.
 
         Examples:
             >>> result = TourModel(Board(3, 4)).solve(parameters={"linearization_level": 0})
             >>> print(result.status, result.statistics["variables"])
             found 53
         """
-        if backend not in ("cpsat", "auto"):
-            raise ValueError(f"a TourModel is solved by cpsat or auto, not {quoted(backend)}")
         run = Run(
             seed=seed,
             workers=workers,
@@ -362,19 +287,12 @@ class TourModel:
             parameters=parameters,
             log=log,
         )
-        return Snapshot(self).solve(run, on_tour, proposal if backend == "auto" else None)
+        return solve_model(self, backend, run, on_tour, without)
 
     def value(self, expression: LinearExprT) -> float:
-        """The value of a variable, literal or sum in the latest tour.
+        """The value of a variable, literal or sum in the tour that was last found or listed.
 
-        Args:
-            expression: A variable, a literal or a linear sum of this model.
-
-        Returns:
-            An int, or a float if the sum has a float in it.
-
-        Raises:
-            ValueError: No tour was found, or the latest solve did not know the variable.
+        It is an int, unless the sum has a float in it. With no such tour, this raises ValueError.
 
         Examples:
             >>> model = TourModel(Problem(Board(3, 4), end="a1"))
@@ -385,55 +303,77 @@ class TourModel:
         """
         if self._latest is None:
             raise ValueError("there is no value to read: the model has not found a tour")
-        try:
-            linear = total([expression])
-        except TypeError:
-            raise ValueError(f"only a linear sum has a value, not {quoted(expression)}") from None
+        linear = self._linear(expression, "has a value")
         cp_model = load_ortools(self._circuit.run)
         flat = (cp_model.FlatIntExpr if linear.is_integer() else cp_model.FlatFloatExpr)(linear)
-        if not all(map(self._knows, flat.vars)):
-            raise ValueError("there is no value to read: the variable belongs to another model")
         terms = {each.index: factor for each, factor in zip(flat.vars, flat.coeffs, strict=True)}
         if max(terms, default=0) >= len(self._latest):
             raise ValueError("there is no value to read: the variable was made after solving")
         return value_of(terms, flat.offset, self._latest)
 
-    def _knows(self, variable: IntVar) -> bool:
-        known = [(self.cp.proto, len(self.cp.proto.variables)), *self._originals]
-        return any(variable.model_proto is proto and variable.index < n for proto, n in known)
+    def _linear(self, expression: Any, what: str) -> Any:
+        try:
+            return self._guard.checked(total([expression]), in_rule=False)
+        except TypeError:
+            raise ValueError(f"only a linear sum {what}, not {quoted(expression)}") from None
 
-    def _steps(self) -> Steps:
-        formulation = self._formulation
-        if formulation.steps is None:
-            with formulation.defining():
-                formulation.add_steps(counted=True)
-        assert formulation.steps
-        return formulation.steps
 
-    def _number(self, square: Node) -> int:
-        return self._numbers[locate(self.problem.board or self.problem.graph, square)]
-
-    def _move(self, a: Node, b: Node) -> tuple[int, int]:
-        move, place = (self._number(a), self._number(b)), self.problem.board or self.problem.graph
-        arcs = self._circuit.arcs
-        is_arc = move[0] != move[1] and (move in arcs or move[::-1] in arcs)
-        if not is_arc and not is_move(place, locate(place, a), locate(place, b)):
-            raise ValueError(f"the move from {quoted(a)} to {quoted(b)} is not a legal move")
-        return move
+def solve_model(
+    model: TourModel,
+    backend: object,
+    run: Run,
+    on_tour: Callable[[Result], object] | None = None,
+    without: str | Iterable[str] = (),
+) -> Result:
+    if backend not in ("cpsat", DEFAULT):
+        raise ValueError(f"a TourModel is solved by cpsat or auto, not {quoted(backend)}")
+    snapshot = Snapshot(model, [without] if isinstance(without, str) else without)
+    return snapshot.solve(run, on_tour, proposal if backend == DEFAULT else None)
 
 
 class Snapshot:
-    """A copy of a model as it now stands. What is solved here, the model's `value` can read."""
+    """A copy of a model as it now stands. What is solved here, the model's `value` can read.
 
-    def __init__(self, model: TourModel) -> None:
+    `ranks` are its objectives, and the first has the penalties of the `soft` rules in it.
+    """
+
+    def __init__(self, model: TourModel, without: Iterable[str] = ()) -> None:
         self.model, self.problem = model, model.problem
-        self.formulation = model._formulation.copy(Run())
+        self.formulation = formulation = model._formulation.copy(Run())
+        self.size = len(formulation.cp.proto.variables)  # the rest are not the modeller's
         self.backend = "cpsat-hinted" if model._hinted else "cpsat"
-        self.rules = {name: literal.index for name, literal in model._rules.items()}
-        aimed_at = model._problems_objective
+        self.rules, self.soft = self._sorted_rules(list(without))
+        aimed_at, later = model._problems_objective, model._guard.later_ranks
         self.has_problems_objective = bool(aimed_at) and aimed_at == objective_fields(model.cp)
         if not self.has_problems_objective:
-            self.formulation.objective = ScaledObjective.of(self.formulation.cp)
+            formulation.objective = ScaledObjective.of(formulation.cp)
+        if self.soft:
+            penalties = {index: model._penalties[name] for name, index in self.soft.items()}
+            plain = formulation.objective or ScaledObjective({})
+            formulation.objective = plain.with_penalties(penalties).set_on(formulation.cp)
+            self.has_problems_objective = False
+        self.ranks = [formulation.objective, *later] if formulation.objective else []
+        self.first_rank: Outcome | None = None  # once it is proved, and others follow
+        named = model._guard.ruled.union(*(rank.terms for rank in self.ranks))
+        for walk in formulation.walks:
+            if walk.network.numbered and walk.steps and named.isdisjoint(walk.steps.indices()):
+                walk.set_numbered(False)
+
+    def _sorted_rules(self, without: list[str]) -> tuple[dict[str, int], dict[str, int]]:
+        """The literal of each hard rule and of each soft one. Assumptions become hard rules."""
+        cp, literals = self.formulation.cp, dict(self.model._rules)
+        for index in cp.proto.assumptions:
+            assumed = cp.get_bool_var_from_proto_index(max(index, ~index))
+            assumed = assumed if index >= 0 else ~assumed
+            holds = literals.setdefault(str(assumed), cp.new_int_var(1, 1, f"assumed {assumed}"))
+            cp.add_implication(holds, assumed)
+        cp.clear_assumptions()
+        for name in without:
+            if name not in literals:
+                raise ValueError(f"there is no rule {quoted(name)}: they are {quoted([*literals])}")
+            self.formulation.set_domain(literals[name].index, 0, 1)
+        hard = {name: each.index for name, each in literals.items() if name not in without}
+        return hard, {name: hard.pop(name) for name in list(hard) if name in self.model._penalties}
 
     def solve(
         self,
@@ -442,24 +382,31 @@ class Snapshot:
         propose: Propose | None = None,
     ) -> Result:
         """The answer; for `impossible`, with the conflict."""
+        formulation, start = self.formulation, None
 
         def announce(outcome: Outcome) -> None:
-            self.model._latest = self.formulation.answer.values
-            if on_tour:
+            is_news = start is None or not self.first_rank or outcome.objective != begun_at
+            if on_tour and is_news:
                 on_tour(self._checked(self._as_far_as_proved(outcome, run), run))
 
-        self.model._latest = start = None
-        if propose and (confirmed := proposed(self.formulation, propose, run)):
+        self.model._latest = None
+        if propose and (confirmed := proposed(formulation, propose, run)):
             start, proposal = confirmed
             self.backend = f"{proposal.backend}+cpsat"
         outcome = self._as_far_as_proved(self._search(run, on_tour and announce, start), run)
-        self.model._latest = self.formulation.answer.values
+        for proved, rank in pairwise(self.ranks):
+            if not outcome.optimal:
+                break
+            self.first_rank, start = self.first_rank or outcome, Answer(formulation.answer.values)
+            proved.demand_as_good(formulation.cp, start.values)
+            formulation.objective, formulation.answer = rank.set_on(formulation.cp), start
+            begun_at = formulation.value()
+            outcome = self._search(run, on_tour and announce, start)
+            if formulation.answer.values is None:  # a lone search was cut short
+                formulation.answer = start
+                outcome = formulation.outcome(run)
         if outcome.status is Status.IMPOSSIBLE and self.rules:
-            outcome = blame_rules(self.formulation, self.rules, run, outcome)
-        if outcome.status is Status.IMPOSSIBLE and self._is_numbered_by_us():
-            first = self.formulation.circuit.names[0]
-            note = f"step 1 of this cycle is on {first}, as the problem has no start, end or clue"
-            outcome = replace(outcome, reason=f"{outcome.reason}; {note}")
+            outcome = blame_rules(formulation, self.rules, run, outcome)
         return self._checked(outcome, run)
 
     def solve_again(self, run: Run) -> Result:
@@ -475,11 +422,6 @@ class Snapshot:
             reason = f"no tour follows the hint, and {FIX_TO_HINT} allows no other"
             return replace(outcome, status=Status.UNKNOWN, reason=reason)
         return outcome if outcome.objective is None else replace(outcome, bound=None, optimal=False)
-
-    def _is_numbered_by_us(self) -> bool:
-        """Whether constraints on steps met a numbering that the modeller may not expect."""
-        is_cycle = self.formulation.network.free_cycle and not may_leave_out(self.problem)
-        return is_cycle and self.formulation.steps is not None
 
     def _search(
         self, run: Run, on_tour: OnTour | None = None, start: Answer | None = None
@@ -497,27 +439,62 @@ class Snapshot:
             return Outcome(Status.UNKNOWN, reason=str(stop), statistics=statistics(run))
 
     def _checked(self, outcome: Outcome, run: Run) -> Result:
-        if self.has_problems_objective:
+        formulation, model = self.formulation, self.model
+        if outcome.path is None:
             return conclude(self.problem, outcome, self.backend, run)
+        values = self._mended(run)
+        model._latest = values[: self.size]
         # The checker cannot recompute an objective that only the model knows.
-        aimless = replace(outcome, objective=None, bound=None, optimal=None)
-        result = conclude(self.problem, aimless, self.backend, run)
-        if result.tour is None:
-            return result
-        return replace(
-            result, objective=outcome.objective, bound=outcome.bound, optimal=outcome.optimal
+        claim = replace(outcome, objective=None, bound=None, optimal=None)
+        is_known = self.has_problems_objective and not self.first_rank
+        result = conclude(self.problem, outcome if is_known else claim, self.backend, run)
+        others = (
+            conclude(each.network.problem, replace(claim, path=each.path(values)), "cpsat", run)
+            for each in formulation.others
         )
+        figures = tuple(rank.value(values) for rank in self.ranks)
+        is_last = not self.ranks[1:] or formulation.objective is self.ranks[-1]
+        result = replace(
+            result,
+            objective=result.objective if is_known else next(iter(figures), None),
+            bound=(self.first_rank or outcome).bound,
+            optimal=outcome.optimal and is_last,
+            objectives=figures,
+            broken=tuple(name for name, index in self.soft.items() if not values[index]),
+            others=tuple(others),
+            partitioned=model._partitioned,
+        )
+        _check_partition(model, result.tours)
+        return result
+
+    def _mended(self, run: Run) -> Values:
+        """The latest solution. Short of a proof, it may pay for a rule that its tour keeps."""
+        formulation, answer = self.formulation, self.formulation.answer
+        assert answer.values is not None
+        is_proved = answer.settled or self.first_rank or not formulation.objective
+        if is_proved or all(answer.values[index] for index in self.soft.values()):
+            return answer.values
+        paths, chore = formulation.paths(answer.values), Run(time_limit=_MENDING_SECONDS)
+        with suppress(LimitReached):
+            formulation.hear(formulation.completed(paths, chore), run)
+        return formulation.answer.values
+
+
+def _check_partition(model: TourModel, tours: tuple[Tour, ...]) -> None:
+    problems = [walk.problem for walk in model.walks]
+    if model._partitioned and (fault := partition_fault(problems, tours)):
+        raise CheckFailed(f"cpsat returned wrong tours: {fault.text}")
 
 
 def count_model(model: TourModel, run: Run, **unhonoured: object) -> int:
     """The number of the model's tours. Any of the `unhonoured` options that is set is refused."""
     if (run.workers or 1) > 1:
         raise ValueError("CP-SAT counts a TourModel's tours with one worker: leave out workers")
-    return sum(map(len, ModelListing(model, DEFAULT, run, lazy=False, **unhonoured)))
+    return sum(map(len, ModelListing(model, DEFAULT, run, lazy=False, **unhonoured).batches()))
 
 
 class ModelListing:
-    """Iterates over checked batches of node numbers, for the model as it stood at the call."""
+    """The checked tours of a model as it stood at the call. Soft rules rule none out."""
 
     def __init__(
         self, model: TourModel, backend: str, run: Run, *, lazy: bool = True, **unhonoured: object
@@ -529,15 +506,37 @@ class ModelListing:
         ]
         if given:
             raise ValueError(f"a TourModel cannot honour {' or '.join(given)}")
-        self.problem, self.run = model.problem, run
         if model.cp.has_objective():
             raise ValueError(
                 "only solve takes an objective: to list or count, call model.cp.clear_objective()"
             )
-        self.enumeration = Enumeration(Snapshot(model).formulation, run, lazy)
-        self.checker = BatchChecker(self.problem, run)
+        self.model, self.problem, self.run = model, model.problem, run
+        self.snapshot = Snapshot(model, without=model._penalties)
+        self.enumeration = Enumeration(self.snapshot.formulation, run, lazy)
+        self.checkers = [BatchChecker(walk.problem, run) for walk in model.walks]
+        self.checker = self.checkers[0]
+
+    def batches(self) -> Iterator[list[Solution]]:
+        if any(Ladder(checker.problem, self.run).climb() for checker in self.checkers):
+            return
+        for batch in self.enumeration:
+            for number, checker in enumerate(self.checkers):
+                checker.check(np.array([paths[number] for paths, _ in batch], np.int32), "cpsat")
+            for paths, _ in batch if self.model._partitioned else ():
+                _check_partition(self.model, self._tours(paths))
+            yield batch
 
     def __iter__(self) -> Iterator[Ints]:
-        if Ladder(self.problem, self.run).climb() is None:
-            for paths in self.enumeration:
-                yield self.checker.check(paths, "cpsat")
+        if self.checkers[1:]:
+            raise ValueError("a batch holds one walk: list several with tours(model)")
+        return (np.array([paths[0] for paths, _ in batch], np.int32) for batch in self.batches())
+
+    def tours(self) -> Iterator[Any]:
+        """Each tour, or with several walks a tuple. The model's `value` reads the latest."""
+        for batch in self.batches():
+            for paths, values in batch:
+                self.model._latest = values[: self.snapshot.size]
+                yield tours if len(tours := self._tours(paths)) > 1 else tours[0]
+
+    def _tours(self, paths: list[Ints]) -> tuple[Tour, ...]:
+        return tuple(map(BatchChecker.tour, self.checkers, paths))

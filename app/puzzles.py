@@ -48,7 +48,7 @@ class Uniqueness:
     Attributes:
         solutions: `"none"`, `"one"`, `"several"`, or at a limit `"unknown"`.
         result: The first tour, or the reason why there is none.
-        second: Another tour, checked, if there are several.
+        second: Another tour, checked, if there are several: of the first walk that differs.
 
     Examples:
         >>> found = unique(Board(3, 4))
@@ -126,7 +126,7 @@ def uniqueness(problem: Problem | TourModel, run: Run) -> Uniqueness:
     if isinstance(problem, TourModel):
         model = Snapshot(problem)
         result = model.solve(run)
-        return _with_second(result, lambda: _other_tour(model.solve_again(run), result.tour), run)
+        return _with_second(result, lambda: _other_tour(model.solve_again(run), *result.tours), run)
     try:
         first = _first_tour(problem, run)
     except LimitReached as limit:
@@ -270,9 +270,9 @@ def _second_tour(problem: Problem, first: Ints, run: Run) -> Tour | None:
     return _other_tour(result, numbered_tour(problem, first))
 
 
-def _other_tour(result: Result, first: Tour | None) -> Tour | None:
+def _other_tour(result: Result, *first: Tour) -> Tour | None:
     if result.status is Status.UNKNOWN:
         raise LimitReached(result.reason)
-    if result.tour == first:
+    if result.tours == first:
         raise CheckFailed("cpsat returned the first tour as the second")
-    return result.tour
+    return next((new for new, old in zip(result.tours, first, strict=False) if new != old), None)

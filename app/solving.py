@@ -1,9 +1,10 @@
 """`solve`: a problem in, a checked result out."""
 
 import math
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..model.checker import refuse_unchecked
 from ..model.checker.demands import VALUATIONS
@@ -15,9 +16,14 @@ from ..model.runtime.run import LimitReached, Progress, Run
 from .backends.users import UserFunction, is_users, load, name_of, users_answer
 from .engines import admit, check_settings
 
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
+    from .modelling import TourModel
+
 
 def solve(
-    problem: ProblemLike,
+    problem: "ProblemLike | TourModel",
     *,
     backend: str | UserFunction = "auto",
     time_limit: float | None = None,
@@ -31,7 +37,8 @@ def solve(
     """Find a checked tour, or say why there is none, or that the time ran out.
 
     Args:
-        problem: A `Problem`, or a bare `Board`, `Box` or networkx graph.
+        problem: A `Problem`; a bare `Board`, `Box`, size (`"8x8"`) or networkx graph; or a
+            `TourModel`, which `"auto"` and `"cpsat"` take.
         backend: The engine's name, such as `"cpsat"` or `"warnsdorff"`; or your own function
             `f(problem, run)`, which returns squares, or None if it gives up.
         time_limit: Seconds after which to give up, or to return the best tour so far. Loading
@@ -68,9 +75,19 @@ def solve(
         parameters=parameters,
         log=log,
     )
+    if is_tour_model(problem):
+        from .modelling import solve_model  # loads ortools
+
+        return solve_model(problem, backend, run, on_tour)
     if on_tour:
         return _announced(as_problem(problem), backend, run, on_tour)
     return answer(as_problem(problem), backend, run)
+
+
+def is_tour_model(thing: object) -> "TypeIs[TourModel]":
+    """Nobody can have one before its module is loaded, which brings ortools with it."""
+    module = sys.modules.get("knightstour.app.modelling")
+    return isinstance(thing, getattr(module, "TourModel", ()))
 
 
 def _announced(

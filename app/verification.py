@@ -6,6 +6,7 @@ from ..model.checker import Notation, Verdict, check_tour
 from ..model.checker.partial import Steps, dead_end, fault_so_far, is_stuck
 from ..model.checker.tour_check import as_written
 from ..model.checker.verdict import Completion
+from ..model.checker.walks import check_walks
 from ..model.problem import (
     Problem,
     ProblemLike,
@@ -14,7 +15,7 @@ from ..model.problem import (
     is_numbered_by_via,
     tour_length,
 )
-from ..model.result import Status
+from ..model.result import Result, Status, only_tour
 from ..model.runtime.run import Run
 from ..model.squares import Node
 from ..model.tour import Tour
@@ -32,7 +33,7 @@ _COMPLETIONS: dict[Status, Completion] = {
 
 def verify(
     problem: ProblemLike,
-    tour: Tour | Iterable[Node] | Mapping[int, Node],
+    tour: Result | Tour | Iterable[Node] | Mapping[int, Node],
     *,
     partial: bool = False,
     time_limit: float | None = TIME_LIMIT,
@@ -43,6 +44,8 @@ def verify(
         problem: A `Problem`, or a bare `Board`, `Box` or networkx graph.
         tour: A `Tour`, or squares in visiting order: coordinates, chess names, or a graph's nodes.
             With `partial`, also a half-filled grid, as `{step: square}` with steps from 1.
+            Or a `Result`: if it has several walks, each is held to its own problem, and the
+            first also to this one, unless that is the bare board that they partition.
         partial: A part of a tour is valid if it is right so far. The engines then look for the
             rest, and the verdict's `completion` says what they found.
         time_limit: Seconds for that search, or None for no limit.
@@ -60,6 +63,12 @@ def verify(
         valid so far: 3 squares, and it can be completed
     """
     problem = as_problem(problem)
+    if isinstance(tour, Result) and tour.others and not partial:
+        own = [each.problem or problem for each in (tour, *tour.others)]
+        is_bare = tour.partitioned and problem == Problem(own[0].board or own[0].graph)
+        verdict = check_walks(own, tour.tours, tour.partitioned)
+        return verdict if is_bare else verdict and check_walks([problem], tour.tours, False)
+    tour = only_tour(tour, "verify") if isinstance(tour, Result) else tour
     if not partial:
         return check_tour(problem, *as_written(problem, tour))
     placed = tour if isinstance(tour, Mapping) else None

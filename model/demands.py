@@ -14,7 +14,7 @@ from typing import Any, Literal, get_args
 from . import kinds
 from .board import Board, is_plane
 from .graph import frozen_copy
-from .places import Move, Place, name_in, size_of
+from .places import Move, Place, as_place, name_in, size_of
 from .primitives import Primitives, merged
 from .squares import Node
 from .symmetries import named_symmetries
@@ -69,7 +69,7 @@ class Statement:
 
     def __init__(
         self,
-        board: Place,
+        board: "Place | str",
         *,
         start: Node | None = None,
         end: Node | None = None,
@@ -88,21 +88,21 @@ class Statement:
         length: int | None = None,
         via: Iterable[Node] = (),
     ) -> None:
-        arguments = locals()
-        if isinstance(board, Board):
-            vars(self).update(board=board)
+        arguments, place = locals(), as_place(board)
+        if isinstance(place, Board):
+            vars(self).update(board=place)
         else:
-            board = frozen_copy(board)
-            vars(self).update(board=None, _graph=board)
+            place = frozen_copy(place)
+            vars(self).update(board=None, _graph=place)
         made = {}
         for name, demand in DEMANDS.items():
-            value = vars(self)[name] = demand.kind.checked(arguments[name], name, board)
+            value = vars(self)[name] = demand.kind.checked(arguments[name], name, place)
             if demand.kind.is_made(value):
                 made[name] = value
         parts = {name: _lowered(name, made) for name in made}
-        vars(self).update(_parts=parts, _lowered=merged(list(parts.values()), board))
+        vars(self).update(_parts=parts, _lowered=merged(list(parts.values()), place))
         for name in made:
-            if objection := DEMANDS[name].objection(board, made):
+            if objection := DEMANDS[name].objection(place, made):
                 raise ValueError(objection)
 
 

@@ -12,6 +12,8 @@ from .board import MOST_SIDES, Board, board_of, is_plane
 from .checker import geometry
 from .checker.geometry import SYMMETRIES, Longs, Walks, are_moves, are_symmetric
 from .demands import SymmetryName
+from .places import as_place
+from .result import Result, only_tour
 from .tour import Tour
 from .values import plural, quoted
 
@@ -110,14 +112,14 @@ class Measures(Generic[Figure]):
 
 
 @overload
-def measure(tour: Tour, board: Board | None = None) -> Measures[int]: ...
+def measure(tour: Result | Tour, board: Board | str | None = None) -> Measures[int]: ...
 @overload
-def measure(tour: NDArray[np.integer], board: Board | None = None) -> Measures[Longs]: ...
-def measure(tour: Tour | NDArray[np.integer], board: Board | None = None) -> Measures[Any]:
+def measure(tour: NDArray[np.integer], board: Board | str | None = None) -> Measures[Longs]: ...
+def measure(tour: Any, board: Any = None) -> Measures[Any]:
     """The turns, crossings, angles, symmetry and line sums of a tour, or of a batch of them.
 
     Args:
-        tour: A `Tour` of a board, or an array as `tour_batches` yields.
+        tour: A `Tour` of a board, a `Result` that has one, or an array as `tour_batches` yields.
         board: The board of a batch. By default it is the knight's, as large as the tours reach,
             so give it for walks that leave squares out.
 
@@ -132,6 +134,8 @@ def measure(tour: Tour | NDArray[np.integer], board: Board | None = None) -> Mea
         >>> min(int(measure(batch).turns.min()) for batch in batches)
         32
     """
+    tour = only_tour(tour, "measure") if isinstance(tour, Result) else tour
+    board = as_place(board)
     if isinstance(tour, Tour):
         if tour.board is None:
             raise ValueError("a tour is measured on a board: a graph has no geometry")

@@ -2,13 +2,24 @@
 
 from typing import Any, TypeAlias
 
-from .board import Board, inside, landing, leaps
+from .board import Board, board_of, inside, landing, leaps, parse_sides
 from .graph import Graph
 from .squares import Node, pair_name
 from .values import quoted
 
 Place: TypeAlias = "Board | Graph"
 Move = tuple[Node, Node]
+
+
+def as_place(given: Any) -> Any:
+    """The board that a size means. What is often taken for a board is refused with advice."""
+    if isinstance(given, str):
+        if not (sides := parse_sides(given)):
+            raise ValueError(f"{quoted(given)} is no size such as '8x8': read_problem reads a file")
+        return board_of(sides)
+    if hasattr(given, "problem"):
+        raise ValueError(f"this takes a problem, and no {type(given).__name__}: pass its .problem")
+    return given
 
 
 def size_of(place: Place) -> int:

@@ -20,8 +20,8 @@ class Problem(Statement, Shown):
     """A board or a graph, and the demands on a tour of it. It cannot be changed once made.
 
     Args:
-        board: A `Board`, a `Box`, or a networkx graph, directed or not, of which a copy is kept.
-            For a graph, the attribute is None.
+        board: A `Board`, a `Box`, a size such as `"8x8"`, or a networkx graph, directed or not, of
+            which a copy is kept. For a graph, the attribute is None.
         start: The first square.
         end: The last square.
         closed: The last square must attack the first. False demands nothing.
@@ -90,11 +90,11 @@ class Problem(Statement, Shown):
         return f"Problem({', '.join([where, *(f'{k}={v!r}' for k, v in demands(self).items())])})"
 
 
-ProblemLike: TypeAlias = "Problem | Board | Graph"
+ProblemLike: TypeAlias = "Problem | Board | Graph | str"
 
 
 def as_problem(problem: ProblemLike) -> Problem:
-    """Every verb takes a bare board or graph as the problem with no demands."""
+    """Every verb takes a bare board, size or graph as the problem with no demands."""
     return problem if isinstance(problem, Problem) else Problem(problem)
 
 

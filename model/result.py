@@ -98,7 +98,7 @@ def listener_of(problem: Problem, run: Run) -> OnTour | None:
 
 @dataclass(frozen=True)
 class Result(Shown):
-    """The checked answer to a problem. It prints as its tour, or as the reason why it has none.
+    """The checked answer to a problem. With a tour it is true, and prints as that tour.
 
     Attributes:
         status: `found`, `impossible` or `unknown`.
@@ -116,6 +116,10 @@ class Result(Shown):
         problem: The problem that it answers, so that `save` and `draw` need not be told.
         backtracks: How often `dfs`, `static` or `warnsdorff` went back to try another square.
         walk: The longest walk that those or `greedy` reached, checked, if they found no tour.
+        broken: The soft rules of a `TourModel` that the tour breaks.
+        objectives: The value of each of its ranked objectives. `objective` is the first.
+        others: A result for each of its added walks, with that walk's problem and tour.
+        partitioned: Whether each square must be on exactly one of the walks.
 
     Examples:
         >>> result = solve(Board(5, 5), backend="warnsdorff")
@@ -138,9 +142,30 @@ class Result(Shown):
     problem: Problem | None = field(default=None, compare=False, repr=False)
     backtracks: int = 0
     walk: Tour | None = None
+    broken: tuple[str, ...] = ()
+    objectives: tuple[float, ...] = ()
+    others: tuple["Result", ...] = ()
+    partitioned: bool = False
+
+    @property
+    def tours(self) -> tuple[Tour, ...]:
+        """A tour for each walk, with `tour` first; or none at all."""
+        return tuple(each.tour for each in (self, *self.others) if each.tour is not None)
+
+    def __bool__(self) -> bool:
+        return self.tour is not None
 
     def __str__(self) -> str:
-        return f"{self.status}: {self.reason}" if self.tour is None else str(self.tour)
+        return "\n\n".join(map(str, self.tours)) or f"{self.status}: {self.reason}"
+
+
+def only_tour(result: Result, verb: str) -> Tour:
+    """For a verb that takes a result in place of its tour."""
+    if result.tour is None:
+        raise ValueError(f"the result has no tour to {verb} ({result}): test it with `if result:`")
+    if result.others:
+        raise ValueError(f"the result has several walks: {verb} each of result.tours")
+    return result.tour
 
 
 @dataclass(frozen=True)

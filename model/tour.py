@@ -1,9 +1,11 @@
 """A sequence of squares on a board, or of nodes in a graph."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import FrozenInstanceError
 from functools import cache, cached_property
-from itertools import chain
+from itertools import chain, pairwise
+from operator import indexOf
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from numpy.typing import NDArray
 from .board import LONGEST_SIDE, Board, blank_grid, far_corner
 from .graph import Graph, frozen_copy
 from .grid import LARGEST_PRINTED, grid_text
-from .places import Place, is_move
+from .places import Move, Place, as_place, is_move
 from .shown import Shown
 from .squares import Node, Square, parse_square
 from .symmetries import board_symmetries
@@ -106,21 +108,23 @@ class Tour(Shown):
         3 . .
         >>> list(tour), tour.closed
         ([(0, 0), (1, 2), (2, 0)], False)
+        >>> "c2" in tour, tour.index("c2"), tour.moves
+        (True, 1, [((0, 0), (1, 2)), ((1, 2), (2, 0))])
     """
 
     board: Board | None
     _graph: "Graph | None"
     _steps: Squares | Trail | tuple[Node, ...]
 
-    def __init__(self, board: Place, squares: Iterable[Node] | Trail) -> None:
+    def __init__(self, board: "Place | str", squares: Iterable[Node] | Trail) -> None:
         if isinstance(squares, str | bytes) or not isinstance(squares, Iterable | Trail):
             raise ValueError(f"a tour is a sequence of squares, not {quoted(squares)}")
-        if isinstance(board, Board):
-            steps = squares if isinstance(squares, Trail) else _square_array(squares, board.sides)
-            vars(self).update(board=board, _graph=None, _steps=steps)
+        if isinstance(place := as_place(board), Board):
+            steps = squares if isinstance(squares, Trail) else _square_array(squares, place.sides)
+            vars(self).update(board=place, _graph=None, _steps=steps)
         else:
             assert not isinstance(squares, Trail)
-            vars(self).update(board=None, _graph=frozen_copy(board), _steps=tuple(squares))
+            vars(self).update(board=None, _graph=frozen_copy(place), _steps=tuple(squares))
 
     @cached_property
     def squares(self) -> Squares:
@@ -140,6 +144,23 @@ class Tour(Shown):
     def closed(self) -> bool:
         """Whether the last square attacks the first, with three squares or more."""
         return len(self) >= 3 and is_move(place_of(self), self[-1], self[0])
+
+    @property
+    def moves(self) -> list[Move]:
+        """Each move as a pair of squares, from the first square to the last: no closing move."""
+        return list(pairwise(self))
+
+    def index(self, square: Node) -> int:
+        """The square's place from 0, as in a list. A ValueError if the tour does not visit it."""
+        node = parse_square(square, self.board.sides) if self.board else square
+        if node not in iter(self):
+            raise ValueError(f"{quoted(square)} is not on the tour")
+        return indexOf(self, node)
+
+    def __contains__(self, square: Node) -> bool:
+        with suppress(ValueError):
+            return self.index(square) >= 0
+        return False
 
     def canonical(self, *, closed: bool | None = None) -> "Tour":
         """The same tour for all that differ only by reversal, or by a turn or mirror of the board.

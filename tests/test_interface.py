@@ -46,13 +46,17 @@ TourModel.arc(a, b)
 TourModel.uses(a, b)
 TourModel.step(square)
 TourModel.at(square, step)
-TourModel.rule(name)
+TourModel.add_walk(problem)
+TourModel.partition()
+TourModel.minimize(objective, *later)
+TourModel.maximize(objective, *later)
+TourModel.rule(name, *, penalty=None)
 TourModel.hint(tour)
 TourModel.visits(square)
 TourModel.measure(name)
 TourModel.copy()
-TourModel.solve(*, backend='cpsat', time_limit=None, seed=0, workers=None, parameters=None,
-    log=False, on_tour=None, progress=None)
+TourModel.solve(*, backend='cpsat', without=(), time_limit=None, seed=0, workers=None,
+    parameters=None, log=False, on_tour=None, progress=None)
 TourModel.value(expression)
 Comparison(rows)
 Comparison.summary()
@@ -66,13 +70,15 @@ ATTRIBUTES = """
 Board rows cols holes leaper size wrap sides
 Problem board graph size start end closed clues required forbidden symmetry minimize longest
     uncrossed strictly_open magic one_way optional length via
-Tour board squares closed
+Tour board squares closed moves index
 Result status tour reason backend seconds nodes objective bound optimal witness statistics
     conflict problem backtracks walk
+    tours broken objectives others partitioned
 Status FOUND IMPOSSIBLE UNKNOWN
 Verdict valid fault is_tour closed squares step objective wrong_moves visited completion reason
 Witness kind squares
-TourModel cp
+TourModel cp walks
+Walk arc uses step at visits measure
 Contradiction
 LimitReached
 Run seed workers deadline nodes remaining check report phase

@@ -45,9 +45,10 @@ from ...search.sweep.tables import Disk, Resources, final_count
 from ...search.sweep.unranking import Draw, Sampler
 from ..executor import cores, losing_workers
 from ..files import FilePath
+from ..solving import is_tour_model
 from .checkpoints import Checkpoint, Count, count_in, fingerprint, named_count
 from .cluster import Cluster, cluster_of, worker_limit
-from .listing import Listing, admit_every_tour, is_tour_model
+from .listing import Listing, admit_every_tour
 
 if TYPE_CHECKING:
     from ..modelling import TourModel

@@ -1,6 +1,5 @@
 """`tours` and `tour_batches`: every tour of a problem, lazily, and each one checked."""
 
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, cast
 
@@ -30,11 +29,9 @@ from ...search.filters import class_symmetries, first_of_their_classes
 from ...search.listing.propagation import path_batches
 from ...search.listing.walks import are_short, walk_batches
 from ..engines import BACKENDS, DEFAULT, extent, objection
-from ..solving import answer
+from ..solving import answer, is_tour_model
 
 if TYPE_CHECKING:
-    from typing_extensions import TypeIs
-
     from ..modelling import ModelListing, TourModel
 
 LISTING_BACKENDS = (DEFAULT, *(name for name, backend in BACKENDS.items() if backend.search))
@@ -69,7 +66,7 @@ def tours(
         progress: Called now and then with a line of text.
 
     Returns:
-        A lazy iterator.
+        A lazy iterator. For a model with several walks it yields tuples, with a tour of each.
 
     Raises:
         ValueError: At once, if the problem or an option cannot be honoured.
@@ -81,7 +78,7 @@ def tours(
     """
     run = Run(seed=seed, time_limit=time_limit, progress=progress)
     found = _listing(problem, backend, run, distinct)
-    return (found.checker.tour(path) for paths in found for path in paths)
+    return found.tours()
 
 
 def tour_batches(
@@ -121,12 +118,6 @@ def tour_batches(
     if found.problem.board is None:
         return iter(found)
     return map(found.checker.coordinates, found)
-
-
-def is_tour_model(thing: object) -> "TypeIs[TourModel]":
-    """Nobody can have one before its module is loaded, which brings ortools with it."""
-    module = sys.modules.get("knightstour.app.modelling")
-    return isinstance(thing, getattr(module, "TourModel", ()))
 
 
 def _listing(
@@ -183,6 +174,9 @@ class Listing:
                 paths = first_of_their_classes(self.network, paths, self.symmetries, self.run)
             if len(paths):
                 yield self.checker.check(paths, self.backend)
+
+    def tours(self) -> Iterator[Tour]:
+        return (self.checker.tour(path) for paths in self for path in paths)
 
     def _fastest(self) -> Iterator[Ints]:
         problem, guide = self.problem, None

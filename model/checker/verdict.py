@@ -59,6 +59,7 @@ class Verdict:
         completion: Of a partial tour that is right so far: `"possible"`, `"stuck"`,
             `"impossible"`, or `"unknown"` at the time limit.
         reason: Why its completion is not `"possible"`.
+        walks: How many walks were checked together.
 
     Examples:
         >>> verdict = verify(Board(3, 4), ["a1", "b3", "a1"])
@@ -77,6 +78,7 @@ class Verdict:
     visited: int | None = None
     completion: Completion | None = None
     reason: str | None = None
+    walks: int = 1
 
     def __bool__(self) -> bool:
         return self.valid
@@ -89,6 +91,8 @@ class Verdict:
         if self.completion:
             why = f": {self.reason}" if self.reason else ""
             return f"valid so far: {squares}, {_OUTLOOKS[self.completion]}{why}"
+        if self.walks > 1:
+            return f"valid: {self.walks} walks"
         if self.visited:
             return f"valid: a {'closed ' * self.closed}walk of {squares}"
         return f"valid: {'a closed' if self.closed else 'an open'} tour"

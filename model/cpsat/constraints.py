@@ -39,6 +39,7 @@ class Steps:
         self.circuit = circuit
         self._places: dict[Pair, IntVar] = {}
         cp, network, begins = circuit.cp, circuit.network, _begins(circuit)
+        self.begins = begins
         least = 0 if may_leave_out(network.problem) else 1
         names = circuit.names[: network.size]
         self.variables = [cp.new_int_var(least, network.size, f"step {name}") for name in names]
@@ -64,6 +65,10 @@ class Steps:
                     unless_closing = [~begins[to]] if may_close_anywhere else []
                     counts = circuit.cp.add(self.variables[to] == following)
                     counts.only_enforce_if(circuit.arcs[node, to], *unless_closing)
+
+    def indices(self) -> set[int]:
+        """Of the variables that speak of steps."""
+        return {each.index for each in (*self.variables, *self._places.values())}
 
     def at(self, node: int, step: int) -> IntVar:
         """The literal that says that the node has this step. It is made on demand."""
@@ -91,14 +96,19 @@ def _begins(circuit: CircuitModel) -> list[Any]:
         return [~circuit.false if v == origin else circuit.false for v in nodes]
     begins = [cp.new_bool_var(f"begins {circuit.names[v]}") for v in nodes]
     cp.add_exactly_one(begins)
-    passed = circuit.false  # whether the walk begins on this node or an earlier one
     for v in watched(nodes, circuit.run):
         cp.add_implication(begins[v], circuit.visits(v))
-        if network.free_cycle:
-            before, passed = passed, cp.new_bool_var(f"begins by {circuit.names[v]}")
-            cp.add(passed == before + begins[v])
-            cp.add_implication(circuit.visits(v), passed)
+    if network.free_cycle:
+        begin_on_lowest(circuit, begins)
     return begins
+
+
+def begin_on_lowest(circuit: CircuitModel, begins: list[Any]) -> None:
+    """A cycle that nothing else numbers begins on the lowest of its nodes."""
+    first = circuit.cp.new_int_var(0, len(begins), "node of step 1")
+    circuit.cp.add(first == total(node * literal for node, literal in enumerate(begins)))
+    for node in range(len(begins)):
+        circuit.cp.add(first <= node).only_enforce_if(circuit.visits(node))
 
 
 class Places:
@@ -112,6 +122,7 @@ class Places:
                 self.literals[node][step] = _new_place(circuit, node, step)
             circuit.cp.add_exactly_one([self.literals[node][step] for node in sorted(nodes)])
         self._add_moves()
+        self.begins = [self.at(node, 1) for node in range(circuit.network.size)]
 
     def _add_moves(self) -> None:
         circuit, cp, places = self.circuit, self.circuit.cp, self.literals

@@ -10,6 +10,7 @@ held can end the list, so none is missed.
 import math
 from collections.abc import Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,8 +32,16 @@ class _Enough(Exception):
     """Ends a round early."""
 
 
+class Solution(NamedTuple):
+    paths: list[Ints]  # one for each walk
+    values: Values
+
+    def lengths(self) -> list[int]:
+        return list(map(len, self.paths))
+
+
 class Enumeration:
-    """Iterates over unchecked batches of paths, those of one batch equally long.
+    """Iterates over unchecked batches of solutions. In one batch, each walk has one length.
 
     If it is `lazy`, no batch is much larger than all the earlier ones. CP-SAT rests between them.
     """
@@ -40,12 +49,13 @@ class Enumeration:
     def __init__(self, formulation: Formulation, run: Run, lazy: bool) -> None:
         self.formulation, self.run, self.lazy = formulation, run, lazy
         self.gathered = formulation  # the encoding in which the rounds run
-        self.seen: set[bytes] = set()
-        self.fresh: list[Ints] = []  # the new tours of this round
+        self.seen: set[tuple[bytes, ...]] = set()
+        self.fresh: list[Solution] = []  # the new tours of this round
+        self.arcs = np.concatenate([walk.circuit.indices for walk in formulation.walks])
         self.loose: set[int] = set()
         self.latest: Values = np.empty(0, np.int64)  # the solution that was heard of last
 
-    def __iter__(self) -> Iterator[Ints]:
+    def __iter__(self) -> Iterator[list[Solution]]:
         self.formulation.cp.clear_hints()
         if self.formulation.network.size <= _LARGEST_PLACED:
             self.gathered = Portfolio(self.formulation, self.run).placed
@@ -60,14 +70,14 @@ class Enumeration:
                     return
                 yield from self._hand_over()
 
-    def _hand_over(self, is_last: bool = False) -> Iterator[Ints]:
+    def _hand_over(self, is_last: bool = False) -> Iterator[list[Solution]]:
         fresh, self.fresh = self.fresh, []
-        for _, paths in groupby(sorted(fresh, key=len), len):
-            yield np.array(list(paths), np.int32)
-        for path in watched([] if is_last else fresh, self.run):
-            self.formulation.exclude(path)
+        for _, batch in groupby(sorted(fresh, key=Solution.lengths), Solution.lengths):
+            yield list(batch)
+        for paths, _ in watched([] if is_last else fresh, self.run):
+            self.formulation.exclude(*paths)
             if self.gathered is not self.formulation:
-                self.gathered.exclude(path)
+                self.gathered.exclude(*paths)
 
     def _find_one(self) -> bool:
         """Whether there is another tour, with nothing held and by all the means of `solve`."""
@@ -103,14 +113,18 @@ class Enumeration:
         return answer.settled
 
     def _take(self, values: Values) -> None:
-        arcs = self.formulation.circuit.indices
-        if self.seen and np.array_equal(values[arcs], self.latest[arcs]):
+        if self.seen and np.array_equal(values[self.arcs], self.latest[self.arcs]):
             self.loose.update(np.flatnonzero(values != self.latest).tolist())
         self.latest = values
-        path = self.formulation.path(values)
-        backwards = self.formulation.network.either_way and path[1] > path[-1]
-        key = (np.roll(path[::-1], 1) if backwards else path).tobytes()
+        paths = self.formulation.paths(values)
+        key = tuple(map(_identity, self.formulation.walks, paths))
         if key not in self.seen:
             self.seen.add(key)
-            self.fresh.append(path)
+            compact = values.astype(np.min_scalar_type(-1 - np.abs(values).max()))
+            self.fresh.append(Solution(paths, compact))
             self.run.report(f"{plural(len(self.seen), 'tour')} so far")
+
+
+def _identity(walk: Formulation, path: Ints) -> bytes:
+    backwards = walk.network.either_way and path[1] > path[-1]
+    return (np.roll(path[::-1], 1) if backwards else path).tobytes()

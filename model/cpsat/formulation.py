@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,18 @@ from ..problem import aim, refuse_unhonoured
 from ..result import OnTour, Outcome, Status
 from ..runtime.run import Run, watched
 from . import HONOURS
-from .constraints import Places, Steps, add_side_constraints, candidates_of, state_colours
+from .constraints import (
+    Places,
+    Steps,
+    add_side_constraints,
+    begin_on_lowest,
+    candidates_of,
+    state_colours,
+)
 from .model import CircuitModel
 from .objective import add_objective
-from .solver import Answer, Parameters, Values, load_ortools, run_solver, statistics
+from .solver import FIX_TO_HINT, Answer, Parameters, Values, load_ortools, run_solver, statistics
+from .strategies.parameters import BARE
 
 ITS_WORD = "this is CP-SAT's word, with no witness"
 
@@ -29,13 +38,21 @@ class Formulation:
     """The circuit with every demand and the objective. It has all the problem's tours, no fewer.
 
     Where a demand needs steps, they are places if those are few, unless they are to be `counted`.
+    A modeller's `others` are further walks in the same `cp`. To this one, they are mere rules.
     """
 
     def __init__(
-        self, network: Network, run: Run, *, coloured: bool = True, counted: bool = False
+        self,
+        network: Network,
+        run: Run,
+        *,
+        coloured: bool = True,
+        counted: bool = False,
+        cp: Any = None,
     ) -> None:
         refuse_unhonoured(HONOURS, network.problem, "CP-SAT's model")
-        self.network, self.cp = network, load_ortools(run).CpModel()
+        self.network, self.cp = network, cp or load_ortools(run).CpModel()
+        self.others: list[Formulation] = []
         self.steps: Steps | None = None  # the counted ones
         self.step_one: list[Any] = []  # by node, where only the steps can number a cycle
         self.definitions: list[range] = []  # the constraints that are ours, and no modeller's rules
@@ -49,6 +66,17 @@ class Formulation:
         self.answer = Answer()  # the latest
         self.branches = 0  # over all runs
 
+    @property
+    def walks(self) -> list["Formulation"]:
+        return [self, *self.others]
+
+    def set_numbered(self, numbered: bool) -> None:
+        """Let a cycle with no start, end or clue begin anywhere; or else on its lowest node."""
+        self.network = self.circuit.network = replace(self.network, numbered=numbered)
+        if self.network.free_cycle and self.step_one:
+            with self.defining():
+                begin_on_lowest(self.circuit, self.step_one)
+
     def add_steps(self, counted: bool) -> Steps | Places:
         circuit, network = self.circuit, self.network
         steps: Steps | Places
@@ -57,7 +85,7 @@ class Formulation:
         else:
             steps = self.steps = Steps(circuit)
         if network.may_begin_anywhere:
-            self.step_one = [steps.at(node, 1) for node in range(network.size)]
+            self.step_one = steps.begins
         return steps
 
     @contextmanager
@@ -68,12 +96,13 @@ class Formulation:
         if added := range(first, len(self.cp.proto.constraints)):
             self.definitions = [*self.definitions, added]
 
-    def copy(self, run: Run) -> "Formulation":
+    def copy(self, run: Run, cp: Any = None) -> "Formulation":
         """The model as it now stands, to be changed without a trace in this one."""
         twin = copy.copy(self)
         twin.circuit = copy.copy(self.circuit)
-        twin.cp = twin.circuit.cp = self.cp.clone()
+        twin.cp = twin.circuit.cp = cp or self.cp.clone()
         twin.circuit.run = run
+        twin.others = [other.copy(run, twin.cp) for other in self.others]
         return twin
 
     def erase(self, span: range) -> None:
@@ -99,23 +128,36 @@ class Formulation:
             return np.roll(path, -int(values[[self.step_one[v].index for v in path]].argmax()))
         return path
 
+    def paths(self, values: Values) -> list[Ints]:
+        return [walk.path(values) for walk in self.walks]
+
     def _arcs_of(self, path: Ints) -> list[Pair]:
         """The arcs of the circuit that this walk makes, loops included."""
         nodes = as_cycle(self.network, path).tolist()
         left_out = sorted(set(range(self.network.size)).difference(nodes))
         return [*zip(nodes, nodes[1:] + nodes[:1], strict=True), *((v, v) for v in left_out)]
 
-    def exclude(self, path: Ints) -> None:
-        """Rule out one tour. A cycle with nothing to number it from is the same one backwards."""
+    def exclude(self, *paths: Ints) -> None:
+        """Rule out one tour, or one for each walk together."""
+        for clauses in product(*map(Formulation._departures, self.walks, paths)):
+            self.cp.add_bool_or(chain(*clauses))
+
+    def _departures(self, path: Ints) -> Iterator[list[Any]]:
+        """Clauses for any other tour. A cycle with nothing to number it is the same backwards."""
         renumbered = [~self.step_one[path[0]]] if self.step_one else []
         for walk in (path, path[::-1]) if self.network.either_way else (path,):
-            missed = [~self.circuit.arc(*pair) for pair in self._arcs_of(walk)]
-            self.cp.add_bool_or([*renumbered, *missed])
+            yield [*renumbered, *(~self.circuit.arc(*pair) for pair in self._arcs_of(walk))]
 
-    def hint(self, path: Ints) -> None:
-        """Let the search begin with the arcs of this tour, and no others."""
-        made = set(self._arcs_of(path))
-        self._set_hint(self.circuit.indices.tolist(), [int(a in made) for a in self.circuit.arcs])
+    def hint(self, *paths: Ints) -> None:
+        """Let the search begin with the arcs of this tour and no others; and so for more walks."""
+        indices, values = [], []
+        for walk, path in zip(self.walks, paths, strict=False):
+            made = set(walk._arcs_of(path))
+            indices += walk.circuit.indices.tolist()
+            values += [int(arc in made) for arc in walk.circuit.arcs]
+            if walk.step_one:
+                indices, values = [*indices, walk.step_one[path[0]].index], [*values, 1]
+        self._set_hint(indices, values)
 
     def hint_solution(self, answer: Answer) -> None:
         """Hint every variable: CP-SAT takes such a hint without a search."""
@@ -170,6 +212,13 @@ class Formulation:
                 break
         return outcome
 
+    def completed(self, paths: list[Ints], run: Run) -> Answer:
+        """The best solution with these walks, if they meet the rules. It proves nothing."""
+        trial = self.copy(run)
+        trial.hint(*paths)
+        answer = run_solver(trial.cp, run, {**BARE, FIX_TO_HINT: True}, tunable=False)
+        return Answer(answer.values, interrupted=answer.interrupted)
+
     def rule_out_latest(self) -> None:
         """Leave only the other tours; with an objective, those that are as good as the latest."""
         values = self.answer.values
@@ -178,7 +227,7 @@ class Formulation:
             self.objective.demand_as_good(self.cp, values)
         self.drop_objective()
         self.cp.clear_hints()
-        self.exclude(self.path(values))
+        self.exclude(*self.paths(values))
 
     def value(self) -> float | None:
         """The objective's value in the latest solution."""

@@ -126,6 +126,12 @@ class ScaledObjective:
         terms = dict(zip(given.vars, (sense * factor for factor in given.coeffs), strict=True))
         return cls(terms, sense * int(given.offset), sense)
 
+    def with_penalties(self, penalties: Terms) -> "ScaledObjective":
+        """Worse by the penalty of each literal, by its index, that is false."""
+        terms = {index: self.terms.get(index, 0) - self.sense * p for index, p in penalties.items()}
+        offset = exact_sum([self.offset, *(self.sense * p for p in penalties.values())])
+        return ScaledObjective({**self.terms, **terms}, offset, self.sense)
+
     def set_on(self, cp: Any) -> "ScaledObjective":
         """Scale the coefficients: exactly if they fit, and else to 15 digits of their sum."""
         exact = {index: Fraction(str(factor + 0)) for index, factor in self.terms.items()}

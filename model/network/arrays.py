@@ -65,6 +65,7 @@ class Network:
     end: int  # or NONE
     clues: dict[int, int]  # the other clues: step from 1 -> node
     required: Ints  # (k, 2)
+    numbered: bool = False  # by a modeller's rules, so that even a cycle with no clue has a step 1
 
     @property
     def size(self) -> int:
@@ -76,7 +77,7 @@ class Network:
 
     @cached_property
     def free_cycle(self) -> bool:
-        return is_free_cycle(self.problem)
+        return is_free_cycle(self.problem) and not self.numbered
 
     @cached_property
     def directed(self) -> bool:

@@ -10,7 +10,6 @@ import pytest
 import knightstour as kt
 from contract import COMBINATIONS, PLACES, best_value, drawn, identities, solutions
 from knightstour import TourModel
-from knightstour.model.problem import is_free_cycle
 from model_strategies import strategy  # noqa: F401
 
 RING = kt.Problem(kt.Board(3, holes=["b2"]), closed=True)
@@ -20,9 +19,9 @@ NEW_DEMANDS = {"magic", "symmetry=mirror", "strictly_open"}
 OF_WALKS = {"one_way", "optional", "length", "via"}
 
 
-def check(model, truth):
+def check(model, truth, names_steps=False):
     """`truth` holds every numbered tour that the model allows."""
-    problem = model.problem
+    problem = model.problem.replace(closed=False) if names_steps else model.problem
     wanted = set(identities(problem, truth))
     listed = identities(problem, kt.tours(model))
     assert (len(listed), set(listed)) == (len(wanted), wanted)
@@ -77,26 +76,21 @@ def test_a_rule_on_steps_under_every_encoding(combination):
         model.cp.clear_objective()
         model.cp.add(model.step(a) < model.step(b))
         truth = [walk for walk in solutions(problem) if step_in(walk, a) < step_in(walk, b)]
-        if is_free_cycle(problem):
-            truth = [walk for walk in truth if walk[0] == min(walk, key=list(problem.graph).index)]
-        check(model, truth)
+        check(model, truth, names_steps=True)
 
 
 @pytest.mark.parametrize("closed", [False, True], ids=["open", "closed"])
 @pytest.mark.parametrize("place", PLACES, ids=str)
 def test_own_constraints_on_every_kind_of_board(place, closed):
     problem, rng = kt.Problem(place, closed=closed), random.Random(0)
-    first, *others = problem.graph
-    a, b, c = rng.sample(others, 3)
+    a, b, c = rng.sample(list(problem.graph)[1:], 3)
     model = TourModel(problem)
     model.cp.add(model.step(a) + 2 < model.step(b))
     model.cp.add_bool_or([model.at(c, 2), model.at(c, 3)])
     truth = [
-        walk
-        for walk in solutions(problem)
-        if walk.index(a) + 2 < walk.index(b) and c in walk[1:3] and (walk[0] == first or not closed)
+        walk for walk in solutions(problem) if walk.index(a) + 2 < walk.index(b) and c in walk[1:3]
     ]
-    check(model, truth)
+    check(model, truth, names_steps=True)
 
 
 def a_free_flag(model):
@@ -131,7 +125,7 @@ def test_helper_variables_multiply_nothing(helpers):
     for problem in kt.Problem(WAZIR, start="a3"), kt.Problem(WAZIR, closed=True):
         model = TourModel(problem)
         helpers(model)
-        check(model, solutions(problem))
+        check(model, solutions(problem), helpers not in (a_free_flag, a_free_number))
 
 
 def test_a_cycle_counts_once_until_the_problem_numbers_it():
@@ -144,6 +138,23 @@ def test_a_cycle_counts_once_until_the_problem_numbers_it():
         [tour] = map(list, kt.tours(one_way))
         assert (tour.index(b) - tour.index(a)) % 8 == 1
     assert kt.count(TourModel(RING.replace(start="a1"))) == 2
+
+
+@pytest.mark.parametrize("demands", [{}, {"optional": True}, {"length": 6}])
+def test_steps_that_no_rule_names_leave_a_cycle_one_tour(demands):
+    model = TourModel(problem := kt.Problem(WAZIR, closed=True, **demands))
+    step = model.step("b2")
+    check(model, solutions(problem))
+    for tour in kt.tours(model):
+        assert model.value(step) == step_in(list(tour), (1, 1))
+
+
+def test_step_1_of_a_cycle_is_free_once_it_is_named():
+    model = TourModel(kt.Problem("6x6", closed=True))
+    model.cp.minimize(model.step("a1"))
+    assert model.solve().objective == 1
+    model.cp.add(model.step("c3") == 1)
+    assert model.solve(backend="auto").tour.index("c3") == 0
 
 
 def test_a_closed_magic_tour_counts_once_for_each_numbering():

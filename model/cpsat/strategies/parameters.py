@@ -35,6 +35,7 @@ _ENDINGS = frozenset(
         "enumerate_all_solutions",
         "max_deterministic_time",
         "max_memory_in_mb",
+        "max_num_deterministic_batches",
         "max_number_of_conflicts",
         "max_time_in_seconds",
         "stop_after_presolve",

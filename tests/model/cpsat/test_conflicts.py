@@ -109,7 +109,10 @@ def test_a_question_that_is_too_hard_keeps_its_rules(monkeypatch):
     assert "may not be minimal, as a limit on CP-SAT's effort was reached" in result.reason
 
 
-def test_a_cycle_that_we_numbered_says_where_it_begins():
-    model = TourModel(kt.Problem(WAZIR.board, closed=True))
-    model.cp.add_bool_or([model.at("a3", 2)])
-    assert "step 1 of this cycle is on (0,0)" in model.solve().reason
+def test_assumptions_that_cannot_hold_are_named():
+    model = TourModel(kt.Board(3, 4))
+    flag, spare = model.cp.new_bool_var("early"), model.cp.new_bool_var("spare")
+    model.cp.add(model.step("a1") == 1).only_enforce_if(~flag)
+    model.cp.add_assumptions([spare, ~flag, model.at("a3", 1)])
+    assert model.solve().conflict == ("not(early)", "at (0,0) 1")
+    assert model.solve(without="not(early)").tour[0] == (0, 0)

@@ -58,7 +58,7 @@ def test_own_constraints():
 
 
 def test_steps_are_made_only_when_asked_for():
-    model = closed()
+    model = closed(start="a1")
     before = len(model.cp.proto.variables)
     model.step("a1")
     assert len(model.cp.proto.variables) == before + 36
@@ -75,7 +75,7 @@ def test_a_closed_model_with_steps_is_copied():
 def test_one_rule_on_steps_needs_no_places():
     model = closed(12)
     model.cp.add(model.step("d4") < model.step("c3"))
-    assert model.solve().statistics["variables"] < 8 * 144
+    assert model.solve().statistics["variables"] < 9 * 144
 
 
 @pytest.mark.parametrize("gap", [2, 4, 5, 6, 32, 34])
@@ -182,7 +182,7 @@ def test_a_tour_that_no_longer_fits_is_a_hint():
 
 
 def test_a_search_that_is_held_to_its_hint_proves_nothing():
-    model = closed()
+    model = closed(start="a1")
     model.hint(tour := model.solve().tour)
     model.cp.maximize(model.step("c3"))
     result = model.solve(parameters=HELD_TO_THE_HINT)
