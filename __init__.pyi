@@ -5,6 +5,7 @@ from .app.comparing.comparison import Comparison as Comparison
 from .app.comparing.comparison import Contradiction as Contradiction
 from .app.comparing.comparison import compare as compare
 from .app.comparing.comparison import read_comparison as read_comparison
+from .app.comparing.marking import mark as mark
 from .app.comparing.rows import Row as Row
 from .app.comparing.summaries import Statistic as Statistic
 from .app.comparing.summaries import Summary as Summary

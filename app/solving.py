@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from ..model.checker import refuse_unchecked
@@ -13,13 +14,24 @@ from ..model.problem import Problem, ProblemLike, aim, as_problem
 from ..model.result import Outcome, Result, Status, listening
 from ..model.runtime.memory import is_out_of_memory
 from ..model.runtime.run import LimitReached, Progress, Run
-from .backends.users import UserFunction, is_users, load, name_of, users_answer
-from .engines import admit, check_settings
+from .backends.users import (
+    FOUND_NONE,
+    UserFunction,
+    UsersFault,
+    is_users,
+    load,
+    name_of,
+    users_answer,
+)
+from .engines import DEFAULT, admit, check_settings, objection
 
 if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
     from .modelling import TourModel
+
+REFUTED, UNSETTLED = ", but there is one", ", which could not be settled"
+_REFEREE_SECONDS = 10
 
 
 def solve(
@@ -115,7 +127,11 @@ def _announced(
 def answer(problem: Problem, backend: str | UserFunction, run: Run) -> Result:
     if not isinstance(backend, str) or is_users(backend):
         result = users_answer(problem, load(backend), name_of(backend), run)
-        return replace(result, problem=problem)
+        with run.phase("loading"):
+            status, reason = ruling(problem, result.backend, result.status, result.reason or "")
+        if status == "wrong":
+            raise UsersFault(reason, status)
+        return replace(result, problem=problem, status=Status(status), reason=reason or None)
     with run.phase("loading"):
         check_settings(backend, run)
         engine = admit(backend, problem)
@@ -129,3 +145,27 @@ def answer(problem: Problem, backend: str | UserFunction, run: Run) -> Result:
             raise
         outcome = Outcome(Status.UNKNOWN, reason="the memory ran out")
     return conclude(problem, outcome, backend, run)
+
+
+def ruling(problem: Problem, name: str, status: str, reason: str) -> tuple[Any, str]:
+    """The referee's status and reason for a user's answer. "No tour" is never taken on trust."""
+    is_claim = status == Status.IMPOSSIBLE
+    if not is_claim and not reason.startswith(f"{name} {FOUND_NONE}"):
+        return status, reason
+    known = truth(problem.replace(minimize=None))
+    if known.status is Status.IMPOSSIBLE:
+        return known.status.value, f"{name} is right that there is no tour: {known.reason}"
+    if not is_claim:
+        return status, reason
+    return ("wrong", reason + REFUTED) if known.tour else ("unknown", reason + UNSETTLED)
+
+
+@lru_cache(maxsize=1024)
+def truth(problem: Problem) -> Result:
+    run = Run(time_limit=_REFEREE_SECONDS)
+    if objection(DEFAULT, problem):
+        return Result(Status.UNKNOWN, None, None, DEFAULT, 0.0, 0)
+    known = answer(problem, DEFAULT, run)
+    if run.interrupted:
+        raise KeyboardInterrupt
+    return known

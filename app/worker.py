@@ -29,7 +29,7 @@ from typing import IO, Any, TypeVar, cast
 
 import psutil
 
-from ..model.runtime.memory import is_out_of_memory
+from ..model.runtime.memory import in_bytes, is_out_of_memory
 from ..model.runtime.run import LimitReached, Run
 
 Value = TypeVar("Value")
@@ -37,8 +37,7 @@ Message = tuple[str, Any]  # its kind, and its content
 
 GRACE = 0.5  # seconds past the time limit, for a job that should notice it by itself
 _PATIENCE = 300  # seconds for anything off the clock, such as importing the user's module
-_POLL = 0.1  # seconds; on Windows, Ctrl-C does not end a wait
-_PROGRAM_POLL = 0.02  # seconds between looks at whether a program must be stopped
+_POLL = 0.04  # seconds between looks at memory and output; on Windows, Ctrl-C ends no wait
 _LARGEST_SPARE = 250 * 2**20  # bytes that an idle worker may hold on to
 _MOST_SWEEPS = 20  # over processes that start others while they are being killed
 _PR_SET_CHILD_SUBREAPER = 36
@@ -92,7 +91,7 @@ class Worker:
                 with suppress(OSError, ValueError):  # if it has ended, the inbox will say so
                     pickle.dump(pickled, self._requests)
                     self._requests.flush()
-                error = yield from self._follow(run, grace)
+                error = yield from self._follow(run, grace, is_host=job is _supervise)
             except BaseException:
                 self.close()
                 raise
@@ -115,9 +114,15 @@ class Worker:
             self._requests.close()
         return self._process.wait()
 
-    def _follow(self, run: Run, grace: float) -> Generator[Any, None, Exception | None]:
-        due, uncounted = monotonic() + _PATIENCE, None
+    def _follow(
+        self, run: Run, grace: float, is_host: bool
+    ) -> Generator[Any, None, Exception | None]:
+        """The memory of a program's host is not the program's."""
+        due, uncounted, look = monotonic() + _PATIENCE, None, monotonic() + _POLL
         while True:
+            if monotonic() >= look:
+                _weigh(_family(self._process.pid)[is_host:] if run.memory_limit else [], run)
+                look = monotonic() + _POLL
             match self._next_message(due):
                 case "value", value:
                     yield value
@@ -131,6 +136,7 @@ class Worker:
                     due = run.deadline + grace if is_timed else monotonic() + _PATIENCE
                 case "done", (error, cpu_seconds):
                     run.child_seconds += cpu_seconds
+                    _weigh([psutil.Process(self._process.pid)][is_host:], run)
                     return cast(Exception | None, error)
                 case ("overdue" | "gone") as end, _:
                     if uncounted is not None:
@@ -138,10 +144,11 @@ class Worker:
                     raise self._stopped(run) if end == "overdue" else self._death()
 
     def _next_message(self, due: float) -> Message:
-        while (left := due - monotonic()) > 0:
-            with suppress(Empty):
-                return self._inbox.get(timeout=min(left, _POLL))
-        return "overdue", None
+        if (left := due - monotonic()) <= 0:
+            return "overdue", None
+        with suppress(Empty):
+            return self._inbox.get(timeout=min(left, _POLL))
+        return "nothing", None
 
     def _stopped(self, run: Run) -> Overdue:
         return Overdue(f"loading took over {_PATIENCE} s" if run.remaining() else run.out_of_time())
@@ -259,6 +266,13 @@ def _family(pid: int) -> list[psutil.Process]:
     return []
 
 
+def _weigh(processes: list[psutil.Process], run: Run) -> None:
+    with suppress(psutil.Error):
+        run.peak_memory = max(run.peak_memory, sum(each.memory_info().rss for each in processes))
+    if run.memory_limit and run.peak_memory > run.memory_limit:
+        raise LimitReached(f"the memory limit of {in_bytes(int(run.memory_limit))} was reached")
+
+
 def children_seconds() -> float:
     """The processor time of our children that have ended. Windows does not keep it."""
     if sys.platform == "win32":
@@ -358,7 +372,7 @@ def _supervise(
             waiter = threading.Thread(target=process.wait)  # a wait with a timeout would be late
             waiter.start()
             while waiter.is_alive() and run.remaining() and not must_stop():
-                waiter.join(min(_PROGRAM_POLL, run.remaining()))
+                waiter.join(min(_POLL, run.remaining()))
         code = process.returncode
         _kill_group(process.pid)
         waiter.join()

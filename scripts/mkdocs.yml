@@ -27,6 +27,7 @@ nav:
       - solvers.md
       - certificates.md
       - comparing.md
+      - marking.md
   - Files and pictures:
       - formats.md
       - pictures.md

@@ -13,10 +13,13 @@ from knightstour.app.engines import BACKENDS
 SIGNATURES = """
 compare(problems, backends=('dfs', 'warnsdorff', 'cpsat'), *, seeds=1, all_starts=False,
     random_starts=False, random_holes=None, time_limit=10.0, threads=1, workers=None,
-    executor=None, save=None, parameters=None, log=False, progress=None)
+    executor=None, save=None, parameters=None, log=False, progress=None, instances=None,
+    memory_limit=None, keep=None)
 count(problem, *, distinct=False, time_limit=None, workers=None, memory_limit=None,
     checkpoint=None, executor=None, parts=None, progress=None)
 draw(thing, path, *, problem=None, numbers=None, title='')
+mark(problems, submissions, run, *, build=None, input='', no_tour=(), all_starts=False,
+    time_limit=10.0, output=(), keep=None, progress=None)
 measure(tour, board=None)
 program(command, *, input='', name=None)
 puzzle(problem, *, gap=None, seed=0, time_limit=None, workers=None, progress=None)
@@ -61,6 +64,7 @@ TourModel.value(expression)
 Comparison(rows)
 Comparison.summary()
 Comparison.contradictions()
+Comparison.versus(a, b)
 Comparison.to_dataframe()
 Comparison.write(path, *, format=None)
 Comparison.plot(kind, path=None)
@@ -85,7 +89,8 @@ Run seed workers deadline nodes remaining check report phase
 ReadTour problem verdict read_as inferred line
 Row problem start seed backend status seconds nodes reason aim objective bound optimal engine source
     squares rows cols holes fingerprint time_limit threads timings environment solved
-    parameters statistics layers cpu_seconds trace gap cut_short
+    parameters statistics layers cpu_seconds trace gap cut_short date solver memory_limit
+    peak_memory tour_hash
 Summary problem backend runs statuses success median_seconds worst_seconds median_nodes worst_nodes
     best_objective start proved par2 bound median_cpu_seconds success_interval median_interval
 Statistic value at_least
@@ -104,7 +109,8 @@ solve {AIMS} --all-starts --backend --certificate --format --log --parameter --p
 verify {AIMS} --board --dimacs --format --partial --read-as --time-limit
 compare {AIMS} --all-starts --backend --backends --format --log --parameter --plot --program
     --program-input --random-holes --random-starts --save --scheduler --seed --seeds --threads
-    --time-limit --workers
+    --time-limit --workers --instances --keep --memory-limit
+mark --all-starts --build --input --keep --no-tour --run --submissions --time-limit
 list --backend --distinct --format --limit --seed --time-limit
 count --all-starts --checkpoint --distinct --memory-limit --no-checkpoint --parts --scheduler
     --time-limit --workers

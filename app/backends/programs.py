@@ -9,12 +9,10 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ...model.objectives import objective_of
 from ...model.problem import Problem, aim
 from ...model.result import Result, Status
 from ...model.runtime.run import LimitReached, Run
@@ -22,25 +20,31 @@ from ...model.squares import chess_name
 from ...model.tour import Tour
 from ...model.values import printable, quoted
 from ..formats.exports import EXPORTS, export_text
-from ..formats.text import MOST_BYTES, file_name
+from ..formats.text import MOST_BYTES
 from ..worker import Died, ending, run_program
-from .users import ProgramFailed
+from .users import FOUND_NONE, ProgramFailed
+
+Command = str | Sequence[str | os.PathLike[str]]
 
 _OF_THE_START = ("row", "col", "row1", "col1", "square")
 _FILES = tuple(f"file.{suffix}" for suffix in (*EXPORTS, "txt", "json", "hcp"))
 _PLACEHOLDERS = ("rows", "cols", "seed", *_OF_THE_START, *_FILES)
 _PLACEHOLDER = re.compile(r"\{(\{[a-z][\w.]*\})\}|\{([a-z][\w.]*)\}")  # doubled braces escape it
 
-_DENIES = re.compile(r"(?im)^impossible(?::.*|[.! ]*)$")
-_GIVES_UP = re.compile(r"(?im)^(?:unknown\b|.*\b(?:no|not)\b.*\b(?:tour|solution|exist|found)).*")
+_TOUR = r"\b(?:tour|solution|path|route)s?\b"
+_DENIES = re.compile(
+    rf"(?im)\b(?:impossible|unsolvable)\b|\bno (?!more|other)(?:[\w']+ ){{0,3}}{_TOUR}.{{0,40}}"
+    rf"|(?:^|{_TOUR}.{{0,40}})(?:not|n't) (?:be )?(?:exist|found|possible)"
+    rf"|(?:not|n't|unable to|failed to) (?:find|complete|exist)\b.{{0,20}}{_TOUR}"
+)
+_GIVES_UP = re.compile(r"(?im)^unknown\b|\A\Z")
 _NUMBERS = re.compile(r"(?:\D{1,4}[0-9]{1,9}+){8}")  # so many may be a tour that was not understood
 
-_TAIL = 65_536  # bytes at the end of its output, in which it may say what went wrong
+_TAIL = 20_000  # bytes at the end of its output that are read, and more for each square
+_LONG_TAIL = 2_000_000  # of a solver, or with an objective
 
 
-def program(
-    command: str | Sequence[str | os.PathLike[str]], *, input: str = "", name: str | None = None
-) -> "Program":
+def program(command: Command, *, input: str = "", name: str | None = None) -> "Program":
     """Make a back end of any program, for `solve` and `compare`. It runs with your rights.
 
     What it prints is read as `verify` reads a file. The command and the input may hold `{rows}`,
@@ -63,31 +67,26 @@ def program(
         >>> solve(Board(1, 1), backend=program("echo a{rows}")).status == "found"
         True
     """
-    if sys.platform == "win32":
-        raise ValueError("a program as a back end needs a POSIX system: on Windows, use WSL")
-    words = split_command(command) if isinstance(command, str) else list(map(str, command))
-    if not words:
-        raise ValueError("a program needs a command")
-    made = Program(tuple(words), input, name or Path(words[0]).stem, Path.cwd())
-    if unknown := [each for each in made.placeholders if each not in _PLACEHOLDERS]:
-        raise ValueError(
-            f"{{{unknown[0]}}} is no placeholder: choose from {', '.join(_PLACEHOLDERS)}, "
-            "or double its braces"
-        )
+    words = command_words(command)
     if shutil.which(words[0]) is None:
         advice = ""
         if Path(words[0]).is_file():
             is_runnable = os.access(words[0], os.X_OK)
             advice = f": write ./{words[0]}" if is_runnable else ": the file is not executable"
         raise ValueError(f"cannot find a program {quoted(words[0])} to run{advice}")
-    return made
+    return Program(words, input, name or Path(words[0]).stem, Path.cwd())
 
 
-def split_command(line: str) -> list[str]:
+def command_words(command: Command) -> tuple[str, ...]:
+    if sys.platform == "win32":
+        raise ValueError("a program as a back end needs a POSIX system: on Windows, use WSL")
     try:
-        return shlex.split(line)
+        words = tuple(shlex.split(command) if isinstance(command, str) else map(str, command))
     except ValueError as error:
-        raise ValueError(f"cannot split {quoted(line)} into words: {str(error).lower()}") from None
+        raise ValueError(f"cannot split {quoted(command)}: {str(error).lower()}") from None
+    if not words:
+        raise ValueError("a program needs a command")
+    return words
 
 
 @dataclass(frozen=True)
@@ -98,6 +97,16 @@ class Program:
     input: str
     name: str
     folder: Path
+    keep: str | None = None  # what it prints is kept under this path, with .out and .err
+    is_marked: bool = False  # then any crash counts, and to find no tour is to say there is none
+    no_tour: tuple[str, ...] = ()  # more words for "no tour"
+
+    def __post_init__(self) -> None:
+        if unknown := [each for each in self.placeholders if each not in _PLACEHOLDERS]:
+            raise ValueError(
+                f"{{{unknown[0]}}} is no placeholder: choose from {', '.join(_PLACEHOLDERS)}, "
+                "or double its braces"
+            )
 
     @property
     def __name__(self) -> str:
@@ -131,30 +140,41 @@ class Program:
     def __call__(self, problem: Problem, run: Run) -> Tour | Result:
         if run.parameters:
             raise self._failed("unsupported", "takes no parameters: put them into its command")
-        with TemporaryDirectory(prefix="knightstour-") as temporary:
-            scratch = Path(temporary)
-            with run.phase("building"):
-                names = dict.fromkeys(self.placeholders)
-                values = {name: self._value(name, problem, run, scratch) for name in names}
-                *words, text = (
-                    _PLACEHOLDER.sub(lambda found: found[1] or str(values[found[2]]), each)
-                    for each in (*self.words, self.input)
-                )
-                (scratch / "in").write_bytes(os.fsencode(text))
-            most = min(MOST_BYTES, 2_000_000 + 500 * problem.size)  # more would be slow to read
-            has_flooded = partial(_has_flooded, scratch, most)
+        code, printed, errors = self.execute(problem, run)
+        with run.phase("loading"):  # how long we take to read its layout is not its doing
+            for line in errors.splitlines():
+                if run.log:
+                    run.log(printable(line))
+            return self._answer(problem, code, printed.strip(), errors.strip(), run)
+
+    def execute(self, problem: Problem, run: Run) -> tuple[int | None, str, str]:
+        """Its exit status, or None at the time limit, and the ends of its two outputs."""
+        with run.phase("loading"), TemporaryDirectory(prefix="knightstour-") as temporary:
+            scratch, names = Path(temporary), dict.fromkeys(self.placeholders)
+            values = {name: self._value(name, problem, run, scratch) for name in names}
+            *words, text = (
+                _PLACEHOLDER.sub(lambda found: found[1] or str(values[found[2]]), each)
+                for each in (*self.words, self.input)
+            )
+            (scratch / "in").write_bytes(os.fsencode(text))
+            outputs = scratch / "out", scratch / "err"
+
+            def has_flooded() -> bool:
+                return any(path.stat().st_size > MOST_BYTES for path in outputs)
+
             try:
                 code = run_program(words, self.folder, scratch, has_flooded, run)
             except (OSError, Died) as error:
                 cause = getattr(error, "strerror", error)
                 raise self._failed("crashed", f"could not be run: {cause}") from None
-            with run.phase("loading"):  # how long we take to read its layout is not its doing
-                if run.log:
-                    for line in _tail(scratch / "err").splitlines():
-                        run.log(printable(line))
-                if has_flooded():
-                    raise self._failed("unreadable", "printed too much to be read, and was stopped")
-                return self._answer(problem, scratch, code, run)
+            finally:
+                for path in filter(Path.exists, outputs if self.keep else ()):
+                    shutil.copy(path, f"{self.keep}.{path.name}")
+            if has_flooded():
+                raise self._failed("unreadable", "printed too much to be read, and was stopped")
+            is_long = aim(problem) or names.keys() & set(_FILES)
+            length = (_LONG_TAIL if is_long else _TAIL) + 500 * problem.size
+            return code, tail(outputs[0], length), tail(outputs[1])
 
     def _value(self, placeholder: str, problem: Problem, run: Run, scratch: Path) -> object:
         board, start = problem.board, problem.start
@@ -182,55 +202,67 @@ class Program:
         spellings = row, col, row + 1, col + 1, chess_name(start, board.rows)
         return spellings[_OF_THE_START.index(placeholder)]
 
-    def _answer(self, problem: Problem, scratch: Path, code: int | None, run: Run) -> Tour | Result:
-        """A right tour counts whatever the exit status: SAT solvers exit with 10."""
-        from ..formats.tours import read_tours  # loads the recognisers
+    def _answer(
+        self, problem: Problem, code: int | None, printed: str, errors: str, run: Run
+    ) -> Tour | Result:
+        """Unless it is marked, a right tour counts whatever the exit status."""
+        from .outputs import answer_in, is_whole  # loads the recognisers
 
         if code is None and not aim(problem):
             raise LimitReached(run.out_of_time())
-        tours, complaint = [], ""
+        tour, complaint = None, ""
         try:
-            tours = read_tours(scratch / "out", board=problem)
+            tour = answer_in(printed, problem, self.pairs)
         except ValueError as error:
-            complaint = str(error).removeprefix(f"{file_name(scratch / 'out')}: ")
-        if code is None and tours and not tours[-1].verdict:
-            tours.pop()  # it was stopped in the middle of one
-        fault = next((tour.verdict.fault for tour in tours if not tour.verdict), None)
-        if tours and fault is None:
-            sense = objective_of(problem).sense if aim(problem) else 0
-            return min(tours, key=lambda tour: sense * (tour.verdict.objective or 0))
+            complaint = str(error)
+        if "\n" not in errors and self._denial(errors):  # as from `sys.exit("No tour")`
+            printed, errors = f"{printed}\n{errors}", ""
+        # C's `void main` exits with anything, and a SAT solver with 10 or 20.
+        has_crashed = code and (code < 0 or (errors and "unsatisfiable" not in complaint))
+        if tour and tour.verdict and not (has_crashed and self.is_marked):
+            return tour
         if code is None:
             raise LimitReached(run.out_of_time())
-
-        printed = _tail(scratch / "out").strip()
-        if code >= 0 and not tours:
-            if _DENIES.search(printed) or "unsatisfiable" in complaint:
-                return Result(Status.IMPOSSIBLE, None, None, self.name, 0.0, 0)
-            said = None if _NUMBERS.search(printed) else _GIVES_UP.search(printed[-1000:])
-            if said or "without an answer" in complaint or not (printed or code):
-                words = f"gave up: {quoted(said[0])}" if said else "printed no tour"
-                return Result(Status.UNKNOWN, None, f"{self.name} {words}", self.name, 0.0, 0)
-        errors = _tail(scratch / "err")
-        if code < 0 or (code and (errors or not fault)):  # C's `void main` exits with anything
+        if not has_crashed and not (tour and tour.verdict.is_tour):
+            closing = printed if tour and not is_whole(tour) else _NUMBERS.split(printed)[-1]
+            said = "unsatisfiable" if "unsatisfiable" in complaint else self._denial(closing)
+            if said and not self.is_marked and re.search("(?i)found|find", said):
+                return self._result(Status.UNKNOWN, f"{self.name} {FOUND_NONE}: {quoted(said)}")
+            if said:
+                return self._result(Status.IMPOSSIBLE, None)
+            if "without an answer" in complaint or (not code and _GIVES_UP.search(printed)):
+                return self._result(Status.UNKNOWN, f"{self.name} printed no tour")
+        if has_crashed or (code and not tour):
             # In a stack trace of Python's or Java's, the last line without an indent is the cause.
             causes = map(printable, re.findall(r"(?m)^\S.{0,200}", errors)[-1:])
             raise self._failed("crashed", ": ".join([f"crashed ({ending(code)})", *causes]))
-        if fault:
-            raise self._failed("wrong", f"printed a wrong tour: {fault}")
+        if tour:
+            raise self._failed("wrong", f"printed a wrong tour: {tour.verdict.fault}")
         cause = complaint.partition("; ")[0]  # the rest is about the options of `verify`
         raise self._failed(
             "unreadable", f"printed {quoted(printed)}, which cannot be read: {cause}"
         )
 
+    @property
+    def pairs(self) -> str | None:
+        """The layout of a marked program's coordinates, which follow the order of its start."""
+        axes = [name[:3] for name in self.placeholders if name in _OF_THE_START[:4]]
+        return "coordinates" if self.is_marked and axes[:1] == ["row"] else None
+
+    def _denial(self, text: str) -> str | None:
+        """The words in which it says that there is no tour, if it does."""
+        usual = [found[0] for found in _DENIES.finditer(text[-1000:])]
+        own = [words for words in self.no_tour if words.casefold() in text.casefold()]
+        return next(iter(own + usual), None)
+
+    def _result(self, status: Status, reason: str | None) -> Result:
+        return Result(status, None, reason, self.name, 0.0, 0)
+
     def _failed(self, status: Any, how: str) -> ProgramFailed:
         return ProgramFailed(f"{self.name} {how}", status)
 
 
-def _has_flooded(scratch: Path, most: int) -> bool:
-    return (scratch / "out").stat().st_size > most or (scratch / "err").stat().st_size > MOST_BYTES
-
-
-def _tail(path: Path) -> str:
+def tail(path: Path, length: int = _TAIL) -> str:
     with path.open("rb") as stream:
-        stream.seek(max(0, path.stat().st_size - _TAIL))
-        return stream.read().decode(errors="replace").replace("\r", "")
+        stream.seek(max(0, path.stat().st_size - length))
+        return stream.read().decode(errors="replace").replace("\r\n", "\n")

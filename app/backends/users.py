@@ -23,6 +23,8 @@ from ..formats.json_format import json_value
 
 UserFunction = Callable[[Problem, Run], Any]
 
+FOUND_NONE = "found no tour"  # which is less than to claim that there is none
+
 
 class UsersFault(ValueError):
     """A user's back end gave no answer that stands. `status` is what a comparison's row says."""
@@ -137,9 +139,9 @@ def _well_formed(result: Result, name: str) -> Result:
 def _reason(said: Result, name: str) -> str | None:
     if said.status == Status.UNKNOWN:
         return str(said.reason or f"{name} gave up")
-    if said.status == Status.IMPOSSIBLE:
-        claim = "there is no tour" + (f" ({said.reason})" if said.reason else "")
-    elif said.optimal:
+    if said.status == Status.IMPOSSIBLE:  # for the referee to settle
+        return f"{name} claims that there is no tour" + f" ({said.reason})" * bool(said.reason)
+    if said.optimal:
         claim = "this tour is optimal"
     elif said.bound is not None:
         claim = f"no tour is better than {said.bound:,.12g}"

@@ -1,15 +1,18 @@
 """`knightstour compare`"""
 
 import os
+import re
+from collections.abc import Iterable
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from ...model.problem import Problem, aim
+from ...model.problem import aim
 from ...model.values import quoted
-from ..comparing.cases import named_problems, problem_name, problems_in
+from ..comparing.cases import Given, kept_problem, named_problems, problem_name, problems_in
 from ..comparing.comparison import (
     BACKENDS,
     FORMATS,
@@ -17,12 +20,14 @@ from ..comparing.comparison import (
     OWN_SUFFIX,
     PLOT_KINDS,
     TIME_LIMIT,
+    Comparison,
     Contradiction,
     check_plot,
     compare,
     format_for,
     written,
 )
+from ..comparing.rows import holds_rows, read_rows
 from ..executor import open_executor
 from ..files import check_path, suffix_of
 from ..parameters import parse_parameters, split_at_commas
@@ -37,6 +42,8 @@ from .options import (
     single_option,
 )
 from .terminal import Exit, destination, progress_line, remark
+
+_NO_PROBLEMS = re.compile(r"(?i)\..*|readme.*|.*\.(md|html|jsonl|png|svg|pdf|tex|tour)")
 
 
 @click.command("compare")
@@ -59,6 +66,7 @@ from .terminal import Exit, destination, progress_line, remark
     metavar="N|P%",
     help="Each seed draws this many holes; or a range, as 0..20:4.",
 )
+@single_option("--instances", type=int, metavar="N", help="Draws, each run with every seed.")
 @single_option("--seeds", type=click.IntRange(1), default=1, metavar="N", help="Seeds to run [1].")
 @single_option("--seed", default=0, metavar="N", help="The first seed [0].")
 @single_option(
@@ -67,10 +75,12 @@ from .terminal import Exit, destination, progress_line, remark
     metavar="SECONDS",
     help=f"For each run; inf for none [{TIME_LIMIT:g}].",
 )
+@single_option("--memory-limit", metavar="SIZE", help="For each run, as 4GB.")
 @single_option("--threads", default=1, metavar="N", help="Threads for each run [1].")
 @single_option("--workers", type=int, metavar="N", help="Processes that share the runs [1].")
 @scheduler_option
 @single_option("--save", metavar="FILE", help="Add each row to a JSON Lines file; resume from it.")
+@single_option("--keep", metavar="DIR", help="Keep the problems, tours, outputs and rows here.")
 @single_option(
     "--format",
     "chosen",
@@ -98,7 +108,7 @@ def command(
     options: ProblemOptions,
     backends: tuple[str, ...],
     program_words: tuple[str, ...],
-    program_input: str | None,
+    program_input: tuple[str, ...],
     parameters: tuple[str, ...],
     log: bool,
     seed: int,
@@ -112,33 +122,40 @@ def command(
     """Run back ends on the same problems, side by side.
 
     BOARD is a size, a range of sizes (5..9, 6..20:2, 3x4..3x12), a file, which may hold many
-    graphs, or `suite`, a built-in mix of easy, hard and impossible problems.
+    graphs, a folder of files, or `suite`, a built-in mix of easy, hard and impossible problems.
+    Files of saved rows are shown with no run.
 
     \b
     knightstour compare 6x6 --all-starts --backends dfs,static,cpsat
     knightstour compare suite --save rows.jsonl -o report.html
-    knightstour compare 8 --all-starts --program '*=class/*/tour {row} {col}' -o marks.html
+    knightstour compare rows.jsonl -o table.tex --plot profile=profile.pdf
     knightstour compare 8 --backends 'cpsat,cpsat[symmetry_level=0]' --format statistics
     """
     varied_starts = settings["all_starts"] or settings["random_starts"]
     if "start" in options.demands and varied_starts:
         raise ValueError("--start excludes --all-starts and --random-starts: choose one")
     formats = _formats(outputs, chosen)
-    pictures = dict(_picture(text, varied_starts) for text in plots)
+    is_saved = all(Path(word).is_file() and holds_rows(word) for word in boards)
+    pictures = dict(_picture(text, varied_starts or is_saved) for text in plots)
     if (save := settings["save"]) == "-":
         raise ValueError("--save needs a file; --format jsonl prints the rows")
     for path in (path for path in [*formats, *pictures] if path != "-"):
         check_path(path)  # a mistyped folder should show before the runs, and not after them
-        if save and os.path.realpath(path) == os.path.realpath(save):
+        if os.path.realpath(path) in map(os.path.realpath, [save or "", *boards * is_saved]):
             raise ValueError(f"{quoted(path)} holds the saved rows: write to another file")
+    if is_saved:
+        context = click.get_current_context()
+        for option in context.command.params:
+            is_given = context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
+            if is_given and option.name not in ("boards", "chosen", "outputs", "plots"):
+                raise ValueError(f"saved rows are shown with no run: leave out {option.opts[0]}")
+        return _show(Comparison(read_rows(*boards)), formats, pictures)
     given = parse_parameters(parameters)
-    problems = [named for word in boards for named in _problems(word, options)]
-    has_aim = any(aim(problem) for _, problem in named_problems(problems))
-    if "anytime" in pictures.values() and not has_aim:
+    problems = read_boards(boards, options)
+    if "anytime" in pictures.values() and not any(aim(each.problem) for each in problems):
         raise ValueError("anytime plots values, so it needs --minimize or --longest")
     compared = programs(program_words, program_input) + split_at_commas(",".join(backends))
 
-    contradiction = None
     cluster = nullcontext() if scheduler is None else open_executor(scheduler=scheduler)
     try:
         with cluster as executor, progress_line() as progress:
@@ -153,8 +170,11 @@ def command(
                 **settings,
             )
     except Contradiction as error:
-        comparison, contradiction = error.comparison, error
+        comparison = error.comparison
+    return _show(comparison, formats, pictures)
 
+
+def _show(comparison: Comparison, formats: dict[str, str], pictures: dict[str, Any]) -> Exit:
     for path, format in formats.items():
         with suppress(BrokenPipeError), destination(path) as stream:
             stream.write(written(comparison.rows, format))
@@ -162,22 +182,31 @@ def command(
         remark(str(comparison))
     elif formats["-"] == "text" and len(comparison) > MOST_LISTED:
         remark(f"--format table lists all {len(comparison):,} runs")
-    if contradiction:
-        remark(f"knightstour: {contradiction}")
+    if clashes := comparison.contradictions():
+        remark(f"knightstour: {Contradiction(comparison)}")
     for path, kind in pictures.items():
         comparison.plot(kind, path)
-    return Exit.BUG if contradiction else Exit.DONE
+    return Exit.BUG if clashes else Exit.DONE
 
 
-def _problems(word: str, options: ProblemOptions) -> list[dict[str, Problem] | Problem]:
+def read_boards(words: Iterable[str], options: ProblemOptions) -> list[Given]:
+    return [given for word in words for given in _problems(word, options)]
+
+
+def _problems(word: str, options: ProblemOptions) -> list[Given]:
     if (problems := problems_in(word)) is not None:
-        return [options.applied_to(problem) for problem in problems]
+        return named_problems(map(options.applied_to, problems))
+    if (path := Path(word)).is_dir():
+        files = filter(Path.is_file, sorted(path.iterdir()))
+        return read_boards((str(f) for f in files if not _NO_PROBLEMS.fullmatch(f.name)), options)
+    if path.is_file() and (kept := kept_problem(path)):
+        return [kept._replace(problem=options.applied_to(kept.problem))]
     problems = options.problems(word)
-    file = None if word == "-" else Path(word).name
+    file = None if word == "-" else path.name if path.is_absolute() else str(path)
     if len(problems) == 1:
-        return [{problem_name(problems[0], file): problems[0]}]
+        return [Given(problem_name(problems[0], file), problems[0])]
     numbered = enumerate(problems, 1)
-    return [{problem_name(each, f"{file or 'graph'} #{n}"): each} for n, each in numbered]
+    return [Given(problem_name(each, f"{file or 'graph'} #{n}"), each) for n, each in numbered]
 
 
 def _formats(outputs: tuple[str, ...], chosen: str | None) -> dict[str, str]:

@@ -19,6 +19,7 @@ COMMANDS = {
     "solve": "solve_command:command",
     "verify": "verify_command:command",
     "compare": "compare_command:command",
+    "mark": "mark_command:command",
     "list": "counting_commands:list_command",
     "count": "counting_commands:count_command",
     "sample": "counting_commands:sample_command",

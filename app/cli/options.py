@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import partial, wraps
 from glob import escape, glob
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -188,9 +189,8 @@ def problem_options(*, aims: bool = False) -> Callable[[Command], Command]:
 
 def program_options(command: Command) -> Command:
     """Give a command the arguments `program_words` and `program_input`, for `programs`."""
-    command = single_option(
-        "--program-input", metavar="TEXT", help=r"A program's standard input, as '{row} {col}\n'."
-    )(command)
+    help = r"Standard input, as '{row} {col}\n': one for all programs, or one for each."
+    command = click.option("--program-input", multiple=True, metavar="TEXT", help=help)(command)
     return click.option(
         "--program",
         "program_words",
@@ -200,36 +200,40 @@ def program_options(command: Command) -> Command:
     )(command)
 
 
-def programs(words: Sequence[str], input: str | None) -> list[Any]:
-    """The programs that the options name. The input gets a last line end, if it has none."""
-    if not words:
-        if input is not None:
-            raise ValueError("--program-input needs a --program")
-        return []
-    from ..backends.programs import program, split_command  # `solve` can mostly spare it
+def typed_input(text: str) -> str:
+    """A program's input as it is typed: with escapes, and perhaps without its last line end."""
+    text = re.sub(r"\\[nt\\]", lambda found: _ESCAPES[found[0]], text)
+    return text and text.removesuffix("\n") + "\n"
 
-    text = re.sub(r"\\[nt\\]", lambda found: _ESCAPES[found[0]], input or "")
-    text = text and text.removesuffix("\n") + "\n"
+
+def programs(words: Sequence[str], inputs: Sequence[str]) -> list[Any]:
+    if len(inputs) not in (0, min(1, len(words)), len(words)):
+        raise ValueError("give one --program-input for each --program, or one for all")
     made = []
-    for word in words:
+    for word, text in zip(words, cycle(map(typed_input, inputs or [""]))):
+        from ..backends.programs import Program, command_words, program  # `solve` can spare it
+
         name, line = named.groups() if (named := _NAMED.fullmatch(word)) else (None, word)
-        command = split_command(line)
-        commands = _matching(command) if name == "*" else [(name, command)]
-        made += [program(command, input=text, name=name) for name, command in commands]
+        if name == "*":
+            made += [
+                Program(own, text, each, Path.cwd()) for each, own in _matching(command_words(line))
+            ]
+        else:
+            made.append(program(line, input=text, name=name))
     return made
 
 
-def _matching(command: list[str]) -> Iterator[tuple[str, list[str]]]:
-    """A command for each path that its first `*` matches, named by what stands there."""
+def _matching(command: Sequence[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """A command for each file or folder that its first `*` matches, whatever a folder holds."""
     pattern = next((word for word in command if "*" in word), "")
     if pattern.count("*") != 1:
-        raise ValueError("the name * needs a path with one *, as in '*=class/*/tour {rows}'")
-    before, after = pattern.split("*")
+        raise ValueError("the name * needs a path with one *, as in '*=builds/*/tour {rows}'")
+    before, after = re.sub(r"(\*[^/]*/).*", r"\1", pattern).split("*")
     if not (paths := sorted(glob(f"{escape(before)}*{escape(after)}"))):  # noqa: PTH207
         raise ValueError(f"no file matches {quoted(pattern)}")
     for path in paths:
         name = path.removeprefix(before).removesuffix(after)
-        yield name, [word.replace("*", name) for word in command]
+        yield name, tuple(word.replace("*", name) for word in command)
 
 
 def convention(free_cycle: bool, distinct: bool, directed: bool = False) -> str:

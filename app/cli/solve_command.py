@@ -63,7 +63,7 @@ def command(
     options: ProblemOptions,
     backend: str | UserFunction | None,
     program_words: tuple[str, ...],
-    program_input: str | None,
+    program_input: tuple[str, ...],
     unique: bool,
     certificate: str | None,
     parameters: tuple[str, ...],

@@ -19,6 +19,7 @@ from ...model.runtime.run import Run
 from ..backends.programs import Program
 from ..backends.users import UserFunction, is_users, load, name_of
 from ..engines import check_settings, named
+from ..executor import cores
 from ..parameters import parse_parameters, split_at_commas
 from ..solving import answer
 from .rows import unused_name
@@ -29,6 +30,7 @@ Backends = Backend | Iterable[Backend] | Mapping[str, Backend]
 _UNPICKLABLE = (pickle.PicklingError, TypeError, ValueError, RuntimeError)
 _WITH_PARAMETERS = re.compile(r"([^\[]+)\[(.*)\]", re.DOTALL)  # cpsat[linearization_level=0]
 _TRIAL_SECONDS = 2
+_THREADS = ("num_workers", "num_search_workers", "parallel-mode")
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,11 @@ class ComparedBackend:
     def takes_settings(self) -> bool:
         """Whether it can have parameters and a log."""
         return bool(self.loader or self.program) or named(self.engine).is_solver
+
+    def threads(self, shared: int) -> int:
+        """A solver's own parameter overrides the comparison's. To CP-SAT, 0 is every core."""
+        own = next((self.parameters[name] for name in _THREADS if name in self.parameters), None)
+        return (own or cores()) if isinstance(own, int) else shared
 
 
 def compared_backends(backends: Backends, shared: Run) -> list[ComparedBackend]:

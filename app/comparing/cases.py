@@ -1,11 +1,13 @@
 """The cases of a comparison: its named problems, times their seeds, starts and random holes."""
 
 import hashlib
+import json
 import math
 import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, product
+from pathlib import Path
 from typing import NamedTuple, TypeAlias, cast
 
 import numpy as np
@@ -37,9 +39,12 @@ from ...model.problem import (
 from ...model.runtime.run import LARGEST_SEED
 from ...model.squares import Node, Square
 from ...model.values import plural, quoted, whole_number
-from .rows import hole_words, unused_name
+from ..files import atomic_file
+from ..formats.json_format import problem_data, problem_from_data
+from ..formats.text import VERSION, check_version
+from .rows import file_word, hole_words, start_text, unused_name
 
-Problems: TypeAlias = "ProblemLike | str | Iterable[Problems] | Mapping[str, Problems]"
+Problems: TypeAlias = "ProblemLike | str | Given | Iterable[Problems] | Mapping[str, Problems]"
 Holes: TypeAlias = int | str | Iterable[int | str] | None
 
 MOST_SIZES = 10_000
@@ -51,6 +56,14 @@ _AMOUNT = r"([0-9]{1,12}(?:\.[0-9]{1,9})?)\s*(%?)"
 _AMOUNTS = re.compile(rf"{_AMOUNT}(?:\.\.{_AMOUNT}(?::{_AMOUNT})?)?")  # 4, 5%, 0..20:4 or 0..9%
 
 _HOLES, _START = 1, 2  # streams of random numbers, apart from those that a back end draws
+
+
+class Given(NamedTuple):
+    """A problem under its name. A kept one knows which of its holes were drawn."""
+
+    name: str
+    problem: Problem
+    holes: tuple[Square, ...] = ()
 
 
 class Case(NamedTuple):
@@ -66,6 +79,29 @@ class Case(NamedTuple):
     def posed(self) -> Problem:
         return self.problem if self.start is None else self.problem.replace(start=self.start)
 
+    @property
+    def stem(self) -> str:
+        """What its files' names begin with."""
+        start = start_text(self.start) if isinstance(self.start, tuple) else str(self.start)
+        stem = f"{file_word(self.name)} {self.fingerprint}"
+        return stem if self.start is None else f"{stem} from {file_word(start)}"
+
+    def keep(self, folder: Path) -> None:
+        """Write a problem file, which `kept_problem` reads with its name and its drawn holes."""
+        data = {"format": VERSION, "kept_as": self.name, "drawn": self.holes}
+        with atomic_file(folder / f"{self.stem}.json") as stream:
+            stream.write(json.dumps({**data, "problem": problem_data(self.posed())}).encode())
+
+
+def kept_problem(path: Path) -> Given | None:
+    with path.open("rb") as stream:
+        if not re.match(rb'{"format": \d+, "kept_as": ', stream.read(40)):
+            return None
+    data = json.loads(path.read_bytes())
+    check_version(data["format"])
+    holes = tuple(map(tuple, data["drawn"]))
+    return Given(data["kept_as"], problem_from_data(data["problem"]), holes)
+
 
 def list_cases(
     problems: Problems,
@@ -74,6 +110,7 @@ def list_cases(
     random_starts: bool,
     random_holes: Holes,
     backends: int,
+    instances: int | None = None,
 ) -> list[Case]:
     """Every distinct case, or at once a ValueError if `backends` would make too many runs."""
     if not isinstance(seeds, Iterable) or isinstance(seeds, str):  # so many, from 0
@@ -82,39 +119,46 @@ def list_cases(
     whole_number(len(seeds), "the number of seeds", 1, MOST_RUNS)
     if all_starts and random_starts:
         raise ValueError("all starts and random starts exclude each other: choose one")
+    if instances is not None and not (random_starts or random_holes):
+        raise ValueError("instances are draws, so they need random holes or random starts")
+    draws = 1 if instances is None else whole_number(instances, "instances", 1, MOST_RUNS)
     holed = [
-        (name if count is None else name + hole_words(count), problem, count)
-        for name, problem in named_problems(problems)
-        for count in _hole_counts(random_holes, problem)
+        (given, count)
+        for given in named_problems(problems)
+        for count in _hole_counts(random_holes, given.problem, all_starts or random_starts)
     ]
     if not holed:
         raise ValueError("a comparison needs at least one problem")
-    instances = sum(problem.size if all_starts else 1 for _, problem, _ in holed)
-    if (runs := instances * len(seeds) * backends) > MOST_RUNS:
+    starts = sum(given.problem.size if all_starts else 1 for given, _ in holed)
+    if (runs := starts * draws * len(seeds) * backends) > MOST_RUNS:
         raise ValueError(f"a comparison makes up to {MOST_RUNS:,} runs, not {runs:,}")
 
-    owners: dict[str, str] = {}
+    owners: dict[str, object] = {}
     cases = {}
-    for name, given, count in holed:
+    for (name, given, holes), count in holed:
         problem = plain = given.replace(start=None)
-        holes: tuple[Square, ...] = ()
         digest = fingerprint(plain)
-        name = unused_name(name, owners, digest)
-        for seed in seeds:
+        name += "" if count is None else hole_words(count)
+        name = unused_name(name, owners, given.size if holes else digest)
+        for draw, seed in product(range(draws), seeds):
+            draw = seed if instances is None else draw
             if count and (board := given.board):
-                holes = _draw_holes(given, board, count, seed)
+                holes = _draw_holes(given, board, count, draw)
                 problem = plain.replace(board=altered(board, more_holes=holes))
                 digest = fingerprint(problem)
-            drawn = _draw_start(problem, seed) if random_starts else given.start
+            drawn = _draw_start(problem, draw) if random_starts else given.start
             for start in _starts(problem) if all_starts else [drawn]:
-                cases[name, start, seed] = Case(name, problem, digest, holes, start, seed)
+                cases[name, digest, start, seed] = Case(name, problem, digest, holes, start, seed)
     return list(cases.values())
 
 
-def named_problems(given: Problems) -> list[tuple[str, Problem]]:
-    """Whatever `compare` takes as its problems, as pairs of a name and a problem."""
+def named_problems(given: Problems) -> list[Given]:
+    """Whatever `compare` takes as its problems."""
+    if isinstance(given, Given):
+        return [given]
     if isinstance(given, Mapping):
-        return [(str(name), one) for name in given for _, one in named_problems(given[name])]
+        parts = ((str(name), one) for name in given for one in named_problems(given[name]))
+        return [Given(name, one.problem) for name, one in parts]
     if isinstance(given, str):
         if (problems := problems_in(given)) is None:
             raise ValueError(
@@ -122,10 +166,10 @@ def named_problems(given: Problems) -> list[tuple[str, Problem]]:
                 "read_problem reads a file"
             )
     elif isinstance(given, Iterable) and not isinstance(given, Board) and not hasattr(given, "adj"):
-        return [pair for part in given for pair in named_problems(part)]
+        return [one for part in given for one in named_problems(part)]
     else:
         problems = [as_problem(cast("ProblemLike", given))]
-    return [(problem_name(problem), problem) for problem in problems]
+    return [Given(problem_name(problem), problem) for problem in problems]
 
 
 def problems_in(word: str) -> list[Problem] | None:
@@ -236,7 +280,7 @@ def _draw_start(problem: Problem, seed: int) -> Node:
     return starts[random.randint(len(starts))]
 
 
-def _hole_counts(wanted: Holes, problem: Problem) -> list[int | None]:
+def _hole_counts(wanted: Holes, problem: Problem, has_starts: bool) -> list[int | None]:
     """The numbers of holes to draw. None is for a problem whose name does not speak of them."""
     if not wanted:
         return [None]
@@ -249,14 +293,16 @@ def _hole_counts(wanted: Holes, problem: Problem) -> list[int | None]:
     length = whole.length if whole.optional else None  # else it shrinks with the board
     kept = max(len(demanded_nodes(problem)), *whole.clues, length or 1)
     counts: list[int | None] = []
-    for count in (count for each in listed for count in _amounts(each, problem.size)):
+    # With an odd number of squares left, the colours alone would rule out a cycle, or some ends.
+    is_even = has_starts or bool(whole.closed or whole.start or whole.end)
+    for count in (count for each in listed for count in _amounts(each, problem.size, is_even)):
         if count > problem.size - kept:
             raise ValueError(f"{problem.board!r} has no room for {plural(count, 'more hole')}")
         counts.append(count)
     return list(dict.fromkeys(counts)) if any(counts) else [None]
 
 
-def _amounts(wanted: object, squares: int) -> list[int]:
+def _amounts(wanted: object, squares: int, leaves_even: bool = False) -> list[int]:
     """
     >>> _amounts(4, 200), _amounts("0..9:4", 200), _amounts("1..2%:0.5", 200)
     ([4], [0, 4, 8], [2, 3, 4])
@@ -268,7 +314,10 @@ def _amounts(wanted: object, squares: int) -> list[int]:
             if (length := (last - first) // step + 1) > MOST_SIZES:
                 raise ValueError(f"a range holds up to {MOST_SIZES:,} amounts, not {length:,}")
             amounts = (float(first + place * step) for place in range(length))
-            return [round(amount / 100 * squares if is_share else amount) for amount in amounts]
+            exact = [amount / 100 * squares if is_share else amount for amount in amounts]
+            if is_share and leaves_even:
+                return [squares - 2 * round((squares - each) / 2) if each else 0 for each in exact]
+            return list(map(round, exact))
     raise ValueError(
         f"random holes are a number or a share, as 4 or 5%, or a range, as 0..20:4, "
         f"not {quoted(wanted)}"

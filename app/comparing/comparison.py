@@ -6,30 +6,51 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
+from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
+from ...model.runtime.memory import memory_bytes
 from ...model.runtime.run import MOST_WORKERS, LimitReached, Progress, Run, Tally
 from ...model.values import printable, quoted, whole_number
 from ..executor import open_executor
 from ..files import FilePath, atomic_file, suffix_of
+from . import tables
 from .backends import Backends, compared_backends
 from .cases import Holes, Problems, list_cases
-from .rows import Row, csv_text, journal, problem_title, read_rows, record, row_line
-from .runner import Job, Runner, distribute
-from .summaries import Summary, by_problem_and_backend, contradictions, reviewed, summarise
-from .tables import paper_table, run_table, statistics_table, summary_table, totals_table
+from .rows import (
+    Row,
+    csv_text,
+    journal,
+    origin,
+    problem_title,
+    read_rows,
+    record,
+    row_line,
+    told_apart,
+)
+from .runner import Job, Runner, distribute, environment, refereed
+from .summaries import (
+    Summary,
+    Versus,
+    by_problem_and_backend,
+    contradictions,
+    reviewed,
+    summarise,
+    versus,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Format = Literal[
-    "text", "table", "summary", "totals", "statistics", "paper",
+    "text", "table", "summary", "totals", "statistics", "paper", "versus",
     "csv", "json", "jsonl", "html", "tex",
 ]  # fmt: skip
 PlotKind = Literal[
-    "time", "solved", "success", "anytime", "exists", "nodes-map", "time-map", "failure-map"
-]
+    "time", "solved", "success", "anytime", "exists", "scatter", "profile",
+    "nodes-map", "time-map", "failure-map",
+]  # fmt: skip
 
 PLOT_KINDS: tuple[PlotKind, ...] = get_args(PlotKind)
 MOST_LISTED = 1_000  # runs that `text` lists one by one
@@ -54,6 +75,9 @@ def compare(
     parameters: Mapping[str, Any] | None = None,
     log: bool | Progress = False,
     progress: Progress | None = None,
+    instances: int | None = None,
+    memory_limit: int | str | None = None,
+    keep: FilePath | None = None,
 ) -> Comparison:
     """Run every back end on every problem, and return a row for each run.
 
@@ -77,6 +101,9 @@ def compare(
         log: True prints each solver's log on standard error when its run ends. A function is
             called with each line instead.
         progress: A function that is called now and then with a line about the progress.
+        instances: So many draws of holes or starts, each of which is run with every seed.
+        memory_limit: Bytes, or text such as `"4GB"`. Each back end then has a process of its own.
+        keep: A folder for each problem, each tour, what programs print, and by default the rows.
 
     Returns:
         The rows, ordered by problem, seed, start and back end.
@@ -98,16 +125,24 @@ def compare(
     limit = None if time_limit is None or math.isinf(time_limit) else float(time_limit)
     threads = whole_number(threads, "threads", 1, MOST_WORKERS)
     compared = compared_backends(backends, shared)
-    cases = list_cases(problems, seeds, all_starts, random_starts, random_holes, len(compared))
+    drawn = all_starts, random_starts, random_holes
+    cases = list_cases(problems, seeds, *drawn, len(compared), instances)
+    memory, outputs = memory_bytes(memory_limit), None
+    if keep is not None:
+        (outputs := Path(keep, "runs").absolute()).mkdir(parents=True, exist_ok=True)
+        save = save or Path(keep, "rows.jsonl")
+        for case in {case.stem: case for case in cases}.values():
+            case.keep(Path(keep))
 
     with ExitStack() as stack:
         runner = stack.enter_context(closing(Runner()))
         compared = [runner.load(backend) for backend in compared]
-        conditions = limit, threads, workers, shared.log is not None
-        jobs = [Job(case, backend, *conditions) for case in cases for backend in compared]
+        terms = workers, shared.log is not None, memory, outputs
+        every = (Job(c, b, limit, b.threads(threads), *terms) for c in cases for b in compared)
+        jobs, here = {job.key: job for job in every}, origin(environment(None))
         saved, add = stack.enter_context(journal(save))
-        rows = {row.key: row for row in saved}
-        left = [job for job in jobs if not (job.key in rows and job.is_done_by(rows[job.key]))]
+        rows = {row.key: row for row in saved if origin(row.environment) == here}
+        left = [job for key, job in jobs.items() if not (key in rows and job.is_done_by(rows[key]))]
         done = resumed = len(jobs) - len(left)
         shown = monotonic()
 
@@ -128,7 +163,7 @@ def compare(
             finished = stack.enter_context(closing(distribute(left, executor)))
         try:
             for row, lines in finished:
-                add(row)
+                add(row := refereed(row, jobs[row.key]))
                 rows[row.key] = row
                 if shared.log and lines:
                     title = f"{row.backend} on {problem_title([row])}, seed {row.seed}"
@@ -142,7 +177,7 @@ def compare(
             kept = f"{done:,} of {len(jobs):,} runs are saved, to resume from"
             raise LimitReached(f"{lost}; {kept if save else 'no run was saved'}") from lost
 
-    comparison = Comparison(rows[job.key] for job in jobs)
+    comparison = Comparison(rows[key] for key in jobs)
     if comparison.contradictions():
         raise Contradiction(comparison)
     return comparison
@@ -152,7 +187,7 @@ class Comparison:
     """The runs of a comparison, as `compare` returns them. It prints as its summary.
 
     Args:
-        rows: Any rows: a part of one comparison, or those of several.
+        rows: Any rows. Those of an earlier version or machine get its label, as `dfs @0.3.0-3fa2`.
 
     Attributes:
         rows: A `Row` for each run. The comparison itself iterates over them.
@@ -166,7 +201,7 @@ class Comparison:
     rows: tuple[Row, ...]
 
     def __init__(self, rows: Iterable[Row]) -> None:
-        self.rows = tuple(rows)
+        self.rows = tuple(told_apart(list(rows)))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -190,6 +225,16 @@ class Comparison:
         """
         return contradictions(self.rows)
 
+    def versus(self, a: str, b: str) -> Versus:
+        """Set two back ends against each other, instance by instance.
+
+        Returns:
+            The `wins`, `losses` and `ties` of `a`, and the `p_value` of a two-sided sign test.
+        """
+        if not any((ends := versus(reviewed(self.rows), a, b))[:3]):
+            raise ValueError(f"{quoted(a)} and {quoted(b)} have no runs in common")
+        return ends
+
     def to_dataframe(self) -> Any:
         """Hand the rows to pandas.
 
@@ -210,7 +255,7 @@ class Comparison:
             path: A `.csv`, `.json`, `.jsonl` or `.txt` file, `.html` for a report with plots, or
                 `.tex` for the summary as a LaTeX table.
             format: Overrides the suffix: `csv`, `json`, `jsonl`, `html`, `tex`, or one of the
-                tables `text`, `table`, `summary`, `totals`, `paper` and `statistics`.
+                tables `text`, `table`, `summary`, `totals`, `paper`, `versus` and `statistics`.
 
         Raises:
             ValueError: If the format is unknown.
@@ -226,7 +271,8 @@ class Comparison:
         Args:
             kind: `time`, `success` or whether a tour `exists`, against size or random holes; runs
                 `solved` against time; or `anytime`, values and bounds against time. `nodes-map`,
-                `time-map` and `failure-map` colour the board by start square.
+                `time-map` and `failure-map` colour the board by start square. `scatter` sets the
+                first back end against the others, and `profile` is the performance profile.
             path: A `.png`, `.svg` or `.pdf` file to save it in.
 
         Returns:
@@ -248,10 +294,10 @@ class Comparison:
         return f"<Comparison of {len(self):,} runs>"
 
     def __str__(self) -> str:
-        return str(summary_table(reviewed(self.rows)))
+        return str(tables.summary_table(reviewed(self.rows)))
 
     def _repr_html_(self) -> str:
-        return summary_table(reviewed(self.rows)).html()
+        return tables.summary_table(reviewed(self.rows)).html()
 
 
 class Contradiction(RuntimeError):
@@ -261,11 +307,13 @@ class Contradiction(RuntimeError):
         comparison: All the rows. Its `contradictions()` says which runs clash.
 
     Examples:
+        >>> def boast(problem, run):
+        ...     return Result("unknown", None, None, "", 0, 0, bound=99)
         >>> try:
-        ...     compare("3x4", {"dfs": "dfs", "mine": lambda problem, run: "impossible"})
+        ...     compare(Problem(Board(3, 4), minimize="turns"), ["cpsat", boast])
         ... except Contradiction as error:
         ...     print(*error.comparison.contradictions())
-        on 3x4, dfs found a tour (seed 0), but mine claims that there is none
+        on 3x4..., cpsat found a tour (seed 0) of value ..., but boast claims that none is better...
     """
 
     comparison: Comparison
@@ -331,11 +379,11 @@ def check_plot(kind: str, path: FilePath | None) -> None:
 def _table(rows: Sequence[Row]) -> str:
     """Every run, and the summary too if that says anything more."""
     repeats = len(by_problem_and_backend(rows)) < len(rows)
-    return f"{run_table(rows)}\n" + (f"\n{summary_table(rows)}\n" if repeats else "")
+    return f"{tables.run_table(rows)}\n" + (f"\n{tables.summary_table(rows)}\n" if repeats else "")
 
 
 def _statistics(rows: Sequence[Row]) -> str:
-    return f"{str(statistics_table(rows)) or 'no run has statistics: only solvers keep them'}\n"
+    return f"{str(tables.statistics_table(rows)) or 'no run has statistics: solvers keep them'}\n"
 
 
 def _report(rows: Sequence[Row]) -> str:
@@ -347,15 +395,16 @@ def _report(rows: Sequence[Row]) -> str:
 FORMATS: dict[str, Callable[[Sequence[Row]], str]] = {
     "text": lambda rows: FORMATS["table" if len(rows) <= MOST_LISTED else "summary"](rows),
     "table": _table,
-    "summary": lambda rows: f"{summary_table(rows)}\n",
-    "totals": lambda rows: f"{totals_table(rows)}\n",
+    "summary": lambda rows: f"{tables.summary_table(rows)}\n",
+    "totals": lambda rows: f"{tables.totals_table(rows)}\n",
     "statistics": _statistics,
-    "paper": lambda rows: f"{paper_table(rows)}\n",
+    "paper": lambda rows: f"{tables.paper_table(rows)}\n",
+    "versus": lambda rows: f"{str(tables.versus_table(rows)) or 'there is only one back end'}\n",
     "csv": csv_text,
     "json": lambda rows: "[\n" + ",\n".join(row_line(row).rstrip() for row in rows) + "\n]\n",
     "jsonl": lambda rows: "".join(map(row_line, rows)),
     "html": _report,
-    "tex": lambda rows: f"% Brackets hold 95% confidence intervals.\n{paper_table(rows).latex()}\n",
+    "tex": lambda rows: f"% Brackets hold 95% intervals.\n{tables.paper_table(rows).latex()}\n",
 }
 _RAW = ("csv", "json", "jsonl", "html")
 OWN_SUFFIX = (*_RAW, "tex")

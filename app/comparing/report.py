@@ -5,16 +5,16 @@ Different problems are never pooled. The rows are those that `reviewed` returns.
 
 import base64
 import io
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
+from itertools import product
 
-from jinja2 import Environment, StrictUndefined
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from ...model.board import board_of
 from ...model.squares import Square
-from ...model.values import duration, plural, printable
+from ...model.values import duration, plural
 from ..pictures import charts
 from ..pictures.charts import Along, Cell, HeatMap, Panel, Scale, Stroke
 from . import summaries, tables
@@ -52,15 +52,12 @@ def report(given: Sequence[Row]) -> str:
     problems = "; ".join(titles) or "no problem"
     if len(titles) > _MOST_TITLED:
         problems = f"{len(titles):,} problems ({titles[0]} … {titles[-1]})"
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters["printable"] = printable
-    page = environment.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
-    return page.render(
+    return tables.rendered(
+        "report.html",
         scope=f"{plural(len(backends), 'back end')} on {problems}",
         rows=rows,
         tables=tables,
         clashes=clashes,
-        failures=[(name, tables.failure_table(runs)) for name, runs in backends.items()],
         plots=_plots(rows) if rows else (),
         data_url=_data_url,
         most_listed=_MOST_REPORTED,
@@ -74,6 +71,10 @@ def _plots(rows: Sequence[Row]) -> Iterator[tuple[Sequence[Row], str | None, str
     if _varies_holes(rows):
         yield rows, "exists", "The share of problems that have a tour"
     yield rows, "solved", "Runs solved against time"
+    rivals = [same for same in summaries.contests(rows) if same[1:]]
+    if any(same[0].backend == rows[0].backend != same[1].backend for same in rivals):
+        yield rows, "profile", "Performance profile"
+        yield rows, "scatter", "Run against run"
     yield rows, "time", "Time for each problem"
     if len({row.problem for row in rows}) > 1:
         yield rows, "success", "Success on each problem"
@@ -81,8 +82,9 @@ def _plots(rows: Sequence[Row]) -> Iterator[tuple[Sequence[Row], str | None, str
     if len(boards) > _MOST_MAPPED:
         yield (), None, f"Heat maps of the {_MOST_MAPPED} largest of {len(boards):,} boards:"
     for runs in boards[-_MOST_MAPPED:]:
-        effort = "nodes" if any(row.nodes for row in runs) else "time"
-        if len({row.backend for row in runs}) <= _MOST_EFFORTS:
+        backends = grouped(runs, lambda row: row.backend).values()
+        effort = "nodes" if all(any(row.nodes for row in own) for own in backends) else "time"
+        if len(backends) <= _MOST_EFFORTS:
             yield runs, f"{effort}-map", f"{runs[0].problem}: {effort} by start square"
         failing = {row.backend for row in runs if not is_settled(row)}
         if _mappable_boards(own := [row for row in runs if row.backend in failing]):
@@ -99,8 +101,8 @@ def plot(rows: Sequence[Row], kind: str, narrow: bool = False) -> Figure:
     """A `narrow` figure is laid out to be legible on a phone."""
     if not rows:
         raise ValueError("there are no rows to plot")
-    if kind == "anytime":
-        return _anytime(rows, narrow)
+    if own := {"anytime": _anytime, "profile": _profile, "scatter": _scatter}.get(kind):
+        return own(rows, narrow)
     if kind.endswith("-map"):
         return _heat_maps(rows, kind, narrow)
     # With an objective, a tour alone solves nothing.
@@ -207,16 +209,51 @@ def _exists(line: str, runs: list[Row], places: Places) -> Iterator[Stroke]:
 
 def _solved(rows: Sequence[Row], solved: str, narrow: bool) -> Figure:
     spent = [_plotted(seconds_of(row)) for row in rows if row.status != "unsupported"]
-    first, last = min(spent, default=_SHORTEST), max(spent, default=1.0)
+    times = [max(row.seconds, _SHORTEST) for row in rows]
+    panel = _counted(rows, times, min(spent, default=_SHORTEST), max(spent, default=1.0), solved)
+    title = f"Runs {solved} against time"
+    return charts.step_chart(title, [panel], "time allowed for each run", narrow)
+
+
+def _profile(rows: Sequence[Row], narrow: bool) -> Figure:
+    """Dolan and Moré's: the runs that were solved within a factor of their quickest rival."""
+    contests = summaries.contests(filter(is_settled, rows))
+    least = {id(row): min(each.seconds for each in same) for same in contests for row in same}
+    ratios = [max(1, row.seconds / max(least.get(id(row), math.inf), _SHORTEST)) for row in rows]
+    panel = _counted(rows, ratios, 1, 1.1 * max(ratios), "solved")
+    return charts.step_chart("Performance profile", [panel], charts.RATIO, narrow)
+
+
+def _counted(rows: Sequence[Row], costs: list[float], first: float, last: float, as_: str) -> Panel:
+    """For each back end, how many runs were solved at no more than each cost."""
     backends, strokes = grouped(rows, lambda row: row.backend), []
+    cost = dict(zip(map(id, rows), costs, strict=True))
     for name, runs in backends.items():
-        times = sorted(max(row.seconds, _SHORTEST) for row in runs if is_settled(row))
-        strokes.append(Stroke(name, [first, *times, last], [*range(len(times) + 1), len(times)]))
+        own = sorted(cost[id(row)] for row in runs if is_settled(row))
+        strokes.append(Stroke(name, [first, *own, last], [*range(len(own) + 1), len(own)]))
     busiest = max(backends.values(), key=len)
     strokes.append(Stroke(busiest[0].backend, (first, last), [len(busiest)] * 2, "all runs"))
     board = problem_title(rows) if len({row.problem for row in rows}) == 1 else ""
-    title, panel = f"Runs {solved} against time", Panel(strokes, f"runs {solved}", board)
-    return charts.step_chart(title, [panel], "time allowed for each run", narrow)
+    return Panel(strokes, f"runs {as_}", board)
+
+
+def _scatter(rows: Sequence[Row], narrow: bool) -> Figure:
+    """The first back end against each other one. An unsolved run stands at its limit."""
+
+    def time(row: Row) -> float:
+        return max(row.seconds if is_settled(row) else row.time_limit or row.seconds, _SHORTEST)
+
+    (first, *others), strokes = grouped(rows, lambda row: row.backend), []
+    for other, meaning in product(others, ("", "failed")):
+        pairs = summaries.pairs(rows, first, other)
+        if own := [
+            map(time, pair) for pair in pairs if all(map(is_settled, pair)) != bool(meaning)
+        ]:
+            across, up = zip(*own, strict=True)
+            strokes.append(Stroke(other, across, up, meaning))
+    if not strokes:
+        raise ValueError("scatter needs two back ends with a problem and a seed in common")
+    return charts.scatter_chart(first, strokes, narrow)
 
 
 def _anytime(rows: Sequence[Row], narrow: bool) -> Figure:

@@ -8,9 +8,11 @@ import csv
 import io
 import json
 import math
+import re
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args
 
@@ -22,6 +24,7 @@ from ...model.values import plural
 from ..backends.users import is_claim
 from ..files import FilePath
 from ..formats.text import inert
+from ..solving import UNSETTLED
 
 FORMAT = 1
 PHASES = ("loading", "compiling", "building", "solving", "checking")
@@ -46,7 +49,7 @@ _NEAR_THE_LIMIT = 0.9  # an optimiser stops a little early, to leave time for th
 class Row:
     """One run of one back end on one problem. `compare` makes rows, and a `Comparison` holds them.
 
-    Two rows are equal if they differ only in times, traces, statistics and environment.
+    Two rows are equal if they differ only in what a second run of the same search would change.
 
     Attributes:
         problem: The problem's name, which leaves out the start.
@@ -67,7 +70,7 @@ class Row:
         squares: The number of squares, or of a graph's nodes.
         rows: The board's rows; None for a graph.
         cols: The board's columns; None for a graph.
-        holes: The holes that the seed drew.
+        holes: The holes that were drawn.
         fingerprint: A hash of the board and of every demand but the start.
         time_limit: The seconds that the run was allowed, or None.
         threads: The threads that the run was allowed.
@@ -80,6 +83,11 @@ class Row:
             in the rows of a release that did not measure it.
         trace: With an objective, `(seconds, value, bound)` at each improvement of either. One
             that is not yet known is None.
+        date: When the run ended, in UTC. Rows before 0.4 lack this and what follows.
+        solver: The solver's package and version, or a program's command.
+        memory_limit: The bytes that the run was allowed, or None.
+        peak_memory: The most bytes seen in the run's own processes, if it had any.
+        tour_hash: A checksum of the tour, which shows whether seeds change the search.
 
     Examples:
         >>> (row,) = compare("3x4", "dfs")
@@ -115,19 +123,23 @@ class Row:
     layers: tuple[int, ...] = ()
     cpu_seconds: float | None = field(default=None, compare=False)
     trace: Trace = field(default=(), compare=False, repr=False)
+    date: str | None = field(default=None, compare=False)
+    solver: str | None = field(default=None, compare=False)
+    memory_limit: int | None = None
+    peak_memory: int | None = field(default=None, compare=False)
+    tour_hash: int | None = field(default=None, compare=False, repr=False)
 
     @property
     def solved(self) -> bool:
-        """Whether the run settled its problem, by a tour, a proof or a claim."""
+        """Whether the run settled its problem, by a tour or a proof."""
         return self.status in ("found", "impossible")
 
     @property
     def claimed(self) -> bool:
-        """Whether `impossible` or `optimal` is only the word of a user's function or program."""
-        if self.status != "impossible" and not self.optimal:
-            return False
-        names = self.backend, self.engine
-        return self.source is not None or any(is_claim(self.reason, name) for name in names)
+        """Whether "no tour" or `optimal` is only the word of a user's function or program."""
+        if not self.optimal:
+            return (self.reason or "").endswith(UNSETTLED)
+        return self.source is not None or is_claim(self.reason, self.backend)
 
     @property
     def cut_short(self) -> bool:
@@ -184,6 +196,31 @@ def problem_title(runs: Sequence[Row]) -> str:
     return runs[0].problem + ("" if start is None else f" from {start_text(start)}")
 
 
+def origin(environment: Mapping[str, Any]) -> str:
+    """A label for a version on a machine. A cluster counts as the machine that drives it."""
+    facts = sorted((name, value) for name, value in environment.items() if name != "workers")
+    own = f"{environment.get('knightstour')}-{zlib.crc32(repr(facts).encode()) >> 16:04x}"
+    return str(environment.get("driver", own))
+
+
+def told_apart(rows: Sequence[Row]) -> Iterator[Row]:
+    """Problems that share a name are numbered, and rows not of the latest origin get its label."""
+    latest = origin(max(reversed(rows), key=lambda row: row.date or "").environment) if rows else ""
+    owners: dict[str, object] = {}
+    for row in rows:
+        problem = unused_name(row.problem, owners, row.squares if row.holes else row.fingerprint)
+        label = "" if (own := origin(row.environment)) == latest else f" @{own}"
+        names = problem, row.backend.removesuffix(label) + label
+        is_same = names == (row.problem, row.backend)
+        yield row if is_same else replace(row, problem=names[0], backend=names[1])
+
+
+def file_word(name: str) -> str:
+    """A name as part of a file's. One that had to change gets a checksum, and so stays distinct."""
+    word = re.sub(r"[^\w ,.-]+|^\.", "_", name)[:50]
+    return word if word == name else f"{word}-{zlib.crc32(ascii(name).encode()):08x}"
+
+
 def grouped(rows: Iterable[Row], by: Callable[[Row], Group]) -> dict[Group, list[Row]]:
     """The rows by some feature, in the order in which they first show it."""
     groups: dict[Group, list[Row]] = {}
@@ -201,20 +238,20 @@ def unused_name(name: str, owners: dict[str, Any], owner: object) -> str:
     return free
 
 
-_OPTIONAL: dict[str, Any] = {  # each is written only if it is something else
-    "parameters": {},
-    "statistics": {},
-    "layers": (),
-    "cpu_seconds": None,
-    "trace": (),
-}
-_NAMES = [field.name for field in fields(Row) if field.name not in _OPTIONAL]
+_FIELDS = [field.name for field in fields(Row)]
+_NAMES = _FIELDS[: _FIELDS.index("parameters")]  # the others are written only if they are set
 _OPENING = b'{"format": 1, "problem": '
 
 
-def read_rows(path: FilePath) -> list[Row]:
-    """The rows of a file. Of a run that was made again, the later one counts."""
-    return _parse(Path(path).read_bytes(), path)[0]
+def holds_rows(path: FilePath) -> bool:
+    with Path(path).open("rb") as stream:
+        return bool(re.match(rb'(\xef\xbb\xbf)?{"format": \d+, "problem": "', stream.read(40)))
+
+
+def read_rows(*paths: FilePath) -> list[Row]:
+    """The rows of some files. Of a run that was made again in the same place, the later counts."""
+    rows = (row for path in paths for row in _parse(Path(path).read_bytes(), path)[0])
+    return list({(row.key, origin(row.environment)): row for row in rows}.values())
 
 
 @contextmanager
@@ -270,7 +307,7 @@ def record(row: Row) -> dict[str, Any]:
 
 
 def _row_data(row: Row) -> dict[str, Any]:
-    names = [*_NAMES, *(name for name in _OPTIONAL if getattr(row, name) != _OPTIONAL[name])]
+    names = [name for name in _FIELDS if name in _NAMES or getattr(row, name) not in (None, (), {})]
     data = {"format": FORMAT, **{name: getattr(row, name) for name in names}}
     if row.bound is not None and not math.isfinite(row.bound):  # JSON has no word for it
         data["bound"] = None
@@ -281,12 +318,8 @@ def _parse(content: bytes, path: FilePath) -> tuple[list[Row], int]:
     """The rows, and the length of a last line that a kill left half written."""
     lines = content.removeprefix(codecs.BOM_UTF8).split(b"\n")
     torn = len(lines.pop()) if _is_torn(lines[-1]) else 0
-    rows = {}
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            row = _row(line, f"{path}, line {number}")
-            rows[row.key] = row
-    return list(rows.values()), torn
+    numbered = enumerate(lines, 1)
+    return [_row(line, f"{path}, line {at}") for at, line in numbered if line.strip()], torn
 
 
 def _is_torn(line: bytes) -> bool:
@@ -307,5 +340,9 @@ def _row(line: bytes, where: str) -> Row:
         row = msgspec.convert(data, Row)  # by the annotations of its fields
         has_square = not isinstance(row.start, tuple) or len(row.start) == len(row.layers) + 2
         if data["format"] == FORMAT and has_square and data.keys() >= set(_NAMES):
+            is_users = row.source or is_claim(row.reason, row.engine)
+            if row.status == "impossible" and is_users and not row.date:  # it had no referee
+                reason = f"{row.backend} claims that there is no tour{UNSETTLED}"
+                return replace(row, status="unknown", reason=reason)
             return row
     raise ValueError(f"{where} {fault}")

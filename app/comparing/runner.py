@@ -4,13 +4,16 @@ import inspect
 import math
 import platform
 import re
+import shlex
 import threading
 import uuid
+import zlib
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cache, lru_cache, partial
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -25,19 +28,26 @@ from ...model.network.arrays import LARGEST_FROM_GRAPH, build_network
 from ...model.problem import Problem, aim
 from ...model.result import Result
 from ...model.runtime.memory import collector_paused
-from ...model.runtime.run import Improvement, Progress, Run
+from ...model.runtime.run import Improvement, LimitReached, Progress, Run
+from ...model.tour import Tour, pieces
 from ..backends.users import UserFunction, UsersFault, users_answer
 from ..engines import objection
 from ..executor import cores, losing_workers
 from ..formats.json_format import json_value
-from ..solving import answer
+from ..saving import save
+from ..solving import answer, ruling
 from ..worker import GRACE, Died, Overdue, Worker, children_seconds
 from .backends import ComparedBackend, checksum
 from .cases import Case
-from .rows import PHASES, Aim, Key, Row, RunStatus, Start, Value, sense
+from .rows import PHASES, Aim, Key, Row, RunStatus, Start, Value, file_word, origin, sense
 
 _PACKAGES = ("knightstour", "numpy", "networkx", "numba", "ortools", "python-sat", "clingo")
-_FATES = {Died: "ended its process ({})", Overdue: "did not return in time, and was stopped"}
+_SOLVERS = {"cpsat": "ortools", "mip": "ortools", "sat": "python-sat", "asp": "clingo"}
+_FATES: dict[type, tuple[RunStatus, str]] = {
+    Died: ("crashed", "{name} ended its process ({how})"),
+    Overdue: ("timeout", "{name} did not return in time, and was stopped"),
+    LimitReached: ("unknown", "{how}"),
+}
 _NO_FILE = "<dynamic-code>"  # where cloudpickle says that a function is from
 
 _BATCH_SECONDS = 0.2  # a worker hands its rows over this often, or after each longer run
@@ -58,7 +68,9 @@ class Job(NamedTuple):
     time_limit: float | None
     threads: int
     workers: int | None  # the number of runs made side by side, if it is known
-    keeps_log: bool
+    keeps_log: bool = False
+    memory_limit: int | None = None
+    keep: Path | None = None  # the folder for its tour and its outputs
 
     @property
     def start(self) -> Start:
@@ -70,21 +82,29 @@ class Job(NamedTuple):
         """The key of the row to come."""
         return self.case.name, self.case.fingerprint, self.start, self.case.seed, self.backend.name
 
+    @property
+    def kept_as(self) -> str | None:
+        run = f"{self.case.stem} by {file_word(self.backend.name)} seed {self.case.seed}"
+        return str(self.keep / run) if self.keep else None
+
     def is_done_by(self, row: Row) -> bool:
         """Whether a saved row with this key was made on the same conditions."""
         parameters = json_value(self.backend.parameters)
         wanted = self.time_limit, self.threads, self.backend.source, parameters
-        return (row.time_limit, row.threads, row.source, row.parameters) == wanted
+        is_alike = (row.time_limit, row.threads, row.source, row.parameters) == wanted
+        return is_alike and row.memory_limit == self.memory_limit
 
     def new_run(self) -> Run:
         """Kernels are compiled at once, so that no run is interpreted."""
-        return Run(
+        run = Run(
             seed=self.case.seed,
             workers=self.threads,
             time_limit=self.time_limit,
             compiled=True,
             parameters=self.backend.parameters,
         )
+        run.memory_limit = self.memory_limit or math.inf
+        return run
 
     def row(self, run: Run | None, status: RunStatus, reason: str | None, **findings: Any) -> Row:
         """A job that was refused has no run, and took no time."""
@@ -112,9 +132,23 @@ class Job(NamedTuple):
             threads=self.threads,
             parameters=json_value(backend.parameters),
             timings={phase: round(timings.get(phase, 0.0), 7) for phase in PHASES},
-            environment=_environment(self.workers),
+            environment=environment(self.workers),
+            date=datetime.now(UTC).isoformat(timespec="seconds"),
+            solver=_solver(backend),
+            memory_limit=self.memory_limit,
+            peak_memory=run.peak_memory or None if run else None,
             **{"engine": backend.engine, **findings},
         )
+
+
+def refereed(row: Row, job: Job) -> Row:
+    """In the comparison's own process: the referee rules, and a cluster's row names its driver."""
+    if origin(row.environment) != (here := origin(environment(None))):
+        row = replace(row, environment={**row.environment, "driver": here})
+    if not (job.backend.loader or job.backend.program) or row.status == "found":
+        return row
+    status, reason = ruling(job.case.posed(), row.backend, row.status, row.reason or "")
+    return replace(row, status=status, reason=reason)
 
 
 class Runner:
@@ -131,34 +165,36 @@ class Runner:
         try:
             source = worker.call(_load, backend.loader, run=Run())
         except (Died, Overdue) as stop:
-            fate = _FATES[type(stop)].format(stop)
-            raise ValueError(f"cannot load {backend.engine}: it {fate}") from None
+            fate = _FATES[type(stop)][1].format(name="it", how=stop)
+            raise ValueError(f"cannot load {backend.engine}: {fate}") from None
         return replace(backend, source=backend.source or source)
 
     def measure(self, job: Job, notice: Progress | None = None) -> Measurement:
         backend = job.backend
         if backend.program:  # it goes to a worker anyway
-            return _measure(job, job.new_run(), backend.program)
-        if backend.loader is None:
+            return _measure(job, job.new_run(), replace(backend.program, keep=job.kept_as))
+        if backend.loader is None and job.memory_limit is None:
             with collector_paused():  # a pass over all the rows so far would be some run's worst
                 return _measure(job, job.new_run(), None, notice)
         if backend.name not in self._workers:
             self.load(backend)
         light = job._replace(backend=replace(backend, loader=None))  # the worker has the function
-        worker, run = self._workers[backend.name], job.new_run()
+        worker = self._workers[backend.name] = self._workers.get(backend.name) or Worker()
+        run = job.new_run()
         try:
-            return worker.call(_measure_loaded, light, run=run, grace=GRACE)
-        except (Died, Overdue) as stop:
+            row, log = worker.call(_measure_loaded, light, run=run, grace=GRACE)
+        except LimitReached as stop:
             del self._workers[backend.name]
-            status: RunStatus = "crashed" if isinstance(stop, Died) else "timeout"
-            return job.row(run, status, f"{backend.name} {_FATES[type(stop)].format(stop)}"), ()
+            status, fate = _FATES[type(stop)]
+            return job.row(run, status, fate.format(name=backend.name, how=stop)), ()
+        return replace(row, peak_memory=run.peak_memory), log
 
     def close(self) -> None:
         while self._workers:
             self._workers.popitem()[1].close()
 
 
-_function: UserFunction  # in a worker: the one that it has loaded
+_function: UserFunction | None = None  # in a worker: the one that it has loaded
 
 
 def _load(loader: Callable[[], UserFunction], run: Run) -> str | None:
@@ -206,7 +242,22 @@ def _measure(
         return job.row(run, "unknown", "the memory ran out"), log
     if run.interrupted:
         raise KeyboardInterrupt
-    return _traced(_judged(job, result, run), heard), log
+    row = _traced(_judged(job, result, run), heard)
+    if result.tour and job.keep:
+        save(result.tour, f"{job.kept_as}.json", problem=problem)
+    return replace(row, tour_hash=_hash(result.tour)) if result.tour else row, log
+
+
+def _hash(tour: Tour) -> int:
+    parts = (part.tobytes() for part in pieces(tour)) if tour.board else [repr([*tour]).encode()]
+    return sum(map(zlib.crc32, parts)) % 2**32
+
+
+def _solver(backend: ComparedBackend) -> str | None:
+    if backend.program or backend.source:
+        return shlex.join(backend.program.words) if backend.program else None
+    package = _SOLVERS.get(backend.engine.partition("-")[0], "knightstour")
+    return f"{package} {environment(None).get(package)}"
 
 
 def _answer(
@@ -291,7 +342,7 @@ def _prebuild_arrays(board: Board, graph: Graph) -> None:
 
 
 @cache
-def _environment(workers: int | None) -> dict[str, Any]:
+def environment(workers: int | None) -> dict[str, Any]:
     info = Path("/proc/cpuinfo")  # on Linux, `platform` knows only the architecture
     model = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
     facts = {

@@ -7,7 +7,7 @@ import math
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -41,8 +41,7 @@ class Summary:
         backend: The back end's name.
         runs: The number of runs.
         statuses: How many ended with each status.
-        success: The share that found a tour or showed that there is none. A claim that another
-            run disproves shows nothing.
+        success: The share that found a tour, or of which it is proved that there is none.
         median_seconds: The median time.
         worst_seconds: The longest time.
         median_nodes: The median effort, in the back end's own unit.
@@ -76,19 +75,75 @@ class Summary:
     par2: float | None = None
     bound: float | None = None
     median_cpu_seconds: Statistic | None = None
-    _times: tuple[Statistic, ...] = field(default=(), compare=False, repr=False)
+    _draws: tuple[Row, ...] = field(default=(), compare=False, repr=False)
 
     @property
-    def success_interval(self) -> tuple[float, float]:
-        """Wilson's 95% confidence interval for `success`."""
-        return share_interval(round(self.success * self.runs), self.runs)
+    def success_interval(self) -> tuple[float, float] | None:
+        """Wilson's 95% confidence interval for `success`; None if one search was repeated."""
+        if len(self._draws) == 1 < self.runs:
+            return None
+        return share_interval(round(self.success * len(self._draws)), len(self._draws))
 
     @property
     def median_interval(self) -> tuple[Statistic, Statistic] | None:
-        """A 95% confidence interval for `median_seconds`, by ranks. It takes six runs."""
-        times = sorted(self._times)
+        """A 95% confidence interval for `median_seconds`, by ranks. It takes six searches."""
+        times = sorted(seconds_of(row) for row in self._draws if row.status != "unsupported")
         ranks = _median_ranks(len(times))
         return ranks and (_ranked(times, ranks[0]), _ranked(times, ranks[1]))
+
+
+class Versus(NamedTuple):
+    wins: int
+    losses: int
+    ties: int
+    p_value: float
+
+
+def draws(runs: list[Row]) -> list[Row]:
+    """One back end's runs, or only one of each instance if no seed is seen to change the search."""
+    instances = grouped(runs, instance).values()
+    ends = (
+        {(row.status, row.tour_hash, row.status == "timeout" or row.nodes) for row in same}
+        for same in instances
+    )
+    return runs if any(len(end) > 1 for end in ends) else [same[0] for same in instances]
+
+
+def score(runs: list[Row]) -> tuple[float, ...]:
+    """The lower the better: runs without an answer, then values, then proofs, then time."""
+    seconds = sum(row.seconds for row in runs if is_settled(row))
+    unsolved, unproved = sum(not row.solved for row in runs), sum(not is_settled(r) for r in runs)
+    return unsolved, sum(map(_cost, runs)), unproved, seconds
+
+
+def contests(rows: Iterable[Row]) -> list[list[Row]]:
+    """The runs that had one instance and one seed."""
+    return list(grouped(rows, lambda row: (instance(row), row.seed)).values())
+
+
+def virtual_best(rows: Sequence[Row]) -> list[Row]:
+    """The runs of a back end that always picks the best of the others."""
+    best = (min(same, key=lambda row: score([row])) for same in contests(rows))
+    return [replace(row, backend="virtual best") for row in best]
+
+
+def pairs(rows: Sequence[Row], a: str, b: str) -> list[tuple[Row, Row]]:
+    named = ({row.backend: row for row in same} for same in contests(rows))
+    return [(runs[a], runs[b]) for runs in named if a in runs and b in runs]
+
+
+def versus(rows: Sequence[Row], a: str, b: str) -> Versus:
+    from scipy.stats import binomtest
+
+    paired = pairs(rows, a, b)
+    first, second = ([pair[side] for pair in paired] for side in (0, 1))
+    # The seeds of an instance are no independent evidence, unless it is the only one.
+    by_seed = len(set(map(instance, first))) == 1 < max(len(draws(first)), len(draws(second)))
+    sides = (grouped(runs, id if by_seed else instance).values() for runs in (first, second))
+    scores = [(score(ours), score(theirs)) for ours, theirs in zip(*sides, strict=True)]
+    wins, losses = sum(x < y for x, y in scores), sum(x > y for x, y in scores)
+    p_value = float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
+    return Versus(wins, losses, len(scores) - wins - losses, p_value)
 
 
 @cache
@@ -158,7 +213,7 @@ def summarise(runs: list[Row]) -> Summary:
         _par2(runs) if made else None,
         common_bound(runs),
         _median_and_worst(cpu)[0] if len(cpu) == len(made) else None,
-        tuple(times),
+        tuple(draws(runs)),
     )
 
 
@@ -254,7 +309,7 @@ def _clashes(rows: Sequence[Row]) -> dict[int, str]:
         best = min(tours, key=_cost)
         found = f"{best.backend} found a tour (seed {best.seed})"
         for row in runs:
-            if row.status == "impossible":
+            if row.status == "impossible" or (row.claimed and not row.optimal):
                 clashes[id(row)] = f"{found}, but {row.backend} claims that there is none"
             elif best.objective is not None and (bound := _bound(row)) is not None:
                 claim = f"{row.backend} claims that none is better than {bound:g}"

@@ -3,13 +3,25 @@
 import statistics
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from html import escape
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from ...model.objectives import OBJECTIVES
+from ...model.runtime.memory import in_bytes
 from ...model.values import duration, plural, printable
-from .rows import PHASES, STATUSES, Row, grouped, instance, problem_title, start_text, unused_name
+from .rows import (
+    PHASES,
+    STATUSES,
+    Row,
+    grouped,
+    instance,
+    origin,
+    problem_title,
+    start_text,
+    unused_name,
+)
 from .summaries import (
     Disproved,
     Statistic,
@@ -17,16 +29,19 @@ from .summaries import (
     best_value,
     by_problem_and_backend,
     common_bound,
+    draws,
     is_settled,
+    score,
     seconds_of,
     share_interval,
     summarise,
     total_seconds,
+    versus,
+    virtual_best,
 )
 
 _WORDY = {"problem", "backend", "status", "outcomes", "reason", "statistic"}
-_WORDY |= {"found by", "proved by", "where", "the first"}
-_MOST_PLACES = 8  # that a line of failures names
+_WORDY |= {"found by", "proved by", "against", "submission", "first_fault"}
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {sign: f"${sign}$" for sign in "<>|"}
@@ -53,17 +68,7 @@ class Table:
         return "\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True))
 
     def html(self) -> str:
-        """Each cell carries its column's heading, for a screen that is too narrow for columns."""
-
-        def cell(tag: str, heading: str, text: str) -> str:
-            style = f"text-align:{'left' if heading in _WORDY else 'right'}"
-            return f'<{tag} data-heading="{escape(heading)}" style="{style}">{escape(text)}</{tag}>'
-
-        def line(tag: str, texts: Iterable[str]) -> str:
-            return f"<tr>{''.join(map(partial(cell, tag), self.columns, texts))}</tr>\n"
-
-        body = "".join(line("td", texts) for texts in zip(*self.columns.values(), strict=True))
-        return f"<table><thead>{line('th', self.columns)}</thead><tbody>{body}</tbody></table>"
+        return rendered("table.html", columns=self.columns, wordy=_WORDY)
 
     def latex(self) -> str:
         """A `tabular` that needs no package."""
@@ -76,6 +81,20 @@ class Table:
         return "\n".join(
             [rf"\begin{{tabular}}{{{sides}}}", rule, head, rule, *body, rule, r"\end{tabular}"]
         )
+
+
+def rendered(template: str, **values: Any) -> str:
+    return str(_templates().get_template(template).render(**values))
+
+
+@cache
+def _templates() -> Any:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    loader = FileSystemLoader(Path(__file__).parent)
+    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    pages.filters["printable"] = printable
+    return pages
 
 
 def run_table(rows: Sequence[Row]) -> Table:
@@ -111,33 +130,51 @@ def summary_table(rows: Sequence[Row]) -> Table:
             "worst time": _shown(summary.worst_seconds, duration),
             "median nodes": _shown(summary.median_nodes, nodes) if nodes else "",
             "worst nodes": _shown(summary.worst_nodes, nodes) if nodes else "",
+            "peak memory": in_bytes(peak) if peak else "",
             "outcomes": _outcomes(runs),
         }
         for runs in by_problem_and_backend(rows)
-        for summary in [summarise(runs)]
+        for summary, peak in [(summarise(runs), max(row.peak_memory or 0 for row in runs))]
     )
 
 
-def totals_table(rows: Sequence[Row]) -> Table:
-    """Each back end over all the problems. With an objective, the best comes first."""
+def ranked(rows: Sequence[Row]) -> list[list[Row]]:
+    """The runs of each back end, the winner's first; and last those of the virtual best."""
     best = Counter(row.backend for row in best_runs(rows))
-    backends = grouped(rows, lambda row: row.backend)
 
-    def rank(name: str) -> tuple[int, int]:
-        return (-best[name], -sum(map(is_settled, backends[name]))) if best else (0, 0)
+    def rank(runs: list[Row]) -> tuple[float, ...]:
+        return -best[runs[0].backend], -sum(map(is_settled, runs)), *score(runs)
 
+    backends = sorted(grouped(rows, lambda row: row.backend).values(), key=rank)
+    return [*backends, virtual_best(rows)] if backends[1:] else backends
+
+
+def totals_table(rows: Sequence[Row]) -> Table:
+    """Each back end over all the problems."""
+    backends = ranked(rows)
+    best = Counter(row.backend for row in best_runs(row for runs in backends for row in runs))
     return Table(
         {
-            "backend": name,
+            "backend": runs[0].backend,
             "runs": f"{len(runs):,}",
-            "best tour": f"{best[name]:,}" if best else "",
+            "best tour": f"{best[runs[0].backend]:,}" if best else "",
             **_shares(runs),
             "mean gap": _gap(runs),
             "total time": _shown(total_seconds(runs), duration),
             "outcomes": _outcomes(runs),
         }
-        for name in sorted(backends, key=rank)
-        for runs in [backends[name]]
+        for runs in backends
+    )
+
+
+def versus_table(rows: Sequence[Row]) -> Table:
+    """The winner against each of the others."""
+    names = [runs[0].backend for runs in ranked(rows)[:-1]]
+    return Table(
+        {"backend": names[0], "against": other}
+        | {name.replace("_", " "): f"{figure:,.6g}" for name, figure in ends._asdict().items()}
+        for other in names[1:]
+        for ends in [versus(rows, names[0], other)]
     )
 
 
@@ -182,8 +219,7 @@ def paper_table(rows: Sequence[Row]) -> Table:
     """The summary with 95% confidence intervals, processor times and PAR2; and then the totals."""
     lines = [(problem_title(runs), runs, _values(runs)) for runs in by_problem_and_backend(rows)]
     if len({row.problem for row in rows}) > 1:
-        backends = grouped(rows, lambda row: row.backend).values()
-        lines += [("all", runs, dict.fromkeys(_values(runs), "")) for runs in backends]
+        lines += [("all", runs, dict.fromkeys(_values(runs), "")) for runs in ranked(rows)]
     return Table(
         {
             "problem": title,
@@ -191,36 +227,19 @@ def paper_table(rows: Sequence[Row]) -> Table:
             "runs": f"{summary.runs:,}",
             **_shares(runs, with_intervals=True),
             **values,
-            "median time": _shown(summary.median_seconds, duration)
-            + _bracketed([_shown(end, duration) for end in summary.median_interval or ()]),
-            "median CPU time": _shown(summary.median_cpu_seconds, duration),
-            "PAR2": "" if summary.par2 is None else duration(summary.par2),
+            "median time": _shown(summary.median_seconds, _seconds)
+            + _bracketed([_shown(end, _seconds) for end in summary.median_interval or ()]),
+            "median CPU time": _shown(summary.median_cpu_seconds, _seconds),
+            "PAR2": "" if summary.par2 is None else _seconds(summary.par2),
         }
         for title, runs, values in lines
         for summary in [summarise(runs)]
     )
 
 
-def failure_table(runs: Sequence[Row]) -> Table:
-    """A line for each way in which one back end failed: where it did, and why the first time."""
-    failed = [row for row in runs if not row.solved or isinstance(row, Disproved)]
-    has_problems, has_seeds = len({row.problem for row in runs}) > 1, any(r.seed for r in runs)
-
-    def place(row: Row) -> str:
-        words = problem_title([row]) if has_problems or row.start is None else start_text(row.start)
-        return words + f" (seed {row.seed})" * has_seeds
-
-    return Table(
-        {
-            "status": status,
-            "runs": f"{len(same):,} of {len(runs):,}",
-            "where": "everywhere"
-            if len(same) == len(runs) > 1
-            else "; ".join(map(place, same[:_MOST_PLACES])) + "; …" * (len(same) > _MOST_PLACES),
-            "the first": f"{place(same[0])}: {same[0].reason}",
-        }
-        for status, same in grouped(failed, _outcome).items()
-    )
+def _seconds(time: float) -> str:
+    """Three digits, and one unit for a whole column."""
+    return f"{Decimal(f'{time:.3g}'):f} s"
 
 
 def statistics_table(rows: Sequence[Row]) -> Table:
@@ -247,19 +266,24 @@ def phase_table(rows: Sequence[Row]) -> Table:
 
 
 def conditions(rows: Sequence[Row]) -> list[str]:
-    """A sentence for each set of limits, machine and versions, and for each set of parameters."""
+    """A sentence for each set of limits, machine and versions, and one for each back end."""
     sentences = []
     for runs in grouped(rows, lambda r: (r.time_limit, r.threads, str(r.environment))).values():
         row, seeds = runs[0], {row.seed for row in runs}
         limit = "no time limit" if row.time_limit is None else f"time limit {row.time_limit:g} s"
+        limit += f", memory limit {in_bytes(row.memory_limit)}" if row.memory_limit else ""
         low, high = min(seeds), max(seeds)
         drawn = f"seed {low}" if low == high else f"{len(seeds):,} seeds from {low} to {high}"
         facts = ", ".join(f"{k} {v}" for k, v in row.environment.items() if v is not None)
         terms = f"{drawn}, {limit}, {plural(row.threads, 'thread')} each"
-        sentences.append(f"{plural(len(runs), 'run')}: {terms}; {facts}.")
-    for runs in grouped(rows, lambda row: (row.backend, str(row.parameters))).values():
-        if given := ", ".join(f"{name}={value}" for name, value in runs[0].parameters.items()):
-            sentences.append(f"{plural(len(runs), 'run')} of {runs[0].backend}: {given}.")
+        sentences.append(
+            f"{plural(len(runs), 'run')} @{origin(row.environment)}: {terms}; {facts}."
+        )
+    for runs in grouped(rows, lambda r: (r.backend, r.solver, str(r.parameters))).values():
+        given = [f"{name}={value}" for name, value in runs[0].parameters.items()]
+        last = max(row.date or "" for row in runs)[:10]
+        if facts := ", ".join(filter(None, [runs[0].solver, *given, last and f"last on {last}"])):
+            sentences.append(f"{plural(len(runs), 'run')} of {runs[0].backend}: {facts}.")
     return sentences
 
 
@@ -270,9 +294,11 @@ def percentage(share: float) -> str:
 
 
 def _status(row: Row) -> str:
-    if row.status == "impossible" and isinstance(row, Disproved):
+    if row.status != "found" and isinstance(row, Disproved):
         return "disproved"
-    return "claimed impossible" if row.status == "impossible" and row.claimed else row.status
+    if row.status == "unknown" and (row.reason or "").startswith("the memory"):
+        return "out of memory"
+    return "unsettled claim" if row.claimed and not row.optimal else row.status
 
 
 def _standing(row: Row) -> str:
@@ -306,9 +332,10 @@ def _shares(runs: list[Row], with_intervals: bool = False) -> dict[str, str]:
     def share(counted: Callable[[Row], bool], among: list[Row]) -> str:
         if not among:
             return ""
-        count = sum(map(counted, among))
-        ends = share_interval(count, len(among)) if with_intervals and among[1:] else ()
-        return percentage(count / len(among)) + _bracketed([percentage(end) for end in ends])
+        part, size = sum(map(counted, among)) / len(among), len(draws(among))
+        ends = share_interval(round(part * size), size) if with_intervals and size > 1 else ()
+        is_claimed = counted is is_settled and any(row.optimal and row.claimed for row in among)
+        return percentage(part) + _bracketed([*map(percentage, ends)]) + " claimed" * is_claimed
 
     return {
         "solved": share(is_settled, plain),

@@ -4,7 +4,6 @@ A count is a sum of independent jobs, which run here or on an executor.
 """
 
 import random
-import re
 from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, wait
 from contextlib import closing, contextmanager, suppress
@@ -31,10 +30,11 @@ from ...model.problem import (
 )
 from ...model.proofs.ladder import Ladder, Rung
 from ...model.quotient import NoQuotient, Quotient
+from ...model.runtime.memory import memory_bytes
 from ...model.runtime.run import LimitReached, Progress, Run, watched
 from ...model.squares import Node
 from ...model.tour import Tour
-from ...model.values import quoted, whole_number
+from ...model.values import whole_number
 from ...search.filters import class_symmetries
 from ...search.listing import walks
 from ...search.sweep.burnside import can_sweep, lone_squares, terms_of
@@ -58,7 +58,6 @@ PARTS = 8  # on an executor other than Dask's, unless told otherwise
 MOST_PARTS = 100_000
 MOST_STEPS = 50_000_000  # of all the tours of one sample
 
-_MEMORY = re.compile(r"\s*([0-9]{1,12}(?:\.[0-9]*)?)\s*([kmgt])(i?)b?\s*", re.IGNORECASE)
 _POLL_SECONDS = 0.2
 _SPARE_DRAWS = 50
 
@@ -115,19 +114,6 @@ def count(
         return count_model(problem, run, distinct=distinct, parts=parts, **options)
     counting = Counting(run, run.report, memory_limit, checkpoint, executor, parts, distinct)
     return counting.counts([as_problem(problem)])[0]
-
-
-def memory_bytes(limit: int | str | None) -> int | None:
-    """
-    >>> memory_bytes("1.5 GB"), memory_bytes("2MiB")
-    (1500000000, 2097152)
-    """
-    if isinstance(limit, str):
-        size = _MEMORY.fullmatch(limit)
-        if not size:
-            raise ValueError(f"write the memory limit as 500MB or 4GB, not {quoted(limit)}")
-        limit = int(float(size[1]) * (1024 if size[3] else 1000) ** " kmgt".index(size[2].lower()))
-    return None if limit is None else whole_number(limit, "the memory limit in bytes", 1)
 
 
 @dataclass(frozen=True)

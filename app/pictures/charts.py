@@ -29,6 +29,7 @@ Shifted = Callable[[int, float], float]  # a place, moved by a share of the room
 
 SMALL = 8  # points: the smallest lettering
 NARROW = 3.9  # inches: shown across a phone, the smallest lettering is then 10 pixels high
+RATIO = "time, as a multiple of the quickest"
 _LONGEST = 60  # letters of a name
 _LEAST_SPAN = 2  # the ratio of the ends of an axis of times
 _LETTER_WIDTH, _LETTER_HEIGHT = 0.07, 0.12  # inches
@@ -140,9 +141,28 @@ def step_chart(title: str, panels: Sequence[Panel], time_label: str, narrow: boo
         axes.set(xlabel=time_label, ylabel=panel.unit)
         axes.yaxis.set_major_locator(ticker.MaxNLocator(6, integer=True))
         axes.grid(alpha=0.25)
-        _label_times(axes.xaxis, narrow or across > 1)
+        words = "{:,.6g}".format if time_label == RATIO else duration
+        _label_times(axes.xaxis, narrow or across > 1, words)
     figure.suptitle(title)
     _add_legend(figure, styles, strokes, 1 + 3 * math.ceil(len(panels) / across), narrow)
+    return figure
+
+
+def scatter_chart(first: str, strokes: list[Stroke], narrow: bool) -> Figure:
+    """The times of others against those of `first`, on equal axes."""
+    figure, styles = Figure(layout="constrained"), _styles(strokes)
+    styles = {line: {**style, "linestyle": ""} for line, style in styles.items()}
+    (axes,) = _panels(figure, 1, 1)
+    for line, across, up, meaning in strokes:
+        axes.plot(across, up, **styles[line] | _MEANINGS.get(meaning, {}))
+    times = [time for stroke in strokes for time in (*stroke.places, *stroke.values)]
+    ends = min(times) / 1.5, max(times) * 1.5
+    axes.plot(ends, ends, **_MEANINGS["all runs"])
+    axes.set(xlim=ends, ylim=ends, xlabel=_label(first, 36), ylabel="the other", box_aspect=1)
+    for axis in (axes.xaxis, axes.yaxis):
+        _label_times(axis, narrow)
+    figure.suptitle(f"Run against run: above the line,\n{_label(first, 24)} is quicker")
+    _add_legend(figure, styles, strokes, 4.4, narrow)
     return figure
 
 
@@ -237,14 +257,14 @@ def _name_axis(axes: Axes, bands: Mapping[int, str], narrow: bool) -> Shifted:
 _AXES = {"size": _size_axis, "random holes": _hole_axis, "problem": _name_axis}
 
 
-def _label_times(axis: Any, narrow: bool) -> None:
+def _label_times(axis: Any, narrow: bool, words: Callable[[float], str] = duration) -> None:
     axis.axes.set(**{f"{axis.axis_name}scale": "log"})
     low, high = axis.get_view_interval()
     if high / low < _LEAST_SPAN:  # or labels would be alike, and noise would fill the plot
         middle = math.sqrt(low * high)
         low, high = middle / math.sqrt(_LEAST_SPAN), middle * math.sqrt(_LEAST_SPAN)
         axis.axes.set(**{f"{axis.axis_name}lim": (low, high)})
-    axis.set_major_formatter(ticker.FuncFormatter(lambda seconds, _: duration(seconds)))
+    axis.set_major_formatter(ticker.FuncFormatter(lambda seconds, _: words(seconds)))
     axis.set_minor_formatter(ticker.NullFormatter())
     if high / low < 10:  # there may be no power of ten in sight
         axis.set_major_locator(ticker.MaxNLocator(3 if narrow else 6))

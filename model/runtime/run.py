@@ -99,6 +99,8 @@ class Run:
         self.compiled = compiled  # None leaves it to the kernel runner
         self.nodes = 0  # a user's function may count its effort here
         self.child_seconds = 0.0  # the processor time of programs that it ran
+        self.memory_limit: float | None = None  # if set, a worker's bytes are held against it
+        self.peak_memory = 0
         self.interrupted = False  # set by an engine that answers Ctrl-C with its best tour so far
         self._since = perf_counter()  # `monotonic` may tick only 64 times a second
         self._phase = "solving"

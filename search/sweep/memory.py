@@ -7,6 +7,7 @@ from time import monotonic
 
 import psutil
 
+from ...model.runtime.memory import in_bytes
 from ...model.runtime.run import LimitReached
 
 _SHARE = 0.8  # of the free memory, by default
@@ -84,11 +85,3 @@ def _free_in_cgroups() -> Iterator[int]:
 def _free_in(cgroup: Path, limit: str, in_use: str) -> int:
     figures = dict(map(str.split, (cgroup / "memory.stat").read_text().splitlines()))
     return int((cgroup / limit).read_text()) - int(figures[in_use])
-
-
-def in_bytes(size: int) -> str:
-    """
-    >>> in_bytes(2_500_000_000), in_bytes(300_000_000)
-    ('2.5 GB', '300 MB')
-    """
-    return f"{size / 1e9:.3g} GB" if size >= 999.5e6 else f"{size / 1e6:.3g} MB"

@@ -55,13 +55,17 @@ def test_tours_open_and_are_still_written_the_same(stem, problem, tmp_path):
         {"walk-rows.jsonl": (stored.WALKS_COMPARED, 10)},
     ),
 )
-def test_saved_runs_are_not_made_again(path, entry, tmp_path):
+def test_saved_rows_open_and_stay_beside_those_of_this_version(path, entry, tmp_path):
     compared, runs = entry
     rows = Path(shutil.copy(path, tmp_path))
-    comparison = kt.compare(**compared, save=rows)
-    assert rows.read_bytes() == path.read_bytes()
-    assert len(comparison) == runs
-    assert comparison.rows == kt.read_comparison(rows).rows
+    comparison = kt.compare(**compared, time_limit=0, save=rows)
+    assert rows.read_bytes().startswith(path.read_bytes())
+    old = kt.read_comparison(path).rows
+    assert [row.key for row in old] == [row.key for row in comparison]
+    assert all(row.solved or row.status == "unsupported" for row in old)
+    both = kt.read_comparison(rows).rows
+    assert both[runs:] == comparison.rows
+    assert all("@" in row.backend for row in both[:runs])
 
 
 def resumed(folder, name, problem, tmp_path, **options):

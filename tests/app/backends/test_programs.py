@@ -9,11 +9,12 @@ import psutil
 import pytest
 
 import knightstour as kt
-from knightstour.app.backends.users import ProgramFailed
+from knightstour.app.backends.users import UsersFault
 from knightstour.app.cli.options import programs
 
 PROBLEM = kt.Problem(kt.Board(3, 4), start="a3")
 TOUR = "a3 c2 a1 b3 d2 b1 c3 d1 b2 d3 c1 a2"
+PAIRS = list(kt.Tour(PROBLEM.board, TOUR.split()))
 
 
 @pytest.fixture(autouse=True)
@@ -43,9 +44,10 @@ def test_a_file_states_the_problem(suffix):
     [
         (f"echo {TOUR}; exit 10", "found", None),
         ("true", "unknown", "mine printed no tour"),
-        ("echo 'No solution exists'; exit 1", "unknown", "mine gave up: 'No solution exists'"),
+        ("echo 'No solution found'; exit 1", "unknown", "mine found no tour: 'No solution found'"),
         ("echo s UNKNOWN", "unknown", "mine printed no tour"),
-        ("echo impossible", "impossible", "mine claims that there is no tour; that is not checked"),
+        (f"echo a3 c2 a1 b2; echo; echo {TOUR}; echo; echo a3 c2 a1", "found", None),
+        (f"printf 'Size (3-20): Start (0-3): '; echo '{PAIRS}'", "found", None),
     ],
 )
 def test_answers(script, status, reason):
@@ -58,13 +60,17 @@ def test_answers(script, status, reason):
     [
         (f"echo {TOUR.replace('c1 a2', 'a2 c1')}; exit 9", "wrong", "d3 to step 11 on a2 is not"),
         ("echo Hello", "unreadable", "printed 'Hello', which cannot be read"),
+        ("echo impossible", "wrong", "mine claims that there is no tour, but there is one"),
+        ("echo 'Size (5-20): Start (0-4): No tour exists from (1, 2)'", "wrong", "claims that"),
+        ("echo No tour found; echo KeyError >&2; exit 1", "crashed", "KeyError"),
+        (r"printf '1 4 7 10\n8 11 2 5\n3 6 9 0\n'", "wrong", r"\(2,3\) is never visited"),
         ("yes", "unreadable", "printed too much"),
         ("echo a3 c2; kill -SEGV $$", "crashed", "Segmentation fault"),
         ("printf 'Oops\\n at Tour.java' >&2; exit 1", "crashed", r"exit status 1\): Oops$"),
     ],
 )
 def test_failures(script, status, reason):
-    with pytest.raises(ProgramFailed, match=reason) as raised:
+    with pytest.raises(UsersFault, match=reason) as raised:
         solved(script)
     assert raised.value.status == status
 
@@ -74,7 +80,7 @@ def test_failures(script, status, reason):
     [("{row}", kt.Board(3)), ("{rows}", kt.Box(2, 2, 2)), ("{file.cnf}", kt.Board(101))],
 )
 def test_what_it_cannot_be_told_is_refused(script, problem):
-    with pytest.raises(ProgramFailed) as raised:
+    with pytest.raises(UsersFault) as raised:
         solved(script, problem)
     assert raised.value.status == "unsupported"
 
@@ -132,7 +138,7 @@ def test_the_checksum_follows_the_files_that_the_command_names(line, changed):
 
 
 def test_each_run_has_the_environment_of_its_moment(monkeypatch):
-    for word, status in (("impossible", "impossible"), (TOUR, "found")):
+    for word, status in (("unknown", "unknown"), (TOUR, "found")):
         monkeypatch.setenv("ANSWER", word)
         assert solved("echo $ANSWER").status == status
 
@@ -140,7 +146,7 @@ def test_each_run_has_the_environment_of_its_moment(monkeypatch):
 def test_what_cannot_be_started_has_crashed():
     Path("text").write_text("no program")
     Path("text").chmod(0o755)
-    with pytest.raises(ProgramFailed, match="could not be run: Exec format error"):
+    with pytest.raises(UsersFault, match="could not be run: Exec format error"):
         kt.solve(PROBLEM, backend=kt.program("./text"))
 
 
@@ -155,7 +161,7 @@ def test_windows_is_refused_at_once(monkeypatch):
 def test_a_star_names_a_program_for_each_match():
     for name in ("ada", "bo b"):
         Path(f"{name}.sh").touch()
-    made = programs(["*=sh ./*.sh", "mine=sh a=b", "env A=1"], r"{row}\n{col}")
+    made = programs(["*=sh ./*.sh", "mine=sh a=b", "env A=1"], [r"{row}\n{col}"])
     assert [(each.name, each.words[1]) for each in made] == [
         ("ada", "./ada.sh"),
         ("bo b", "./bo b.sh"),
@@ -163,6 +169,31 @@ def test_a_star_names_a_program_for_each_match():
         ("env", "A=1"),
     ]
     assert made[0].input == "{row}\n{col}\n"
+
+
+def test_a_folder_without_its_program_still_has_a_line():
+    for name in ("ada", "bob"):
+        Path(name).mkdir()
+    shutil.copy(shutil.which("echo"), "ada/tour")
+    rows = kt.compare("1", programs(["*=./*/tour a1"], []))
+    assert [(row.backend, row.status) for row in rows] == [("ada", "found"), ("bob", "crashed")]
+
+
+def test_each_program_may_have_an_input_of_its_own():
+    assert [each.input for each in programs(["cat", "sh"], ["1", "2"])] == ["1\n", "2\n"]
+    with pytest.raises(ValueError, match="one for all"):
+        programs(["cat", "sh", "env"], ["1", "2"])
+
+
+def test_the_export_is_off_its_clock():
+    (row,) = kt.compare("3x4", kt.program("true {file.cnf}"))
+    assert (row.timings["building"], row.solver) == (0, "true '{file.cnf}'")
+
+
+def test_the_last_board_of_a_long_log_is_the_answer():
+    step = "1 -1 -1 -1\n-1 -1 2 -1\n3 -1 -1 -1\n"
+    Path("log").write_text(step * 100_000 + "1 4 7 10\n8 11 2 5\n3 6 9 12\nDone in 3 ms\n")
+    assert solved("cat log").status == "found"
 
 
 @pytest.mark.parametrize(
@@ -177,4 +208,4 @@ def test_a_star_names_a_program_for_each_match():
 )
 def test_a_mistyped_command_is_refused_at_once(word, message):
     with pytest.raises(ValueError, match=message):
-        programs([word], None)
+        programs([word], [])

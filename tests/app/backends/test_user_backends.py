@@ -8,6 +8,7 @@ import pytest
 
 import knightstour as kt
 from knightstour.app.backends.users import UsersFault, load, users_answer
+from knightstour.app.solving import truth
 from knightstour.model.runtime.run import Run
 
 PROBLEM = kt.Problem(kt.Board(3, 4))
@@ -92,18 +93,26 @@ def test_a_function_that_cannot_be_found_is_bad_input(folder, name, message):
 
 
 @pytest.mark.parametrize("returned", [kt.Status.IMPOSSIBLE, "impossible", kt.solve(kt.Board(1, 2))])
-def test_impossible_is_only_the_functions_claim(returned):
-    result = answer(lambda *_: returned)
-    assert (result.status, result.witness) == ("impossible", None)
-    assert str(result).startswith("impossible: mine claims that there is no tour")
-    assert result.reason.endswith("not checked")
+def test_the_referee_settles_impossible(returned, monkeypatch):
+    def mine(problem, run):
+        return returned
+
+    result = kt.solve(kt.Board(4), backend=mine)
+    assert str(result).startswith("impossible: mine is right that there is no tour: ")
+    for problem in (PROBLEM, PROBLEM.replace(minimize="turns"), PROBLEM.replace(longest=True)):
+        with pytest.raises(UsersFault, match=r"mine claims that there is no tour.*there is one"):
+            kt.solve(problem, backend=mine)
+    monkeypatch.setattr("knightstour.app.solving._REFEREE_SECONDS", 0)
+    result = kt.solve(kt.Problem(kt.Board(7, 6), clues={20: "c3"}), backend=mine)
+    truth.cache_clear()
+    assert (result.status, result.reason.endswith("could not be settled")) == ("unknown", True)
 
 
 @pytest.mark.parametrize(
     ("said", "claim"),
     [({"optimal": np.True_}, "this tour is optimal"), ({"bound": 3}, "no tour is better than 3")],
 )
-def test_so_are_an_optimum_and_a_bound(said, claim):
+def test_an_optimum_and_a_bound_are_only_claims(said, claim):
     returned = kt.Result("found", TOUR, None, "", 0, 0, statistics={"cuts": 4}, **said)
     result = answer(lambda *_: returned, PROBLEM.replace(minimize="turns"))
     assert (result.tour, result.statistics) == (TOUR, {"cuts": 4})

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from knightstour import read_comparison
+from knightstour import read_comparison, read_problem, read_tours
 
 
 @pytest.fixture(autouse=True)
@@ -57,9 +57,10 @@ def test_files_are_written_by_their_suffixes(cli, folder):
 
 def test_a_contradiction_shows_the_rows_and_exits_with_4(cli, folder):
     (folder / "model.py").write_text(
-        "import knightstour as kt\ndef deny(problem, run): return kt.solve(kt.Board(1, 2))"
+        "from knightstour import Result\n"
+        "def boast(problem, run): return Result('unknown', None, None, '', 0, 0, bound=99)"
     )
-    done = cli("compare", "3x4", "--backends", "dfs,model:deny")
+    done = cli("compare", "3x4", "--minimize", "turns", "--backends", "cpsat,model:boast")
     assert (done.status, len(done.out.splitlines())) == (4, 3)
     assert "contradict" in done.err
 
@@ -87,6 +88,8 @@ def test_a_contradiction_shows_the_rows_and_exits_with_4(cli, folder):
         "5 --length 24 --random-holes 2",
         "5 --program ./nothing",
         "5 --program-input 3",
+        "5 --instances 3",
+        "5 --memory-limit lots",
         "5 --program true --parameter a=1",
     ],
 )
@@ -141,6 +144,36 @@ def test_a_table_of_text_is_printed_beside_files_of_other_forms(cli, folder):
     assert json.loads((folder / "a.csv").read_text())
 
 
+def test_a_colleague_reruns_kept_instances_and_reports_from_the_rows(cli, folder):
+    (folder / "path.edges").write_text("a b\nb c\n")
+    drawn = ["--random-holes", "0..2:2", "--random-starts", "--instances", 3, "--seeds", 2]
+    cli("compare", "3x4", *drawn, "--backends", "dfs", "--program", "echo Hi", "--keep", "kept")
+    cli("compare", "path.edges", "--all-starts", "--backends", "dfs", "--keep", "kept")
+    theirs = [row for row in read_comparison("kept/rows.jsonl") if row.backend == "dfs"]
+    tours = [read_tours(path)[0] for path in folder.glob("kept/runs/*.json")]
+    assert sum(bool(tour.verdict) for tour in tours) == sum(r.status == "found" for r in theirs) > 0
+    assert {path.read_text() for path in folder.glob("kept/runs/*.out")} == {"Hi\n"}
+    assert all(map(read_problem, folder.glob("kept/*.json")))
+
+    assert cli("compare", "kept", "--backends", "dfs", "--seeds", 2, "--save", "ours").status == 0
+    assert set(theirs) <= set(read_comparison("ours"))
+    assert {row.problem for row in theirs} == {row.problem for row in read_comparison("ours")}
+    done = cli("compare", "kept/rows.jsonl", "ours", "-o", "a.tex", "--plot", "scatter=a.svg")
+    assert (done.status, "echo" in (folder / "a.tex").read_text()) == (0, True)
+    for words in (["--seeds", 2], ["--closed"], ["--format", "jsonl", "-o", "ours"]):
+        assert cli("compare", "ours", *words).status == 2
+
+
+def test_a_folder_is_its_problem_files_and_namesakes_stay_apart(cli, folder):
+    for name, graph in (("s1", "Bw"), ("s2", "Bo")):
+        (folder / name).mkdir()
+        (folder / name / "g.g6").write_text(graph)
+        (folder / name / "README").write_text("Our graphs")
+        cli("compare", folder / name, "--closed", "--backends", "dfs", "--save", "rows")
+    ends = [(each.problem, each.statuses) for each in read_comparison("rows").summary()]
+    assert ends == [("g.g6 closed", {"found": 1}), ("g.g6 closed #2", {"impossible": 1})]
+
+
 def test_a_file_of_many_graphs_is_many_problems(cli, folder):
     (folder / "two.g6").write_text("Bw\nBo\n")  # a triangle and a path
     done = cli("compare", "two.g6", "--closed", "--backends", "dfs", "--format", "json")
@@ -150,7 +183,7 @@ def test_a_file_of_many_graphs_is_many_problems(cli, folder):
     ]
 
 
-def test_a_class_is_marked_and_only_a_changed_program_runs_again(cli, folder):
+def test_only_a_changed_program_runs_again(cli, folder):
     scripts = {"ada": "echo a1", "bob": "echo Hi", "cy": "kill -9 $$"}
     for name, script in scripts.items():
         (folder / f"{name}.sh").write_text(script)

@@ -1,6 +1,10 @@
 import pickle
+import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime
+from importlib.metadata import version
 
 import networkx as nx
 import pytest
@@ -8,6 +12,7 @@ import pytest
 import knightstour as kt
 from knightstour import Contradiction, compare, read_comparison
 from knightstour.app.comparing import runner
+from knightstour.app.solving import truth
 from knightstour.model.graph import board_graph
 
 SMALL = {"problems": "3x4..3x7:3", "backends": "static,greedy-random", "seeds": 3}
@@ -92,13 +97,14 @@ def test_progress_counts_to_the_end():
 
 
 def test_a_contradiction_raises_and_keeps_the_rows(tmp_path):
-    def denies(problem, run):
-        return kt.solve(kt.Board(1, 2))
+    def boast(problem, run):
+        return kt.Result("unknown", None, None, "", 0, 0, bound=99)
 
-    with pytest.raises(Contradiction, match=r"dfs found a tour.*denies claims") as raised:
-        compare("3x3..3x4", ["dfs", denies], save=tmp_path / "rows.jsonl")
+    problem = kt.Problem(kt.Board(3, 4), minimize="turns")
+    with pytest.raises(Contradiction, match=r"cpsat found a tour.*boast claims") as raised:
+        compare(problem, ["cpsat", boast], save=tmp_path / "rows.jsonl")
     kept = pickle.loads(pickle.dumps(raised.value)).comparison
-    assert len(kept) == 4
+    assert len(kept) == 2
     assert kept.rows == read_comparison(tmp_path / "rows.jsonl").rows
 
 
@@ -171,6 +177,68 @@ def test_direction_makes_another_problem():
     problems += [problems[0].replace(one_way=[arc]) for arc in ((0, 1), (1, 0))]
     statuses = [row.status for row in compare(problems, "cpsat")]
     assert statuses == ["found", "impossible", "impossible", "found"]
+
+
+def test_the_referee_settles_each_problem_once():
+    lazy, modest = (kt.program(f"echo {words}") for words in ("impossible", "No tour found"))
+    truth.cache_clear()
+    comparison = compare(["3x4", "4"], {"lazy": lazy, "modest": modest}, seeds=2)
+    ends = [{"wrong": 2}, {"unknown": 2}, {"impossible": 2}, {"impossible": 2}]
+    assert [summary.statuses for summary in comparison.summary()] == ends
+    assert (truth.cache_info().misses, any(row.claimed for row in comparison)) == (2, False)
+
+
+def test_each_instance_is_run_with_every_seed():
+    rows = compare("6", "greedy", random_holes=2, instances=3, seeds=[7, 8]).rows
+    draws = [row.holes for row in compare("6", "greedy", random_holes=2, seeds=3)]
+    assert [(row.holes, row.seed) for row in rows] == [(d, s) for d in draws for s in (7, 8)]
+
+
+@pytest.mark.parametrize(("side", "share", "holes"), [(30, "5%", 44), (5, "9%", 3), (5, "0%", 0)])
+def test_a_share_of_holes_leaves_the_colours_equal(side, share, holes):
+    (row,) = compare(kt.Problem(kt.Board(side), closed=True), "greedy", random_holes=share)
+    assert len(row.holes) in (holes, holes + 2 * (side == 30))
+
+
+def test_only_seeds_that_change_the_search_give_an_interval():
+    backends = ["warnsdorff", "sat", "warnsdorff-random"]
+    *repeated, varied = compare(kt.Problem(kt.Board(5), start="a1"), backends, seeds=8).summary()
+    assert {(each.success_interval, each.median_interval) for each in repeated} == {(None, None)}
+    assert varied.success_interval[0] < 1
+    assert varied.median_interval
+
+
+@pytest.mark.parametrize("change", [("knightstour", "0.0"), ("processor", "Z80")])
+def test_rows_from_elsewhere_stay_under_a_label_and_are_made_again(change, tmp_path):
+    (row,) = compare("3x4", "dfs")
+    save, environment = tmp_path / "rows.jsonl", dict([*row.environment.items(), change])
+    kt.Comparison([replace(row, environment=environment)]).write(save)
+    for _ in range(2):
+        compare("3x4", "dfs", save=save)
+        old, new = kt.Comparison(read_comparison(save))
+        assert (old.backend.count("@"), old.environment, new.backend) == (1, environment, "dfs")
+    assert len(save.read_text().splitlines()) == 2
+
+
+def test_a_row_has_its_date_its_solver_and_its_real_threads():
+    ours, theirs = compare("3x4", ["dfs", "cpsat-textbook[num_workers=4]"])
+    assert (ours.threads, theirs.threads) == (1, 4)
+    assert theirs.solver == f"ortools {version('ortools')}"
+    assert datetime.fromisoformat(ours.date) <= datetime.now(UTC)
+
+
+@pytest.mark.thorough
+def test_the_memory_limit_stops_programs_functions_and_our_own():
+    greed = "import time; held = b'x' * 300_000_000; time.sleep(%s)"
+    backends = {"program": kt.program([sys.executable, "-c", greed % 60])}
+    backends |= {"function": lambda *_: exec(greed % 60), "small": kt.program("sleep 0.3")}
+    *greedy, small = compare("1", backends, memory_limit="250MB", time_limit=60)
+    assert {row.reason for row in greedy} == {"the memory limit of 250 MB was reached"}
+    assert 0 < small.peak_memory < 10**7 < 250e6 < min(row.peak_memory for row in greedy)
+    (row,) = compare("1", kt.program([sys.executable, "-c", greed % 0.5]))
+    assert 300e6 < row.peak_memory < 330e6
+    ends = [compare("3x4", "dfs", memory_limit=limit).rows[0] for limit in ("1MB", "4GB")]
+    assert [(row.status, row.peak_memory > 0) for row in ends] == [("unknown", 1), ("found", 1)]
 
 
 def test_draws_respect_via():

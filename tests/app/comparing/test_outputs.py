@@ -1,11 +1,13 @@
 import csv
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from knightstour import Comparison, read_comparison
 from knightstour.app.comparing.comparison import PLOT_KINDS
+from knightstour.app.comparing.report import _plots
 from made_rows import row
 
 NAMES = ["=1+1", "_$\\frac{$", '"><script>alert(1)</script>']
@@ -64,8 +66,14 @@ def test_runs_that_were_all_refused_can_be_plotted(kind, tmp_path):
     refused = row(
         status="unsupported", seconds=0, aim="turns", start=(0, 0), rows=1, cols=1, squares=1
     )
-    Comparison([refused]).plot(kind, tmp_path / "plot.png")
+    Comparison([refused, replace(refused, backend="other")]).plot(kind, tmp_path / "plot.png")
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_report_maps_time_where_a_back_end_counts_no_nodes():
+    strip = {"rows": 1, "cols": 2, "squares": 2}
+    rows = [row(backend=str(n), nodes=n, start=(0, c), **strip) for n in (0, 9) for c in (0, 1)]
+    assert [kind for _, kind, _ in _plots(rows) if "map" in kind] == ["time-map"]
 
 
 def test_a_heat_map_needs_starts():
@@ -79,7 +87,7 @@ def test_a_back_end_that_failed_from_its_only_start_does_not_stop_the_report(tmp
     rows = [row(start=(0, col), **strip) for col in range(3)]
     rows.append(row(backend="once", status="unknown", start=(0, 0), **strip))
     Comparison(rows).write(tmp_path / "report.html")
-    assert "<h3>once</h3>" in (tmp_path / "report.html").read_text("utf-8")
+    assert ">once</td>" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_heat_map_crosses_the_impossible_starts():

@@ -45,12 +45,13 @@ def test_it_stands_alone_and_shows_names_as_text(page):
     assert page.locator("details tbody tr:visible").count() == len(ROWS)
     assert set(NAMES) <= set(page.locator("td").all_inner_texts())
     assert page.locator("script").count() == 0
-    assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 3
+    assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 5
 
 
 def test_it_opens_with_a_total_for_each_back_end(page):
     cells = page.locator("table").first.locator("td").all_inner_texts()
-    assert cells == [cell for name in NAMES for cell in (name, "3", "100%", "1.5 s", "3 found")]
+    names = [*NAMES, "virtual best"]
+    assert cells == [cell for name in names for cell in (name, "3", "100%", "1.5 s", "3 found")]
 
 
 @pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])

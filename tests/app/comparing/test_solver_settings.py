@@ -59,7 +59,7 @@ def test_logs_come_whole_under_a_heading_however_runs_are_spread():
     assert [bool(row.statistics) for row in rows] == [False, True] * 2
 
 
-def test_a_users_function_gets_parameters_and_a_log_and_may_only_claim(cli, tmp_path, monkeypatch):
+def test_a_users_function_gets_parameters_and_a_log(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("mine.py").write_text(
         "def deny(problem, run):\n    run.log(str(run.parameters))\n    return 'impossible'"
@@ -68,8 +68,7 @@ def test_a_users_function_gets_parameters_and_a_log_and_may_only_claim(cli, tmp_
     assert (done.status, done.err.count("{'depth': 3}")) == (0, 2)
     ours, theirs = done.out.splitlines()[-2:]
     assert ours.endswith(" 2 impossible")
-    assert theirs.endswith(" 2 claimed impossible")
-    assert done.out.count("claimed impossible") == 3
+    assert theirs.endswith(" 2 impossible")
 
 
 def test_numpys_numbers_and_infinities_are_saved_as_valid_json(tmp_path):
@@ -129,7 +128,13 @@ def test_released_rows_have_no_parameters_and_pickle_again():
     assert (again, hash(again), again.statistics) == (new, hash(new), {"b": 2})
 
 
-def test_a_released_row_of_a_users_function_is_a_claim_too():
-    assert row(status="impossible", source="0badc0de").claimed
-    assert not row(status="impossible").claimed
-    assert not row(source="0badc0de").claimed
+def test_a_claim_in_released_rows_had_no_referee_and_is_not_solved(tmp_path):
+    rows = [row(backend="mine", status="impossible", source="0badc0de"), row(status="impossible")]
+    kt.Comparison(rows).write(tmp_path / "rows.jsonl")
+    theirs, ours = kt.read_comparison(tmp_path / "rows.jsonl")
+    assert (theirs.status, theirs.claimed, ours.status, ours.claimed) == (
+        *("unknown", True),
+        *("impossible", False),
+    )
+    assert "unsettled claim" in written([theirs], "summary").decode()
+    assert kt.Comparison([theirs, row()]).contradictions()

@@ -1,4 +1,5 @@
 import statistics
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -115,6 +116,7 @@ def test_values_and_proofs_decide_the_totals(tmp_path):
         "good 1 1 100% 0% 7.7% >2 s 1 cut short",
         "quick 1 0 100% 0% 44.2% >2 s 1 cut short",
         "none 1 0 0% 0% 1 unsupported",
+        "virtual best 1 1 100% 100% 0% 500 ms 1 optimal",
     ]
     figures = [(s.success, s.proved, s.par2, s.bound) for s in Comparison(rows).summary()]
     assert figures == [(1, 0, 4, 72), (1, 0, 4, 72), (1, 1, 0.5, 78), (0, 0, None, None)]
@@ -130,7 +132,7 @@ def test_a_summarys_bound_holds_for_all_its_starts(aim, bound):
 
 def test_a_disproved_claim_counts_nowhere_but_its_row_stays(tmp_path):
     rows = [row(backend="liar", status="impossible", source="0"), row()]
-    assert printed(rows, "totals", tmp_path)[1] == "liar 1 0% 500 ms 1 disproved"
+    assert printed(rows, "totals", tmp_path)[2] == "liar 1 0% 500 ms 1 disproved"
     assert [(s.success, s.par2) for s in Comparison(rows).summary()] == [(0, 4), (1, 0.5)]
     lines = Comparison(rows).plot("solved").axes[0].lines
     assert [line.get_ydata()[-1] for line in lines[:2]] == [0, 1]
@@ -148,7 +150,61 @@ def test_intervals_are_those_of_the_textbooks():
     assert Comparison([row()] * 5).summary()[0].median_interval is None
 
 
+def duel(times):
+    """Two back ends on as many instances. None is a time-out."""
+    return [
+        row(backend=name, fingerprint=str(at), holes=((0, 0),), seconds=seconds or 2, status=status)
+        for at, pair in enumerate(times)
+        for name, seconds in zip("ab", pair, strict=True)
+        for status in ["found" if seconds else "timeout"]
+    ]
+
+
+def test_the_winner_comes_first_and_the_virtual_best_last(tmp_path):
+    rows = duel([(None, 1), (0.25, 0.5), (1, 0.25)])
+    assert printed(rows, "totals", tmp_path)[1:] == [
+        "b 3 100% 1.75 s 3 found",
+        "a 3 66.7% >3.25 s 2 found, 1 timeout",
+        "virtual best 3 100% 1.5 s 3 found",
+    ]
+    assert printed(rows, "versus", tmp_path)[1] == "b a 2 1 0 1"
+
+
+def test_the_paired_test_counts_instances_and_not_their_seeds():
+    """Nine heads in ten tosses: 2 * (1 + 10) / 1024."""
+    rows = duel([(0.1, 0.2)] * 8 + [(1, None), (0.3, 0.2), (None, None)])
+    repeated = [replace(each, seed=seed, nodes=seed) for each in rows for seed in range(5)]
+    for runs in (rows, repeated):
+        assert Comparison(runs).versus("a", "b") == (9, 1, 1, pytest.approx(22 / 1024))
+    assert Comparison(repeated[:10]).versus("b", "a") == (0, 5, 0, 1 / 16)
+    with pytest.raises(ValueError, match="no runs in common"):
+        Comparison(rows).versus("a", "c")
+
+
+def test_the_better_value_wins_before_the_time():
+    rows = [row(backend=str(n), aim="longest", objective=n, seconds=n / 10) for n in (8, 9)]
+    assert Comparison(rows).versus("9", "8").wins == 1
+
+
+def test_profile_and_scatter_pair_the_runs():
+    comparison = Comparison(duel([(None, 1), (0.25, 0.5), (1, 0.25)]))
+    a, b, _ = comparison.plot("profile").axes[0].lines
+    assert a.get_xydata()[1:-1].tolist() == [[1, 1], [4, 2]]
+    assert b.get_xydata()[1:-1].tolist() == [[1, 1], [1, 2], [2, 3]]
+    solved, failed, _ = comparison.plot("scatter").axes[0].lines
+    assert solved.get_xydata().tolist() == [[0.25, 0.5], [1, 0.25]]
+    assert failed.get_xydata().tolist() == [[2, 1]]
+
+
+def test_latex_keeps_one_unit_and_tells_a_claim(tmp_path):
+    best = {"aim": "turns", "objective": 8, "optimal": True}
+    rows = [row(seconds=0.0000123, source="0", **best), row(backend="b", seconds=1234, **best)]
+    first, second = printed(rows, "tex", tmp_path)[5:7]
+    assert ("0.0000123 s" in first, "1230 s" in second) == (True, True)
+    assert ("claimed" in first, "claimed" in second) == (True, False)
+
+
 def test_names_stay_text_in_latex(tmp_path):
     rows = [row(problem="[5%]", backend=r"\input{a_b}&", cpu_seconds=0.25)]
-    line = r"{}[5\%] & \textbackslash{}input\{a\_b\}\& & 1 & 100\% & 500 ms & 250 ms & 500 ms \\"
+    line = r"{}[5\%] & \textbackslash{}input\{a\_b\}\& & 1 & 100\% & 0.5 s & 0.25 s & 0.5 s \\"
     assert line in printed(rows, "tex", tmp_path)

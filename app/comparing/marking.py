@@ -1,0 +1,207 @@
+"""`mark`: each submission is built, run on every case, and judged against the truth."""
+
+import csv
+import io
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from glob import glob
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from ...model.problem import aim
+from ...model.runtime.run import Progress, Run
+from ...model.values import quoted
+from ..backends.outputs import answer_in
+from ..backends.programs import Command, Program, command_words, program, tail
+from ..backends.users import ProgramFailed
+from ..files import FilePath, atomic_file, check_path, suffix_of
+from ..formats.text import inert
+from ..pictures.drawing import picture_bytes
+from ..solving import REFUTED, truth
+from .backends import ComparedBackend
+from .cases import Case, Problems, list_cases
+from .comparison import TIME_LIMIT
+from .rows import Row, file_word
+from .runner import Job, Runner, refereed
+from .tables import rendered
+
+VERDICTS = ("right", "wrong", "missed", "timeout", "crashed", "not built", "unreadable")
+_BUILD_SECONDS = 120
+
+
+class Mark(NamedTuple):
+    """The verdict on one case. Only the first of each kind of fault has outputs and a picture."""
+
+    case: str
+    verdict: str
+    reason: str
+    printed: str = ""
+    errors: str = ""
+    picture: str = ""
+
+
+def mark(
+    problems: Problems,
+    submissions: str | Iterable[FilePath],
+    run: Command,
+    *,
+    build: Command | None = None,
+    input: str = "",
+    no_tour: str | Iterable[str] = (),
+    all_starts: bool = False,
+    time_limit: float | None = TIME_LIMIT,
+    output: FilePath | Iterable[FilePath] = (),
+    keep: FilePath | None = None,
+    progress: Progress | None = None,
+) -> list[dict[str, Any]]:
+    """Mark programs that find tours. They run with your rights.
+
+    Args:
+        problems: The problems, as for `compare`.
+        submissions: Folders or patterns, as `"class/*"`. Each folder is a submission.
+        run: The command that runs in each folder, as for `program`.
+        build: A command that runs there first.
+        input: The standard input of `run`.
+        no_tour: A course's own words for "there is no tour".
+        all_starts: Make a case of every start.
+        time_limit: The seconds for each case.
+        output: Files for the grades: `.csv`, or `.html` for the class's report.
+        keep: A folder for a private page of feedback to each submission.
+        progress: A function that is told which submission is next.
+
+    Returns:
+        For each submission, its name, its `cases`, a count for each verdict, and `first_fault`.
+
+    Examples:
+        >>> [grade] = mark("3x4", ".", "echo No tour", all_starts=True)
+        >>> grade["right"], grade["missed"]
+        (6, 6)
+    """
+    outputs = [output] if isinstance(output, str | os.PathLike) else list(output)
+    for path in outputs:
+        if suffix_of(path) not in ("csv", "html"):
+            raise ValueError(f"marks are written as .csv or .html, not as {quoted(str(path))}")
+        check_path(path)
+    folders = _folders([submissions] if isinstance(submissions, str) else submissions, keep)
+    cases = list_cases(problems, 1, all_starts, False, None, len(folders))
+    if any(aim(case.problem) for case in cases):
+        raise ValueError("mark judges whether a tour is right, and takes no objective")
+    phrases = (no_tour,) if isinstance(no_tour, str) else tuple(no_tour)
+    if not all(map(str.strip, phrases)):
+        raise ValueError("the words for no tour are empty")
+    commands = [_program(each, input) for each in (run, build) if each is not None]
+    if keep is not None:
+        Path(keep).mkdir(parents=True, exist_ok=True)
+
+    marks = {}
+    for name, folder in folders.items():
+        if progress:
+            progress(f"marking {name}, {len(marks) + 1:,} of {len(folders):,}")
+        own = [replace(each, folder=folder, no_tour=phrases) for each in commands]
+        marks[name] = list(_marks(cases, time_limit, *own))
+        if keep is not None:
+            _write(Path(keep, f"{file_word(name)}.html"), {name: marks[name]}, is_private=True)
+    for path in outputs:
+        _write(path, marks)
+    return [_grade(*each) for each in marks.items()]
+
+
+def _folders(patterns: Iterable[FilePath], keep: FilePath | None) -> dict[str, Path]:
+    """Each under the shortest name that tells it from the others."""
+    folders = []
+    for pattern in map(os.fspath, patterns):
+        paths = [pattern] if Path(pattern).is_dir() else sorted(glob(pattern))  # noqa: PTH207
+        if not (found := [Path(path).absolute() for path in paths if Path(path).is_dir()]):
+            raise ValueError(f"no folder matches {quoted(pattern)}: each submission is a folder")
+        folders += [folder for folder in found if keep is None or folder != Path(keep).absolute()]
+    root = os.path.commonpath([folder.parent for folder in folders])
+    return {str(folder.relative_to(root)): folder for folder in folders}
+
+
+def _program(command: Command, input: str) -> Program:
+    words = command_words(command)
+    if "/" not in words[0]:  # a mistyped compiler must not fail a whole class
+        program(words)
+    return Program(words, input, "the program", Path(), is_marked=True)
+
+
+def _marks(
+    cases: list[Case], time_limit: float | None, run: Program, build: Program | None = None
+) -> Iterator[Mark]:
+    seen, failure = {"right"}, None
+    for case in cases:
+        if build and (case is cases[0] or build.placeholders):
+            failure = _build_failure(replace(build, input=""), case)
+        if failure:
+            yield failure._replace(case=_title(case))
+            continue
+        with TemporaryDirectory(prefix="knightstour-") as scratch:
+            backend = ComparedBackend(run.name, run.name, {}, program=run)
+            job = Job(case, backend, time_limit, 1, 1, keep=Path(scratch))
+            row = refereed(Runner().measure(job)[0], job)
+            printed, errors = (Path(f"{job.kept_as}.{name}") for name in ("out", "err"))
+            made = Mark(_title(case), _verdict(row, run), row.reason or "")
+            if made.verdict not in seen:
+                seen.add(made.verdict)
+                made = made._replace(printed=tail(printed), errors=tail(errors))
+                made = made._replace(picture=_picture(made, case, run))
+        yield made
+
+
+def _title(case: Case) -> str:
+    return case.name if case.start is None else f"{case.name} from {case.start}"
+
+
+def _build_failure(build: Program, case: Case) -> Mark | None:
+    try:
+        code, printed, errors = build.execute(case.posed(), Run(time_limit=_BUILD_SECONDS))
+    except ProgramFailed as error:
+        code, printed, errors = 1, "", str(error)
+    lines = f"{errors}\n{printed}".strip().splitlines() or ["the build failed"]
+    cause = next((line for line in lines if "error" in line.lower()), lines[0])[:200]
+    reason = f"the build took over {_BUILD_SECONDS} s" if code is None else cause
+    return None if code == 0 else Mark("", "not built", reason, printed, errors)
+
+
+def _verdict(row: Row, run: Program) -> str:
+    reason = row.reason or ""
+    if row.status == "unsupported":
+        raise ValueError(reason)
+    absent = [word for word in run.words[1:] if not os.path.lexists(run.folder / word)]
+    lacks_file = "could not be run" in reason or any("." in w and w in reason for w in absent)
+    if row.status == "crashed" and lacks_file:
+        return "not built"
+    if reason.endswith(REFUTED):
+        return "missed"
+    return "right" if row.solved else row.status if row.status in VERDICTS else "unreadable"
+
+
+def _picture(made: Mark, case: Case, run: Program) -> str:
+    """Its walk with the fault marked, or a tour that it missed, or else only the problem."""
+    problem = case.posed()
+    with suppress(ValueError):  # too large to draw
+        if made.verdict == "wrong":
+            return picture_bytes(answer_in(made.printed, problem, run.pairs), "svg").decode()
+        return picture_bytes(
+            truth(problem) if made.verdict == "missed" else problem, "svg"
+        ).decode()
+    return ""
+
+
+def _grade(name: str, marks: list[Mark]) -> dict[str, Any]:
+    counts = {verdict: sum(each.verdict == verdict for each in marks) for verdict in VERDICTS}
+    faults = (f"{each.case}: {each.reason}" for each in marks if each.verdict != "right")
+    return {"submission": name, "cases": len(marks), **counts, "first_fault": next(faults, "")}
+
+
+def _write(path: FilePath, marks: dict[str, list[Mark]], is_private: bool = False) -> None:
+    grades, text = [_grade(*each) for each in marks.items()], io.StringIO()
+    if suffix_of(path) == "csv":
+        csv.writer(text).writerows([grades[0], *(map(inert, each.values()) for each in grades)])
+    else:
+        text.write(rendered("marks.html", grades=grades, marks=marks, is_private=is_private))
+    with atomic_file(path) as stream:
+        stream.write(text.getvalue().encode(errors="replace"))
