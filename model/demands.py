@@ -13,7 +13,7 @@ from typing import Any, Literal, get_args
 
 from . import kinds
 from .board import Board, is_plane
-from .graph import frozen_copy
+from .graph import frozen_copy, is_amount
 from .places import Move, Place, as_place, name_in, size_of
 from .primitives import Primitives, merged
 from .squares import Node
@@ -87,13 +87,16 @@ class Statement:
         optional: Iterable[Node] | bool = (),
         length: int | None = None,
         via: Iterable[Node] = (),
+        weight: str | None = None,
     ) -> None:
         arguments, place = locals(), as_place(board)
-        if isinstance(place, Board):
+        if not isinstance(place, Board):
+            place = frozen_copy(place, weight)
+            vars(self).update(board=None, _graph=place)
+        elif weight is None:
             vars(self).update(board=place)
         else:
-            place = frozen_copy(place)
-            vars(self).update(board=None, _graph=place)
+            raise ValueError("weight names an attribute of a graph's edges: a board has none")
         made = {}
         for name, demand in DEMANDS.items():
             value = vars(self)[name] = demand.kind.checked(arguments[name], name, place)
@@ -170,6 +173,10 @@ def _against_minimize(place: Place, made: Made) -> str | None:
 def _against_weight(place: Place) -> str | None:
     if isinstance(place, Board):
         return "minimize='weight' needs a networkx graph with weights on its edges"
+    if not any("weight" in data for *_, data in place.edges(data=True)):
+        stated = (item for *_, data in place.edges(data=True) for item in data.items())
+        if names := sorted({quoted(name) for name, value in stated if is_amount(value)}):
+            return f"no edge has a weight: name {' or '.join(names)} with weight= or --weight"
     for a, b, weight in place.edges(data="weight", default=1):
         if not (isinstance(weight, Real) and abs(weight) < _HEAVIEST):
             edge = f"{quoted(a)}-{quoted(b)}"

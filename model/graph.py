@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Graph: TypeAlias = "nx.Graph[Any]"
 
 LARGEST_GRAPH = 1_000_000  # networkx needs about 2 KB a square
+WEIGHT_NAME = "weight_name"  # a graph's attribute: what its source called the weights
 
 _copies: WeakSet[Graph] = WeakSet()
 _built: WeakValueDictionary[Board, Graph] = WeakValueDictionary()
@@ -56,32 +57,49 @@ def graph_is_built(board: Board) -> bool:
     return board in _built
 
 
-def frozen_copy(graph: Any) -> Graph:
-    """A copy that later edits cannot reach, without loops and with the lightest parallel edge."""
+def frozen_copy(graph: Any, weight: str | None = None) -> Graph:
+    """A copy that later edits cannot reach, without loops and with the lightest parallel edge.
+
+    The edges' attribute `weight` becomes their "weight", and the graph keeps its name.
+    """
     import networkx as nx
 
     if not isinstance(graph, nx.Graph):
         raise ValueError(f"expected a Board or a networkx graph, not {quoted(graph)}")
-    if graph in _copies:
+    if graph in _copies and weight is None:
         return graph
     if not len(graph):
         raise ValueError("the graph has no nodes: a tour needs at least one")
-    edges = list(graph.edges(data=True))
-    if graph.is_multigraph():
-        edges.sort(key=lambda edge: _rank(edge[2].get("weight", 1)), reverse=True)
+    edges = [(a, b, data) for a, b, data in graph.edges(data=True) if a != b]
     copy: Graph = nx.DiGraph() if graph.is_directed() else nx.Graph()
+    copy.graph.update(graph.graph)
+    if weight is not None:
+        if bare := next(((a, b) for a, b, data in edges if weight not in data), None):
+            raise ValueError(f"the edge {quoted(bare)} has no attribute {quoted(weight)}")
+        edges = [(a, b, {**data, "weight": data[weight]}) for a, b, data in edges]
+        copy.graph[WEIGHT_NAME] = weight
+    if graph.is_multigraph() and any("weight" in data for *_, data in edges):
+        edges = [(a, b, {"weight": 1, **data}) for a, b, data in edges]
+        edges.sort(key=lambda edge: weight_rank(edge[2]["weight"]), reverse=True)
     copy.add_nodes_from(graph.nodes(data=True))
-    copy.add_edges_from(
-        (a, b, {"weight": 1, **data} if graph.is_multigraph() else data)
-        for a, b, data in edges
-        if a != b
-    )
-    nx.freeze(copy)
-    _copies.add(copy)
-    return copy
+    copy.add_edges_from(edges)
+    return adopted(copy)
 
 
-def _rank(weight: Any) -> Any:
+def adopted(graph: Graph) -> Graph:
+    """A new graph without loops or parallel edges, frozen, so that a problem need not copy it."""
+    import networkx as nx
+
+    _copies.add(nx.freeze(graph))
+    return graph
+
+
+def is_amount(value: object) -> bool:
+    """Whether it may be meant as a weight: a number, or a text such as `12 km`."""
+    return str(value).lstrip("+-.$€£")[:1].isdigit()
+
+
+def weight_rank(weight: Any) -> Any:
     """A weight that is no number outlasts its parallel edges, so that an objective refuses it."""
     is_number = isinstance(weight, Real) and weight == weight
     return weight if is_number else -math.inf

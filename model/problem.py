@@ -40,6 +40,7 @@ class Problem(Statement, Shown):
         length: The number of squares to visit. Without `optional`, any may be left out.
         via: Squares to visit in this order. On a closed tour with nothing else to number it, the
             first of them is step 1.
+        weight: The attribute of a graph's edges that holds their weights, if it is not `weight`.
 
     Raises:
         ValueError: A square is off the board, two demands claim one square or step, or a demand

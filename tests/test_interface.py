@@ -24,7 +24,7 @@ measure(tour, board=None)
 program(command, *, input='', name=None)
 puzzle(problem, *, gap=None, seed=0, time_limit=None, workers=None, progress=None)
 read_comparison(path)
-read_problem(path, *, hole_mark=None, format=None, directed=False)
+read_problem(path, *, hole_mark=None, format=None, directed=None, weight=None)
 read_tours(path, *, board=None, read_as=None, hole_mark=None)
 sample(problem, number=1, *, seed=0, time_limit=None, workers=None, memory_limit=None,
     progress=None)
@@ -40,7 +40,7 @@ Board(rows, cols=None, *, holes=(), leaper=(1, 2), wrap=None)
 Box(*sides, holes=(), leaper=(1, 2))
 Problem(board, *, start=None, end=None, closed=False, clues=None, required=(), forbidden=(),
     symmetry=None, minimize=None, longest=False, uncrossed=False, strictly_open=False, magic=False,
-    one_way=(), optional=(), length=None, via=())
+    one_way=(), optional=(), length=None, via=(), weight=None)
 Problem.replace(**changes)
 Tour(board, squares)
 Tour.canonical(*, closed=None)
@@ -101,6 +101,7 @@ Uniqueness solutions result second
 PROBLEM_OPTIONS = """
 --board-format --closed --clue --directed --end --forbid --hole --hole-mark --leaper --length
 --magic --one-way --optional --output --require --start --strictly-open --symmetry --via --wrap -o
+--undirected --weight
 """
 AIMS = "--longest --minimize --uncrossed"
 OPTIONS = f"""

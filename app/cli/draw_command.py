@@ -12,7 +12,7 @@ from ..formats.board_formats import GRAPH_SUFFIXES
 from ..formats.exports import is_export
 from ..formats.graph_tables import is_edge_list
 from ..formats.header import HEADER, has_board
-from ..formats.problems import parse_problem
+from ..formats.problems import parse_problems
 from ..formats.recognition.readings import ReadTour, Setting, amended, mistrust
 from ..formats.text import blaming, read_text
 from ..formats.tours import is_array, parse_tours, tours_in
@@ -95,7 +95,7 @@ def _content(file: str, setting: Setting, options: ProblemOptions) -> list[ReadT
         tours = [] if header and not has_board(header) else parse_tours(text, setting)
         if tours and not _is_problem(tours[0], text):
             return [amended(tour, options.applied_to) for tour in tours]
-        return options.applied_to(parse_problem(text, options.hole_mark))
+        return options.applied_to(parse_problems(text, options.hole_mark, options.asked)[0])
 
 
 def _is_problem(tour: ReadTour, text: str) -> bool:

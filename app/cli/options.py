@@ -16,7 +16,7 @@ from ...model.board import WRAPS, altered, board_of, parse_sides
 from ...model.demands import DEMANDS, About, Demand
 from ...model.problem import Problem, with_words
 from ...model.values import quoted
-from ..formats.board_formats import BOARD_FORMATS, BoardFormat, only_problem, refuse_undirected
+from ..formats.board_formats import BOARD_FORMATS, Asked, BoardFormat, only_problem, refuse_unmet
 
 Command = Callable[..., Any]
 
@@ -89,6 +89,8 @@ _BOARD_OPTIONS = [
         help=f"{', '.join(BOARD_FORMATS)} [by the file's suffix or content].",
     ),
     click.option("--directed", is_flag=True, help="Read a graph file's edges as arcs."),
+    click.option("--undirected", is_flag=True, help="Let its edges go both ways."),
+    single_option("--weight", metavar="NAME", help="Its column or attribute with the weights."),
 ]
 _METAVARS = {
     kinds.OneSquare: "SQUARE",
@@ -123,6 +125,14 @@ class ProblemOptions:
     hole_mark: str | None = None
     board_format: BoardFormat | None = None
     directed: bool = False
+    undirected: bool = False
+    weight: str | None = None
+
+    @property
+    def asked(self) -> Asked:
+        if self.directed and self.undirected:
+            raise ValueError("--directed and --undirected contradict each other: choose one")
+        return Asked(self.directed if self.directed or self.undirected else None, self.weight)
 
     def problem(self, board: str) -> Problem:
         """The problem for a BOARD argument: a size, a file, or `-` for standard input."""
@@ -138,14 +148,13 @@ class ProblemOptions:
         from ..formats.problems import read_problems  # loads the decoder and the recognisers
 
         problems = read_problems(
-            board, hole_mark=self.hole_mark, format=self.board_format, directed=self.directed
+            board, hole_mark=self.hole_mark, format=self.board_format, **self.asked._asdict()
         )
         return list(map(self.applied_to, problems))
 
     def applied_to(self, problem: Problem) -> Problem:
         board = problem.board
-        if self.directed:
-            refuse_undirected(problem)
+        refuse_unmet(self.asked, problem)
         if self.holes or self.leapers or self.wrap:
             if board is None:
                 raise ValueError("--hole, --leaper and --wrap need a board, and this is a graph")

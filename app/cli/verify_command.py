@@ -173,7 +173,7 @@ def _settings(
     lone other file.
     """
     typed = typed_setting(board, read_as, options)
-    graphs = (".hcp", ".col", *GRAPH_SUFFIXES)
+    graphs = tuple(GRAPH_SUFFIXES)
     boards = [file for file in files if file.lower().endswith(graphs) or is_export(file)]
     if board or len(boards) != 1 or len(files) == 1:
         yield from ((file, typed) for file in files)

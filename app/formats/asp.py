@@ -9,11 +9,11 @@ from itertools import pairwise
 import numpy as np
 
 from ...model.board import Board
-from ...model.graph import Graph
 from ...model.problem import Problem
 from ...model.squares import pair_name
 from ...model.values import quoted
-from .graph_tables import check_size, named_graph, number_in
+from .board_formats import Asked
+from .edges import Edges, check_size, columns_of, graph_problem, with_numbers
 from .recognition.layouts import coordinate_readings, number_readings
 from .recognition.readings import Reading, Setting, best, flawed
 
@@ -23,28 +23,21 @@ Atoms = dict[tuple[str, int], list[Numbers]]  # by the predicate's name and arit
 _NUMBERS = r"(?:[0-9]{1,9}+(?![0-9])|[ ,]|\([0-9]{1,9}+, ?[0-9]{1,9}+\))++"
 _ATOM = re.compile(rf"\b([a-z]\w*+)\(({_NUMBERS})\)")  # `move(1,1,2,3)` or `at(7,(2,3))`
 _COMMENT = re.compile(r"%\*[^%]*\*%|%.*")  # `% a line` or `%* a block *%`
-_SIZE = re.compile(r"\bsize\([0-9, ]++\) *+\.")  # `size(8).`
 _ANSWER = re.compile(r"(?m)^(?=Answer: [0-9]|[ \t]*+$)")  # clingo's caption, or a blank line
 _INSTANCE = {("size", 1), ("size", 2), ("forbidden", 2), ("givenmove", 4)}
 
+_POOL = re.compile(r'\b(\w++)\(([^()";]*+;[^()"]*+)\)\s*+\.')  # `node(a;b).` is two facts
 _NAME = r'\s*+(-?\w++|"[^"\n]*+")\s*+'
 _EDGE = re.compile(rf"\b(edge|arc)\({_NAME},{_NAME}(?:,\s*+(-?[0-9]{{1,30}}+)\s*+)?\)\s*+\.")
 _NODES = re.compile(rf"\b(?:node|vtx|vertex)\({_NAME}(?:\.\.\s*+([0-9]{{1,12}})\s*+)?\)\s*+\.")
 
 
-def is_asp_instance(text: str) -> bool:
-    return "size(" in text and _SIZE.search(text) is not None
-
-
-def is_asp_graph(text: str) -> bool:
-    return "(" in text and _EDGE.search(text) is not None
-
-
-def asp_problem(text: str, directed: bool) -> Problem:
+def instance(text: str, asked: Asked) -> list[Problem]:
     """`size(n)`, with `forbidden(r,c)` for a hole and `givenmove(r,c,r,c)`, counted from 1."""
     text = _COMMENT.sub("", text)
-    if is_asp_graph(text):
-        return Problem(_graph(text, directed))
+    text = _POOL.sub(lambda pool: " ".join(f"{pool[1]}({a})." for a in pool[2].split(";")), text)
+    if _EDGE.search(text):
+        return [graph_problem(with_numbers(_edges(text)), asked)]
     atoms = _atoms(text)
     others = [f"{name}/{arity}" for name, arity in atoms.keys() - _INSTANCE]
     if others := sorted(others) or _ATOM.sub("", text).replace(".", " ").split():
@@ -65,10 +58,10 @@ def asp_problem(text: str, directed: bool) -> Problem:
 
     holes = [square(*hole) for hole in atoms["forbidden", 2]]
     required = [(square(*move[:2]), square(*move[2:])) for move in atoms["givenmove", 4]]
-    return Problem(Board(rows, cols, holes=holes), required=required)
+    return [Problem(Board(rows, cols, holes=holes), required=required)]
 
 
-def _graph(text: str, directed: bool) -> Graph:
+def _edges(text: str) -> Edges:
     """`edge(a,b)` or `arc(a,b)`, perhaps with a weight, and `node(a)` or `node(1..n)`."""
     if other := _NODES.sub("", _EDGE.sub("", text)).split():
         raise ValueError(
@@ -85,10 +78,9 @@ def _graph(text: str, directed: bool) -> Graph:
     facts = _EDGE.findall(text)
     if len(kinds := {kind for kind, *_ in facts}) > 1:
         raise ValueError("the graph has both edge and arc facts: write an edge as two arcs")
-    edges = [
-        (a.strip('"'), b.strip('"'), *map(number_in, weight.split())) for _, a, b, weight in facts
-    ]
-    return named_graph(names, edges, directed or kinds == {"arc"})
+    pairs = [(a.strip('"'), b.strip('"')) for _, a, b, _ in facts]
+    columns = columns_of([{"weight": weight} if weight else {} for *_, weight in facts])
+    return Edges(pairs, columns, names, kinds == {"arc"} or None)
 
 
 def answer_sets(text: str, line: int, setting: Setting) -> list[tuple[Reading, int | None]]:

@@ -1,4 +1,4 @@
-"""Graph files that say what they are: graph6, GraphML, GML, DIMACS, and TSPLIB with its tours.
+"""Graph files that say what they are: graph6, GraphML, GML, Matrix Market, DIMACS and TSPLIB.
 
 Only TSPLIB says that the tour is closed. Its nodes count from 1: a board's squares row by row,
 holes skipped. An open problem gets a bridge of three more nodes, from any end to any start.
@@ -9,6 +9,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import StringIO
 from typing import Any
 
 import numpy as np
@@ -17,20 +18,21 @@ from numpy.typing import NDArray
 from ...model.circuit import possible_ends
 from ...model.graph import LARGEST_GRAPH, Graph
 from ...model.network.arrays import build_network
+from ...model.places import Move
 from ...model.primitives import ENDS_AND_MOVES
 from ...model.problem import Problem, unhonoured, unlisted
 from ...model.runtime.run import Run
 from ...model.tour import PIECE
 from ...model.values import quoted
-from .graph_tables import Edge, check_size, new_graph
+from .board_formats import Asked
+from .edges import NUMBER, Edges, check_size, columns_of, graph_problem
 from .text import check_depth
 from .tour_writers import BRIDGE, lines
 
 _NODE = "([0-9]{1,12})"
-_SIZES = re.compile(rf"(?m)^[ \t]*+p(?: ++([a-z]++))?[ \t]++{_NODE}[ \t]++{_NODE}")  # `p edge 9 8`
-_DIMACS_EDGE = re.compile(rf"e\s+{_NODE}\s+{_NODE}")  # `e 1 7`
+_SIZES = re.compile(rf"(?m)^[ \t]*+p(?:[ \t]++([a-z]++))?[ \t]++{_NODE}[ \t]++{_NODE}")
+_DIMACS_EDGE = re.compile(rf"([ea])\s+{_NODE}\s+{_NODE}(?:\s+({NUMBER.pattern}))?")  # `e 1 7`
 _GRAPH6 = re.compile(r"(?:>>(?:graph|sparse)6<<)?(:?)([?-~]++)")  # sparse6 has the colon
-_GML = re.compile(r"(?m)^[ \t]*+graph\s*+\[")
 _GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
 
 _BRIDGED = "COMMENT : an open tour: the last three nodes lead from its end back to its start"
@@ -60,7 +62,7 @@ def is_graph6(text: str) -> bool:
     return word.startswith(">>") or (nodes > 1 and (is_as_long or bool(found[1] and data)))
 
 
-def graph6_graphs(text: str, _: bool) -> list[Graph]:
+def graph6(text: str, _: Asked) -> list[Problem]:
     """A graph on each line, in graph6 or sparse6. Their sizes are checked before any is built."""
     import networkx as nx
 
@@ -76,10 +78,8 @@ def graph6_graphs(text: str, _: bool) -> list[Graph]:
         check_size(nodes, edges)
         codes.append((found[1] + found[2]).encode())
     with _reading("graph6"):
-        return [
-            nx.from_sparse6_bytes(code) if code.startswith(b":") else nx.from_graph6_bytes(code)
-            for code in codes
-        ]
+        readers: Any = nx.from_graph6_bytes, nx.from_sparse6_bytes
+        return [Problem(readers[code.startswith(b":")](code)) for code in codes]
 
 
 def _graph6_size(code: str) -> tuple[int, str]:
@@ -89,48 +89,68 @@ def _graph6_size(code: str) -> tuple[int, str]:
     return sum((ord(digit) - 63) << 6 * place for place, digit in digits), code[stop:]
 
 
-def is_graphml(text: str) -> bool:
-    return "<graphml" in text
-
-
-def graphml_graphs(text: str, _: bool) -> list[Graph]:
+def graphml(text: str, asked: Asked) -> list[Problem]:
     import networkx as nx
 
     if "<!ENTITY" in text:  # a few lines of them can stand for gigabytes
         raise ValueError("XML entities are not read: save the graph without them")
     check_depth(text, r"<[\w:]++(?:[^<>/]|/(?!>))*+>", "</")
     check_size(max(text.count("<node"), 1), text.count("<edge"))
+    text = re.sub(r"""(<key\b[^<>]*\bfor=["'])all""", r"\1edge", text)  # networkx drops its default
     with _reading("GraphML"):
         graphs = list(nx.GraphMLReader()(string=text.strip().replace("<graphml>", _GRAPHML)))
     if not graphs or len(graphs) < len(re.findall(r"<graph[\s>]", text)):
         raise ValueError("a GraphML file must have graphs, and none of them within another")
-    return [_weighted(graph, graph.graph["edge_default"]) for graph in graphs]
+    return [_problem(graph, asked) for graph in graphs]
 
 
-def is_gml(text: str) -> bool:
-    return "graph" in text and _GML.search(text) is not None
-
-
-def gml_graphs(text: str, _: bool) -> list[Graph]:
-    """Nodes go by their labels if each has its own, and else by their ids."""
+def gml(text: str, asked: Asked) -> list[Problem]:
     import networkx as nx
 
     check_depth(text)
     check_size(max(len(re.findall(r"\bnode\s*+\[", text)), 1))
+    # networkx would read 1e-05 as 1.
+    text = re.sub(
+        r'("[^"]*+")|(?<=\s)[-+]?\d++(?=[eE][-+]?\d)', lambda m: m[1] or f"{m[0]}.0", text
+    )
     with _reading("GML"):
         graph = nx.parse_gml(text, label="id")
-        labels = nx.get_node_attributes(graph, "label")
-        if len(set(labels.values())) == len(graph):
-            graph = nx.relabel_nodes(graph, labels)
-    return [_weighted(graph, {})]
+    return [_problem(graph, asked)]
 
 
-def _weighted(graph: Graph, defaults: dict[str, object]) -> Graph:
-    """The graph with a `weight` where the file has a default for it, or calls it `Weight`."""
-    for *_, data in graph.edges(data=True):
-        stated = [*defaults.items(), *data.items()]
-        data.update(("weight", value) for key, value in stated if str(key).lower() == "weight")
-    return graph
+def _problem(graph: Graph, asked: Asked) -> Problem:
+    """Nodes go by their labels or names if each has its own, and else by their ids."""
+    choices = (dict(graph.nodes(data=key)) for key in ("label", "name"))
+    names = next((c for c in choices if len({*map(str, c.values())} - {"None"}) == len(c)), None)
+    names = {node: str(names[node]) if names else node for node in graph}
+    defaults = graph.graph.get("edge_default", {})
+    columns = columns_of([defaults | data for *_, data in graph.edges(data=True)])
+    pairs = [(names[a], names[b]) for a, b in graph.edges()]
+    asked = asked._replace(directed=asked.directed and graph.is_directed())  # the order is lost
+    return graph_problem(Edges(pairs, columns, [*names.values()], graph.is_directed()), asked)
+
+
+def matrix_market(text: str, asked: Asked) -> list[Problem]:
+    """Nodes count from 1. A general matrix is directed, unless it is symmetric."""
+    from scipy import io, sparse
+
+    with _reading("Matrix Market file"):
+        rows, cols, count, layout, field, symmetry = io.mminfo(StringIO(text))
+    if rows != cols or field == "complex" or symmetry not in ("general", "symmetric"):
+        raise ValueError("a graph's matrix is square, real, and general or symmetric")
+    check_size(rows, count)
+    # SciPy reads only the front of a line such as `1 2 3,5`.
+    value = {"pattern": [], "integer": [r"-?\d+"]}.get(field, [r"[-+]?\d*\.?\d+\.?(e[-+]?\d+)?"])
+    entry = re.compile(r"\s+".join([_NODE, _NODE] * (layout != "array") + value), re.I)
+    for number, line in [each for each in _lines(text) if each[1][0] != "%"][1:]:
+        if not entry.fullmatch(line):
+            raise ValueError(f"line {number}, {quoted(line)}, is no entry of this {field} matrix")
+    with _reading("Matrix Market file"):
+        matrix = sparse.coo_array(io.mmread(StringIO(f"{text}\n")))
+    pairs = list(zip((matrix.row + 1).tolist(), (matrix.col + 1).tolist(), strict=True))
+    columns: Any = {"the matrix": matrix.data.tolist()} if value else {}
+    directed = bool((matrix != matrix.T).nnz) or {*pairs} != {(b, a) for a, b in pairs}
+    return [graph_problem(Edges(pairs, columns, range(1, rows + 1), directed), asked)]
 
 
 @contextmanager
@@ -144,34 +164,31 @@ def _reading(format: str) -> Iterator[None]:
         raise ValueError(f"the {format} is broken: {quoted(str(error))}") from None
 
 
-def is_dimacs(text: str) -> bool:
-    return "p" in text and _SIZES.search(text) is not None
-
-
-def dimacs_graphs(text: str, directed: bool) -> list[Graph]:
+def dimacs(text: str, asked: Asked) -> list[Problem]:
     sizes = _SIZES.search(text)
     if not sizes:
         raise ValueError("a DIMACS graph gives its numbers of nodes and edges, as `p edge 9 8`")
     kind, size, promised = sizes[1], int(sizes[2]), int(sizes[3])
-    if kind not in (None, "edge", "edges", "col"):
+    if kind not in (None, "edge", "edges", "col", "sp"):
         raise ValueError(f"this DIMACS file is of the kind {quoted(kind)}: a graph has `p edge`")
     check_size(size)
-    edges: list[Edge] = []
+    pairs, attributes = [], []
     for number, line in _lines(_SIZES.sub("", text, 1)):
-        if edge := _DIMACS_EDGE.fullmatch(line):
-            edges.append((int(edge[1]), int(edge[2])))
+        if (edge := _DIMACS_EDGE.fullmatch(line)) and (edge[1] == "a") == (kind == "sp"):
+            pairs.append((int(edge[2]), int(edge[3])))
+            attributes.append({"weight": edge[4]} if edge[4] else {})
         elif not line.startswith("c"):
             raise ValueError(f"line {number}, {quoted(line)}, is no edge such as `e 1 7`")
-    if len(edges) < promised != 2 * len(edges):  # some files count an edge from both its ends
-        raise ValueError(f"the file promises {promised:,} edges and has {len(edges):,}")
-    return [_numbered_graph(size, edges, directed)]
+    if len(pairs) < promised:
+        raise ValueError(f"the file promises {promised:,} edges and has {len(pairs):,}")
+    edges = Edges(pairs, columns_of(attributes), _numbered(size, pairs), kind == "sp" or None)
+    return [graph_problem(edges, asked)]
 
 
-def _numbered_graph(size: int, edges: list[Edge], directed: bool = False) -> Graph:
-    """The graph on the nodes 1 to `size`."""
+def _numbered(size: int, edges: list[Move]) -> range:
     if stray := next((edge for edge in edges if not 1 <= min(edge) <= max(edge) <= size), None):
         raise ValueError(f"the edge {stray[0]} {stray[1]} leaves the nodes 1 to {size:,}")
-    return new_graph(range(1, size + 1), edges, directed)
+    return range(1, size + 1)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -206,15 +223,7 @@ def hcp_text(problem: Problem) -> Iterator[str]:
     yield "-1\nEOF\n"
 
 
-def is_tsplib_problem(text: str) -> bool:
-    upper = text.upper()
-    if "_SECTION" not in upper:  # far quicker than the search
-        return False
-    sections = {key for key, _ in _KEYWORD.findall(upper) if key.endswith("_SECTION")}
-    return bool(sections - {"TOUR_SECTION"})
-
-
-def tsplib_problem(text: str) -> Problem:
+def hcp(text: str, _: Asked) -> list[Problem]:
     """The closed problem of an `.hcp` file, or the open one that we wrote with a bridge."""
     fields = _hcp_fields(text)
     size = _dimension(fields)
@@ -222,17 +231,19 @@ def tsplib_problem(text: str) -> Problem:
         raise ValueError(f"an .hcp file needs a DIMENSION from 1 to {LARGEST_GRAPH:,}")
     if _word(fields, "EDGE_DATA_FORMAT") == "ADJ_LIST":
         runs = _runs(fields["EDGE_DATA_SECTION"])
-        edges: list[Edge] = [(run[0], other) for run in runs for other in run[1:]]
+        edges: list[Move] = [(run[0], other) for run in runs for other in run[1:]]
     else:
         edges = _pairs(fields, "EDGE_DATA_SECTION")
     required = _pairs(fields, "FIXED_EDGES") + _pairs(fields, "FIXED_EDGES_SECTION")
-    graph = _numbered_graph(size, edges + required)
+    edges += required
+    graph = graph_problem(Edges(edges, {}, _numbered(size, edges)), Asked()).graph
     if _BRIDGED not in text or set(graph.adj.get(size - 1, ())) != {size - 2, size}:
-        return Problem(graph, closed=True, required=required)
+        return [Problem(graph, closed=True, required=required)]
     ends, starts = (set(graph[pier]) - {size - 1} for pier in (size - 2, size))
+    graph = graph.copy()
     graph.remove_nodes_from(range(size - 2, size + 1))
     start, end = (min(nodes) if len(nodes) == 1 else None for nodes in (starts, ends))
-    return Problem(graph, start=start, end=end, required=required)
+    return [Problem(graph, start=start, end=end, required=required)]
 
 
 def listed_tours(text: str) -> list[tuple[NDArray[np.int64], int | None]]:
@@ -281,6 +292,9 @@ def _hcp_fields(text: str) -> dict[str, str]:
         raise ValueError("an .hcp file needs an EDGE_DATA_SECTION")
     if re.search(r"(?m)^[ \t]*[0-9]", fields.get("EOF", "")):
         raise ValueError("there are numbers after EOF")
+    last = "".join([*fields.values()][-1].split()[-1:])
+    if "EOF" not in fields and last.isdigit():
+        raise ValueError("the file is cut short: its list has no closing -1")
     return fields
 
 
@@ -293,7 +307,7 @@ def _dimension(fields: dict[str, str]) -> int | None:
     return int(word) if re.fullmatch("[0-9]{1,12}", word) else None
 
 
-def _pairs(fields: dict[str, str], key: str) -> list[Edge]:
+def _pairs(fields: dict[str, str], key: str) -> list[Move]:
     run, *more = _runs(fields.get(key, "")) or [[]]
     if more or len(run) % 2:
         raise ValueError(f"the {key} must hold pairs of nodes, and then -1")

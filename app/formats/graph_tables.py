@@ -1,329 +1,385 @@
-"""Graphs as bare tables: edge lists and adjacency matrices.
+"""Graphs as bare tables: edge lists, adjacency matrices and adjacency lists.
 
-Neither says what it is, so each has a test of whether a text looks like one, and a reader that
-takes the text as one or says why it cannot.
+Each line is read, or is a comment or a title, or else the file is refused. No table says what it
+is, so each kind also has a test of whether a text looks like one.
 """
 
+import ast
 import csv
-import logging
-import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
-from typing import Any, NamedTuple
+from contextlib import suppress
+from itertools import chain, dropwhile
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.graph import LARGEST_GRAPH, Graph
-from ...model.squares import Node
+from ...model.problem import Problem
 from ...model.values import quoted
-from .text import MOST_LINES, check_depth
-
-Edge = tuple[Any, ...]  # two nodes, and perhaps a weight
-
-_COMMENT = re.compile(r"(?m)(?:^|[ \t])(?:#|%|//).*")
-_ENDING = re.compile(r"(?m)^(?:-1|EOF|```\w*+)[ \t]*+$")
-_INNER_LIST = re.compile(r"[\[(]([^][()]*+)[\])]")
-_GAP = re.compile(r"[\t;,]|->|--| - ")  # between the nodes of `a -> b`, where blanks part cells
-_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,30}+(?:[.,][0-9]*+)?|\.[0-9]++)(?:e[-+]?[0-9]{1,2})?", re.I)
-_COUNT = re.compile("[0-9]{1,12}")
-_MOST_TITLES = 4  # lines above the edges
-_COLUMNS = (
-    {"from", "source", "src", "tail", "start", "node1"},
-    {"to", "target", "dst", "dest", "destination", "head", "end", "node2"},
-    {"weight", "cost", "distance", "length"},
+from .board_formats import TOP, Asked
+from .edges import (
+    COUNT,
+    IDS,
+    NUMBER,
+    Edges,
+    check_size,
+    columns_of,
+    graph_problem,
+    numbers_in,
+    with_numbers,
 )
-_HEADING = re.compile(r'(?im)^"?(?:from"?[,;\t ]+"?to|source"?[,;\t ]+"?target)"?(?:[,;\t]|$)')
+from .text import check_depth
 
-log = logging.getLogger("knightstour")
+Rows = list[list[str]]
 
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    def __str__(self) -> str:
-        return f"line {self.line}, {quoted(' '.join(self.cells))},"
-
-
-def check_size(nodes: int, edges: int = 0) -> None:
-    if not 0 < nodes <= LARGEST_GRAPH or edges > MOST_LINES:
-        raise ValueError(
-            f"a file has from 1 to {LARGEST_GRAPH:,} nodes, and up to {MOST_LINES:,} edges"
-        )
-
-
-def new_graph(nodes: Sequence[Node], edges: Sequence[Edge], directed: bool) -> Graph:
-    """Of parallel edges, the problem keeps the lightest."""
-    import networkx as nx
-
-    is_weighted = any(edge[2:] for edge in edges)
-    kinds: Any = (nx.MultiGraph, nx.MultiDiGraph) if is_weighted else (nx.Graph, nx.DiGraph)
-    graph: Graph = nx.empty_graph(nodes, kinds[directed])
-    graph.add_edges_from(((a, b, {"weight": w[0]} if w else {}) for a, b, *w in edges))
-    return graph
+_MARK = "(?:#|%|//)"
+_COMMENT = re.compile(rf"\n[ \t]*+{_MARK}.*")
+_REMARK = re.compile(rf"[ \t]{_MARK}(?![0-9]).*")  # after a line's cells, unlike `Dock #2`
+_SAID = re.compile(r"(?im)^[#%/ ]*+(?:(un)?directed\b(?![ \t]*+[,;\t])|(?<=% )(a)?sym\b)")
+_SNAP_SIZES = re.compile(r"(?m)^# Nodes: ([0-9]{1,12}) Edges: ([0-9]{1,12})")
+_INNER_LIST = re.compile(r"""[\[(]((?:"[^"]*+"|'[^']*+'|[^][()"'])*+)[\])]""")
+_ITEM = re.compile(r"""("[^"]*+"|'[^']*+'|[^\s,]++)""")
+_ARROW = re.compile(r" ?(<-+>|[-=]+>|→|--| - )")
+_END = r"(?i)({})([ _]?(node|id|name|vertex|city))*"  # `from` or `FromNodeId`
+_TAILS = re.compile(_END.format("from|source|src|tail|start|origin"))
+_HEADS = re.compile(_END.format("to|target|dst|dest|destination|head|end"))
+_DATA = re.compile(r"\S \{['}]")  # networkx's `a b {'weight': 3}`
+_LISTED = re.compile(r"""\s*+("[^"]*+"|[^:]++):\s*+\[?(.*?)\]?,?""")  # `a: b c` or `"a": ["b"],`
 
 
-def named_graph(names: Iterable[str], edges: Sequence[Edge], directed: bool) -> Graph:
-    """The graph of a file that does not say whether its edges have a direction.
-
-    Names stay text, in the file's order, unless all are plain whole numbers.
-    """
-    nodes: dict[str, Any] = {name: name for name in (*names, *_names(edges))}
-    if all(_COUNT.fullmatch(name) and name == str(int(name)) for name in nodes):
-        nodes = {name: int(name) for name in sorted(nodes, key=int)}
-    check_size(len(nodes), len(edges))
-    graph = new_graph([*nodes.values()], [(nodes[a], nodes[b], *w) for a, b, *w in edges], directed)
-    if not directed and {(b, a, *w) for a, b, *w in edges} != set(edges):
-        log.warning("knightstour: each edge goes both ways; --directed reads them as arcs")
-    return graph
-
-
-def _names(edges: Iterable[Edge]) -> dict[str, None]:
-    return dict.fromkeys(name for edge in edges for name in edge[:2])
-
-
-def number_in(cell: str) -> float:
-    if re.fullmatch("[1-9][0-9]{0,2},[0-9]{3}", cell):
-        raise ValueError(
-            f"the comma in {cell} may part thousands or decimals: use a point, or none"
-        )
-    return int(cell) if cell.lstrip("+-").isdigit() else float(cell.replace(",", "."))
-
-
-def table_rows(text: str) -> list[Row]:
+def table_rows(text: str) -> Rows:
     """The cells of each line, or of each list within a list, without comments and padding."""
-    text = _ENDING.sub("", _COMMENT.sub(_unless_words, unicodedata.normalize("NFC", text)))
-    if text.lstrip().startswith("["):
-        check_depth(text)
-        text = "\n".join(_INNER_LIST.findall(text.replace("\n", " "))).replace("'", '"')
-    lines = [line.strip(" ") for line in text.split("\n")]
-    filled = [line for line in lines if line]
-    parting = (mark for mark in "\t;," if 2 * sum(mark in line for line in filled) > len(filled))
-    if (mark := next(parting, " ")) == " ":
-        lines = [_GAP.sub(" ", line).strip() for line in lines]
-    reader = csv.reader(lines, delimiter=mark, skipinitialspace=True)
+    text = "\n" + unicodedata.normalize("NFC", text).replace("\xa0", " ")
+    bare = _COMMENT.sub("", text)
+    if bare.lstrip().startswith("[") and not _INNER_LIST.sub("", bare).strip("[], \t\n"):
+        return [list(map(_unquoted, _ITEM.findall(row))) for row in _INNER_LIST.findall(bare)]
+    top = re.sub('"[^"\n]*+"', "q", bare[:TOP]).split("\n")
+    top = [line.strip() for line in top if line.strip()]
+    if 2 * sum(bool(_ARROW.search(re.split("[\t;,]", line)[0])) for line in top) > len(top):
+        return _arrow_rows(_REMARK.sub("", bare))
+    mark = next((mark for mark in "\t;|," if 2 * sum(mark in line for line in top) > len(top)), " ")
+    if any(sign in text for sign in ("#", "%", "//")):
+        bare = _without_remarks(text, bare, mark)
+    lines = bare.split("\n") if mark != " " else map(str.strip, bare.expandtabs().split("\n"))
     try:
-        rows = [Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+        cells = csv.reader(lines, delimiter=mark, skipinitialspace=True)
+        rows = list(filter(any, ([*map(str.strip, row)] for row in cells)))
     except csv.Error as error:
-        raise ValueError(f"line {reader.line_num}: {error}") from None
-    for _, cells in rows:
-        while cells and not cells[-1]:
-            cells.pop()
-        if len(cells) == 1 and all(map(str.isdigit, words := cells[0].split())):
-            cells[:] = words
-    rows = [row for row in rows if row.cells]
-    while rows and not any(cells[0] for _, cells in rows if cells[1:]) and rows[-1].cells[1:]:
-        rows = [Row(line, cells[1:] or cells) for line, cells in rows]
+        raise ValueError(f"the table is broken: {error}") from None
+    if '"' in bare and (odd := [line for line in bare.split("\n") if line.count('"') % 2]):
+        raise ValueError(f"{quoted(odd[0])} has a quote that is not closed")
+    for row in rows:
+        while not row[-1]:
+            row.pop()
+    while not any(row[0] for row in rows if row[1:]) and rows and rows[-1][1:]:  # a sheet's margin
+        rows = [row[1:] or row for row in rows]
     return rows
 
 
-def _unless_words(comment: re.Match[str]) -> str:
-    """A board's row may begin as a comment does: `# 5` or `# x`."""
-    return "" if len(comment[0]) > 4 and re.search(r"[^\W\d_]", comment[0]) else comment[0]
+def _without_remarks(text: str, bare: str, mark: str) -> str:
+    """Between separators a name may hold any character, so only `# ` begins a comment."""
+    if mark == " ":
+        return re.sub(rf'("[^"\n]*+")|{_REMARK.pattern}', r"\1", bare)
+    gap = re.escape(mark)
+    bare = re.sub(rf"({gap} *+{NUMBER.pattern}){_REMARK.pattern}", r"\1", bare)
+    if doubt := re.search(rf"\n{_MARK}[^\s#%/].*{gap}.*", text) or re.search(
+        rf"[^\s{gap}]++ {_MARK}(?![0-9])[^\n\"{gap}]*+(?![\"{gap}])", bare
+    ):
+        raise ValueError(f"{quoted(doubt[0].strip())} may be a comment: delete it, or quote a name")
+    return bare
+
+
+def _arrow_rows(text: str) -> Rows:
+    """As a table with a heading. A name with a blank must be quoted, or begin some line."""
+    parts = [_ARROW.split(line.strip(" \t;,")) for line in text.split("\n") if line.strip()]
+    if odd := next((part for part in parts if len(part) != 3 or "<" in part[0]), None):
+        raise ValueError(f"{quoted(' '.join(odd))} is no edge such as `a -> b` or `a -> b 7`")
+    tails, rows = {tail.strip() for tail, _, _ in parts}, []
+    for tail, arrow, head in (map(str.strip, part) for part in parts):
+        name, _, weight = head.rpartition(" ")
+        ends = [head] if head in tails else _ITEM.findall(head)
+        ends = [name, weight] if name in tails and ends[1:] else ends
+        kind = "undirected" if arrow[0] == "<" or arrow[-1] == "-" else "directed"
+        rows.append([kind, _unquoted(tail), *map(_unquoted, ends)])
+    if odd := next((row for row in rows if not all(map(NUMBER.fullmatch, row[3:]))), None):
+        raise ValueError(f"{quoted(' '.join(odd[2:]))} is no node: put quotes round a name")
+    return [["", "from", "to", "weight"][: len(rows[0])], *rows]
+
+
+def _unquoted(name: str) -> str:
+    return name[1:-1] if name[1:] and name[0] == name[-1] in "\"'" else name
+
+
+def _top_rows(text: str) -> Rows:
+    """The first rows, if the text is a table."""
+    with suppress(ValueError):
+        is_whole = len(text) <= TOP or text.lstrip().startswith("[")
+        return table_rows(text if is_whole else text[:TOP].rpartition("\n")[0])
+    return []
 
 
 def is_edge_list(text: str) -> bool:
-    """Whether nodes recur, and none is joined to itself as in a board's rows `0 0` and `x x`."""
-    try:
-        _, rows = _edge_rows(text)
-    except ValueError:
-        return bool(_HEADING.search(text[:1000]))
-    edges = [tuple(row.cells) for row in rows]
-    names = _names(edges)
-    if any(a == b for a, b, *_ in edges[1:]) or not all(re.search(r"\w", name) for name in names):
-        return False
-    is_bare = len(edges[0]) == 2 and all(map(str.isdigit, names))
-    return 2 < len(names) < (2 * len(edges) if is_bare else len(edges) + 3)
-
-
-def edge_list(text: str, directed: bool) -> list[Graph]:
-    above, rows = _edge_rows(text)
-    counts = [int(cell) for row in above if _are_counts(row) for cell in row.cells]
-    if not counts and _is_header(rows):
-        counts = [int(cell) for cell in rows.pop(0).cells]
-    edges = [(a, b, *map(number_in, weight)) for _, (a, b, *weight) in rows]
-    for title in (row for row in above if not _are_counts(row)):
-        if len(title.cells) == len(edges[0]) and _names(edges).keys() & title.cells:
-            raise ValueError(f"{title} may be a damaged edge: mend it, or put # before it")
-        log.warning("knightstour: %s is no edge, and was skipped", title)
-    return [named_graph(_counted_nodes(counts, edges), edges, directed)]
-
-
-def _edge_rows(text: str) -> tuple[list[Row], list[Row]]:
-    """The titles and counts, and then the edges, all with a weight or all without."""
-    rows = _networkx_rows(text) if re.search(r" \{[}']", text) else _edge_columns(table_rows(text))
-    titles, numbered = ([row for row in rows if _has_digits(row) == has] for has in (False, True))
-    if len(numbered) > len(titles) and all("".join(row.cells[:2]).isdigit() for row in numbered):
-        rows = numbered  # among numbered nodes, a line of words is no edge
-    else:
-        titles = []
-    widths = Counter(len(row.cells) for row in rows if _is_edge(row))
-    width = max(widths, key=lambda width: (widths[width], width), default=2)
-    above = [*takewhile(lambda row: _is_title(row, width), rows[:_MOST_TITLES])]
-    if not (edges := rows[len(above) :]):
-        raise ValueError("found no edges: write two nodes on each line")
-    if odd := next((row for row in edges if not _is_edge(row) or len(row.cells) != width), None):
-        raise ValueError(f"{odd} is no edge: it should be two nodes{' and a weight' * (width - 2)}")
-    return above + titles, edges
-
-
-def _edge_columns(rows: list[Row]) -> list[Row]:
-    """The rows with only the columns that a heading names, and without the `E` of `E 0 2`."""
-    for at, heading in enumerate(rows[:_MOST_TITLES]):
-        if columns := _columns(heading):
-            picked = (
-                Row(n, [cells[c] for c in columns if cells[c:]]) for n, cells in rows[at + 1 :]
-            )
-            return [*rows[:at], *picked]
-    if all(cells[0] in ("e", "E") and cells[2:] for _, cells in rows):
-        return [Row(line, cells[1:]) for line, cells in rows]
-    return rows
-
-
-def _networkx_rows(text: str) -> list[Row]:
-    """The edges of `write_edgelist`, whose lines end as `{'weight': 3}`."""
-    import networkx as nx
-
-    check_depth(text)
-    lines = [line for line in text.split("\n") if line.strip()]
-    try:
-        graph = nx.parse_edgelist(lines, create_using=nx.MultiDiGraph)
-    except TypeError:
-        raise ValueError("a line is not two nodes and their data, as `a b {'weight': 3}`") from None
-    edges = enumerate(graph.edges(data="weight", default=1), 1)
-    width = 3 if "weight" in text else 2
-    return [Row(line, list(map(str, edge[:width]))) for line, edge in edges]
-
-
-def _columns(row: Row) -> list[int]:
-    """Where a heading such as `id,source,target,weight` has the two nodes and any weight."""
-    words = [cell.lower() for cell in row.cells]
-    found = [next((at for at, word in enumerate(words) if word in names), -1) for names in _COLUMNS]
-    if min(found[:2]) < 0:
-        return [1, 2, 3] if words[0] in ("", "id", "index") and len(words) in (3, 4) else []
-    return [at for at in found if at >= 0]
-
-
-def _is_edge(row: Row) -> bool:
-    cells = row.cells
-    return len(cells) in (2, 3) and all(cells) and all(map(_NUMBER.fullmatch, cells[2:]))
-
-
-def _is_title(row: Row, width: int) -> bool:
-    return (len(row.cells) < width) if _are_counts(row) else not _is_edge(row)
-
-
-def _has_digits(row: Row) -> bool:
-    return re.search("[0-9]", "".join(row.cells)) is not None
-
-
-def _are_counts(row: Row) -> bool:
-    return all(map(_COUNT.fullmatch, row.cells))
-
-
-def _is_header(rows: list[Row]) -> bool:
-    """Whether the first row counts the nodes and edges. Raises if it may or may not be an edge."""
-    first, names = rows[0], _names(tuple(row.cells) for row in rows[1:])
-    is_apart = not names.keys() & first.cells
-    if len(first.cells) > 2 or not names:
-        return False
-    if not _are_counts(first):
-        if is_apart or all(map(str.isdigit, names)):
-            raise ValueError(
-                f"{first} may be a heading or an edge: if a heading, put # before it; "
-                "if an edge, move it down"
-            )
-        return False
-    size, count = map(int, first.cells)
-    has_all = count == len(rows) - 1
-    if not (size >= len(names) if has_all else size == len(names) and str(count) not in names):
-        return False
-    numbers = {size, count, *(int(name) for name in names if _COUNT.fullmatch(name))}
-    has_gaps = max(numbers) - min(numbers) >= len(numbers)
-    if has_all and (size == count or is_apart or (has_gaps and str(count) not in names)):
+    """Whether nodes recur, and none is joined to itself again and again, as a board's marks are."""
+    rows = _top_rows(text)
+    if any(map(_ends_in, rows[:9])) or _DATA.search(text[:TOP]):
         return True
+    pairs = [row[:2] for row in rows if 1 < len(row) < 4 + (not rows[0][0])]
+    names, loops = {*chain(*pairs)} - {""}, [a for a, b in pairs if a == b]
+    cells = [*chain(*rows)]
+    is_grid = "".join(cells).isdigit() and len(set(cells)) == len(cells) and not text[TOP:]
+    has_marks = len(loops) > len(set(loops)) or not all(re.search(r"\w|^$", c) for c in cells)
+    return 2 * len(pairs) > len(rows) and len(names) > 2 and not (is_grid or has_marks)
+
+
+def edge_list(text: str, asked: Asked) -> list[Problem]:
+    said, sizes = _SAID.search(text[:TOP]), _SNAP_SIZES.search(text[:TOP])
+    counts = list(map(int, sizes.groups())) if sizes else []
+    if _DATA.search(text[:TOP]):
+        edges = _networkx_edges(text)
+    else:
+        rows = table_rows(text)
+        at = next((at for at, row in enumerate(rows[:9]) if _ends_in(row)), 0)
+        if all(len(row) - row.count("") == 1 for row in rows[:at]):  # titles
+            rows = rows[at:]
+        while rows[1:] and _are_sizes(rows):
+            counts += map(int, " ".join(rows.pop(0)).split()[-2:])
+        edges = _table_edges(rows)
+    if said:
+        edges = edges._replace(directed=not said[1] if "dir" in said[0].lower() else bool(said[2]))
+    return [graph_problem(with_numbers(_counted(edges, counts) if counts else edges), asked)]
+
+
+def _networkx_edges(text: str) -> Edges:
+    """As `write_edgelist` has them: `a b {'weight': 3}`."""
+    check_depth(text)
+    pairs, attributes = [], []
+    for line in filter(str.strip, _COMMENT.sub("", f"\n{text}").split("\n")):
+        try:
+            tail, head, data = line.split(maxsplit=2)
+            attributes.append({**ast.literal_eval(data)})
+        except (ValueError, SyntaxError, TypeError):
+            raise ValueError(f"{quoted(line)} is no edge such as `a b {{'weight': 3}}`") from None
+        pairs.append((tail, head))
+    return Edges(pairs, columns_of(attributes))
+
+
+def _ends_in(row: list[str]) -> list[int]:
+    """Where a heading such as `id,source,target,km` has the two nodes."""
+    found = [[at for at, cell in enumerate(row) if end.fullmatch(cell)] for end in (_TAILS, _HEADS)]
+    return [*found[0], *found[1]] if all(found) else []
+
+
+def _heading(rows: Rows) -> tuple[list[str], list[int]] | None:
+    """The columns' names and those of the nodes, unless the first row is an edge."""
+    first, ends = rows[0], _ends_in(rows[0])
+    if any(map(NUMBER.fullmatch, first[2:])) or not rows[1:] or not first[1:]:
+        return None
+    if ends[2:]:
+        raise ValueError(f"more than two of {quoted(first)} may name the nodes: rename the others")
+    if ends and first[2:]:
+        return first, ends
+    at = int(bool(IDS.fullmatch(first[0]) and first[2:]))
+    tails, heads = ({row[c] for row in rows[1:] if row[c:]} for c in (at, at + 1))
+    known = (tails | heads) & {*first[at : at + 2]}
+    is_numbered = all(map(str.isdigit, tails | heads))
+    if first[2:]:
+        if not all(NUMBER.fullmatch(cell) for row in rows[1:99] for cell in row[at + 2 :]):
+            return None
+        if not known and not tails.isdisjoint(heads) and not first[at + 3 :]:
+            return first, [at, at + 1]
+    elif ends:
+        if len(known) < 1 + (" ".join(first).lower() in ("from to", "source target")):
+            return first, ends
+    elif "".join(first).isdigit() or (known and not is_numbered):
+        return None
+    elif is_numbered and not any(map(str.isdigit, first)):
+        return first, [0, 1]
     raise ValueError(
-        f"{first} may be an edge, or the numbers of nodes and edges: if an edge, move it down; "
-        "if not, keep only the number of nodes"
+        f"{quoted(' '.join(first))} may be a heading or an edge: "
+        "head the columns `from`, `to` and `weight`, or move an edge down"
     )
 
 
-def _counted_nodes(counts: list[int], edges: list[Edge]) -> list[str]:
-    """The nodes, if the header counts more than the edges name. They count from 1, or from 0."""
-    names = _names(edges)
-    if counts[1:] not in ([], [len(edges)]):
+def _table_edges(rows: Rows) -> Edges:
+    if rows and all(row[0] in ("e", "E") and row[2:] for row in rows):  # `E 0 2`
+        rows = [row[1:] for row in rows]
+    if not rows:
+        raise ValueError("found no edges: write two nodes on each line")
+    if heading := _heading(rows):
+        (names, (a, b)), rows = heading, rows[1:]
+        odd = (row for row in rows if not max(a, b) < len(row) <= len(names) or row == names)
+    else:
+        names, a, b = ["from", "to", "column 3"][: max(len(rows[-1]), 2)], 0, 1
+        odd = (r for r in rows if len(r) != len(names) or (r[2:] and not NUMBER.fullmatch(r[2])))
+    if row := next(odd, None) or next((row for row in rows if not (row[a] and row[b])), None):
         raise ValueError(
-            f"the file opens with {quoted(counts)}, and has {len(edges):,} edges: "
-            "its first lines may give only the numbers of nodes and of edges"
+            f"{quoted(' '.join(row))} is no edge of the columns {', '.join(map(quoted, names))}: "
+            "put # before a title, quotes round a name with a blank, a heading above other columns"
         )
-    if not counts or counts[0] == len(names):
-        return []
-    check_size(size := counts[0])
-    nodes = [str(node + ("0" not in names)) for node in range(size)]
-    if counts == [len(edges)] and size > len(names) + 1:
+    if len(set(names)) < len(names):
+        raise ValueError(f"two columns of {quoted(names)} have one name")
+    pairs = [(row[a], row[b]) for row in rows]
+    if not heading:
+        _refuse_other_readings(rows)
+    others = [(at, name) for at, name in enumerate(names) if at not in (a, b)]
+    return Edges(pairs, {name: [r[at] if at < len(r) else "" for r in rows] for at, name in others})
+
+
+def _refuse_other_readings(rows: Rows) -> None:
+    """With no heading, lines may be parted wrongly, or each be a node and its two neighbours."""
+    tails = {row[0] for row in rows}
+    if all(row[1] not in tails for row in rows):
+        if odd := next((name for row in rows for name in row[:2] if re.search(r"\W", name)), None):
+            raise ValueError(
+                f"{quoted(odd)} may be more than a name: head the columns `from` and `to`, "
+                "or give --board-format adjacency"
+            )
+    elif rows[0][2:] and len(rows) < 9999 and set(Counter(chain(*rows)).values()) == {3}:
+        raise ValueError(
+            "these may be weighted edges, or lists of neighbours: head the columns "
+            "`from`, `to` and `weight`, or give --board-format adjacency"
+        )
+
+
+def _are_sizes(rows: Rows) -> bool:
+    """Whether the first row counts the nodes and edges. Raises if it may also be an edge."""
+    first = " ".join(rows[0]).split()
+    if not all(map(COUNT.fullmatch, first)) or first[3:] or (first[2:] and first[0] != first[1]):
+        return False
+    if len(rows[0]) < len(rows[-1]):
+        return True
+    size, count = int(first[0]), int(first[-1])
+    names = {int(name) if COUNT.fullmatch(name) else name for row in rows[1:] for name in row[:2]}
+    has_all, is_apart = count == len(rows) - 1, not names & {size, count}
+    if size < max([len(names), *(name for name in names if isinstance(name, int))]):
+        return False
+    if has_all and (size == count or is_apart or count > size + 1 or first[2:]):
+        return True
+    if has_all or size == count or not names >= {size, count}:
+        raise ValueError(
+            f"{quoted(' '.join(first))} may be an edge, or the numbers of nodes and edges: "
+            "if an edge, move it down; if not, keep only the number of nodes"
+        )
+    return False
+
+
+def _counted(edges: Edges, counts: list[int]) -> Edges:
+    """With the nodes that are counted and have no edge. They count from 1, or from 0."""
+    names, size, count = {*chain.from_iterable(edges.pairs)}, counts[0], len(edges.pairs)
+    if counts[1:] not in ([], [count]) and counts[1:] != [len({*map(frozenset, edges.pairs)})]:
+        raise ValueError(f"the file opens with the counts {counts}, and has {count:,} edges")
+    if size == len(names):
+        return edges
+    check_size(size)
+    if counts == [count]:
         raise ValueError(f"{size} may count the nodes or the edges: give both numbers, or neither")
-    if not names.keys() <= set(nodes):
+    nodes = [str(node + ("0" not in names)) for node in range(size)]
+    if not names <= set(nodes):
         raise ValueError(f"the file promises {size:,} nodes, and its edges name {len(names):,}")
-    return nodes
+    return edges._replace(nodes=nodes)
 
 
-def is_matrix(text: str, directed: bool) -> bool:
-    """Whether it is square with an empty diagonal, and its numbers cannot be a puzzle's clues."""
+def is_adjacency(text: str) -> bool:
+    """Whether most lines are as `a: b c`, and none repeats a neighbour as a board's row would."""
+    with suppress(ValueError):
+        rows = _lists(text[:TOP].rpartition("\n")[0] if text[TOP:] else text) if ":" in text else []
+        heads = {row[0] for row in rows}
+        is_plain = all(len(set(row[1:])) == len(row) - 1 for row in rows)
+        return is_plain and sum(not heads.isdisjoint(row[1:]) for row in rows) > 1
+    return False
+
+
+def _lists(text: str) -> Rows:
+    text = _COMMENT.sub("", "\n" + unicodedata.normalize("NFC", text)).strip()
+    if text.startswith("{") and text.endswith("}"):  # a dictionary of lists
+        text = re.sub(r"\]\s*+,", "]\n", text[1:-1].replace("\n", " "))
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    if not all(found := [_LISTED.fullmatch(line) for line in lines]):
+        raise ValueError(f"{quoted(lines[found.index(None)])} is no list such as `a: b c`")
+    lists = [(each[1].strip(), each[2]) for each in found if each]
+    by_commas = any("," in names and " " in head for head, names in lists) and '"' not in text
+    rows = ([a, *(b.split(",") if by_commas else _ITEM.findall(b))] for a, b in lists)
+    return [[_unquoted(name.strip()) for name in row if name] for row in rows]
+
+
+def adjacency_lists(text: str, asked: Asked) -> list[Problem]:
+    """A line for each node, and then its neighbours; with no colon, as networkx writes them."""
+    rows = _lists(text) if ":" in _COMMENT.sub("", f"\n{text}") else table_rows(text)
+    lines = {row[0]: at for at, row in enumerate(rows)}
+    if len(lines) < len(rows):
+        raise ValueError("a node has two lists of neighbours: a file holds one graph")
+    pairs = [(row[0], name) for row in rows for name in row[1:]]
+    if stray := next((name for _, name in pairs if name not in lines), None):
+        raise ValueError(f"{quoted(stray)} is a neighbour, and has no line of its own: add one")
+    _refuse_one_way({(lines[a], lines[b]) for a, b in pairs}, list(lines), asked)
+    return [graph_problem(with_numbers(Edges(pairs, {}, list(lines))), asked)]
+
+
+def _refuse_one_way(arcs: set[tuple[int, int]], names: list[str], asked: Asked) -> None:
+    """Edges stand at both their ends, or all at the earlier, or all at the later."""
+    if asked.directed is None and len({a < b for a, b in arcs if a != b}) > 1:
+        for a, b in sorted(arcs - {(b, a) for a, b in arcs})[:1]:
+            raise ValueError(
+                f"the graph is not symmetric: {quoted(names[a])} leads to {quoted(names[b])}, "
+                "and nothing back; give --directed or --undirected"
+            )
+
+
+def is_matrix(text: str, asked: Asked) -> bool:
+    """Whether it is square, and its numbers cannot be a puzzle's clues."""
+    if not any(row[1:] or re.fullmatch("[01]+", row[0]) for row in _top_rows(text)[-1:]):
+        return False
     try:
-        _, matrices = _matrices(text)
+        labels, (matrix, *_) = _matrices(text)
     except ValueError:
         return False
-    matrix = matrices[0]
-    repeats = (matrix == matrix.T).all() or (matrix.max() == 1 and matrix.sum() > 2)
-    return bool(matrix.any() and not matrix.diagonal().any() and (repeats or directed))
+    entries = matrix[(matrix > 0) & ~np.eye(len(matrix), dtype=bool)]
+    repeats = len(np.unique(entries)) < len(entries)
+    is_dense = 2 * len(entries) > matrix.size and not matrix.diagonal().any()
+    is_said = asked != Asked() or not labels[0].isdigit()
+    return bool(len(entries) and not matrix.all() and (repeats or is_dense or is_said))
 
 
-def adjacency_matrices(text: str, directed: bool) -> list[Graph]:
+def matrices(text: str, asked: Asked) -> list[Problem]:
     """Nodes count from 0, unless they are labelled. Any entry but 0 is an edge, and its weight."""
-    labels, matrices = _matrices(text)
-    check_size(matrices[:, 0].size, int(np.count_nonzero(matrices)))
-    graphs = []
-    for matrix in matrices:
-        is_half = not (np.triu(matrix, 1).any() and np.tril(matrix, -1).any())
-        if not (directed or is_half or (matrix == matrix.T).all()):
-            raise ValueError("the matrix is not symmetric: --directed reads it from row to column")
+    labels, found = _matrices(text)
+    check_size(found[:, 0].size, int(np.count_nonzero(found)))
+    problems = []
+    for matrix in found:
+        arcs: Any = list(map(tuple, np.argwhere(matrix).tolist()))
+        _refuse_one_way(set(arcs), labels, asked)
         weights = [int(w) if w.is_integer() else w for w in matrix[matrix > 0].tolist()]
-        pairs, width = np.argwhere(matrix).tolist(), 2 if set(weights) <= {1} else 3
-        edges = [
-            (labels[a], labels[b], w)[:width] for (a, b), w in zip(pairs, weights, strict=True)
-        ]
-        graphs.append(named_graph(labels, edges, directed))
-    return graphs
+        pairs = [(labels[a], labels[b]) for a, b in arcs]
+        edges = Edges(pairs, {"the matrix": weights} if set(weights) - {1} else {}, labels)
+        problems.append(graph_problem(with_numbers(edges), asked))
+    return problems
 
 
 def _matrices(text: str) -> tuple[list[str], NDArray[np.float64]]:
     """The nodes' names, and the matrices of one size that follow each other."""
-    rows = [cells for _, cells in table_rows(text)]
-    if rows and re.fullmatch("[01]{3,}", " ".join(rows[-1])):  # with nothing between the entries
+    rows = table_rows(text) or [[""]]
+    if re.fullmatch("[01]{3,}", " ".join(rows[-1])):  # with nothing between the entries
         rows = [list(row[0]) if len(row[0]) == len(rows[-1][0]) else row for row in rows]
-    size = len(rows[-1]) if rows else 0
-    first = next((at for at, row in enumerate(rows) if _is_entries(row, size)), len(rows))
-    labels, top = [row[0] for row in rows[1 - size :]], rows[-size] if 2 < size <= len(rows) else []
+    size = len(rows[-1])
+    sizes = [[str(n)] * times for n in (size, size - 1) for times in (1, 2)]
+    rows = [*dropwhile(lambda row: row in sizes or not (row[1:] or row[0].isdigit()), rows)]
+    labels, top, side = [*map(str, range(size))], rows[0] if rows else [], [row[0] for row in rows]
     # A symmetric matrix repeats its first row down its first column too, but fills the corner.
-    may_be_entries = top and len(top) == size and top[0] and all(map(_NUMBER.fullmatch, labels))
-    if top and top[1 - size :] == labels and not may_be_entries:
-        size, rows = size - 1, [row[1:] for row in rows[1 - size :]]
-    else:
-        is_named = 0 < first < len(rows) and len(rows[first - 1]) == size
-        labels, rows = rows[first - 1] if is_named else [*map(str, range(size))], rows[first:]
-    cells = {cell for row in rows for cell in row}
-    entries = {cell: number_in(cell) if _NUMBER.fullmatch(cell) else math.nan for cell in cells}
-    if odd := sorted(cell for cell in cells if not entries[cell] >= 0):
-        raise ValueError(f"{quoted(odd[0])} is no entry of a matrix: write a weight, or 0 for none")
+    is_cornered = len(top) < size or not NUMBER.fullmatch(top[0])
+    if len(rows) == size and is_cornered and top[1 - size :] == side[1:] and not top[size:]:
+        labels, rows = side[1:], [row[1:] for row in rows[1:]]
+    elif len(rows) == size + 1 and (top == labels or not any(map(NUMBER.fullmatch, top))):
+        labels, rows = top, rows[1:]
+    elif len(rows) == size - 1 and not any(map(NUMBER.fullmatch, side)):
+        labels, rows = side, [row[1:] for row in rows]
+    size = len(labels)
     if not rows or len(rows) % size or {*map(len, rows)} != {size} or len(set(labels)) < size:
-        raise ValueError("an adjacency matrix has a row and a column for each node")
-    numbers = np.fromiter((entries[cell] for row in rows for cell in row), np.float64)
+        raise ValueError("an adjacency matrix has a row and a column for each node, in one order")
+    cells = list({*chain.from_iterable(rows)})
+    entries = dict(zip(cells, numbers_in(cells), strict=True))
+    if odd := sorted(c for c, n in entries.items() if isinstance(n, str) or not 0 <= n < 2**53):
+        raise ValueError(f"{quoted(odd[0])} is no entry of a matrix: write a weight, or 0 for none")
+    numbers = np.fromiter(map(entries.get, chain.from_iterable(rows)), np.float64)
     return labels, numbers.reshape(-1, size, size)
-
-
-def _is_entries(row: list[str], size: int) -> bool:
-    return len(row) == size and any(map(_NUMBER.fullmatch, row))

@@ -10,29 +10,33 @@ import logging
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import dropwhile, pairwise, product
 from pathlib import Path
+from pkgutil import resolve_name
 
 from ...model.board import Board, Box, altered, blank_grid, parse_size, size_name
-from ...model.graph import Graph
 from ...model.grid import grid_text
 from ...model.problem import Problem, with_words
+from ...model.runtime.memory import collector_paused
 from ...model.squares import Square, bare_name, pair_name
 from ...model.values import quoted
 from ..files import FilePath
 from . import graph_files
-from .asp import asp_problem, is_asp_graph, is_asp_instance
 from .board_formats import (
     BOARD_FORMATS,
+    GRAPH_FORMATS,
     GRAPH_SUFFIXES,
+    TOP,
+    Asked,
     BoardFormat,
     only_problem,
-    refuse_undirected,
+    refuse_unmet,
+    signed_format,
 )
 from .exports import exported_problem
-from .graph_tables import adjacency_matrices, edge_list, is_edge_list, is_matrix
+from .graph_tables import is_adjacency, is_edge_list, is_matrix
 from .header import HEADER, has_board, header_line, stated_problem
 from .json_format import our_objects, problem_data, problem_from_data
 from .recognition.grids import (
@@ -48,31 +52,13 @@ from .recognition.grids import (
 from .recognition.scanner import NUMBER, Line, Row, is_markup, page_text, scan
 from .text import VERSION, blaming, check_version, read_text
 
-_GRAPH_READERS: dict[str, Callable[[str, bool], list[Graph]]] = {
-    "edges": edge_list,
-    "matrix": adjacency_matrices,
-    "graph6": graph_files.graph6_graphs,
-    "graphml": graph_files.graphml_graphs,
-    "gml": graph_files.gml_graphs,
-    "dimacs": graph_files.dimacs_graphs,
-}
-_SIGNS: list[tuple[BoardFormat, Callable[[str], bool]]] = [
-    ("graphml", graph_files.is_graphml),
-    ("gml", graph_files.is_gml),
-    ("hcp", graph_files.is_tsplib_problem),
-    ("dimacs", graph_files.is_dimacs),
-    ("asp", is_asp_instance),
-    ("asp", is_asp_graph),
-    ("graph6", graph_files.is_graph6),
-]
 _TABLES = {"edges": "an edge list", "matrix": "an adjacency matrix", "board": "a board"}
-# DOT, Pajek, Matrix Market, GEXF, digraph6 and networkx's JSON
+# DOT, Pajek, GEXF, digraph6 and networkx's JSON
 _UNREAD = re.compile(
-    r"(?im)^(?:(?:strict )?(?:di)?graph\b[^{\n]*+\s*+\{|\*vertices|%%MatrixMarket|<gexf|&[?-~]++$)"
+    r"(?im)^(?:(?:strict )?(?:di)?graph\b[^{\n]*+\s*+\{|\*vertices|<gexf|&[?-~]++$)"
     r'|"nodes": *+\['
 )
-_MARKS = re.compile(r"(?<!\w)[.#?](?! ?[^\W\d_]{2})")  # of a board's squares and holes
-_GRAPHS = f"graphs are read as {', '.join(BOARD_FORMATS[1:])}"
+_GRAPHS = f"graphs are read as {', '.join(GRAPH_FORMATS)}, which --board-format names"
 
 _STARTS = ("s", "k", "n")  # for start and knight; another lone letter may be an end or a hole
 
@@ -87,7 +73,8 @@ def read_problem(
     *,
     hole_mark: str | None = None,
     format: BoardFormat | None = None,
-    directed: bool = False,
+    directed: bool | None = None,
+    weight: str | None = None,
 ) -> Problem:
     """Read a board, a puzzle or a graph, with the demands that its file states.
 
@@ -95,9 +82,12 @@ def read_problem(
         path: A board file, our JSON, an export, an ASP instance or a graph; `-` is standard input.
         hole_mark: What stands for a hole, where a board file has other marks than `.` for a square
             and `#` for a hole. `""` is a blank.
-        format: What the file is, where neither its suffix nor its content says: `"board"`,
-            `"edges"`, `"matrix"`, `"graph6"`, `"graphml"`, `"gml"`, `"dimacs"`, `"hcp"` or `"asp"`.
-        directed: Each edge leads only from its first node to its second.
+        format: What the file is, where neither its suffix nor its content says: `"board"`, or a
+            graph format such as `"edges"`, `"matrix"` or `"adjacency"`.
+        directed: Whether each edge leads only from its first node to its second. By default the
+            file says, and if it does not, edges go both ways.
+        weight: The column or attribute that holds the weights. By default it is `weight`, or else
+            the only one with numbers.
 
     Returns:
         The problem. A number in a board file is a clue.
@@ -113,7 +103,9 @@ def read_problem(
         >>> problem.size, problem.clues[5]
         (11, (2, 2))
     """
-    problems = read_problems(path, hole_mark=hole_mark, format=format, directed=directed)
+    problems = read_problems(
+        path, hole_mark=hole_mark, format=format, directed=directed, weight=weight
+    )
     return only_problem(problems, path)
 
 
@@ -122,73 +114,78 @@ def read_problems(
     *,
     hole_mark: str | None = None,
     format: BoardFormat | None = None,
-    directed: bool = False,
+    directed: bool | None = None,
+    weight: str | None = None,
 ) -> list[Problem]:
     """`read_problem`, for a file that may hold many graphs."""
     if format not in (None, *BOARD_FORMATS):
         raise ValueError(f"cannot read {quoted(format)}: choose from {', '.join(BOARD_FORMATS)}")
-    with blaming(path):
+    asked = Asked(directed, weight)
+    with blaming(path), collector_paused():
         if exported := exported_problem(path):
             problems = [exported]
         else:
-            format = format or GRAPH_SUFFIXES.get(Path(path).suffix.lower())
-            problems = _problems(read_text(path), hole_mark, format, directed)
-        for problem in problems if directed else ():
-            refuse_undirected(problem)
+            text, suffix = read_text(path), Path(path).suffix.lower()
+            problems = parse_problems(text, hole_mark, asked, format, GRAPH_SUFFIXES.get(suffix))
+        for problem in problems:
+            refuse_unmet(asked, problem)
     return problems
 
 
-def parse_problem(text: str, hole_mark: str | None = None) -> Problem:
-    return _problems(text, hole_mark, None, directed=False)[0]
-
-
-def _problems(
-    text: str, hole_mark: str | None, format: str | None, directed: bool
+def parse_problems(
+    text: str,
+    hole_mark: str | None,
+    asked: Asked,
+    named: BoardFormat | None = None,
+    by_suffix: BoardFormat | None = None,
 ) -> list[Problem]:
     if objects := our_objects(text):
         return [problem_from_data(objects[0]["problem"])]
-    named = format or next((format for format, is_it in _SIGNS if is_it(text)), None)
+    named = named or signed_format(text) or by_suffix
     if named in (None, "board") and is_markup(text):
         text = page_text(text)
-    chosen = named or _table_format(text, hole_mark, directed)
-    if chosen in _GRAPH_READERS:
-        return list(map(Problem, _GRAPH_READERS[chosen](text, directed)))
-    if chosen == "hcp":
-        return [graph_files.tsplib_problem(text)]
-    if chosen == "asp":
-        return [asp_problem(text, directed)]
+    if (chosen := named or _unsigned_format(text, hole_mark, asked)) != "board":
+        return list(resolve_name(f"{__package__}.{GRAPH_FORMATS[chosen].reader}")(text, asked))
     try:
         return [_board_problem(text, hole_mark)]
-    except ValueError as error:
-        if named or hole_mark is not None or "--hole-mark" in str(error) or _MARKS.search(text):
+    except ValueError:
+        if named or hole_mark is not None or _is_drawn(text):
             raise
-        raise ValueError(f"{error}; {_GRAPHS}, which --board-format names") from None
+        raise ValueError(f"found no board, and no graph: {_GRAPHS}") from None
 
 
-def _table_format(text: str, hole_mark: str | None, directed: bool) -> str:
+def _unsigned_format(text: str, hole_mark: str | None, asked: Asked) -> BoardFormat:
     """What a text is that does not say. An option that only one reading takes may decide."""
-    if HEADER.search(text):
+    if hole_mark is not None or HEADER.search(text[:TOP]):
         return "board"
-    if _UNREAD.search(text):
+    if _UNREAD.search(text[:TOP]):
         raise ValueError(f"this format is not read: {_GRAPHS}")
-    fitting = ["edges"] * is_edge_list(text) + ["matrix"] * is_matrix(text, directed)
-    if not fitting:
-        return "board"
-    if not directed and _may_be_a_board(text, "matrix" in fitting):
-        if hole_mark is not None:
-            log.warning("knightstour: read as a board; for a graph, --board-format %s", fitting[0])
-            return "board"
+    if graph_files.is_graph6(text):
+        return "graph6"
+    if is_adjacency(text):
+        return "adjacency"
+    fits: dict[BoardFormat, bool] = {"edges": is_edge_list(text), "matrix": is_matrix(text, asked)}
+    fitting = [format for format in fits if fits[format]]
+    if not fitting or (asked == Asked() and _may_be_a_board(text, fits["matrix"])):
         fitting.append("board")
     if fitting[1:]:
         ways = (f"{_TABLES[format]} (--board-format {format})" for format in fitting)
-        raise ValueError(f"the file is ambiguous: it may be {' or '.join(ways)}")
+        mark = ", whose --hole-mark also settles it" * ("board" in fitting)
+        raise ValueError(f"the file is ambiguous: it may be {' or '.join(ways)}{mark}")
     return fitting[0]
+
+
+def _is_drawn(text: str) -> bool:
+    """Whether it has our marks or our first line, or two other marks make up half of it."""
+    marks = Counter(re.findall(r"[^\s,;|]", text[:TOP]))
+    has_ours = re.search(r"(?<!\w)[.#?](?! ?[^\W\d_]{2})", text) or HEADER.search(text)
+    return bool(has_ours) or 2 * sum(count for _, count in marks.most_common(2)) > marks.total()
 
 
 def _may_be_a_board(text: str, is_square: bool) -> bool:
     """Whether some mark for its holes makes it one. An edge list's first nodes are no labels."""
-    words = Counter(re.findall(r"[^\s,;]+", text))
-    if not is_square and sum(count > 1 for count in words.values()) > 2:  # only two marks recur
+    words = Counter(re.findall(r"[^\s,;]+", text[:TOP]))
+    if sum(count > 2 * is_square + 1 for count in words.values()) > 2:  # only two marks recur
         return False
     for mark in "#", "0":
         with suppress(ValueError):

@@ -23,15 +23,9 @@ from ...model.squares import pair_name
 from ...model.tour import PIECE, Tour, Trail
 from ...model.values import printable, quoted
 from ..files import FilePath
-from .asp import answer_sets, is_asp_graph, is_asp_instance
-from .graph_files import (
-    is_dimacs,
-    is_gml,
-    is_graphml,
-    is_tsplib_problem,
-    listed_tours,
-    without_bridge,
-)
+from .asp import answer_sets
+from .board_formats import signed_format
+from .graph_files import listed_tours, without_bridge
 from .header import HEADER, has_board, stated_problem
 from .json_format import Data, our_objects, problem_from_data, tour_from_data
 from .recognition.layouts import flat_shapes, numberings, order_reading, readings
@@ -114,7 +108,7 @@ def parse_tours(text: str, setting: Setting) -> list[ReadTour]:
     has_words = re.search("[A-Za-z]", text) and "TOUR_SECTION" not in text  # spares slow searches
     if has_words and (answers := solver_answers(text, setting)) is not None:
         return answers
-    if any(is_graph(text) for is_graph in (is_tsplib_problem, is_dimacs, is_graphml, is_gml)):
+    if signed_format(text) not in (None, "asp"):
         return []
     return [
         ReadTour(_plainly_named(reading, part, known), known.source, line)
@@ -129,7 +123,7 @@ def _readings(text: str, line: int, setting: Setting) -> list[tuple[Reading, int
         return [(_tsplib_reading(*tour, setting), None) for tour in listed]
     if found := [*_named_nodes(text, line, setting)] or answer_sets(text, line, setting):
         return found
-    if is_asp_instance(text) or is_asp_graph(text):
+    if signed_format(text):
         return []
     if is_markup(text):
         return [(reading, None) for reading, _ in recognised(page_text(text), 1, setting)]

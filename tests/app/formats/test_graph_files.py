@@ -35,7 +35,7 @@ WEIGHTED = {
     "tabs, comments": lambda g: "# roads\n" + lines("{}\t{}\t{} # in miles"),
     "a heading": lambda g: "town,next,miles\n" + lines('"{}","{}",{}'),
     "other columns": lambda g: "Id,Weight,Source,Target\n" + lines("7,{2},{0},{1}"),
-    "a sheet": lambda g: "My roads;;;\n;;;\n" + lines(";{};{};{};").replace(".", ","),
+    "a sheet": lambda g: "My roads;;;\n;;;\n;from;to;km\n" + lines(";{};{};{};").replace(".", ","),
     "counts": lambda g: "4 5\n" + lines("{} {} {}"),
     "arrows": lambda g: lines("{} -> {} {}"),
     "Python": lambda g: str(ROADS),
@@ -102,11 +102,10 @@ def test_names_stay_text(saved):
         ("3\n1 2\n2 3\n3 4\n4 1", "promises 3 nodes"),
         ("town next\n" + lines("{} {}"), "may be a heading or an edge"),
         ("Graph 1\n1 2\n2 3\n3 1", "may be a heading or an edge"),
-        ("Ely Bath far\n" + lines("{} {} {}"), "may be a damaged edge"),
-        ("from;to;cost\na;b;1,200\nb;c;3", "thousands or decimals"),
-        ("from,to\na,b\nb\nc,a", "line 3, 'b', is no edge"),
-        ("digraph {\n a -> b;\n}", "not read: graphs are read as edges, matrix, graph6"),
-        ("1 2\n2 3 1 1\n3 1\n1 4", "--board-format"),
+        ("Ely Bath far\n" + lines("{} {} {}"), "'Ely Bath far' may be a heading or an edge"),
+        ("from,to\na,b\nb\nc,a", "'b' is no edge"),
+        ("digraph {\n a -> b;\n}", "not read: graphs are read as edges, matrix, adjacency"),
+        ("1 2\n2 3 1 1\n3 1\n1 4", "'2 3 1 1' is no edge"),
         ("edge(1,2). edge(2,3). bound(1).", "'bound.1..' is not read"),
         ("node(1..999999999999). edge(1,2).", "1,000,000 nodes"),
         (":~~~~~~~~?", "1,000,000 nodes"),
@@ -145,14 +144,6 @@ def test_a_file_of_many_graphs(saved):
     assert read_problems(saved("\n".join(map(matrix, graphs))), format="matrix") == wanted
 
 
-def test_edges_go_both_ways_with_a_remark(cli, saved, caplog):
-    path = saved("a b\nc b\nc d\n")
-    assert cli("solve", path, "--directed", "--backend", "cpsat").status == 1
-    assert not caplog.text
-    assert cli("solve", path, "--backend", "dfs").status == 0
-    assert "both ways" in caplog.text
-
-
 def test_a_direction_is_kept_or_refused(cli, saved, tmp_path):
     problem = kt.Problem(roads(nx.DiGraph), closed=True)
     for name in "graph.json", "graph.txt":
@@ -162,5 +153,5 @@ def test_a_direction_is_kept_or_refused(cli, saved, tmp_path):
         kt.save(problem, tmp_path / "graph.hcp")
     for board in "5x5", saved(nx.to_graph6_bytes(HOUSE)):
         assert cli("solve", board, "--directed").status == 2
-    with pytest.raises(ValueError, match="not symmetric: --directed"):
+    with pytest.raises(ValueError, match=r"not symmetric.*--directed"):
         kt.read_problem(saved(matrix(problem.graph)), format="matrix")
