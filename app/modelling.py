@@ -23,8 +23,10 @@ from ..model.cpsat.enumeration import Enumeration, Solution
 from ..model.cpsat.model import total
 from ..model.cpsat.objective import ScaledObjective, objective_fields, value_of
 from ..model.cpsat.solver import FIX_TO_HINT, Answer, Values, load_ortools, statistics
+from ..model.cpsat.strategies.capping import capped
 from ..model.cpsat.strategies.outline import Propose, proposed
 from ..model.cpsat.strategies.portfolio import Portfolio
+from ..model.cpsat.strategies.relay import relayed
 from ..model.gate import conclude
 from ..model.network import NONE, Ints
 from ..model.places import locate
@@ -390,7 +392,8 @@ class Snapshot:
                 on_tour(self._checked(self._as_far_as_proved(outcome, run), run))
 
         self.model._latest = None
-        if propose and (confirmed := proposed(formulation, propose, run)):
+        first_tour = relayed if self.model._partitioned else proposed
+        if propose and (confirmed := first_tour(formulation, propose, run)):
             start, proposal = confirmed
             self.backend = f"{proposal.backend}+cpsat"
         outcome = self._as_far_as_proved(self._search(run, on_tour and announce, start), run)
@@ -428,6 +431,9 @@ class Snapshot:
     ) -> Outcome:
         formulation = self.formulation
         try:
+            if formulation.others and formulation.objective and not self.first_rank:
+                with suppress(LimitReached), run.halved():
+                    start = capped(formulation, run) or start
             return Portfolio(formulation, run).solve(on_tour, start)
         except (LimitReached, KeyboardInterrupt) as stop:
             is_interrupt = isinstance(stop, KeyboardInterrupt)

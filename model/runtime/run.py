@@ -5,7 +5,7 @@ import math
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from numbers import Real
 from time import monotonic, perf_counter, process_time
@@ -125,6 +125,10 @@ class Run:
             yield
         finally:
             self.deadline += seconds
+
+    def halved(self) -> AbstractContextManager[None]:
+        """The block gets half of the time that is left."""
+        return self.ending_sooner(self.remaining() / 2 if math.isfinite(self.deadline) else 0)
 
     def out_of_time(self) -> str:
         return f"the time limit of {self.time_limit:g} s was reached"

@@ -11,6 +11,7 @@ import own_rules
 import pace
 import peers
 import records
+import several_walks
 import uncrossed
 import walks
 from measuring import (
@@ -65,6 +66,7 @@ GROUPS: dict[str, dict[str, dict[str, Contender]]] = {
         "Plain backtracking": {"`dfs`": placing},
     },
     "pace": pace.GROUP,
+    "several-walks": several_walks.GROUP,
     "find": {
         "Closed 50x50": {
             **against_cadical(square(50)),

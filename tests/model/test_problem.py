@@ -87,7 +87,7 @@ def test_problems_and_results_are_frozen_and_picklable(problem):
     for thing in (problem, result, result.tour):
         copy = pickle.loads(pickle.dumps(thing))
         assert (copy, hash(copy)) == (thing, hash(thing))
-    for thing in filter(None, (problem, problem.board, result, result.tour)):
+    for thing in (result, *filter(None, (problem, problem.board, result.tour))):
         with pytest.raises(dataclasses.FrozenInstanceError):
             thing.board = None
 

@@ -15,7 +15,7 @@ def test_the_completed_tour_is_magic(capsys):
 
 
 def test_two_knights_take_half_the_board_each(capsys):
-    walks = runpy.run_path(str(SCRIPTS / "two_knights.py"))["walks"].values()
+    walks = runpy.run_path(str(SCRIPTS / "two_knights.py"))["result"].tours
     assert all(kt.verify(kt.Problem(kt.Board(6), length=18), walk) for walk in walks)
     assert len({square for walk in walks for square in walk}) == 36
-    assert len(set(capsys.readouterr().out.split())) == 36
+    assert capsys.readouterr().out.split().count("18") == 2

@@ -1,0 +1,36 @@
+"""Looks for several walks whose value is next to the LP's bound, before any worse ones.
+
+That bound is mostly tight, but the moves are hard to deal out to the walks. Under a cap on the
+objective, reduced costs rule out most moves at once, and the best solution is the best of all.
+"""
+
+from ...runtime.run import Run
+from ..constraints import state_degrees
+from ..formulation import Formulation
+from ..solver import Answer, run_solver
+from .parameters import LINEAR, wants_one_search
+
+_LARGEST = 400  # squares, over all walks
+_GAPS = (1e-9, 0.0003, 0.001, 0.003, 0.01)  # above the bound, as shares of it
+
+
+def capped(formulation: Formulation, run: Run) -> Answer | None:
+    """A solution, if a fixed effort finds one. It is `settled` if it is the best."""
+    is_small = sum(walk.network.size for walk in formulation.walks) <= _LARGEST
+    if not is_small or wants_one_search(run) or formulation.cp.proto.objective.domain:
+        return None
+    trial, news = formulation.copy(run), list[Answer]()
+    for walk in trial.walks:
+        state_degrees(walk.circuit)
+    first = run_solver(trial.cp, run, {**LINEAR, "max_deterministic_time": 0.1}, news.append)
+    objective, bound = trial.cp.proto.objective, news[-1].bound if news else None
+    for gap in () if first.settled or first.interrupted or bound is None else _GAPS:
+        least = bound / (objective.scaling_factor or 1) - objective.offset
+        objective.domain.clear()
+        objective.domain.extend([-(2**62), round(least + gap * abs(least))])
+        answer = run_solver(trial.cp, run, {**LINEAR, "max_deterministic_time": 0.6})
+        if answer.values is not None:
+            return answer
+        if not answer.settled:
+            break
+    return None if first.values is None else first
