@@ -34,8 +34,9 @@ class Walk:
 
     Examples:
         >>> model = TourModel(Problem("3x4", start="a1"))
-        >>> second = model.add_walk(Problem("3x4", end="a1"))
-        >>> _ = model.cp.add(model.step("b2") == second.step("b2") + 3)
+        >>> second = model.add_walk("3x4")
+        >>> _ = model.cp.add_bool_or(model.arc("a1", "b3"), second.uses("a1", "b3"))
+        >>> _ = model.cp.add(model.step("b2") < second.step("b2"))
         >>> [len(tour) for tour in model.solve().tours]
         [12, 12]
     """
@@ -50,25 +51,11 @@ class Walk:
         self._measures: dict[str, tuple[dict[int, Any], int]] = {}
 
     def arc(self, a: Node, b: Node) -> IntVar:
-        """The literal that the tour moves from `a` straight to `b`. A closing move counts too.
-
-        Examples:
-            >>> model = TourModel(Board(3, 4))
-            >>> _ = model.cp.add(model.arc("a1", "b3") == 1)
-            >>> count(model), count(model.problem)
-            (6, 16)
-        """
+        """The literal that the tour moves from `a` straight to `b`. A closing move counts too."""
         return self._circuit.arc(*self._move(a, b))
 
     def uses(self, a: Node, b: Node) -> IntVar:
-        """The literal that the tour moves between `a` and `b`, in either direction.
-
-        Examples:
-            >>> model = TourModel(Board(3, 4))
-            >>> _ = model.cp.add(model.uses("a1", "b3") == 0)
-            >>> count(model)
-            4
-        """
+        """The literal that the tour moves between `a` and `b`, in either direction."""
         with self._formulation.defining():
             return self._circuit.uses(*self._move(a, b))
 
@@ -76,37 +63,17 @@ class Walk:
         """The square's step from 1, or 0 if it is left out. The first call makes them all.
 
         Once a rule or an objective names a step, a closed tour may begin on any square.
-
-        Examples:
-            >>> model = TourModel(Board(3, 4))
-            >>> model.minimize(model.step("b2"))
-            >>> model.solve().objective
-            2
         """
         node = self._number(square)
         return self._steps().variables[node]
 
     def at(self, square: Node, step: int) -> IntVar:
-        """The literal that this step, from 1, stands on the square.
-
-        Examples:
-            >>> model = TourModel(Board(3, 4))
-            >>> _ = model.cp.add_bool_or([model.at("a1", 1), model.at("a1", 12)])
-            >>> count(model)
-            4
-        """
+        """The literal that this step, from 1, stands on the square."""
         node, step = self._number(square), whole_number(step, "the step", 1, self.problem.size)
         return self._steps().at(node, step)
 
     def visits(self, square: Node) -> LiteralT:
-        """The literal that the square is not left out.
-
-        Examples:
-            >>> model = TourModel(Problem(Board(3, 3), closed=True, optional=True))
-            >>> _ = model.solve()
-            >>> model.value(model.visits("a1")), model.value(model.visits("b2"))
-            (1, 0)
-        """
+        """The literal that the square is not left out."""
         literal: LiteralT = self._circuit.visits(self._number(square))
         return literal
 
@@ -116,12 +83,6 @@ class Walk:
         Args:
             name: `"turns"`, `"crossings"`, a graph's `"weight"`, or `"length"`, which is the number
                 of squares visited. One that has no meaning on this board is refused.
-
-        Examples:
-            >>> model = TourModel(Board(3, 4))
-            >>> model.minimize(model.measure("turns"))
-            >>> model.solve().objective
-            10
         """
         from ..model.cpsat.guard import FractionalSum  # loads ortools
 

@@ -84,6 +84,8 @@ class _Constraint(cp_model.Constraint):
         super().only_enforce_if(*self.guard.checked(literals))
         return self
 
+    OnlyEnforceIf = only_enforce_if
+
 
 def _guarded(method: Callable[..., Any], is_rule: bool) -> Callable[..., Any]:
     @wraps(method)

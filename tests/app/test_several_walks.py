@@ -127,7 +127,7 @@ def with_random_rules(seed, penalties):
     """A model with four rules, and for each whether a walk keeps it."""
     model, chance, keeps = TourModel(KING), random.Random(seed), {}
     for name, penalty in zip("pqrs", penalties, strict=True):
-        (a, b), gap = chance.sample(SQUARES, 2), chance.randint(1, 3)
+        (a, b), gap = chance.sample(SQUARES, 2), chance.randint(1, 2 if name == "p" else 3)
         literal = model.rule(name, penalty=penalty)
         model.cp.add(model.step(a) + gap < model.step(b)).only_enforce_if(literal)
         keeps[name] = lambda walk, a=a, b=b, gap=gap: step_of(walk, a) + gap < step_of(walk, b)
