@@ -27,7 +27,7 @@ from ..model.proofs.ladder import Ladder
 from ..model.result import Outcome, Status
 from ..model.runtime.run import LimitReached, Run
 from ..model.values import quoted
-from ..search import construct, magic, rim
+from ..search import construct, costs, magic, rim
 
 Engine = Callable[[Problem, Run], Outcome]
 Needs = Callable[[Problem], str | None]  # what a problem lacks, beside primitives that are honoured
@@ -111,7 +111,7 @@ def _within_reach(problem: Problem) -> str | None:
     """`auto` takes what one of its engines takes. It keeps the ends of a tour apart by itself."""
     if problem.strictly_open:
         problem = problem.replace(strictly_open=False)
-    refusal, engines = None, [BACKENDS[name] for name in (*_ADVISED, "rim", "magic")]
+    refusal, engines = None, [BACKENDS[name] for name in (*_ADVISED, "costs", "rim", "magic")]
     for backend in sorted(engines, key=lambda backend: backend.largest):
         if not backend.unsuited(problem):
             refusal = backend.exceeded(problem, " in a problem of this kind")
@@ -149,6 +149,7 @@ BACKENDS = {
     "magic": Backend("search.magic.engine:magic", magic.HONOURS, 4_000_000, magic.needs),
     PROOF: Backend("model.proofs.ladder:prove", cpsat.RULES, 16_000_000),
     # Improvers of a first tour
+    "costs": _improver("costs", costs.HONOURS, 250_000, _only_with("minimize")),
     "annealing": _improver(
         "annealing", ENDS_AND_MOVES | TURNS_OR_CROSSINGS, 40_000, _only_with("minimize")
     ),
@@ -270,9 +271,15 @@ def is_provable(problem: Problem, run: Run) -> bool:
     return takes("pairs", problem) and problem.size > 64 and not is_too_long
 
 
+def is_worth_costing(problem: Problem, run: Run) -> bool:
+    """It takes the problem, above 12 nodes"""
+    return takes("costs", problem) and problem.size > 12  # CP-SAT settles those at once
+
+
 def has_no_specialist(problem: Problem, run: Run) -> bool:
     """None of the above ran"""
-    return not (takes("uncrossed", problem) or takes("rim", problem) or is_provable(problem, run))
+    is_taken = takes("uncrossed", problem) or takes("rim", problem)
+    return not (is_taken or is_provable(problem, run) or is_worth_costing(problem, run))
 
 
 @dataclass(frozen=True)
@@ -310,6 +317,7 @@ AUTO = [
 
 # With an objective, these improve the first tour. `how` is a `Plan` for `optimise`.
 IMPROVERS = [
+    Attempt("costs", is_worth_costing, how="app.backends.optimisers:costs"),
     Attempt("uncrossed", how="app.backends.optimisers:uncrossed"),
     Attempt("annealing", is_worth_annealing, how="app.backends.optimisers:annealing"),
     Attempt("rim", how="app.backends.optimisers:rim"),

@@ -76,14 +76,21 @@ def _false_claim(problem: Problem, outcome: Outcome, value: float | None) -> str
     if value is None:
         is_silent = claimed is None and bound is None and not outcome.optimal
         return None if is_silent else "a value that the checker cannot work out"
-    if claimed is not None and not math.isclose(claimed, value, abs_tol=1e-9):
+    if claimed is not None and not _agrees(claimed, value):
         return f"the value {claimed} for a tour of {value}"
     if bound is None:
         return "a best tour, but gave no bound" if outcome.optimal else None
-    if math.isclose(bound, value, abs_tol=1e-9):
+    if _agrees(bound, value):
         return None
     is_beaten = value > bound if VALUATIONS[str(aim(problem))].more_is_better else value < bound
     return f"the bound {bound} for a tour of {value}" if is_beaten or outcome.optimal else None
+
+
+def _agrees(claim: float, value: float) -> bool:
+    """Sums of whole numbers are exact. Others may differ in their last digits."""
+    if isinstance(value, int):
+        return claim == value
+    return math.isclose(claim, value, rel_tol=1e-12, abs_tol=1e-9)
 
 
 def _tour(problem: Problem, path: Ints | Trail | None, backend: str) -> Tour:

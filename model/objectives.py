@@ -9,8 +9,11 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from numbers import Integral
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .network import Ints
 from .network.arrays import Network, Pair, build_network, edge, flat_board
@@ -65,8 +68,8 @@ class Objective:
     costs: Callable[[Network, Run], Costs]
     first_bound: Callable[[Network, Run], float]  # no tour is better than this
     least: float = -math.inf  # the bound of a run that is too short even for that
-    # The sum of a tour's costs, for boards so large that they cannot be listed.
-    counted: Callable[[Problem, Ints, Run], int] | None = None
+    # The sum of a tour's costs, for problems so large that they cannot be listed.
+    counted: Callable[[Problem, Ints, Run], float] | None = None
 
     def value(self, problem: Problem, path: Ints, run: Run) -> float:
         if self.counted:
@@ -108,11 +111,24 @@ def _crossing_bound(network: Network, run: Run) -> int:
     return max(0, 2 * (_fewest_moves(network) - (board.rows - 1) * (board.cols - 1)))
 
 
+def arc_weights(network: Network, run: Run) -> NDArray[np.object_]:
+    """The weight of each of `network.arcs()`, as the graph has it."""
+    nodes = list(network.problem.graph)
+    weights: list[Any] = []
+    for tail, (_, edges) in watched(enumerate(network.problem.graph.adjacency()), run):
+        weights += [edges[nodes[head]].get("weight", 1) for head in network.moves_of(tail).tolist()]
+    return np.array(weights, object)
+
+
+def _weight_of(problem: Problem, path: Ints, run: Run) -> float:
+    nodes, edges = list(problem.graph), problem.graph.edges
+    arcs = pairwise(np.append(path, path[: problem.closed]).tolist())
+    return exact_sum([edges[nodes[a], nodes[b]].get("weight", 1) for a, b in arcs])
+
+
 def _weight_costs(network: Network, run: Run) -> Costs:
-    graph = network.problem.graph
-    nodes, (tails, heads) = list(graph), network.arcs()
-    moves = watched(zip(tails.tolist(), heads.tolist(), strict=True), run)
-    weights = {(a, b): graph.edges[nodes[a], nodes[b]].get("weight", 1) for a, b in moves}
+    arcs = zip(*(ends.tolist() for ends in network.arcs()), strict=True)
+    weights = dict(zip(arcs, arc_weights(network, run).tolist(), strict=True))
     if network.directed:
         return Costs(of_arc=weights)
     return Costs(of_move={move: weight for move, weight in weights.items() if move == edge(*move)})
@@ -120,7 +136,8 @@ def _weight_costs(network: Network, run: Run) -> Costs:
 
 def _weight_bound(network: Network, run: Run) -> float:
     """That of as many of the lightest moves as a tour must make, or may make to its gain."""
-    weights = sorted(weight for *_, weight in network.problem.graph.edges(data="weight", default=1))
+    tails, heads = network.arcs()
+    weights = sorted(arc_weights(network, run)[(tails < heads) | network.directed].tolist())
     gainful = 0 if network.length else sum(weight < 0 for weight in weights)
     return exact_sum(weights[: max(_fewest_moves(network), gainful)])
 
@@ -144,7 +161,9 @@ OBJECTIVES = {
     "minimize=crossings": Objective(
         "crossings", MINIMISE, _crossing_costs, _crossing_bound, 0, count_crossings
     ),
-    "minimize=weight": Objective("weight", MINIMISE, _weight_costs, _weight_bound),
+    "minimize=weight": Objective(
+        "weight", MINIMISE, _weight_costs, _weight_bound, counted=_weight_of
+    ),
     "longest": Objective("moves", MAXIMISE, _length_costs, _length_bound),
 }
 
@@ -171,4 +190,5 @@ def _fewest_moves(network: Network) -> int:
 
 
 def exact_sum(numbers: Sequence[float]) -> float:
-    return sum(numbers) if all(isinstance(each, int) for each in numbers) else math.fsum(numbers)
+    is_whole = all(issubclass(kind, Integral) for kind in set(map(type, numbers)))
+    return sum(map(int, numbers)) if is_whole else math.fsum(numbers)

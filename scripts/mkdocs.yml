@@ -20,6 +20,7 @@ nav:
       - problems.md
       - engines.md
       - graphs.md
+      - costs.md
       - records.md
       - counting.md
   - Solvers:

@@ -33,7 +33,7 @@ from knightstour.model.problem import aim, demands
 from knightstour.model.runtime.run import Run
 
 INCOMPLETE = ("greedy", "join", "fit", "proof")
-UNPROVING = ("annealing",)
+UNPROVING = ("annealing", "costs")
 SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 8))]
 
 

@@ -161,6 +161,6 @@ def test_back_ends():
         *["auto", "cpsat", "cpsat-textbook", "cpsat-hinted", "dfs", "static", "join", "construct"],
         *["cpsat-steps", "cpsat-mtz", "sat", "mip", "asp"],
         *["fit", "sweep", "decomposition", "magic", "proof"],
-        *["annealing", "rim", "pairs", "uncrossed"],
+        *["costs", "annealing", "rim", "pairs", "uncrossed"],
         *(name + suffix for name in ("warnsdorff", "greedy") for suffix in ties),
     }

@@ -4,18 +4,23 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
+from ...model.cpsat.backends import better_tours
 from ...model.encodings.mip import fewer_turns
 from ...model.network.arrays import Network
+from ...model.objectives import arc_weights
 from ...model.problem import Problem
 from ...model.result import Outcome
 from ...model.runtime.run import Run
 from ...search.annealing import anneal_tour
-from ...search.optimising import Stage, optimise, proving
+from ...search.costs.engine import cheaper_tours
+from ...search.optimising import Incumbent, Stage, optimise, proving
 from ...search.rim.engine import search_rim
 from ...search.uncrossed.engine import search_uncrossed
-from ..engines import IMPROVERS, auto, is_provable
+from ..engines import IMPROVERS, auto, can_use_cpsat, is_provable
 from ..worker import in_worker
 from .shortcuts import quick_tour
+
+_FIRST_PROOF = 4.0  # deterministic seconds of CP-SAT; each round doubles them
 
 
 def best_tour(problem: Problem, run: Run, only: str | None = None) -> Outcome:
@@ -23,12 +28,31 @@ def best_tour(problem: Problem, run: Run, only: str | None = None) -> Outcome:
 
     def plan(network: Network, run: Run) -> Iterator[Stage]:
         for attempt in IMPROVERS:
-            if attempt.backend == only if only else attempt.applies(problem, run):
+            if only == attempt.backend == "costs":  # by name, it does without CP-SAT
+                yield partial(_lighten, may_prove=False)
+            elif attempt.backend == only if only else attempt.applies(problem, run):
                 yield from attempt.function(run)(network, run)
 
     if problem.longest:
         return optimise(problem, quick_tour(problem, run), plan, run)
     return optimise(problem, auto(problem.replace(minimize=None), run), plan, run)
+
+
+def costs(network: Network, run: Run) -> Iterator[Stage]:
+    yield partial(_lighten, may_prove=can_use_cpsat(network.problem, run))
+
+
+def _lighten(network: Network, best: Incumbent, run: Run, may_prove: bool) -> None:
+    def prover(remaining: Network, start: Outcome, round_: int) -> Iterator[Outcome]:
+        best.engine = "cpsat-hinted"
+        yield from better_tours(remaining, start, run, effort=_FIRST_PROOF * 2**round_)
+        if run.interrupted:
+            raise KeyboardInterrupt
+
+    assert best.tour is not None
+    best.engine, weights = "costs", arc_weights(network, run)
+    for claim in cheaper_tours(network, weights, best.tour, run, prover if may_prove else None):
+        best.take(claim)
 
 
 def uncrossed(network: Network, run: Run) -> Iterator[Stage]:

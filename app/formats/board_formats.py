@@ -11,7 +11,7 @@ from .text import file_name
 
 BoardFormat = Literal[
     "board", "edges", "matrix", "adjacency", "mtx", "graph6", "graphml", "gml", "dimacs",
-    "hcp", "asp",
+    "hcp", "tsp", "asp",
 ]  # fmt: skip
 BOARD_FORMATS = get_args(BoardFormat)
 
@@ -37,6 +37,7 @@ GRAPH_FORMATS: dict[BoardFormat, GraphFormat] = {
     "graph6": GraphFormat(".g6 .s6", "graph_files:graph6", "^>>(graph|sparse)6<<"),
     "graphml": GraphFormat(".graphml", "graph_files:graphml", "<graphml"),
     "gml": GraphFormat(".gml", "graph_files:gml", r"^[ \t]*+graph\s*+\["),
+    "tsp": GraphFormat(".tsp .atsp", "tsp:tsp", r"(?i)^[ \t]*+TYPE[ \t:]++A?TSP\b"),
     "hcp": GraphFormat(".hcp", "graph_files:hcp", r"(?i)^[ \t]*+(?!TOUR_)\w+_SECTION[ \t:]*+$"),
     "dimacs": GraphFormat(
         ".col",

@@ -7,7 +7,7 @@ holes skipped. An open problem gets a bridge of three more nodes, from any end t
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import StringIO
 from typing import Any
@@ -46,10 +46,6 @@ _KEYWORD = re.compile(
 _CLOSING_REMARK = re.compile(r"-1(?:\s++[^-0-9\s].*+)++")
 _REMARKS = ("NAME", "COMMENT", "DISPLAY_DATA_TYPE", "DISPLAY_DATA_SECTION")
 _CHOICES = {"TYPE": ["HCP"], "EDGE_DATA_FORMAT": ["EDGE_LIST", "ADJ_LIST"]}
-_HCP_KEYS = (
-    *("TYPE", "DIMENSION", "EDGE_DATA_FORMAT", "EDGE_DATA_SECTION"),
-    *("FIXED_EDGES", "FIXED_EDGES_SECTION", "EOF"),
-)
 
 
 def is_graph6(text: str) -> bool:
@@ -225,16 +221,20 @@ def hcp_text(problem: Problem) -> Iterator[str]:
 
 def hcp(text: str, _: Asked) -> list[Problem]:
     """The closed problem of an `.hcp` file, or the open one that we wrote with a bridge."""
-    fields = _hcp_fields(text)
-    size = _dimension(fields)
+    fields = tsplib_fields(text, _CHOICES, ("EDGE_DATA_SECTION",))
+    if "EDGE_DATA_SECTION" not in fields:
+        raise ValueError("an .hcp file needs an EDGE_DATA_SECTION")
+    if "EOF" not in fields and "".join([*fields.values()][-1].split()[-1:]).isdigit():
+        raise ValueError("the file is cut short: its list has no closing -1")
+    size = dimension_of(fields)
     if size is None or not 0 < size <= LARGEST_GRAPH + BRIDGE:
         raise ValueError(f"an .hcp file needs a DIMENSION from 1 to {LARGEST_GRAPH:,}")
-    if _word(fields, "EDGE_DATA_FORMAT") == "ADJ_LIST":
+    if word_of(fields, "EDGE_DATA_FORMAT") == "ADJ_LIST":
         runs = _runs(fields["EDGE_DATA_SECTION"])
         edges: list[Move] = [(run[0], other) for run in runs for other in run[1:]]
     else:
         edges = _pairs(fields, "EDGE_DATA_SECTION")
-    required = _pairs(fields, "FIXED_EDGES") + _pairs(fields, "FIXED_EDGES_SECTION")
+    required = fixed_edges(fields)
     edges += required
     graph = graph_problem(Edges(edges, {}, _numbered(size, edges)), Asked()).graph
     if _BRIDGED not in text or set(graph.adj.get(size - 1, ())) != {size - 2, size}:
@@ -254,7 +254,7 @@ def listed_tours(text: str) -> list[tuple[NDArray[np.int64], int | None]]:
     for key, value in _fields(text):
         above[key] = value
         if key == "TOUR_SECTION":
-            tours += [(np.array(run, np.int64), _dimension(above)) for run in _runs(value)]
+            tours += [(np.array(run, np.int64), dimension_of(above)) for run in _runs(value)]
         elif key == "EOF":
             above = {}
     return tours
@@ -276,35 +276,35 @@ def _fields(text: str) -> list[tuple[str, str]]:
     return [(key.upper(), rest + body) for key, rest, body in zip(keys, rests, bodies, strict=True)]
 
 
-def _hcp_fields(text: str) -> dict[str, str]:
+def tsplib_fields(text: str, choices: dict[str, list[str]], more: Sequence[str]) -> dict[str, str]:
     """The fields by keyword. Any that might state another problem than we read is refused."""
     listed = [(key, value) for key, value in _fields(text) if key not in _REMARKS]
     fields = dict(listed)
-    for key, known in _CHOICES.items():
-        if (word := _word(fields, key)) and word not in known:
+    keys = *choices, "DIMENSION", *more, "FIXED_EDGES", "FIXED_EDGES_SECTION", "EOF"
+    for key, known in choices.items():
+        if (word := word_of(fields, key)) and word not in known:
             raise ValueError(f"the {key} is {quoted(word)}, and only {' or '.join(known)} is read")
     for key, count in Counter(key for key, _ in listed).items():
-        if key not in _HCP_KEYS:
-            raise ValueError(f"{quoted(key)} is not read: a graph has {', '.join(_HCP_KEYS)}")
+        if key not in keys:
+            raise ValueError(f"{quoted(key)} is not read: a graph has {', '.join(keys)}")
         if count > 1:
             raise ValueError(f"{key} stands twice: a file holds one graph")
-    if "EDGE_DATA_SECTION" not in fields:
-        raise ValueError("an .hcp file needs an EDGE_DATA_SECTION")
     if re.search(r"(?m)^[ \t]*[0-9]", fields.get("EOF", "")):
         raise ValueError("there are numbers after EOF")
-    last = "".join([*fields.values()][-1].split()[-1:])
-    if "EOF" not in fields and last.isdigit():
-        raise ValueError("the file is cut short: its list has no closing -1")
     return fields
 
 
-def _word(fields: dict[str, str], key: str) -> str:
+def word_of(fields: dict[str, str], key: str) -> str:
     return "".join(fields.get(key, "").upper().split()[:1])
 
 
-def _dimension(fields: dict[str, str]) -> int | None:
-    word = _word(fields, "DIMENSION")
+def dimension_of(fields: dict[str, str]) -> int | None:
+    word = word_of(fields, "DIMENSION")
     return int(word) if re.fullmatch("[0-9]{1,12}", word) else None
+
+
+def fixed_edges(fields: dict[str, str]) -> list[Move]:
+    return _pairs(fields, "FIXED_EDGES") + _pairs(fields, "FIXED_EDGES_SECTION")
 
 
 def _pairs(fields: dict[str, str], key: str) -> list[Move]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from ..demands import term
@@ -200,8 +201,8 @@ class Valuation(NamedTuple):
 
 def _weight(problem: Problem, tour: Tour) -> float:
     weights = [problem.graph.edges[arc].get("weight", 1) for arc in arcs_of(tour, problem.closed)]
-    whole = all(isinstance(weight, int) for weight in weights)
-    return sum(weights) if whole else math.fsum(weights)
+    whole = all(isinstance(weight, Integral) for weight in weights)
+    return sum(map(int, weights)) if whole else math.fsum(weights)
 
 
 VALUATIONS = {

@@ -163,6 +163,8 @@ class ScaledObjective:
 
     def is_precise(self, value: float) -> bool:
         """Whether the rounding is too slight to hide a better value than this."""
+        if all(factor % 1 == 0 for factor in self.terms.values()):
+            return 2 * self.error < (math.gcd(*map(int, self.terms.values())) or 1)
         finest = min((abs(factor) for factor in self.terms.values() if factor), default=0)
         return bool(self.error <= _TOLERANCE * max(abs(value), finest))
 

@@ -4,6 +4,7 @@ from functools import partial
 
 import boards
 import certifying
+import costs
 import counts
 import magic
 import modelling
@@ -112,6 +113,9 @@ GROUPS: dict[str, dict[str, dict[str, Contender]]] = {
     "modelling": modelling.GROUP,
     "certifying": certifying.GROUP,
     "classes": counts.GROUP,
+    "costs": costs.GROUP,
+    "tsplib": costs.TSPLIB_GROUP,
+    "untuned-costs": costs.UNTUNED_GROUP,
     "records": records.GROUP,
     "uncrossed": uncrossed.GROUP,
     "magic": magic.GROUP,

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import product
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import brute_force
@@ -18,6 +19,9 @@ COMPLETE = [name for name in PLAIN if not name.startswith(("greedy", "join", "pr
 SPECIAL = {
     "fit": kt.Problem(kt.Board(10), clues={20: "c3", 71: "e4"}),
     "magic": kt.Problem(kt.Board(8), magic=True),
+    "costs": kt.Problem(
+        nx.from_numpy_array(np.arange(81).reshape(9, 9) ** 2 % 17), minimize="weight"
+    ),
     "annealing": kt.Problem(kt.Board(6), closed=True, minimize="turns"),
     "rim": kt.Problem(kt.Board(12), closed=True, minimize="turns"),
     "pairs": kt.Problem(kt.Board(5, 6), closed=True, minimize="turns"),

@@ -1,0 +1,196 @@
+"""Rounds of growing effort: raise the bound, drop the edges that it rules out, and search.
+
+Work is counted and not timed, so a seed fixes the tours and their order.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...model.circuit import Mask, as_cycle, numbered
+from ...model.network import NONE, Ints, Longs
+from ...model.network.arrays import Network, firsts
+from ...model.objectives import exact_sum
+from ...model.result import Outcome, Status
+from ...model.runtime.kernels import drive
+from ...model.runtime.run import Run
+from .auction import auction
+from .held_karp import BONUS, Relaxation
+from .lin_kernighan import CANDIDATES, Links, improve, new_state
+from .paths import PathGraph
+
+# A solver, which is given the moves that can still matter, the best tour, and the round.
+Prover = Callable[[Network, Outcome, int], Iterable[Outcome]]
+
+_ASCENTS = [(0.5, 50), (0.15, 100), (0.07, 200), (0.03, 400)]  # the first step in units; the steps
+_FIRST_WORK, _FIRST_BIDS = 300, 500  # for each node
+_SLICE = 2_000_000  # work between looks for a better tour
+_KICK = 2  # units that a kick may lose
+_ROUNDS = 5  # where nothing else would end them
+
+
+def cheaper_tours(
+    network: Network, costs: NDArray[Any], tour: Ints, run: Run, prover: Prover | None = None
+) -> Iterator[Outcome]:
+    """Ever cheaper tours than this one, and higher bounds: each outcome has the best of both.
+
+    `costs` has a number for each of `network.arcs()`, and the network must suit `HONOURS`. It ends
+    with an `optimal` outcome, or raises LimitReached. With no time limit and no `prover`, it ends
+    after a few rounds. The prover gets a turn after each late round that finds nothing.
+    """
+    search = Search(network, costs.astype(object), tour, run)
+    for round_ in count():
+        earlier = search.best.objective
+        for _ in search.round():
+            yield search.best
+            if search.best.optimal:
+                return
+        is_late = round_ >= min(1 + network.size // 100, 7)
+        if prover and is_late and search.best.objective == earlier:
+            for claim in prover(search.remaining_network(), search.best, round_):
+                search.take(claim)
+                yield replace(search.best, statistics=claim.statistics)
+                if search.best.optimal:
+                    return
+        elif not prover and math.isinf(run.deadline) and round_ + 1 == _ROUNDS:
+            return
+
+
+class Search:
+    """The graph always holds the best tour, and every cheaper one."""
+
+    def __init__(self, network: Network, costs: NDArray[np.object_], tour: Ints, run: Run) -> None:
+        self.network, self.costs, self.run = network, costs, run
+        self.graph = PathGraph(network, costs, tour, run)
+        self.floats = np.append(costs.astype(np.float64), 0)  # the last is that of NONE
+        self.is_whole = bool((np.floor(self.floats[:-1]) == costs).all())
+        # The anchor is always visited, so an optional one leaves tours out.
+        self.has_all_tours = not (network.closed and network.optional.all())
+        self.tour, self.best = tour, Outcome(Status.FOUND, tour, objective=self._value(tour))
+        self.seeds = np.random.default_rng(run.seed)
+        self._scale(self._finest_shift())
+
+    def _finest_shift(self) -> int:
+        """The power of two that makes the costs as large as their sums allow."""
+        largest = abs(self.floats[self.graph.arcs]).max()
+        return min(36, 48 - self.graph.size.bit_length()) - math.frexp(largest)[1]
+
+    def _scale(self, shift: int) -> None:
+        """Begin afresh, with costs in whole numbers that are exact or a little too low."""
+        self.shift, self.is_exact = shift, self.is_whole and shift >= 0
+        self.tolls, self.rounds = np.zeros(self.graph.size, np.int64), 0
+        self._rank(self._relaxation().solve(self.tolls, self.run)[1])
+        rises = self.rises[self.promising & (self.rises > 0) & (self.rises < BONUS // 2)]
+        self.unit = int(np.median(rises)) if len(rises) else 2**20  # a typical difference in cost
+
+    def _scaled(self, arcs: NDArray[np.integer]) -> Longs:
+        scaled = np.floor(np.ldexp(self.floats[arcs], self.shift)).astype(np.int64)
+        return np.asarray(scaled - ((arcs != NONE) & (not self.is_exact)))
+
+    def _relaxation(self) -> Relaxation:
+        graph, degrees = self.graph, np.full(self.graph.size, 2)
+        degrees[graph.path_of(self.tour)[[0, -1]]] = 1
+        # A tree could take both edges of a required move at the anchor, so neither is forced.
+        at_anchor = np.isin(graph.ends, [graph.anchor, graph.exit[graph.anchor]]).any(axis=1)
+        forced = graph.fixed & ~(at_anchor & (graph.arcs != NONE))
+        return Relaxation(graph.ends, self._scaled(graph.arcs), forced, degrees)
+
+    def _rank(self, rises: Longs) -> None:
+        """Order each node's edges by what they add to the bound. The first few are promising."""
+        ends, order = self.graph.ends, np.argsort(rises)
+        keys = ends[order].astype(np.int64) * len(order) + np.arange(len(order))[:, None]
+        self.owners, ranks = np.divmod(np.sort(keys, axis=None), len(order))
+        self.rises, self.listed, self.first = rises, order[ranks], firsts(np.bincount(self.owners))
+        self.promising: Mask = self.graph.edges_of(self.graph.path_of(self.tour)) | (rises == 0)
+        is_early = np.arange(len(ranks)) - self.first[self.owners] < CANDIDATES
+        self.promising[self.listed[is_early]] = True
+
+    def round(self) -> Iterator[None]:
+        """It pauses whenever `best` may have changed."""
+        if not self.is_exact and (shift := self._finest_shift()) > self.shift + 8:
+            self._scale(shift)  # huge costs had drowned the others, and are now ruled out
+        if self.rounds < len(_ASCENTS):
+            step, steps = _ASCENTS[self.rounds]
+            sparse = self._relaxation().among(self.promising)
+            self.tolls = sparse.ascend(self.tolls, step * self.unit, steps, self.run)
+        self._bound()
+        yield
+        seed, effort = int(self.seeds.integers(2**31)), 2**self.rounds
+        tour = None if self.graph.is_symmetric else self._auctioned(_FIRST_BIDS * effort, seed)
+        work = _FIRST_WORK * effort * self.network.size
+        yield from self._improved(self.tour if tour is None else tour, work, seed)
+        self.rounds += 1
+
+    def _bound(self) -> None:
+        graph = self.graph
+        bound, rises, _ = self._relaxation().solve(self.tolls, self.run)
+        if self.has_all_tours:
+            plain = -(-bound >> self.shift) if self.is_exact else math.ldexp(bound, -self.shift)
+            self.take(Outcome(Status.UNKNOWN, bound=plain))
+            # The most that a cheaper tour can cost, once it is scaled.
+            cheaper = int(self._scaled(self._arcs_of(self.tour)).sum())
+            cheaper += -(1 << self.shift) if self.is_exact else 3 * graph.size
+            kept = graph.edges_of(graph.path_of(self.tour)) | (bound + rises <= cheaper)
+            graph.keep(kept)
+            rises = rises[kept]
+        self._rank(rises)
+
+    def _auctioned(self, bids: int, seed: int) -> Ints | None:
+        graph, walked = self.graph, self.graph.walked
+        held = graph.fixed & graph.edges_of(graph.path_of(self.tour))
+        is_move = (graph.ends[:, 0] // walked == 1) & (graph.ends[:, 1] < walked)
+        edges = is_move & np.where(graph.fixed, held, self.promising)
+        loops = np.stack([graph.optional] * 2, axis=1)
+        arcs = np.vstack([graph.ends[edges] % walked, loops])
+        costs = self._scaled(graph.arcs[edges]) - BONUS * held[edges]
+        market = arcs, np.pad(costs, (0, len(loops))), self.tolls[:walked]
+        cycle = auction(*market, as_cycle(self.network, self.tour), self.unit, bids, seed, self.run)
+        if cycle is None:
+            return None
+        tour = numbered(self.network, cycle)
+        # A loop may have been ruled out, and then there is no such path.
+        return tour if graph.edges_of(graph.path_of(tour)).sum() == graph.size - 1 else None
+
+    def _improved(self, tour: Ints, work: int, seed: int) -> Iterator[None]:
+        graph, path = self.graph, self.graph.path_of(tour)
+        bonuses = graph.fixed * (1 + (graph.arcs == NONE))
+        weights = self._relaxation().tolled(self.tolls) - BONUS * bonuses
+        others = (graph.ends.sum(axis=1)[self.listed] - self.owners).astype(np.int32)
+        links = Links(self.first, others, weights[self.listed])
+        taken, in_gaps = graph.edges_of(path), np.zeros(graph.size, np.int64)
+        in_gaps[np.argsort(path)[graph.ends[taken]].min(axis=1)] = weights[taken]
+        state = new_state(path, in_gaps, seed)
+        for until in (*range(_SLICE, work, _SLICE), work):
+            drive(improve, links, state, _KICK * self.unit, until, run=self.run, work=10 * work)
+            tour = graph.tour_of(state.best.nodes)
+            if len(tour) >= 3 or not self.network.closed:
+                self.take(Outcome(Status.FOUND, tour))
+            yield
+
+    def take(self, claim: Outcome) -> None:
+        value, bounds = self._value(self.tour), [self.best.bound, claim.bound]
+        if isinstance(claim.path, np.ndarray) and (claimed := self._value(claim.path)) < value:
+            self.tour, value = claim.path, claimed
+        bound = max((each for each in bounds if each is not None), default=None)
+        optimal = bound is not None and bound >= value
+        self.best = replace(
+            self.best, path=self.tour, objective=value, bound=bound, optimal=optimal
+        )
+
+    def _arcs_of(self, tour: Ints) -> Ints:
+        return self.graph.find(np.roll(tour, 1), tour)[not self.network.closed :]
+
+    def _value(self, tour: Ints) -> float:
+        return exact_sum(self.costs[self._arcs_of(tour)].tolist())
+
+    def remaining_network(self) -> Network:
+        self._bound()
+        arcs, (tails, heads) = self.graph.arcs[self.graph.arcs != NONE], self.network.arcs()
+        arcs = np.union1d(arcs, self.graph.opposite[arcs] if self.graph.is_symmetric else arcs)
+        first = firsts(np.bincount(tails[arcs], minlength=self.network.size))
+        return replace(self.network, first=first, neighbours=heads[arcs])
