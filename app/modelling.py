@@ -150,9 +150,6 @@ class TourModel(Walk):
             penalty: Makes the rule soft from now on. A tour may then break it, which worsens the
                 first objective by so much, and the result names it in `broken`.
 
-        Raises:
-            ValueError: The name is no text, or the penalty is not above 0.
-
         Examples:
             >>> model = TourModel(Board(3, 4))
             >>> _ = model.cp.add(model.step("b2") == 1).only_enforce_if(model.rule("b2 first"))
@@ -176,18 +173,8 @@ class TourModel(Walk):
     def hint(self, tour: Result | Tour | Iterable[Node]) -> None:
         """Let the model's own walk begin at a tour, or a part of one. It replaces any earlier hint.
 
-        Args:
-            tour: A `Tour`, or squares in order. It need not meet your constraints, and its holes
-                and the moves that the problem does not allow are passed over.
-
-        Raises:
-            ValueError: A square that you list is off the board, or none of the moves can be made.
-
-        Examples:
-            >>> model = TourModel(Board(3, 4))
-            >>> model.hint(solve(model.problem))
-            >>> model.solve().backend
-            'cpsat-hinted'
+        It need not meet your constraints, and its holes and illegal moves are passed over. A square
+        off the board, or a hint with no legal move at all, raises ValueError.
         """
         problem, circuit = self.problem, self._circuit
         tour = only_tour(tour, "take as a hint") if isinstance(tour, Result) else tour
@@ -209,17 +196,7 @@ class TourModel(Walk):
         self._hinted = True
 
     def copy(self) -> TourModel:
-        """An independent model with the same constraints, objective and hint, as `deepcopy` gives.
-
-        The variables made so far serve in both.
-
-        Examples:
-            >>> model = TourModel(Board(3, 4))
-            >>> twin = model.copy()
-            >>> _ = twin.cp.add(twin.step("a1") == 1)
-            >>> count(twin), count(model)
-            (2, 16)
-        """
+        """An independent model, as `deepcopy` gives. The variables made so far serve in both."""
         return deepcopy(self)
 
     __copy__ = copy
@@ -233,10 +210,6 @@ class TourModel(Walk):
         return twin
 
     def __repr__(self) -> str:
-        more = f" and {plural(len(self._added), 'more walk')}" if self._added else ""
-        return f"<TourModel of {self.problem!r}{more}>"
-
-    def __str__(self) -> str:
         proto = self.cp.proto
         names = Counter(each.name.partition(" ")[0].strip("0123456789") for each in proto.variables)
         tests = [name for name in dir(proto.constraints[0]) if name.startswith("has_")]
@@ -275,11 +248,6 @@ class TourModel(Walk):
         Returns:
             A result with CP-SAT's `statistics`. If it is `impossible`, its `conflict` names a
                 minimal set of rules that clash, or its `reason` says why it may not be minimal.
-
-        Examples:
-            >>> result = TourModel(Board(3, 4)).solve(parameters={"linearization_level": 0})
-            >>> print(result.status, result.statistics["variables"])
-            found 53
         """
         run = Run(
             seed=seed,
@@ -295,13 +263,6 @@ class TourModel(Walk):
         """The value of a variable, literal or sum in the tour that was last found or listed.
 
         It is an int, unless the sum has a float in it. With no such tour, this raises ValueError.
-
-        Examples:
-            >>> model = TourModel(Problem(Board(3, 4), end="a1"))
-            >>> last = model.step("a1")
-            >>> _ = model.solve()
-            >>> model.value(last), model.value(0.5 * last)
-            (12, 6.0)
         """
         if self._latest is None:
             raise ValueError("there is no value to read: the model has not found a tour")
@@ -340,7 +301,7 @@ class Snapshot:
     """
 
     def __init__(self, model: TourModel, without: Iterable[str] = ()) -> None:
-        self.model, self.problem = model, model.problem
+        self.model, self.problem, self.partitioned = model, model.problem, model._partitioned
         self.formulation = formulation = model._formulation.copy(Run())
         self.size = len(formulation.cp.proto.variables)  # the rest are not the modeller's
         self.backend = "cpsat-hinted" if model._hinted else "cpsat"
@@ -385,14 +346,14 @@ class Snapshot:
     ) -> Result:
         """The answer; for `impossible`, with the conflict."""
         formulation, start = self.formulation, None
+        begun_at: float | None = math.nan  # a later rank begins at a tour that is no news
 
         def announce(outcome: Outcome) -> None:
-            is_news = start is None or not self.first_rank or outcome.objective != begun_at
-            if on_tour and is_news:
+            if on_tour and outcome.objective != begun_at:
                 on_tour(self._checked(self._as_far_as_proved(outcome, run), run))
 
         self.model._latest = None
-        first_tour = relayed if self.model._partitioned else proposed
+        first_tour = relayed if self.partitioned else proposed
         if propose and (confirmed := first_tour(formulation, propose, run)):
             start, proposal = confirmed
             self.backend = f"{proposal.backend}+cpsat"
@@ -400,8 +361,8 @@ class Snapshot:
         for proved, rank in pairwise(self.ranks):
             if not outcome.optimal:
                 break
-            self.first_rank, start = self.first_rank or outcome, Answer(formulation.answer.values)
-            proved.demand_as_good(formulation.cp, start.values)
+            self.first_rank, start = self.first_rank or outcome, Answer(values := self._mended(run))
+            proved.demand_as_good(formulation.cp, values)
             formulation.objective, formulation.answer = rank.set_on(formulation.cp), start
             begun_at = formulation.value()
             outcome = self._search(run, on_tour and announce, start)
@@ -468,10 +429,15 @@ class Snapshot:
             objectives=figures,
             broken=tuple(name for name, index in self.soft.items() if not values[index]),
             others=tuple(others),
-            partitioned=model._partitioned,
+            partitioned=self.partitioned,
         )
-        _check_partition(model, result.tours)
+        self.check_partition(result.tours)
         return result
+
+    def check_partition(self, tours: tuple[Tour, ...]) -> None:
+        problems = [walk.network.problem for walk in self.formulation.walks]
+        if self.partitioned and (fault := partition_fault(problems, tours)):
+            raise CheckFailed(f"cpsat returned wrong tours: {fault.text}")
 
     def _mended(self, run: Run) -> Values:
         """The latest solution. Short of a proof, it may pay for a rule that its tour keeps."""
@@ -484,12 +450,6 @@ class Snapshot:
         with suppress(LimitReached):
             formulation.hear(formulation.completed(paths, chore), run)
         return formulation.answer.values
-
-
-def _check_partition(model: TourModel, tours: tuple[Tour, ...]) -> None:
-    problems = [walk.problem for walk in model.walks]
-    if model._partitioned and (fault := partition_fault(problems, tours)):
-        raise CheckFailed(f"cpsat returned wrong tours: {fault.text}")
 
 
 def count_model(model: TourModel, run: Run, **unhonoured: object) -> int:
@@ -528,8 +488,8 @@ class ModelListing:
         for batch in self.enumeration:
             for number, checker in enumerate(self.checkers):
                 checker.check(np.array([paths[number] for paths, _ in batch], np.int32), "cpsat")
-            for paths, _ in batch if self.model._partitioned else ():
-                _check_partition(self.model, self._tours(paths))
+            for paths, _ in batch if self.snapshot.partitioned else ():
+                self.snapshot.check_partition(self._tours(paths))
             yield batch
 
     def __iter__(self) -> Iterator[Ints]:

@@ -97,7 +97,7 @@ def solve(
 
 
 def is_tour_model(thing: object) -> "TypeIs[TourModel]":
-    """Nobody can have one before its module is loaded, which brings ortools with it."""
+    """Nobody can have one before its module is loaded, which is slow."""
     module = sys.modules.get("knightstour.app.modelling")
     return isinstance(thing, getattr(module, "TourModel", ()))
 
