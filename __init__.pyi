@@ -23,6 +23,7 @@ from .app.puzzles import puzzle as puzzle
 from .app.puzzles import unique as unique
 from .app.saving import save as save
 from .app.solving import solve as solve
+from .app.tracing import trace as trace
 from .app.verification import verify as verify
 from .app.walk import Walk as Walk
 from .model.board import Board as Board

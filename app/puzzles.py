@@ -189,18 +189,18 @@ def puzzle(
 
 
 def puzzles(problem: Problem, number: int, gap: int | None, run: Run) -> list[tuple[Problem, Tour]]:
-    """So many different puzzles with their solutions, from the run's seed and those after it."""
+    """So many different puzzles with their solutions, from the run's seed and ones it draws."""
     gap = problem.size if gap is None else whole_number(gap, "the gap", 0)
     refuse_unhonoured(cpsat.RULES, problem, "a puzzle, which has clues and no objective,")
     found: dict[Problem, Tour] = {}
-    repeats = 0
+    repeats, seeds = 0, random.Random(run.seed)
     while len(found) < number:
         posed, tour = _puzzle(problem, gap, run)
         repeats = repeats + 1 if posed in found else 0
         if repeats == _MOST_REPEATS:
             raise ValueError(f"found only {plural(len(found), 'different puzzle')}: ask for fewer")
         found[posed] = tour
-        run.seed = (run.seed + 1) % LARGEST_SEED
+        run.seed = seeds.randrange(LARGEST_SEED)
     return list(found.items())
 
 

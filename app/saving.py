@@ -22,7 +22,7 @@ FormatName = Literal[
 
 _ALL = get_args(FormatName)
 ANSWER_FORMATS = [name for name in _ALL if name not in EXPORTS]
-NEEDING_NO_TOUR = ("json", "hcp", "svg", "png")  # they hold the problem, or show the reason
+NEEDING_NO_TOUR = ("json", "hcp", "svg", "png", "html")  # they hold the problem, or show why
 _PICTURES = ("svg", "png", "html")
 _NOT_WRITTEN = ("pdf", "jpg", "jpeg", "gif", "eps", "webp", "xlsx", "xls", "npz", "gz", "zip")
 

@@ -22,7 +22,6 @@ from .paths import (
     Record,
     as_searched,
     demands_of,
-    fills_log,
     is_complete,
     may_place,
     next_start,
@@ -44,9 +43,8 @@ def backtrack(
 ) -> int:
     """Extend and retract `path[:depth + 1]`, a legal walk, until it is a tour not seen before."""
     path, cursor, depth_of, record, checks = stack
-    counters = record.counters
+    counters, least, code = record.counters, demands.least_depth, PAUSED
     depth, placed, last = counters[DEPTH], counters[PLACED], len(path) - 1
-    least, code = demands.least_depth, PAUSED
     for _ in range(budget):
         if depth < 0:
             if counters[NEXT_START] == len(starts):
@@ -72,8 +70,7 @@ def backtrack(
         depth += 1
         placed += depth > 0
         path[depth], cursor[depth], depth_of[node] = node, first[node], depth
-        note(record, path, depth)
-        is_full = len(record.log) > 0 and fills_log(record, node, depth, False)
+        is_full = note(record, path, depth)
         if depth >= least:
             if depth == last:
                 cursor[depth] = first[node + 1]

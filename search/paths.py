@@ -18,7 +18,7 @@ from .shortest_ways import Ways, measure, ways_in
 
 FOUND, EXHAUSTED, LOG_FULL = 1, 2, 3
 DEPTH, PLACED, NEXT_START, BACKTRACKS, LATEST, LONGEST, SHARED, LOGGED, SHORTFALL = range(9)
-STEP, NODE, PRUNED = range(3)  # the columns of a log
+STEP, NODE = range(2)  # the columns of a log
 
 
 class Demands(NamedTuple):
@@ -150,35 +150,29 @@ def is_complete(
     return True
 
 
-def note(record: Record, path: Ints, depth: int) -> None:
-    """Take note that `path[depth]` has just been placed."""
-    counters = record.counters
+def note(record: Record, path: Ints, depth: int) -> bool:
+    """Take note that `path[depth]` has just been placed, and say if that fills the log."""
+    counters, longest, log = record
     counters[BACKTRACKS] += depth < counters[LATEST]
     counters[LATEST], counters[SHARED] = depth + 1, min(counters[SHARED], depth)
     if depth == counters[LONGEST]:
         for changed in range(counters[SHARED], depth + 1):
-            record.longest[changed] = path[changed]
+            longest[changed] = path[changed]
         counters[LONGEST] = counters[SHARED] = depth + 1
-
-
-def fills_log(record: Record, node: int, depth: int, is_pruned: bool) -> bool:
-    """Add a row to the log, and say if that was its last."""
-    log, row = record.log, record.counters[LOGGED]
-    log[row, STEP], log[row, NODE], log[row, PRUNED] = depth + 1, node, is_pruned
-    record.counters[LOGGED] = row + 1
-    return bool(row + 1 == len(log))
+    if len(log) > 0:
+        log[counters[LOGGED], STEP], log[counters[LOGGED], NODE] = depth + 1, path[depth]
+        counters[LOGGED] += 1
+    return bool(0 < len(log) == counters[LOGGED])
 
 
 class PathSearch(ABC):
     """A search that can be asked for one tour after another."""
 
-    outcome: Outcome  # once `attempt` has ended
-
     def __init__(self, network: Network, run: Run) -> None:
         self.network, self.run = network, run
         self.counters = np.array([-1, *[0] * SHORTFALL])
         self.path, longest = np.full((2, network.length or network.size), NONE, np.int32)
-        self.record = Record(self.counters, longest, np.zeros((0, 3), np.int32))
+        self.record = Record(self.counters, longest, np.zeros((0, 2), np.int32))
 
     @property
     def placements(self) -> int:
@@ -216,8 +210,8 @@ class PathSearch(ABC):
         return plural(self.placements, "placement")
 
     def attempt(self, rows: int) -> Iterator[Ints]:
-        """Search for the first tour, and yield the log, so many rows at a time."""
-        self.record = self.record._replace(log=np.zeros((rows, 3), np.int32))
+        """Search for the first tour, yield the log so many rows at a time, and set `outcome`."""
+        self.record = self.record._replace(log=np.zeros((rows, 2), np.int32))
         arguments, counters = self.arguments(once_a_cycle=False), self.counters
         try:
             while (code := self.advance(arguments)) == LOG_FULL:

@@ -27,7 +27,6 @@ from .paths import (
     Record,
     as_searched,
     demands_of,
-    fills_log,
     is_complete,
     may_place,
     next_start,
@@ -74,8 +73,13 @@ class PartialTour(NamedTuple):
 
 
 def explore(walk: PartialTour, starts: Ints, demands: Demands, rule: Rule, budget: int) -> int:
-    """Extend and retract `path[:depth + 1]` until it is a tour not seen before."""
-    counters, record, last = walk.counters, walk.record, len(walk.path) - 1
+    """Extend and retract `path[:depth + 1]` until it is a tour not seen before.
+
+    SHORTFALL is the sum of the links that unvisited nodes lack. Only a free last square may lack
+    one, so a larger shortfall proves that the path cannot be completed.
+    """
+    counters, last = walk.counters, len(walk.path) - 1
+    spare = 0 if demands.closed or demands.end != NONE else 1
     for _ in range(budget):
         depth = counters[DEPTH]
         if depth < 0:
@@ -85,7 +89,13 @@ def explore(walk: PartialTour, starts: Ints, demands: Demands, rule: Rule, budge
             if node == NONE or not may_place(demands, walk.path, walk.depth_of, node, 0):
                 continue
         else:
-            hopeless = depth == last or prunes(walk, demands, rule, depth)
+            if walk.directed:
+                cut_off = cuts_off_a_node(walk, demands, depth)
+            else:
+                cut_off = demands.closed and walk.links[walk.path[0]] == 0
+            hopeless = depth == last or (
+                rule.backtracks and (cut_off or counters[SHORTFALL] > spare)
+            )
             move = NONE if hopeless else best_move(walk, demands, rule, depth)
             if move == NONE:
                 if not rule.backtracks:
@@ -98,33 +108,16 @@ def explore(walk: PartialTour, starts: Ints, demands: Demands, rule: Rule, budge
             walk.tried[move] = True
             node = walk.neighbours[move]
         extend(walk, node, demands.closed)
-        depth += 1
         if demands.selective:
-            demands.owed[depth + 1] = still_owed(demands, node, depth)
-        note(record, walk.path, depth)
-        is_full = len(record.log) > 0 and fills_log(
-            record, node, depth, prunes(walk, demands, rule, depth)
-        )
-        if depth >= demands.least_depth and is_complete(
-            walk.first, walk.neighbours, demands, walk.path, walk.depth_of, depth
+            demands.owed[depth + 2] = still_owed(demands, node, depth + 1)
+        is_full = note(walk.record, walk.path, depth + 1)
+        if depth + 1 >= demands.least_depth and is_complete(
+            walk.first, walk.neighbours, demands, walk.path, walk.depth_of, depth + 1
         ):
             return FOUND
         if is_full:
             return LOG_FULL
     return PAUSED
-
-
-def prunes(walk: PartialTour, demands: Demands, rule: Rule, depth: int) -> bool:
-    """Whether the search sees that the path cannot be completed.
-
-    SHORTFALL is the sum of the links that unvisited nodes lack. Only a free end may lack one.
-    """
-    spare = 0 if demands.closed or demands.end != NONE else 1
-    if walk.directed:
-        cut_off = cuts_off_a_node(walk, demands, depth)
-    else:
-        cut_off = demands.closed and walk.links[walk.path[0]] == 0
-    return rule.backtracks and (cut_off or walk.counters[SHORTFALL] > spare)
 
 
 def cuts_off_a_node(walk: PartialTour, demands: Demands, depth: int) -> bool:
@@ -214,15 +207,15 @@ def change_links(walk: PartialTour, depth: int, closed: bool, change: int) -> No
 
 
 class FewestOnwardFirst(PathSearch):
-    """Ties go farthest from the `centre`, by `order`, `random` or `pohl`."""
+    """Ties go farthest from the `centre`, by `order`, `random` or `pohl`. See `Rule` for more."""
 
-    def __init__(self, network: Network, run: Run, ties: Ties = "centre") -> None:
+    def __init__(self, network: Network, run: Run, ties: Ties = "centre", **rule: Any) -> None:
         super().__init__(network, run)
         rank, board = np.zeros(network.size, np.int64), network.problem.board
         if board and ties == "centre":
             from_centre = 2 * network.squares.astype(np.int64) - far_corner(board)
             rank = -(from_centre**2).sum(axis=1)
-        self.rule = Rule({"random": AT_RANDOM, "pohl": BY_POHL}.get(ties, BY_RANK), rank)
+        self.rule = Rule({"random": AT_RANDOM, "pohl": BY_POHL}.get(ties, BY_RANK), rank, **rule)
 
     def arguments(self, once_a_cycle: bool = True) -> tuple[PartialTour, Ints, Demands, Rule]:
         demands = demands_of(self.network, once_a_cycle)
@@ -269,21 +262,15 @@ class FewestOnwardFirst(PathSearch):
 
 def short_search(network: Network, run: Run) -> Outcome:
     """A first try that soon gives up."""
-    search = FewestOnwardFirst(network, run)
-    search.rule = search.rule._replace(most_placements=network.size + _SHORT_SEARCH)
-    return search.first_outcome()
+    most = network.size + _SHORT_SEARCH
+    return FewestOnwardFirst(network, run, most_placements=most).first_outcome()
 
 
 def warnsdorff(problem: Problem, run: Run, ties: Ties = "centre") -> Outcome:
     return FewestOnwardFirst(build_network(problem, run), run, ties).first_outcome()
 
 
-def one_walk(network: Network, run: Run, ties: Ties = "centre") -> FewestOnwardFirst:
-    """From the start, or else from the first square that may be one."""
-    search = FewestOnwardFirst(network, run, ties)
-    search.rule = search.rule._replace(backtracks=False)
-    return search
-
-
 def greedy(problem: Problem, run: Run, ties: Ties = "centre") -> Outcome:
-    return one_walk(build_network(problem, run), run, ties).first_outcome()
+    """One walk, from the start or else from the first square that may be one."""
+    network = build_network(problem, run)
+    return FewestOnwardFirst(network, run, ties, backtracks=False).first_outcome()

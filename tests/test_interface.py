@@ -33,6 +33,7 @@ solve(problem, *, backend='auto', time_limit=None, seed=0, workers=None, paramet
     log=False, on_tour=None, progress=None)
 tour_batches(problem, *, distinct=False, backend='auto', time_limit=None, seed=0, progress=None)
 tours(problem, *, distinct=False, backend='auto', time_limit=None, seed=0, progress=None)
+trace(problem, backend='dfs', seed=0)
 unique(problem, *, time_limit=None, seed=0, workers=None, parameters=None, log=False,
     progress=None)
 verify(problem, tour, *, partial=False, time_limit=10.0)
@@ -118,6 +119,7 @@ count --all-starts --checkpoint --distinct --memory-limit --no-checkpoint --part
 sample --format --memory-limit --number --seed --time-limit --workers
 puzzle --format --gap --number --seed --time-limit --workers
 draw {AIMS} --board --format --no-numbers --numbers --read-as --title --tour
+trace --backends --seed --time-limit
 export {AIMS} --format
 """
 

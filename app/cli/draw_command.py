@@ -6,12 +6,15 @@ from pathlib import Path
 import click
 
 from ...model.board import parse_sides
+from ...model.checker.tour_check import check_walk
 from ...model.problem import Problem
+from ...model.result import Result, Status
 from ...model.values import plural
 from ..formats.board_formats import GRAPH_SUFFIXES
 from ..formats.exports import is_export
 from ..formats.graph_tables import is_edge_list
 from ..formats.header import HEADER, has_board
+from ..formats.json_format import our_objects, problem_from_data, tour_from_data
 from ..formats.problems import parse_problems
 from ..formats.recognition.readings import ReadTour, Setting, amended, mistrust
 from ..formats.text import blaming, read_text
@@ -20,6 +23,8 @@ from ..pictures.drawing import PICTURE_FORMATS, picture_bytes, picture_format
 from .options import ProblemOptions, format_option, output_option, problem_options, single_option
 from .terminal import check_destination, destination, remark
 from .verify_command import board_option, read_as_option, typed_setting
+
+Content = list[ReadTour] | Problem | Result
 
 
 @click.command("draw", short_help="Draw a tour, a board or a puzzle.")
@@ -53,7 +58,7 @@ def command(
     """Draw a tour, with its fault if it has one, or a board, or a puzzle as a sheet to fill in.
 
     FILE is anything that verify reads, a board file or a size. An .html page plays the tour,
-    or lets you make one on a board or a puzzle.
+    or lets you make one on a board or a puzzle. Where there is no tour, the picture shows why.
 
     \b
     knightstour draw tour.txt -o tour.svg
@@ -66,8 +71,10 @@ def command(
     check_destination(format, output)
     setting = typed_setting(board, read_as, options)
     found = _content(file, setting, options)
-    thing: Problem | ReadTour
-    if isinstance(found, Problem):
+    thing: Content | ReadTour
+    if isinstance(found, Result):
+        thing, note = found, "read as an answer with no tour"
+    elif isinstance(found, Problem):
         place = "board" if found.board else "graph"
         thing, note = found, f"read as a {place} with {plural(len(found.clues), 'clue')}"
     elif which > len(found):
@@ -82,7 +89,7 @@ def command(
     remark(note)
 
 
-def _content(file: str, setting: Setting, options: ProblemOptions) -> list[ReadTour] | Problem:
+def _content(file: str, setting: Setting, options: ProblemOptions) -> Content:
     is_stated = options.board_format or options.directed or Path(file).suffix in GRAPH_SUFFIXES
     is_size = parse_sides(file) and not Path(file).exists()
     if (is_stated and not setting.problem) or is_size or is_export(file):
@@ -95,7 +102,21 @@ def _content(file: str, setting: Setting, options: ProblemOptions) -> list[ReadT
         tours = [] if header and not has_board(header) else parse_tours(text, setting)
         if tours and not _is_problem(tours[0], text):
             return [amended(tour, options.applied_to) for tour in tours]
-        return options.applied_to(parse_problems(text, options.hole_mark, options.asked)[0])
+        problem = parse_problems(text, options.hole_mark, options.asked)[0]
+        return _as_answered(options.applied_to(problem), text)
+
+
+def _as_answered(problem: Problem, text: str) -> Problem | Result:
+    """What a stored result or a certificate says of this very problem."""
+    data = next(iter(our_objects(text)), {})
+    status = "impossible" if "certificate" in data else data.get("status")
+    if status not in ("impossible", "unknown") or problem_from_data(data["problem"]) != problem:
+        return problem
+    walk = tour_from_data(data["walk"], problem) if data.get("walk") else None
+    if walk and not (verdict := check_walk(problem, walk)):
+        raise ValueError(f"its walk is {verdict}")
+    reason = f"the file says that {data.get('reason', 'it has a proof, which verify can check')}"
+    return Result(Status(status), None, reason, "", 0, 0, problem=problem, walk=walk)
 
 
 def _is_problem(tour: ReadTour, text: str) -> bool:

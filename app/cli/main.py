@@ -25,6 +25,7 @@ COMMANDS = {
     "sample": "counting_commands:sample_command",
     "puzzle": "puzzle_command:command",
     "draw": "draw_command:command",
+    "trace": "trace_command:command",
     "export": "export_command:command",
 }
 _WITH_VERDICTS = ("solve", "verify", "compare")  # the others have succeeded once they write

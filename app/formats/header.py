@@ -4,7 +4,7 @@ import re
 
 from ...model.board import Box, altered, board_of, leg_pairs, parse_sides, size_name
 from ...model.demands import DEMANDS
-from ...model.kinds import Clues, Flag, Several
+from ...model.kinds import Flag, Several
 from ...model.pieces import KNIGHT
 from ...model.problem import Problem, demands, with_words
 from ...model.squares import bare_name
@@ -14,7 +14,7 @@ from .text import VERSION, check_version
 # A spreadsheet may have quoted the line, and a TSPLIB file has it as a comment.
 HEADER = re.compile(r'(?im)^[ \t"]*(?:COMMENT *: *)?knightstour[ \t,;]+([0-9]{1,9})(?![.\w])(.*)$')
 
-_STATED = [demand for demand in DEMANDS.values() if not isinstance(demand.kind, Clues)]
+_STATED = DEMANDS.values()
 _FLAGS = {demand.word: demand for demand in _STATED if isinstance(demand.kind, Flag)}
 # Single values stand before lists.
 _VALUED = {
@@ -42,7 +42,7 @@ def header_line(problem: Problem, *, with_board: bool = False) -> str:
     if board.wrap:
         words.append(f"wrap={board.wrap}")
     for key, demand in _VALUED.items():
-        if demand.name in made:
+        if demand.name in made and (with_board or demand.name != "clues"):
             words += [f"{key}={value}" for value in demand.kind.words(made[demand.name])]
     return " ".join(words)
 

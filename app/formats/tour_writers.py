@@ -81,6 +81,8 @@ def json_text(problem: Problem, answer: Result | Tour) -> Iterator[str]:
         if witness := answer.witness:
             squares = list(map(node_writer(problem), witness.squares))
             data["witness"] = {"kind": witness.kind, "squares": json_value(squares)}
+        walk = json_value(list(map(node_writer(problem), answer.walk or ())))
+        data |= {k: v for k, v in (("backtracks", answer.backtracks), ("walk", walk)) if v}
     text = json.dumps(data) + "\n"
     if tour is None:
         yield text

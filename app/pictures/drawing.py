@@ -1,18 +1,24 @@
 """`draw`: a tour, a result, a board or a problem as SVG, PNG or a page."""
 
+from dataclasses import replace
+
 from ...model.problem import Problem, ProblemLike, as_problem
-from ...model.result import Result
+from ...model.result import Result, Status
+from ...model.runtime.run import Run
 from ...model.tour import Tour
 from ...model.values import quoted
+from ..engines import DEFAULT, PROOF, takes
 from ..files import FilePath, atomic_file, suffix_of
-from .backdrops import LARGEST_LINED, LONGEST_LINED, is_lined
-from .pages import game_page, player_page
+from ..solving import answer
+from .backdrops import LARGEST_LINED
+from .pages import check_size, game_page, player_page
 from .picture import scene_of
-from .scene import captioned, svg_text
-from .subject import subject_of
+from .scene import Scene, captioned, svg_text
+from .subject import Subject, subject_of
 
 PICTURE_FORMATS = ("svg", "png", "html")
-LARGEST_GRAPH_DRAWN = 5_000
+_MOST_NODES = 5_000
+_PROOF_SECONDS = 2
 
 
 def draw(
@@ -26,7 +32,7 @@ def draw(
     """Write a picture of a tour, a board or a puzzle, or a page to watch or play on.
 
     A tour is checked, and if it is wrong its fault is marked. A problem with clues becomes a sheet
-    to fill in. The caption says the piece, the demands, the value and whether that is proved.
+    to fill in, and one with no tour shows why. The caption has the demands, and what is proved.
 
     Args:
         thing: A `Tour`, a `Result`, a board, a graph or a `Problem`.
@@ -38,8 +44,8 @@ def draw(
         title: A caption, below the board.
 
     Raises:
-        ValueError: If the suffix is unknown, a page has a result with no tour or a problem with
-            an objective, or the board or graph is too large for what was asked.
+        ValueError: If the suffix is unknown, a page to play on would have an objective, or the
+            board or graph is too large for what was asked.
         OSError: If the file cannot be written.
 
     Examples:
@@ -60,28 +66,33 @@ def draw(
 def notebook_svg(thing: object) -> str | None:
     """The picture, or None, so that a notebook shows the text instead."""
     try:
-        return picture_bytes(thing, "svg").decode()
-    except ValueError:  # a result with no tour, or too large a graph
+        return picture_bytes(thing, "svg", proving=False).decode()
+    except ValueError:  # a result without its problem, or too large a graph
         return None
+
+
+def _explained(subject: Subject) -> Subject:
+    """With the reason why its problem has no tour, if that can be proved in a moment."""
+    problem = subject.problem.replace(minimize=None)
+    backend = DEFAULT if problem.size <= LARGEST_LINED else PROOF
+    if problem.longest or not takes(backend, problem):
+        return subject
+    result = answer(problem, backend, Run(time_limit=_PROOF_SECONDS))
+    is_proved = result.status is Status.IMPOSSIBLE
+    return subject_of(replace(result, walk=None), subject.problem) if is_proved else subject
 
 
 def picture_format(path: FilePath) -> str:
     if (format := suffix_of(path)) not in PICTURE_FORMATS:
-        raise ValueError(
-            f"a picture's name ends in .svg, .png or .html, unlike {quoted(str(path))}"
-        )
+        raise ValueError(f"name the picture .svg, .png or .html, not {quoted(str(path))}")
     return format
 
 
 def check_drawable(problem: Problem, format: str) -> None:
-    if problem.board is None and problem.size > LARGEST_GRAPH_DRAWN:
-        raise ValueError(
-            f"graphs are drawn up to {LARGEST_GRAPH_DRAWN:,} nodes, not {problem.size:,}"
-        )
-    if problem.board and format == "html" and not is_lined(problem.board):
-        raise ValueError(
-            f"a page plays up to {LARGEST_LINED:,} squares, {LONGEST_LINED} a side: draw a .png"
-        )
+    if problem.board is None and problem.size > _MOST_NODES:
+        raise ValueError(f"graphs are drawn up to {_MOST_NODES:,} nodes, not {problem.size:,}")
+    if format == "html":
+        check_size(problem, LARGEST_LINED, "a page plays", "draw a .png")
 
 
 def picture_bytes(
@@ -90,18 +101,22 @@ def picture_bytes(
     problem: Problem | None = None,
     numbers: bool | None = None,
     title: str = "",
+    proving: bool = True,
 ) -> bytes:
     subject = subject_of(thing, problem)
+    gave_up = isinstance(thing, Result) and thing.status == Status.UNKNOWN
+    if proving and subject.tour is None and not (subject.marked or gave_up):
+        subject = _explained(subject)
     if format == "html" and subject.tour is None and not subject.remark:
         return game_page(subject.problem, title).encode()
     check_drawable(subject.problem, format)
     scene = scene_of(subject, numbers=numbers, title=title)
+    return player_page(subject, scene).encode() if format == "html" else scene_bytes(scene, format)
+
+
+def scene_bytes(scene: Scene, format: str) -> bytes:
     if format == "png":
         from .png import png_bytes  # loads matplotlib
 
         return png_bytes(captioned(scene))
-    if format == "svg":
-        return svg_text(captioned(scene)).encode()
-    if scene.route is None:
-        raise ValueError("a page plays a tour, and there is none: draw an .svg or a .png")
-    return player_page(subject, scene).encode()
+    return svg_text(captioned(scene)).encode()

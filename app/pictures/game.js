@@ -5,22 +5,25 @@ const [lines, marks] = [shape("g", { stroke: BLUE }), shape("g", {})];
 svg.querySelector(".board").after(lines);
 svg.append(marks);
 
+const reach = unit * Math.max(...(data.legs?.map((legs) => Math.hypot(...legs)) ?? [Infinity])) + 1;
 let walk = new Map(clues); // in the order in which its steps were taken
-const earlier = []; // what Undo returns to
+let earlier = []; // what Undo returns to
 let [current, way] = [undefined, 1];
 let showsCounts = false;
+const MOST_KEPT = 500; // changes that can be undone after a reload
 
 const isFree = (step) => step !== undefined && !walk.has(step);
 const nextStep = () => (current === undefined ? 1 : beside(current, way));
 const firstClue = [...clues.keys()][0];
-const own = () => [...walk].filter(([step]) => !clues.has(step));
+const own = (of = walk) => [...of].filter(([step]) => !clues.has(step));
 
-function choices(step) {
+function inReach(step) {
   const [before, after] = [walk.get(beside(step, -1)), walk.get(beside(step, 1))];
-  const near = squares.filter((square) => leads[before]?.includes(square) ?? true)
+  return squares.filter((square) => leads[before]?.includes(square) ?? true)
     .filter((square) => after === undefined || leads[square].includes(after));
-  return near.filter((square) => !whyNot(walk, step, square));
 }
+
+const choices = (step) => inReach(step).filter((square) => !whyNot(walk, step, square));
 
 // Go along the numbers that stand already, to where there is work left.
 function goOnFrom(step) {
@@ -38,7 +41,7 @@ function change(changed, step) {
   earlier.push([walk, current, way]);
   walk = changed;
   goOnFrom(step);
-  show();
+  keep();
 }
 
 function put(step, square) {
@@ -53,7 +56,7 @@ function choose(square) {
   way = step === current ? -way : 1;
   current = step;
   if (!isFree(nextStep())) way = -way;
-  show();
+  keep();
 }
 
 // A square's name, or a step and a name as in 12=b3.
@@ -62,11 +65,28 @@ function enter(text) {
   const [, step, name] = (!names.includes(text) && text.match(/^(\d+)\s*=(.+)/)) || [0, 0, text];
   const square = [
     names.indexOf(name),
-    ...[names, data.coordinates].map((all) => all.map(bare).indexOf(bare(name))),
+    ...[names, data.coordinates.map(String)].map((all) => all.map(bare).indexOf(bare(name))),
   ].find((found) => found >= 0);
   if (square === undefined) say("refused", `No: there is no square ${name}.`);
   else if (step) put(Number(step), square);
   else choose(square);
+}
+
+// A step beside one that stands, for which there is no square.
+function deadStep() {
+  const last = Math.max(...walk.keys());
+  const isBeyond = (step) => !length && walk.size < last && step > last;
+  const open = [...walk.keys()].flatMap((step) => [beside(step, -1), beside(step, 1)]);
+  return open.find((step) => isFree(step) && !isBeyond(step) && !choices(step).length);
+}
+
+const stepsBeside = (step) => [beside(step, -1), beside(step, 1)].filter((near) => walk.has(near));
+
+function whyDead(step) {
+  const around = stepsBeside(step).map((near) => `step ${near} on ${names[walk.get(near)]}`);
+  const reasons = new Set(inReach(step).map((square) => whyNot(walk, step, square)));
+  const why = [...reasons].slice(0, 8).join("; ") || "no square is";
+  return `step ${step} must be a move away from ${around.join(" and ")}, but ${why}`;
 }
 
 // How the game stands: a word for it, and a sentence.
@@ -75,10 +95,8 @@ function standing() {
   const isWhole = walk.size > 0 && !inOrder.includes(undefined);
   const fault = isWhole && whyUnsolved(inOrder);
   if (isWhole && !fault) return ["done", `Done: a tour of ${walk.size} squares.`];
-  const open = [...walk.keys()].flatMap((step) => [beside(step, -1), beside(step, 1)]);
-  const isBeyond = (step) => !length && !isWhole && step > Math.max(...walk.keys());
-  const dead = open.find((step) => isFree(step) && !isBeyond(step) && !choices(step).length);
-  if (dead) return ["stuck", `Stuck: no square can be step ${dead}. Undo, or erase a number.`];
+  const dead = deadStep();
+  if (dead) return ["stuck", `Stuck: ${whyDead(dead)}. Undo, or erase a number.`];
   if (walk.size === lastStep) return ["stuck", `Not solved: ${fault}. Undo, or erase a number.`];
   if (current === undefined) return ["playing", "Choose a square for step 1."];
   const here = `Step ${current} is on ${names[walk.get(current)]}.`;
@@ -109,7 +127,7 @@ function disc(square, radius, attributes) {
 
 function line(from, to) {
   const [[x1, y1], [x2, y2]] = [points[from], points[to]];
-  const isFar = Math.hypot(x2 - x1, y2 - y1) > data.reach; // across a seam, or to another layer
+  const isFar = Math.hypot(x2 - x1, y2 - y1) > reach; // across a seam, or to another layer
   return shape("line", { x1, y1, x2, y2, "stroke-width": lineWidth / (isFar ? 4 : 1.5) });
 }
 
@@ -118,6 +136,7 @@ function show() {
   const legal = isFree(nextStep()) && (walk.size || showsCounts) ? choices(nextStep()) : [];
   const counts = showsCounts ? legal.map(onward) : [];
   const fill = (at) => (showsCounts && counts[at] === Math.min(...counts) ? GOLD : "#bfe6c9");
+  const stuck = standing()[0] === "stuck" ? stepsBeside(deadStep()) : [];
   const joined = [...walk].filter(([step]) => walk.has(beside(step, 1)));
   lines.replaceChildren(
     ...joined.map(([step, square]) => line(square, walk.get(beside(step, 1)))),
@@ -128,23 +147,27 @@ function show() {
     ...legal.map((square, at) =>
       disc(square, 0.27 * unit, { class: "legal", fill: fill(at), stroke: "#17803d" })),
     ...counts.map((count, at) => label(legal[at], count, size, { class: "count", fill: INK })),
+    ...stuck.map((step) => disc(walk.get(step), 0.45 * unit, { class: "dead", ...RING })),
   );
   piece.style.visibility = current === undefined ? "hidden" : "";
   if (current !== undefined) putPiece(points[walk.get(current)]);
   byId("work").value = written();
   say(...standing());
-  try {
-    localStorage.setItem(data.key, JSON.stringify([own(), current, way]));
-  } catch {} // a browser may forbid it, and the game goes on
 }
 
 // As `verify` reads it: the squares in order, or a grid if the steps have gaps.
 function written() {
   const inOrder = [...walk].sort(([a], [b]) => a - b).map(([, square]) => names[square]);
-  if (!data.grid) return `${inOrder.join("\n")}\n`;
+  if (!data.sides) return `${inOrder.join("\n")}\n`;
   if (Math.max(...walk.keys()) === walk.size) return `${data.header}\n${inOrder.join(" ")}\n`;
-  const cell = (square) => `${stepOf(walk, Number(square)) ?? "."}`.padStart(`${lastStep}`.length);
-  return `${data.header}\n${data.grid.replace(/\{(\d+)\}/g, (_, square) => cell(square))}`;
+  const cells = new Map(squares.map((square) => [`${data.coordinates[square]}`, stepOf(walk, square) ?? "."]));
+  const grid = (at) => {
+    const inner = data.sides.length - at.length;
+    if (!inner) return `${cells.get(`${at}`) ?? "#"}`.padStart(`${lastStep}`.length);
+    const parts = Array.from({ length: data.sides[at.length] }, (_, n) => grid([...at, n]));
+    return parts.join(inner > 1 ? "\n" : " "); // a box's layers in one block, as some may be blank
+  };
+  return `${data.header}\n${grid([])}\n`;
 }
 
 function hint() {
@@ -171,7 +194,7 @@ function erase() {
 
 function undo() {
   if (earlier.length) [walk, current, way] = earlier.pop();
-  show();
+  keep();
 }
 
 function copy() {
@@ -181,26 +204,38 @@ function copy() {
     .then(() => say(standing()[0], "Copied, for knightstour verify."), () => {});
 }
 
+// Only a change is stored, so that a tab in which nothing was done overwrites nothing.
+function keep() {
+  const past = earlier.slice(-MOST_KEPT).map(([old, ...place]) => [own(old), ...place]);
+  try {
+    localStorage.setItem(data.key, JSON.stringify([own(), current, way, past]));
+  } catch {} // a browser may forbid it, and the game goes on
+  show();
+}
+
 function resume() {
+  const state = ([taken, step, way]) => [new Map([...clues, ...taken]), step ?? undefined, way];
   goOnFrom(firstClue);
   try {
-    const [taken, step, direction] = JSON.parse(localStorage.getItem(data.key));
-    for (const [each, square] of taken) {
-      earlier.push([walk, current, way]);
-      walk = new Map(walk).set(each, square);
-      goOnFrom(each);
-    }
-    if (walk.has(step)) [current, way] = [step, direction];
+    const stored = JSON.parse(localStorage.getItem(data.key));
+    [walk, current, way] = state(stored);
+    earlier = stored[3].map(state);
   } catch {} // nothing is stored
   show();
 }
 
+let hasPut = false; // whether the last click put down a number, which a double click must not turn from
 svg.addEventListener("click", (event) => {
   const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
   const away = points.map(([px, py]) => Math.max(Math.abs(px - x), Math.abs(py - y)));
   const nearest = Math.min(...away);
-  if (nearest <= (data.grid ? unit / 2 : unit)) choose(away.indexOf(nearest));
-  else say("refused", "No: there is no square there.");
+  const square = away.indexOf(nearest);
+  if (nearest > (data.sides ? unit / 2 : unit)) return say("refused", "No: there is no square there.");
+  if (event.detail > 1 && hasPut && stepOf(walk, square)) return;
+  hasPut = !stepOf(walk, square);
+  choose(square);
+  const flash = svg.appendChild(disc(square, 0.48 * unit, { fill: INK, opacity: 0 }));
+  flash.animate({ opacity: [0.25, 0] }, 300).onfinish = () => flash.remove();
 });
 byId("typed").placeholder = `Type ${names[0]}`;
 byId("typed").addEventListener("keydown", ({ key, target }) => {
@@ -211,6 +246,7 @@ byId("typed").addEventListener("keydown", ({ key, target }) => {
 byId("hint").hidden = !data.solutions;
 
 resume();
+addEventListener("storage", ({ key }) => key === data.key && resume()); // from another tab
 start({
   undo, erase, hint, copy,
   restart: () => change(new Map(clues), firstClue),

@@ -1,4 +1,4 @@
-// What the player and the game share: their data, the picture, and the frame in which it scrolls.
+// What all pages share: their data, the picture, and the frame in which it scrolls.
 "use strict";
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
@@ -6,6 +6,7 @@ const { points, names, unit } = data;
 const [frame, svg] = [byId("frame"), document.querySelector("svg")];
 const [BLUE, GOLD, INK] = ["#24508f", "#f5b301", "#1d1d22"];
 const lineWidth = Math.max(unit / 20, 1.3);
+const RING = { fill: "none", stroke: "#dc1c2e", "stroke-width": Math.max(unit / 14, 2) }; // of a fault
 
 function shape(name, attributes, text = "") {
   const element = document.createElementNS(svg.namespaceURI, name);
@@ -29,7 +30,7 @@ function putPiece([x, y]) {
 }
 
 // With room on every side for the next move, as far as the frame has that.
-function bringIntoView(mark) {
+function bringIntoView(mark, frame = byId("frame")) {
   const [ring, view] = [mark.getBoundingClientRect(), frame.getBoundingClientRect()];
   const room = Math.min(3 * ring.width, view.width / 4, view.height / 4);
   if (ring.left - room < view.left || ring.right + room > view.right) {

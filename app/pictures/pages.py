@@ -1,6 +1,6 @@
 """Pages that need no other file: the player, the game, and a sheet of puzzles to print.
 
-The player and the game are one page, `page.html` with `page.js`, and their own controls and script.
+All but the sheet are one page, `page.html` with `page.js`, and their own controls and script.
 """
 
 import json
@@ -9,13 +9,11 @@ from collections.abc import Sequence
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
-from itertools import pairwise, product
+from itertools import product
 from string import Template
 from typing import Any
 
-import numpy as np
-
-from ...model.board import Board, Box, far_corner, leg_pairs, square_mask
+from ...model.board import Box, far_corner, leg_pairs
 from ...model.primitives import SYMMETRY
 from ...model.problem import (
     Problem,
@@ -26,14 +24,14 @@ from ...model.problem import (
     unlisted,
 )
 from ...model.runtime.run import Run
-from ...model.squares import Node, bare_name
+from ...model.squares import Node
 from ...model.symmetries import named_symmetries
 from ...model.tour import Tour
 from ..formats.header import header_line
-from .backdrops import is_lined
+from .backdrops import LONGEST_LINED, is_lined
 from .picture import answer_scene, scene_of
-from .scene import Scene, Texts, svg_text
-from .subject import Subject, move_name, rules, square_name
+from .scene import MARGIN, Scene, Texts, svg_text
+from .subject import Subject, in_chess_names, move_name, rules, square_name
 
 LARGEST_PLAYED = 400  # squares
 # What `rules.js` knows.
@@ -45,33 +43,35 @@ GAME_HONOURS = {
 _LEGIBLE = 10  # pixels: the height of the smallest text, when the picture is enlarged
 _HINT_SECONDS = 20
 _PAPER = 184, 228  # mm for the figures of a sheet, on both A4 and Letter
-_SQUARE, _ANSWER_SQUARE = 9, 5  # mm, at the least
+_SQUARE, _ANSWER_SQUARE = 9, 5  # mm, at the least, unless a figure has less when it stands alone
+
+
+def check_size(problem: Problem, largest: int, what: str, otherwise: str) -> None:
+    if problem.size > largest or (problem.board and not is_lined(problem.board)):
+        raise ValueError(f"{what} up to {largest:,} squares, {LONGEST_LINED} a side: {otherwise}")
 
 
 def check_playable(problem: Problem) -> None:
-    if problem.size > LARGEST_PLAYED or (problem.board and not is_lined(problem.board)):
-        raise ValueError(
-            f"a page to play on or print takes up to {LARGEST_PLAYED} squares: draw an .svg"
-        )
+    check_size(problem, LARGEST_PLAYED, "a page to play on or print takes", "draw an .svg")
     if names := unlisted(GAME_HONOURS, problem):
         raise ValueError(f"a page to play on cannot honour {' or '.join(names)}")
 
 
 def player_page(subject: Subject, scene: Scene) -> str:
-    """A closed walk has one point more than it has steps."""
-    board, (nodes, steps), route = subject.problem.board, subject.visits(), scene.route
-    assert route
-    moves = enumerate(pairwise(nodes + nodes[:1]), 1) if isinstance(board, Box) else ()
+    """A closed walk has one point more than it has steps. With no walk, nothing moves."""
+    if scene.route is None:
+        return page("still", scene, {}, ["still.js"])
+    board, (nodes, steps), (stops, ghosts) = subject.problem.board, subject.visits(), scene.route
     data = {
-        "points": route.stops.round(1).tolist(),
+        "points": stops.round(1).tolist(),
         "steps": steps.tolist(),
-        "names": [square_name(board, node, scene.indexed) for node in nodes],
-        "ghosts": {at: points.round(1).tolist() for at, points in route.ghosts.items()},
-        "climbs": {at: True for at, (here, there) in moves if here[:-2] != there[:-2]},
+        "names": [square_name(board, node, subject.indexed) for node in nodes],
+        "ghosts": {at: points.round(1).tolist() for at, points in ghosts.items()},
+        "layers": [node[:-2] for node in nodes] if isinstance(board, Box) else [],
         "wraps": bool(board and board.wrap and subject.verdict),
         "isTour": bool(subject.verdict and subject.verdict.is_tour),
     }
-    return _page("player", scene, data, ["player.js"])
+    return page("player", scene, data, ["controls.js", "player.js"])
 
 
 def game_page(problem: Problem, title: str) -> str:
@@ -79,39 +79,32 @@ def game_page(problem: Problem, title: str) -> str:
     board, nodes = problem.board, list(problem.board or problem.graph)
     scene = scene_of(Subject(problem), title=title, sheet=True)
     data = {
-        **_game_rules(problem, nodes),
-        "names": [square_name(board, node) for node in nodes],
-        "coordinates": list(map(bare_name, nodes)) if board else [],
-        "points": scene.place(nodes).round(1).tolist(),
-        "reach": scene.unit * max(math.hypot(*legs) for legs in leg_pairs(board)) + 1
-        if board
-        else scene.width + scene.height,
+        **game_rules(problem, nodes, scene),
+        "coordinates": nodes if board else [],
+        "legs": board and leg_pairs(board),
         "header": board and header_line(problem, with_board=True),
-        "grid": board and _grid_to_fill(problem, board),
+        "sides": board and board.sides,
     }
     key = f"knightstour {sha256(json.dumps(data).encode()).hexdigest()}"  # of the stored work
     data |= {"key": key, **_hints(problem, nodes)}
-    return _page("game", scene, data, ["rules.js", "game.js"])
+    return page("game", scene, data, ["rules.js", "game.js"])
 
 
-def _game_rules(problem: Problem, nodes: list[Node]) -> dict[str, Any]:
+def game_rules(problem: Problem, nodes: list[Node], scene: Scene) -> dict[str, Any]:
     graph, number = shared_graph(problem), {node: at for at, node in enumerate(nodes)}
     barred = {(b, a): "is forbidden" for move in problem.forbidden for a, b in (move, move[::-1])}
     barred |= {(b, a): "may only be made the other way" for a, b in problem.one_way}
     listed = () if problem.optional is True else problem.optional
     free = set(listed or (nodes if may_leave_out(problem) else ())).difference(problem.via)
-    board, images, lines = problem.board, None, []
+    board, images = problem.board, None
     if board and problem.symmetry:
         images = [
             [number.get(symmetry.image(node, far_corner(board)), -1) for node in nodes]
             for symmetry in named_symmetries(board, problem.symmetry)
         ]
-    if board and problem.magic:
-        grid = _square_numbers(board)
-        for axis, side in enumerate(board.sides):
-            along = np.moveaxis(grid, axis, -1).reshape(-1, side)
-            lines.append([line[line >= 0].tolist() for line in along])
     return {
+        "names": [square_name(board, node) for node in nodes],
+        "points": scene.place(nodes).round(1).tolist(),
         "length": tour_length(problem),
         "closed": problem.closed,
         "leads": [[number[to] for to in graph[node]] for node in nodes],
@@ -124,24 +117,8 @@ def _game_rules(problem: Problem, nodes: list[Node]) -> dict[str, Any]:
         "needed": [number[node] for node in nodes if node not in free],
         "strictlyOpen": problem.strictly_open,
         "images": images,
-        "lines": lines,
+        "magic": problem.magic,
     }
-
-
-def _square_numbers(board: Board) -> Any:
-    """An array of the board's shape, with -1 for a hole."""
-    mask = square_mask(board)
-    return np.where(mask, mask.cumsum().reshape(mask.shape) - 1, -1)
-
-
-def _grid_to_fill(problem: Problem, board: Board) -> str:
-    """The board as text, with `{n}` for the step of square n."""
-    hole = "#".rjust(len(str(tour_length(problem) or problem.size)))
-    layers = (
-        "".join(" ".join(hole if n < 0 else f"{{{n}}}" for n in row) + "\n" for row in layer)
-        for layer in _square_numbers(board).reshape(-1, board.rows, board.cols).tolist()
-    )
-    return "\n".join(layers)
 
 
 def _hints(problem: Problem, nodes: list[Node]) -> dict[str, Any]:
@@ -155,12 +132,12 @@ def _hints(problem: Problem, nodes: list[Node]) -> dict[str, Any]:
     if run.interrupted:
         raise KeyboardInterrupt
     if found.result.tour is None:
-        return {"solutions": f"There is no hint. {str(found).capitalize()}."}
+        return {"solutions": f"There is no hint: {in_chess_names(str(found), problem.board)}."}
     name = "the solution" if found else "the solution that this page knows (there may be others)"
     return {"solution": list(map(nodes.index, found.result.tour)), "solutions": name}
 
 
-def _page(kind: str, scene: Scene, data: dict[str, Any], scripts: list[str]) -> str:
+def page(kind: str, scene: Scene, data: dict[str, Any], scripts: list[str]) -> str:
     captions = (f'<p style="color:{colour}">{escape(text)}</p>' for text, colour in scene.captions)
     sizes = [shape.size for shape in scene.shapes if isinstance(shape, Texts) and shape.texts]
     text = json.dumps({**data, "unit": scene.unit}, separators=(",", ":"))
@@ -196,13 +173,10 @@ def _sections(heading: str, text: str, scenes: list[Scene], square: float) -> li
     def width_of(across: int, down: int) -> float:
         return min(wide / across, (high / down - 7) * first.width / first.height)
 
-    roomy = [
-        grid
-        for grid in product(range(1, 5), range(1, 7))
-        if width_of(*grid) * first.unit / first.width >= square or grid == (1, 1)
-    ]
+    least = min(square * first.width / first.unit, width_of(1, 1))
+    roomy = [grid for grid in product(range(1, 5), range(1, 7)) if width_of(*grid) >= least]
     across, down = max(roomy, key=lambda grid: (min(math.prod(grid), len(scenes)), width_of(*grid)))
-    style = f"width:{width_of(across, down) - 0.5:.1f}mm"
+    style = f"width:{width_of(across, down) - 0.5:.1f}mm;--rim:{MARGIN / first.width:.1%}"
     figures = [
         f'<figure style="{style}"><figcaption>{number}</figcaption>{svg_text(scene)}</figure>'
         for number, scene in enumerate(scenes, 1)

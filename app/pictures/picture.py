@@ -1,6 +1,6 @@
 """The one description of a picture: its backdrop, the walk or demands on that, and its captions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from ...model.board import Board, Box
 from ...model.places import Move
-from ...model.problem import Problem, given_steps, tour_length
-from ...model.squares import Node, pair_name
+from ...model.problem import Problem, given_steps, shared_graph, tour_length
+from ...model.squares import Node
 from ...model.tour import Tour
 from ...model.values import printable
 from .backdrops import (
@@ -43,7 +43,7 @@ from .scene import (
     Shape,
     Texts,
 )
-from .subject import LARGEST_NUMBERED, Subject, description, legend, rules, via_mark
+from .subject import LARGEST_NUMBERED, Subject, description, in_chess_names, legend, rules, via_mark
 
 FAINT, CLIMB, OPTIONAL, VIA, ONE_WAY = "#93a8c7", "#5b76a3", "#c9cdd4", "#7a2fa0", "#7d7d88"
 _MOST_NUMBERED = 256  # by default
@@ -65,19 +65,20 @@ def scene_of(
             f"steps are numbered on up to {LARGEST_NUMBERED:,} squares, {LONGEST_LINED} a side"
         )
     sheet = sheet or (tour is None and bool(problem.clues) and not remark)
-    # The axes name squares as the caption does.
-    indexed = board is not None and any(pair_name(square) in remark for square in marked)
+    if lined and not subject.indexed:
+        remark = in_chess_names(remark, board)
     if board is None:
         backdrop = graph_backdrop(problem.graph, list(tour or ()))
     elif lined:
-        backdrop = board_backdrop(board, sheet, indexed, sheet or bool(numbers))
+        backdrop = board_backdrop(board, sheet, subject.indexed, sheet or bool(numbers))
     else:
         backdrop = map_backdrop(board, tour)
 
     faults, unit, route = backdrop.place(marked), backdrop.unit, None
     rings = _fault_rings(faults, unit)
     if tour is None:
-        shapes = [*_moves_and_clues(problem, backdrop), rings]
+        pieces = _pieces(problem, marked, backdrop) if lined and subject.is_cut else ()
+        shapes = [*pieces, *_moves_and_clues(problem, backdrop), rings]
     elif lined and (len(tour) or subject.numbered):
         shapes, route = _walk(subject, backdrop, numbers, faults)
     else:
@@ -87,7 +88,7 @@ def scene_of(
     listed = () if problem.optional is True or not lined else problem.optional
     optional = Discs(backdrop.place(listed), 0.46 * unit, OPTIONAL, OPTIONAL, 0, "optional")
     sums = _line_sums(subject, backdrop) if lined and unit > 24 else []
-    what = description(subject, indexed)
+    what = description(subject)
     note = rules(problem) if sheet else f"{what} {legend(subject, lined)}".strip()
     captions = [(title, INK), (remark, FAULT), (note, INK)]
     scene = Scene(
@@ -99,7 +100,6 @@ def scene_of(
         route=route,
         place=backdrop.place,
         unit=unit,
-        indexed=indexed,
     )
     return _explained_map(scene, board, tour, marked) if board and tour and not lined else scene
 
@@ -138,7 +138,7 @@ def _walk(
     nodes, steps = subject.visits()
     if numbers is None:
         numbers = len(nodes) <= _MOST_NUMBERED and unit > 24
-    closes = tour.closed and (problem.closed or len(tour) == problem.size)
+    closes = tour.closed and not subject.remark and (problem.closed or len(tour) == problem.size)
     closes = closes and (problem.closed or (nodes[0], nodes[-1]) not in problem.one_way)
     visited = nodes + nodes[:closes]
     stops, width = backdrop.place(visited), max(unit / 20, 1.3)
@@ -180,7 +180,7 @@ def _walk(
         own = stops[: len(nodes)][(centres == point).all(axis=1)]
         spread = np.linalg.norm(own - point, axis=1).max(initial=0)
         shapes.append(_fault_rings(point[None], unit, spread))
-    return shapes, Route(stops, ghosts)
+    return shapes, (stops, ghosts)
 
 
 def _spread(stops: Points, unit: float) -> Points:
@@ -283,6 +283,19 @@ def _moves_and_clues(problem: Problem, backdrop: Backdrop) -> list[Shape]:
             shapes.append(Discs(place([node]), 0.38 * unit, "#ffffff", colour, unit / 16))
     size = unit * min(0.42, 1 / len(str(tour_length(problem) or problem.size)))
     return [*shapes, Texts(place(list(pins.values())), list(map(str, pins)), size, INK, "clues")]
+
+
+def _pieces(problem: Problem, cut: Iterable[Node], backdrop: Backdrop) -> Iterator[Shape]:
+    """What a cut leaves: each piece with its moves, a colour and a number."""
+    import networkx as nx
+
+    rest = nx.restricted_view(shared_graph(problem).to_undirected(), cut, problem.forbidden)
+    for number, piece in enumerate(nx.connected_components(rest), 1):
+        colour, places = (VIA, PATH, START, END)[number % 4], backdrop.place(sorted(piece, key=str))
+        yield Lines(_move_lines(rest.edges(piece), backdrop), backdrop.unit / 40, colour)
+        yield Discs(places, _DISC * backdrop.unit, colour, colour, 0)
+        places = places[:_MOST_NUMBERED]
+        yield Texts(places, [str(number)] * len(places), 0.3 * backdrop.unit, "#ffffff", "pieces")
 
 
 def _line_sums(subject: Subject, backdrop: Backdrop) -> list[Shape]:

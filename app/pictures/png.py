@@ -46,10 +46,10 @@ def _add(axes: Axes, shape: Shape, depth: int) -> None:
             boxes = PolyCollection(list(corners), facecolors=colour, edgecolors="none")
             boxes.set(antialiased=False, zorder=depth)
             axes.add_collection(boxes)
-        case Lines(points, width, colour, dashed):
+        case Lines(points, width, colour, dashed, _, fill):
             lines = LineCollection(list(points), colors=colour, linewidths=width, zorder=depth)
             lines.set(capstyle="round", joinstyle="round", linestyle=(0, (2, 3)) if dashed else "-")
-            lines.set(antialiased=True)
+            lines.set(antialiased=True, facecolor=fill)
             axes.add_collection(lines)
         case Discs(centres, radius, fill, edge, edge_width):
             discs = EllipseCollection(

@@ -66,7 +66,14 @@ function whyUnsolved(squares) {
   const keeps = (image) =>
     squares.every((square) => squares.includes(image[square])) &&
     moves.every(([a, b]) => made.has(`${image[a]},${image[b]}`));
-  const sum = (line) => line.reduce((total, square) => total + squares.indexOf(square) + 1, 0);
+  const isEven = (side, axis) => { // whether all lines along this axis have one sum
+    const sums = new Map();
+    squares.forEach((square, at) => {
+      const line = `${data.coordinates[square].filter((_, other) => other !== axis)}`;
+      sums.set(line, (sums.get(line) ?? 0) + at + 1);
+    });
+    return new Set(sums.values()).size === 1 && sums.size * side === data.sides.reduce((a, b) => a * b);
+  };
   const faults = [
     missed !== undefined && `${names[missed]} is never visited`,
     closed && squares.length < 3 && "a closed tour has three squares or more",
@@ -77,7 +84,7 @@ function whyUnsolved(squares) {
     data.strictlyOpen && leads[last].includes(first) &&
       `${names[last]} attacks ${names[first]}, and the tour must be strictly open`,
     data.images && !data.images.some(keeps) && "it lacks the symmetry",
-    data.lines.some((lines) => new Set(lines.map(sum)).size > 1) && "its sums are not magic",
+    data.magic && !data.sides.every(isEven) && "its sums are not magic",
   ];
   return faults.find(Boolean) ?? "";
 }

@@ -42,6 +42,7 @@ class Lines(NamedTuple):
     colour: str
     dashed: bool = False
     role: str = ""
+    fill: str = "none"
 
 
 class Texts(NamedTuple):
@@ -60,13 +61,8 @@ class Raster(NamedTuple):
 
 
 Shape = Boxes | Discs | Lines | Texts | Raster
-
-
-class Route(NamedTuple):
-    """Where a walk is drawn, for the page that plays it."""
-
-    stops: Points  # a closed tour has its first stop once more, at the end
-    ghosts: dict[int, Points]  # for a stop reached across a seam: where the line leaves and returns
+# For the player: a walk's stops, a closed tour's first one twice; and each seam move's two ghosts.
+Route = tuple[Points, dict[int, Points]]
 
 
 @dataclass(frozen=True)
@@ -81,7 +77,6 @@ class Scene:
     route: Route | None  # if a walk is drawn move by move
     place: Callable[[Any], Points]  # the centres of some squares or nodes
     unit: float  # the room that one square or node has
-    indexed: bool  # whether the axes give rows and columns from 0, and not ranks and files
 
 
 def captioned(scene: Scene) -> Scene:
@@ -117,11 +112,11 @@ def _element(shape: Shape) -> str:
             corners = _pairs(centres - (width / 2, height / 2))
             path = "".join(f"M{x} {y}{outline}" for x, y in corners)
             return f'<path d="{path}" fill="{colour}" shape-rendering="crispEdges"/>'
-        case Lines(points, width, colour, dashed, role):
+        case Lines(points, width, colour, dashed, role, fill):
             path = "".join("M" + "L".join(map(" ".join, _pairs(line))) for line in points)
             dashes = f' stroke-dasharray="{2 * width:.1f} {3 * width:.1f}"' if dashed else ""
             stroke = f'stroke="{colour}" stroke-width="{width:.2f}"{dashes}'
-            return f'<path{_class(role)} d="{path}" fill="none" {stroke}/>'
+            return f'<path{_class(role)} d="{path}" fill="{fill}" {stroke}/>'
         case Discs(centres, radius, fill, edge, edge_width, role):
             discs = (f'<circle cx="{x}" cy="{y}" r="{radius:.1f}"/>' for x, y in _pairs(centres))
             style = f'fill="{fill}" stroke="{edge}" stroke-width="{edge_width:.2f}"'

@@ -5,6 +5,7 @@ demands, the value and whether that is proved.
 """
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.board import WRAPS, Board, Box, leg_pairs, size_name
-from ...model.checker import Verdict, verify
-from ...model.checker.tour_check import own_problem
+from ...model.checker import Notation, Verdict, check_tour, verify
+from ...model.checker.tour_check import chess_notation, own_problem
 from ...model.pieces import piece_name
 from ...model.problem import Problem, aim, as_problem, demand_titles, is_directed, tour_length
-from ...model.result import Result
+from ...model.result import Result, Witness
 from ...model.squares import Node, chess_name, file_letters, pair_name
 from ...model.tour import Tour
 from ...model.values import plural, printable, quoted
@@ -25,6 +26,7 @@ from ..formats.recognition.readings import ReadTour
 LARGEST_NUMBERED = 10_000  # squares
 
 _AIMS = {"minimize", "longest"}  # a walk has a value in their place
+_PAIR = re.compile(r"\((\d+),(\d+)\)(?!\+| leaper)")  # a square, and not the name of a piece
 _MOST_NAMED = 6  # squares of `via`
 _SURFACES = {
     "mobius": "M\N{LATIN SMALL LETTER O WITH DIAERESIS}bius strip",
@@ -46,10 +48,12 @@ class Subject:
     problem: Problem
     tour: Tour | None = None
     verdict: Verdict | None = None
-    remark: str = ""
-    marked: tuple[Node, ...] = ()
     first_step: int = 1
     numbered: tuple[NDArray[np.int64], NDArray[np.int64]] | None = None
+    indexed: bool = False  # a file's fault is in rows and columns, and so the axes are
+    remark: str = ""
+    marked: tuple[Node, ...] = ()
+    is_cut: bool = False  # the marked squares cut the rest into pieces
     result: Result | None = None  # if it answers this very problem, so that its proof holds
 
     def visits(self) -> tuple[list[Node], NDArray[np.int64]]:
@@ -78,8 +82,11 @@ class Subject:
 def subject_of(thing: object, problem: Problem | None = None) -> Subject:
     """A tour is checked against the problem, or else against its own board."""
     if problem is None and isinstance(thing, ReadTour):  # with the file's own numbers and fault
-        first, numbered = thing.reading.notation.first_step, thing.reading.numbered
-        return Subject(thing.problem, thing, thing.verdict, first_step=first, numbered=numbered)
+        reading, verdict, first = thing.reading, thing.verdict, thing.reading.notation.first_step
+        if thing.board and not (verdict or reading.flaw or reading.notation.name is pair_name):
+            verdict = check_tour(thing.problem, thing, Notation(pair_name, first))
+        indexed = verdict is thing.verdict and bool(_PAIR.search(str(verdict)))
+        return Subject(thing.problem, thing, verdict, first, reading.numbered, indexed)
     if isinstance(thing, Board | Problem):
         return Subject(as_problem(thing))
     if isinstance(thing, Result):
@@ -87,8 +94,12 @@ def subject_of(thing: object, problem: Problem | None = None) -> Subject:
     if isinstance(thing, Result) and thing.tour is None:
         if problem is None:
             raise ValueError("the result has no tour: pass its problem too, to draw the reason")
-        marked = thing.witness.squares if thing.witness else ()
-        return Subject(problem, remark=str(thing), marked=marked)
+        remark, witness = str(thing), thing.witness or Witness("")
+        if walk := thing.walk:  # with an end alone, a search begins there
+            tip = walk[0 if problem.start is None and walk[-1] == problem.end else -1]
+            remark += f". The longest walk stops at the ring, after {plural(len(walk), 'square')}."
+            return Subject(problem, walk, remark=remark, marked=(tip,))
+        return Subject(problem, remark=remark, marked=witness.squares, is_cut=witness.kind == "cut")
     tour = thing.tour if isinstance(thing, Result) else thing
     if not isinstance(tour, Tour):
         raise ValueError(f"expected a Tour, Result, Board or Problem, not {quoted(thing)}")
@@ -108,6 +119,13 @@ def square_name(board: Board | None, node: Node, indexed: bool = False) -> str:
     return chess_name(node, board.rows)
 
 
+def in_chess_names(text: str, board: Board | None) -> str:
+    """Reasons and faults give rows and columns, where a picture's axes have ranks and files."""
+    if board is None or isinstance(board, Box):
+        return text
+    return _PAIR.sub(lambda pair: chess_notation(board).name((int(pair[1]), int(pair[2]))), text)
+
+
 def move_name(problem: Problem) -> str:
     if problem.board is None:
         return "a move along an arc" if is_directed(problem) else "a move along an edge"
@@ -119,10 +137,11 @@ def via_mark(position: int) -> str:
     return file_letters(position).upper()
 
 
-def description(subject: Subject, indexed: bool) -> str:
+def description(subject: Subject) -> str:
     """One or two sentences. Only a walk that the checker accepts as a tour is called one."""
     problem, tour, verdict = subject.problem, subject.tour, subject.verdict
-    board, is_short = problem.board, tour is not None and len(tour) < problem.size
+    board, indexed = problem.board, subject.indexed
+    is_short = tour is not None and len(tour) < problem.size
     if tour is None:
         what = f"{_place(problem)}, for the {_piece(board)}" if board else _place(problem)
     else:

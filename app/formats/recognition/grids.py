@@ -236,6 +236,9 @@ def grid_reading(layout: str, cells: list[str], grid: Numbers, setting: Setting)
         numbered,
         mark_name(marks[holes[0]]) if holes else None,
     )
+    if fits and marks and reading.flaw and setting.source == "from the file":  # as a page copies it
+        flaw = reading.flaw._replace(text=f"it is unfinished: {reading.flaw.text}")
+        reading = replace(reading, flaw=flaw, exact=True)
     if not fits:
         size = "x".join(map(str, grid.shape))
         reading = flawed(reading, f"the grid is {size} and the board is {size_name(problem.board)}")

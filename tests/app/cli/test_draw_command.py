@@ -1,3 +1,5 @@
+import json
+import re
 from pathlib import Path
 
 import pytest
@@ -50,6 +52,50 @@ def test_refusals(cli, tmp_path, monkeypatch, words, message):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["map.txt", "tour.txt"]
 
 
-def test_a_result_without_a_tour_is_drawn_as_its_reason(cli, tmp_path):
-    assert cli("solve", "4x4", "-o", tmp_path / "no.svg").status == 1
-    assert "impossible" in (tmp_path / "no.svg").read_text()
+def caption(picture):
+    return " ".join(re.findall(r">([^<]+)</(?:text|p)>", picture))
+
+
+@pytest.mark.parametrize("format", ["svg", "html"])
+@pytest.mark.parametrize(
+    ("steps", "reason", "rings"),
+    [
+        ("draw 4x4", "impossible: without b3, c3, b2 and c2, the rest falls into 6 pieces", 4),
+        ("draw 5x5 --closed", "impossible: every move changes colour", 0),
+        ("draw 5x5 --start b1", "the start, b1, has the rarer", 0),
+        ("draw 3x3 --minimize turns", "impossible: b2 has no move at all", 1),
+        ("draw 3x8 --closed", "impossible: ", 0),
+        ("solve 4x4", "impossible: without b3", 4),
+        ("solve 4x4 -o f.json; draw f.json", "impossible: without b3", 4),
+        ("solve 4x4 --certificate f.json; draw f.json", "impossible: without b3", 4),
+        ("solve 4x4 --backend dfs", "The longest walk stops at the ring, after 15 squares", 1),
+        ("solve 4x4 --backend greedy -o f.json; draw f.json", "unknown: the file says that the", 1),
+    ],
+)
+def test_no_tour_is_drawn_as_its_reason(cli, tmp_path, monkeypatch, format, steps, reason, rings):
+    monkeypatch.chdir(tmp_path)
+    for words in f"{steps} -o no.{format}".split(";"):
+        run = cli(*words.split())
+    picture = Path(f"no.{format}").read_text()
+    assert reason in caption(picture), run.err
+    assert "".join(re.findall('<g class="fault".*', picture)).count("<circle") == rings
+    assert 'class="game"' not in picture
+
+
+def test_a_file_is_not_believed(cli, tmp_path):
+    file = tmp_path / "f.json"
+    stored = json.loads(cli("solve", "5x5", "--format", "json").out)
+    stored |= {"status": "impossible", "tour": None, "reason": "it is so"}
+    file.write_text(json.dumps(stored))
+    assert "the file says that it is so" in caption(cli("draw", file, "--format", "svg").out)
+    assert "the file says" not in cli("draw", file, "--start", "a1", "--format", "svg").out
+    file.write_text(json.dumps(stored | {"walk": [[0, 0], [0, 1]]}))
+    assert "its walk is invalid" in cli("draw", file, "--format", "svg").err
+
+
+def test_a_fault_is_named_as_the_axes_are(cli, tmp_path):
+    (tmp_path / "f.txt").write_text("(1,1) (2,3) (3,1) (1,2) (2,4) (3,4)")
+    words = "--board 3x4 --read-as coordinates:1 --format svg"
+    shown = caption(cli("draw", tmp_path / "f.txt", *words.split()).out)
+    assert shown.startswith("a b c d")
+    assert "step 5 on d2 to step 6 on d1" in shown

@@ -61,6 +61,7 @@ def test_the_suffix_chooses_the_format(cli, tmp_path):
         "backend",
         "seconds",
         "nodes",
+        "backtracks",
     ]
     assert np.load(tmp_path / "t.npy").tolist() == data["tour"]
     assert (tmp_path / "t.svg").read_text().startswith("<svg")

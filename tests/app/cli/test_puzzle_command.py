@@ -48,6 +48,17 @@ def test_a_sheet_has_different_puzzles_and_their_answers(cli):
         assert solutions(problem) == [tuple(answer[step] for step in range(1, 13))]
 
 
+def test_two_seeds_give_different_sheets(cli):
+    words = ["puzzle", "5x5", "--gap", 1, "--number", 3, "--format", "html", "--seed"]
+    first, second = (set(re.findall('class="clues".*', cli(*words, seed).out)) for seed in (0, 1))
+    assert (len(first), first & second) == (3, set())
+
+
+def test_thin_boards_share_a_page(cli):
+    sheet = cli("puzzle", "3x20", "--gap", 0, "--number", 3, "--format", "html").out
+    assert re.findall("<h1>(.*?)<", sheet) == ["Puzzles", "Answers"]
+
+
 def test_more_puzzles_than_there_are(cli):
     run = cli("puzzle", "1x1", "--number", 2, "--format", "html")
     assert (run.status, "only 1 different puzzle" in run.err) == (2, True)

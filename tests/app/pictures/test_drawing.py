@@ -106,6 +106,31 @@ def test_a_result_without_a_tour_shows_its_reason(tmp_path):
     assert "impossible" in (tmp_path / "t.svg").read_text()
 
 
+def test_a_cut_shows_its_pieces():
+    result = kt.solve(kt.Problem(kt.Board(4, 5), closed=True))
+    pieces = {}
+    for text in parts(result._repr_svg_(), "pieces", "text"):
+        pieces.setdefault(text.text, set()).add(square_at(text.get("x"), text.get("y")))
+    rest = result.problem.graph.subgraph(set(result.problem.board) - set(result.witness.squares))
+    assert list(pieces.values()) == list(nx.connected_components(rest))
+    assert len(pieces) > len(result.witness.squares)
+
+
+@pytest.mark.parametrize(("demand", "stuck"), [("start", -1), ("end", 0)])
+def test_a_walk_that_got_stuck_shows_its_dead_end(demand, stuck):
+    result = kt.solve(kt.Problem(kt.Board(4), **{demand: "a1"}), backend="greedy")
+    svg = result._repr_svg_()
+    assert len(parts(svg, "numbers", "text")) == len(result.walk) > 1
+    [ring] = parts(svg, "fault", "circle")
+    assert square_at(ring.get("cx"), ring.get("cy")) == result.walk[stuck]
+
+
+def test_a_leapers_name_is_not_taken_for_a_square():
+    svg = kt.Tour(kt.Board(5, leaper=(1, 4)), ["a1", "a2"])._repr_svg_()
+    words = " ".join(re.findall(">([^<]+)</text>", svg))
+    assert "on a1 to step 2 on a2 is not a (1,4) leaper" in words
+
+
 @pytest.mark.parametrize("visits", [2, 3, 4])
 def test_the_numbers_of_a_square_that_is_visited_again_do_not_overlap(visits):
     svg = kt.Tour(kt.Board(3, 4), [(0, 0), (1, 2)] * visits)._repr_svg_()
@@ -146,7 +171,7 @@ def test_the_caption_claims_a_proof_only_for_the_results_own_problem(tmp_path):
     assert title_of(tour, tmp_path, problem=problem) == f"{what} not proved here to be the fewest"
     assert "not proved here" in title_of(result, tmp_path, problem=problem.replace(start=None))
     assert title_of(result, tmp_path, problem=problem.replace(start="b1", minimize=None)) == (
-        "A king's tour of the 2x3 board. Demanded: from (1,1), closed"
+        "A king's tour of the 2x3 board. Demanded: from b1, closed"
     )
 
 

@@ -294,6 +294,83 @@ def test_a_puzzle_is_played_to_its_end_by_keyboard_alone(opened):
     assert status(page)[0] == "done"
 
 
+def numbers(page):
+    return page.locator(".own").all_text_contents()
+
+
+def test_a_second_tab_loses_no_work(browser, tmp_path):
+    draw(PUZZLE, tmp_path / "play.html")
+    with browser.new_context() as context:
+        first, second = context.new_page(), context.new_page()
+        for tab in (first, second):
+            tab.goto((tmp_path / "play.html").as_uri())
+        first.type("#typed", "d2\nb1\n")
+        second.wait_for_selector(".own >> nth=1")
+        second.click("#counts")
+        first.reload()
+        assert numbers(first) == numbers(second) == ["5", "6"]
+
+
+@pytest.mark.parametrize("button", ["#erase", "#restart"])
+def test_undo_takes_back_the_last_change_after_a_reload(opened, button):
+    page = opened(PUZZLE)
+    page.type("#typed", "d2\nb1\nc3\nb1\n")
+    page.click(button)
+    assert "6" not in numbers(page)
+    page.reload()
+    page.click("#undo")
+    assert numbers(page) == ["5", "6", "7"]
+
+
+def test_a_copy_is_judged_against_the_clues(opened, cli, tmp_path):
+    page, file = opened(PUZZLE), tmp_path / "work.txt"
+    work = page.input_value("#work")
+    file.write_text(work)
+    assert "invalid: it is unfinished" in cli("verify", file).out
+    assert "valid so far: 2 squares" in cli("verify", file, "--partial").out
+    file.write_text(f"{work.splitlines()[0]}\na1 c2 a3 b1 d2 b3 c1 d3 b2 d1 c3 a2")
+    assert "the clue says b3" in cli("verify", file).out
+
+
+@pytest.mark.parametrize("board", [kt.Board(3, 4, holes=["d1"]), kt.Box(2, 3, 4)], ids=repr)
+def test_a_copy_with_gaps_reads_back(opened, cli, tmp_path, board):
+    page = opened(board)
+    page.type("#typed", f"5={square_name(board, min(board))}\n")
+    (tmp_path / "work.txt").write_text(page.input_value("#work"))
+    assert "valid so far: 1 square" in cli("verify", tmp_path / "work.txt", "--partial").out
+
+
+def test_stuck_says_where_and_why(opened):
+    page = opened(PUZZLE)
+    page.type("#typed", "12=b2\n")
+    where, _, why = status(page)[1].partition(", but ")
+    assert where == "Stuck: step 11 must be a move away from step 10 on d3 and step 12 on b2"
+    assert (why.startswith("no square is."), page.locator(".dead").count()) == (True, 2)
+    page = opened(kt.Board(3, 4))
+    page.type("#typed", "b3\nc1\nd3\nb2\nd1\nc3\na2\n")
+    assert "on a2, but c3 is step 6 already; c1 is step 2 already." in status(page)[1]
+
+
+def test_a_double_click_puts_down_one_number_and_only_its_square_answers(opened):
+    page = opened(kt.Problem(kt.Board(6), closed=True))
+    page.dblclick("svg", position={"x": DESKTOP["width"] / 2 + 20, "y": 200})
+    assert "Step 2 can be on" in status(page)[1]
+    highlight = "getComputedStyle(svg).webkitTapHighlightColor"
+    assert page.evaluate(highlight) == "rgba(0, 0, 0, 0)"
+
+
+def test_a_board_with_no_tour_has_a_page_with_the_reason(opened):
+    page = opened(kt.Problem(kt.Board(4, 30), closed=True), PHONE)
+    assert page.inner_text("p").startswith("impossible: squares of the two outer rows")
+    assert smallest_text(page) >= LEGIBLE
+    assert not scrolls_sideways(page)
+    page.press("#zoom", "Enter")
+    assert page.text_content("#zoom") == "Enlarge"
+    page = opened(kt.solve(kt.Board(4), backend="dfs"))
+    page.keyboard.press("ArrowLeft")
+    assert page.text_content("#status").startswith("Step 14 of 15")
+
+
 def test_warnsdorffs_counts(opened):
     problem = kt.Problem(kt.Board(5, 6, holes=["c3"], wrap="cylinder"))
     page, walk = opened(problem), [(0, 0), (1, 4)]
@@ -396,3 +473,7 @@ def test_a_sheet_prints_a_section_to_a_page(browser, cli, tmp_path, paper):
         page.goto((tmp_path / "sheet.html").as_uri())
         assert page.locator("h1").all_text_contents() == ["Puzzles", "Puzzles", "Answers"]
         assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 3
+        number = page.locator("figcaption").nth(3).bounding_box()
+        above, own = (page.locator(".board").nth(at).bounding_box() for at in (0, 3))
+        gap = own["y"] - number["y"] - number["height"]
+        assert -4 < gap < 4 < 25 < number["y"] - above["y"] - above["height"]

@@ -1,0 +1,3 @@
+// The picture of why there is no tour. It can only be enlarged.
+piece.remove();
+start({});
