@@ -32,6 +32,7 @@ nav:
   - Files and pictures:
       - formats.md
       - pictures.md
+      - tracing.md
       - puzzles.md
   - Reference:
       - api.md

@@ -13,6 +13,7 @@ import pace
 import peers
 import records
 import several_walks
+import tracing
 import uncrossed
 import walks
 from measuring import (
@@ -119,6 +120,7 @@ GROUPS: dict[str, dict[str, dict[str, Contender]]] = {
     "records": records.GROUP,
     "uncrossed": uncrossed.GROUP,
     "magic": magic.GROUP,
+    "tracing": tracing.GROUP,
     "walks": walks.GROUP | counts.WALKS_GROUP,
     "long-pace": pace.LONG_GROUP,
     "long-rules": own_rules.GROUP,

@@ -23,7 +23,7 @@ OTHERS = [
     kt.Problem(kt.Box(2, 3, 4), closed=True, length=6),
     kt.Problem(kt.Board(3, 4, wrap="klein"), optional=True, via=["a1", "a2"], end="d3"),
 ]
-README = "trace 6x6 --start c6 --backends dfs,static,warnsdorff"
+README = "trace 6x6 --start c6 --backends dfs,warnsdorff"
 
 
 @settings(max_examples=150)
