@@ -9,6 +9,7 @@ from ..formats.recognition.readings import ReadTour, given_setting, understood
 from ..formats.tours import parse_tours
 
 _PROMPT = re.compile(r"\(\d+ ?(?:-|\.\.|to) ?\d+\) ?[:?]|\r")  # `(5-20):`, or a line redrawn
+_LEAD = re.compile(r"^(?=.*[^\W\d_]{2}).*[:?>]")  # words before a row
 
 
 def answer_in(text: str, problem: Problem, pairs: str | None, read_as: str = "") -> ReadTour:
@@ -16,7 +17,7 @@ def answer_in(text: str, problem: Problem, pairs: str | None, read_as: str = "")
     setting, text = given_setting(problem, read_as or None, None), _PROMPT.sub("\n", text)
     tours: list[ReadTour] = []
     if problem.board and not aim(problem):  # nothing around the board can then confuse its reader
-        lines = [re.sub(r".*[^\W\d_]{2}.*[:?>]", "", line) for line in text.split("\n")]
+        lines = [_LEAD.sub("", line) for line in text.split("\n")]
         rows = [line for line in lines if len(re.findall("[0-9]+", line)) >= problem.board.cols]
         with suppress(ValueError):
             last = parse_tours("\n".join(rows[-problem.board.rows :]), setting)

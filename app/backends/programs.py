@@ -33,7 +33,7 @@ _PLACEHOLDER = re.compile(r"\{(\{[a-z][\w.]*\})\}|\{([a-z][\w.]*)\}")  # doubled
 
 _TOUR = r"\b(?:tour|solution|path|route)s?\b"
 _DENIES = re.compile(
-    rf"(?im)\b(?:impossible|unsolvable)\b|\bno (?!more|other)(?:[\w']+ ){{0,3}}{_TOUR}.{{0,40}}"
+    rf"(?im)\b(?:impossible|unsolvable)\b|\bno (?!more|other|such)(?:[\w']+ ){{0,3}}{_TOUR}.{{0,40}}"
     rf"|(?:^|{_TOUR}.{{0,40}})(?:not|n't) (?:be )?(?:exist|found|possible)"
     rf"|(?:not|n't|unable to|failed to) (?:find|complete|exist)\b.{{0,20}}{_TOUR}"
 )
@@ -173,8 +173,8 @@ class Program:
             if has_flooded():
                 raise self._failed("unreadable", "printed too much to be read, and was stopped")
             is_long = aim(problem) or names.keys() & set(_FILES)
-            length = (_LONG_TAIL if is_long else _TAIL) + 500 * problem.size
-            return code, tail(outputs[0], length), tail(outputs[1])
+            printed = tail(outputs[0], problem.size, _LONG_TAIL if is_long else _TAIL)
+            return code, printed, tail(outputs[1])
 
     def _value(self, placeholder: str, problem: Problem, run: Run, scratch: Path) -> object:
         board, start = problem.board, problem.start
@@ -262,7 +262,7 @@ class Program:
         return ProgramFailed(f"{self.name} {how}", status)
 
 
-def tail(path: Path, length: int = _TAIL) -> str:
+def tail(path: Path, squares: int = 0, length: int = _TAIL) -> str:
     with path.open("rb") as stream:
-        stream.seek(max(0, path.stat().st_size - length))
+        stream.seek(max(0, path.stat().st_size - length - 500 * squares))
         return stream.read().decode(errors="replace").replace("\r\n", "\n")

@@ -109,11 +109,6 @@ def users_answer(problem: Problem, function: UserFunction, name: str, run: Run) 
     return replace(said, tour=tour, objective=objective, seconds=run.seconds())
 
 
-def is_claim(reason: str | None, name: str) -> bool:
-    """Whether a result's reason is the unchecked word of the function with this name."""
-    return reason is not None and reason.startswith(f"{name} claims ")
-
-
 def _well_formed(result: Result, name: str) -> Result:
     """With plain Python values in place of numpy's, and no bound in place of an infinite one.
 

@@ -15,7 +15,7 @@ from ...model.runtime.run import MOST_WORKERS, LimitReached, Progress, Run, Tall
 from ...model.values import printable, quoted, whole_number
 from ..executor import open_executor
 from ..files import FilePath, atomic_file, suffix_of
-from . import tables
+from . import summaries, tables
 from .backends import Backends, compared_backends
 from .cases import Holes, Problems, list_cases
 from .rows import (
@@ -30,15 +30,7 @@ from .rows import (
     told_apart,
 )
 from .runner import Job, Runner, distribute, environment, refereed
-from .summaries import (
-    Summary,
-    Versus,
-    by_problem_and_backend,
-    contradictions,
-    reviewed,
-    summarise,
-    versus,
-)
+from .summaries import Summary, Versus, by_problem_and_backend, reviewed, summarise
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -51,6 +43,7 @@ PlotKind = Literal[
     "time", "solved", "success", "anytime", "exists", "scatter", "profile",
     "nodes-map", "time-map", "failure-map",
 ]  # fmt: skip
+Writer = Callable[[Sequence[Row]], str]
 
 PLOT_KINDS: tuple[PlotKind, ...] = get_args(PlotKind)
 MOST_LISTED = 1_000  # runs that `text` lists one by one
@@ -223,7 +216,7 @@ class Comparison:
         Returns:
             A sentence for each "impossible", optimum or bound that another run's tour refutes.
         """
-        return contradictions(self.rows)
+        return summaries.contradictions(self.rows)
 
     def versus(self, a: str, b: str) -> Versus:
         """Set two back ends against each other, instance by instance.
@@ -231,7 +224,7 @@ class Comparison:
         Returns:
             The `wins`, `losses` and `ties` of `a`, and the `p_value` of a two-sided sign test.
         """
-        if not any((ends := versus(reviewed(self.rows), a, b))[:3]):
+        if not any((ends := summaries.versus(reviewed(self.rows), a, b))[:3]):
             raise ValueError(f"{quoted(a)} and {quoted(b)} have no runs in common")
         return ends
 
@@ -342,10 +335,8 @@ def read_comparison(path: FilePath) -> Comparison:
         OSError: If the file cannot be read.
 
     Examples:
-        >>> from tempfile import TemporaryDirectory
-        >>> with TemporaryDirectory() as folder:
-        ...     _ = compare("3x4", "dfs", seeds=2, save=f"{folder}/rows.jsonl")
-        ...     read_comparison(f"{folder}/rows.jsonl")
+        >>> _ = compare("3x4", "dfs", seeds=2, save="rows.jsonl")
+        >>> read_comparison("rows.jsonl")
         <Comparison of 2 runs>
     """
     return Comparison(read_rows(path))
@@ -382,8 +373,8 @@ def _table(rows: Sequence[Row]) -> str:
     return f"{tables.run_table(rows)}\n" + (f"\n{tables.summary_table(rows)}\n" if repeats else "")
 
 
-def _statistics(rows: Sequence[Row]) -> str:
-    return f"{str(tables.statistics_table(rows)) or 'no run has statistics: solvers keep them'}\n"
+def _text(table: Callable[[Sequence[Row]], tables.Table], if_empty: str = "") -> Writer:
+    return lambda rows: f"{str(table(rows)) or if_empty}\n"
 
 
 def _report(rows: Sequence[Row]) -> str:
@@ -392,14 +383,14 @@ def _report(rows: Sequence[Row]) -> str:
     return report(rows)
 
 
-FORMATS: dict[str, Callable[[Sequence[Row]], str]] = {
+FORMATS: dict[str, Writer] = {
     "text": lambda rows: FORMATS["table" if len(rows) <= MOST_LISTED else "summary"](rows),
     "table": _table,
-    "summary": lambda rows: f"{tables.summary_table(rows)}\n",
-    "totals": lambda rows: f"{tables.totals_table(rows)}\n",
-    "statistics": _statistics,
-    "paper": lambda rows: f"{tables.paper_table(rows)}\n",
-    "versus": lambda rows: f"{str(tables.versus_table(rows)) or 'there is only one back end'}\n",
+    "summary": _text(tables.summary_table),
+    "totals": _text(tables.totals_table),
+    "statistics": _text(tables.statistics_table, "no run has statistics: only solvers keep them"),
+    "paper": _text(tables.paper_table),
+    "versus": _text(tables.versus_table, "there is only one back end"),
     "csv": csv_text,
     "json": lambda rows: "[\n" + ",\n".join(row_line(row).rstrip() for row in rows) + "\n]\n",
     "jsonl": lambda rows: "".join(map(row_line, rows)),

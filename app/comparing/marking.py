@@ -92,7 +92,7 @@ def mark(
     phrases = (no_tour,) if isinstance(no_tour, str) else tuple(no_tour)
     if not all(map(str.strip, phrases)):
         raise ValueError("the words for no tour are empty")
-    commands = [_program(each, input) for each in (run, build) if each is not None]
+    commands = [_program(run, input, phrases), *([_program(build)] if build else [])]
     if keep is not None:
         Path(keep).mkdir(parents=True, exist_ok=True)
 
@@ -100,7 +100,7 @@ def mark(
     for name, folder in folders.items():
         if progress:
             progress(f"marking {name}, {len(marks) + 1:,} of {len(folders):,}")
-        own = [replace(each, folder=folder, no_tour=phrases) for each in commands]
+        own = [replace(each, folder=folder) for each in commands]
         marks[name] = list(_marks(cases, time_limit, *own))
         if keep is not None:
             _write(Path(keep, f"{file_word(name)}.html"), {name: marks[name]}, is_private=True)
@@ -121,11 +121,11 @@ def _folders(patterns: Iterable[FilePath], keep: FilePath | None) -> dict[str, P
     return {str(folder.relative_to(root)): folder for folder in folders}
 
 
-def _program(command: Command, input: str) -> Program:
+def _program(command: Command, input: str = "", no_tour: tuple[str, ...] = ()) -> Program:
     words = command_words(command)
     if "/" not in words[0]:  # a mistyped compiler must not fail a whole class
         program(words)
-    return Program(words, input, "the program", Path(), is_marked=True)
+    return Program(words, input, "the program", Path(), is_marked=True, no_tour=no_tour)
 
 
 def _marks(
@@ -133,26 +133,20 @@ def _marks(
 ) -> Iterator[Mark]:
     seen, failure = {"right"}, None
     for case in cases:
+        title = case.name if case.start is None else f"{case.name} from {case.start}"
         if build and (case is cases[0] or build.placeholders):
-            failure = _build_failure(replace(build, input=""), case)
+            failure = _build_failure(build, case)
         if failure:
-            yield failure._replace(case=_title(case))
+            yield failure._replace(case=title)
             continue
         with TemporaryDirectory(prefix="knightstour-") as scratch:
             backend = ComparedBackend(run.name, run.name, {}, program=run)
             job = Job(case, backend, time_limit, 1, 1, keep=Path(scratch))
             row = refereed(Runner().measure(job)[0], job)
-            printed, errors = (Path(f"{job.kept_as}.{name}") for name in ("out", "err"))
-            made = Mark(_title(case), _verdict(row, run), row.reason or "")
-            if made.verdict not in seen:
-                seen.add(made.verdict)
-                made = made._replace(printed=tail(printed), errors=tail(errors))
-                made = made._replace(picture=_picture(made, case, run))
-        yield made
-
-
-def _title(case: Case) -> str:
-    return case.name if case.start is None else f"{case.name} from {case.start}"
+            verdict = _verdict(row, run)
+            evidence = () if verdict in seen else _evidence(job, verdict, run)
+        seen.add(verdict)
+        yield Mark(title, verdict, row.reason or "", *evidence)
 
 
 def _build_failure(build: Program, case: Case) -> Mark | None:
@@ -179,16 +173,15 @@ def _verdict(row: Row, run: Program) -> str:
     return "right" if row.solved else row.status if row.status in VERDICTS else "unreadable"
 
 
-def _picture(made: Mark, case: Case, run: Program) -> str:
-    """Its walk with the fault marked, or a tour that it missed, or else only the problem."""
-    problem = case.posed()
+def _evidence(job: Job, verdict: str, run: Program) -> tuple[str, str, str]:
+    """Its two outputs, and a picture: of its fault, of a tour that it missed, or of the problem."""
+    problem, picture = job.case.posed(), b""
+    printed, errors = (tail(Path(f"{job.kept_as}.{end}"), problem.size) for end in ("out", "err"))
     with suppress(ValueError):  # too large to draw
-        if made.verdict == "wrong":
-            return picture_bytes(answer_in(made.printed, problem, run.pairs), "svg").decode()
-        return picture_bytes(
-            truth(problem) if made.verdict == "missed" else problem, "svg"
-        ).decode()
-    return ""
+        shown = truth(problem) if verdict == "missed" else problem
+        walk = answer_in(printed, problem, run.pairs) if verdict == "wrong" else None
+        picture = picture_bytes(walk or shown, "svg")
+    return printed, errors, picture.decode()
 
 
 def _grade(name: str, marks: list[Mark]) -> dict[str, Any]:

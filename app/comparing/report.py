@@ -329,7 +329,7 @@ def _heat_maps(rows: Sequence[Row], kind: str, narrow: bool) -> Figure:
 
 def _cells(runs: list[Row], measure: Measure) -> dict[Square, Cell]:
     return {
-        start: Cell(*figure, all(row.status == "impossible" and row.solved for row in same))
+        start: Cell(*figure, all(row.status == "impossible" for row in same))
         for start, same in grouped(runs, lambda row: row.start).items()
         if isinstance(start, tuple) and (figure := measure(summarise(same)))
     }

@@ -14,14 +14,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
 from ...model.demands import Minimized
 from ...model.squares import Square, bare_name
 from ...model.values import plural
-from ..backends.users import is_claim
 from ..files import FilePath
 from ..formats.text import inert
 from ..solving import UNSETTLED
@@ -33,7 +32,6 @@ RunStatus = Literal[
     "found", "impossible", "unknown", "timeout", "unsupported",
     "wrong", "error", "crashed", "unreadable",  # only for a user's function or program
 ]  # fmt: skip
-STATUSES: tuple[RunStatus, ...] = get_args(RunStatus)
 
 Aim = Literal[Minimized, "longest"]
 Start = Square | str | None  # a graph's node is kept as text
@@ -42,6 +40,7 @@ Value = int | float | None  # a whole number stays whole when it is read back
 Trace = tuple[tuple[float, Value, Value], ...]
 Group = TypeVar("Group")
 
+_CLAIMS = " claims that "
 _NEAR_THE_LIMIT = 0.9  # an optimiser stops a little early, to leave time for the check
 
 
@@ -139,7 +138,7 @@ class Row:
         """Whether "no tour" or `optimal` is only the word of a user's function or program."""
         if not self.optimal:
             return (self.reason or "").endswith(UNSETTLED)
-        return self.source is not None or is_claim(self.reason, self.backend)
+        return self.source is not None or _CLAIMS in (self.reason or "")
 
     @property
     def cut_short(self) -> bool:
@@ -340,7 +339,7 @@ def _row(line: bytes, where: str) -> Row:
         row = msgspec.convert(data, Row)  # by the annotations of its fields
         has_square = not isinstance(row.start, tuple) or len(row.start) == len(row.layers) + 2
         if data["format"] == FORMAT and has_square and data.keys() >= set(_NAMES):
-            is_users = row.source or is_claim(row.reason, row.engine)
+            is_users = row.source or _CLAIMS in (row.reason or "")
             if row.status == "impossible" and is_users and not row.date:  # it had no referee
                 reason = f"{row.backend} claims that there is no tour{UNSETTLED}"
                 return replace(row, status="unknown", reason=reason)

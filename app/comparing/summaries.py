@@ -7,11 +7,13 @@ import math
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
-from .rows import STATUSES, Row, RunStatus, Start, grouped, instance, problem_title, sense
+from .rows import Row, RunStatus, Start, grouped, instance, problem_title, sense
+
+DISPROVED = "disproved: "
 
 
 class Statistic(NamedTuple):
@@ -162,27 +164,16 @@ def share_interval(count: int, total: int) -> tuple[float, float]:
     return (float(low) if count else 0.0), (float(high) if count < total else 1.0)
 
 
-class Disproved(Row):
-    """A run whose claim another run's tour refutes, without that claim. Its own tour stands."""
-
-    __slots__ = ()
-
-    @property
-    def solved(self) -> bool:
-        return self.status == "found"
-
-
 def reviewed(rows: Sequence[Row]) -> list[Row]:
-    """The rows as tables and plots count them. The reason of a `Disproved` one is the clash."""
+    """The rows as tables and plots count them: without the claims that another run refutes."""
     clashes = _clashes(rows)
     return [_disproved(row, clashes[id(row)]) if id(row) in clashes else row for row in rows]
 
 
 def _disproved(row: Row, clash: str) -> Row:
-    values = {each.name: getattr(row, each.name) for each in fields(row)}
     trace = tuple((at, value, None) for at, value, _ in row.trace)
-    values.update(reason=clash, optimal=None, bound=None, trace=trace)
-    return Disproved(**values)
+    row = replace(row, reason=DISPROVED + clash, optimal=None, bound=None, trace=trace)
+    return replace(row, status="wrong") if row.status == "impossible" else row
 
 
 def is_settled(row: Row) -> bool:
@@ -195,7 +186,6 @@ def by_problem_and_backend(rows: Iterable[Row]) -> list[list[Row]]:
 
 
 def summarise(runs: list[Row]) -> Summary:
-    counts = Counter(row.status for row in runs)
     made = [row for row in runs if row.status != "unsupported"]
     times = [seconds_of(row) for row in made]
     cpu = [Statistic(r.cpu_seconds, _was_stopped(r)) for r in made if r.cpu_seconds is not None]
@@ -203,7 +193,7 @@ def summarise(runs: list[Row]) -> Summary:
         runs[0].problem,
         runs[0].backend,
         len(runs),
-        {status: counts[status] for status in STATUSES if counts[status]},
+        dict(Counter(row.status for row in sorted(runs, key=lambda r: (not r.solved, r.status)))),
         sum(row.solved for row in runs) / len(runs),
         *_median_and_worst(times),
         *_median_and_worst([Statistic(row.nodes, row.status == "timeout") for row in made]),
@@ -231,7 +221,7 @@ def common_bound(runs: list[Row]) -> float | None:
     tightest = [
         max((sign * bound for bound in map(_bound, same) if bound is not None), default=-math.inf)
         for same in grouped(runs, instance).values()
-        if not any(row.status == "impossible" and row.solved for row in same)
+        if not any(row.status == "impossible" for row in same)
     ]
     weakest = min(tightest, default=math.inf)
     return sign * weakest if math.isfinite(weakest) else None
@@ -270,12 +260,6 @@ def seconds_of(row: Row) -> Statistic:
     if row.status == "timeout" and row.time_limit is not None:
         return Statistic(row.time_limit, True)
     return Statistic(row.seconds, _was_stopped(row))
-
-
-def total_seconds(runs: list[Row]) -> Statistic | None:
-    if not (times := [seconds_of(row) for row in runs if row.status != "unsupported"]):
-        return None
-    return Statistic(sum(time.value for time in times), any(time.at_least for time in times))
 
 
 def _median_and_worst(values: list[Statistic]) -> tuple[Statistic | None, Statistic | None]:

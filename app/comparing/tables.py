@@ -4,41 +4,16 @@ import statistics
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from ...model.objectives import OBJECTIVES
 from ...model.runtime.memory import in_bytes
 from ...model.values import duration, plural, printable
-from .rows import (
-    PHASES,
-    STATUSES,
-    Row,
-    grouped,
-    instance,
-    origin,
-    problem_title,
-    start_text,
-    unused_name,
-)
-from .summaries import (
-    Disproved,
-    Statistic,
-    best_runs,
-    best_value,
-    by_problem_and_backend,
-    common_bound,
-    draws,
-    is_settled,
-    score,
-    seconds_of,
-    share_interval,
-    summarise,
-    total_seconds,
-    versus,
-    virtual_best,
-)
+from . import summaries
+from .rows import PHASES, Row, grouped, instance, origin, problem_title, start_text, unused_name
+from .summaries import Statistic, best_runs, common_bound, is_settled, seconds_of, summarise
 
 _WORDY = {"problem", "backend", "status", "outcomes", "reason", "statistic"}
 _WORDY |= {"found by", "proved by", "against", "submission", "first_fault"}
@@ -84,17 +59,12 @@ class Table:
 
 
 def rendered(template: str, **values: Any) -> str:
-    return str(_templates().get_template(template).render(**values))
-
-
-@cache
-def _templates() -> Any:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     loader = FileSystemLoader(Path(__file__).parent)
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     pages.filters["printable"] = printable
-    return pages
+    return pages.get_template(template).render(**values)
 
 
 def run_table(rows: Sequence[Row]) -> Table:
@@ -105,13 +75,13 @@ def run_table(rows: Sequence[Row]) -> Table:
             "start": start_text(row.start),
             "seed": str(row.seed) if several_seeds else "",
             "backend": row.backend,
-            "status": _status(row),
+            "status": row.status if row.objective is not None else _outcome(row),
             "time": "" if row.status == "unsupported" else _shown(seconds_of(row), duration),
             "nodes": "" if row.status == "unsupported" else f"{row.nodes:,}",
             "gap": "" if row.optimal else _gap([row]),
             "bound": "" if row.optimal else _value(row.bound),
-            "value": _value(row.objective) + (f" ({_standing(row)})" if _standing(row) else ""),
-            "reason": "" if _needs_no_reason(row) else row.reason or "",
+            "value": _valued(row),
+            "reason": "" if _is_plain(row) else row.reason or "",
         }
         for row in rows
     )
@@ -133,7 +103,7 @@ def summary_table(rows: Sequence[Row]) -> Table:
             "peak memory": in_bytes(peak) if peak else "",
             "outcomes": _outcomes(runs),
         }
-        for runs in by_problem_and_backend(rows)
+        for runs in summaries.by_problem_and_backend(rows)
         for summary, peak in [(summarise(runs), max(row.peak_memory or 0 for row in runs))]
     )
 
@@ -143,10 +113,10 @@ def ranked(rows: Sequence[Row]) -> list[list[Row]]:
     best = Counter(row.backend for row in best_runs(rows))
 
     def rank(runs: list[Row]) -> tuple[float, ...]:
-        return -best[runs[0].backend], -sum(map(is_settled, runs)), *score(runs)
+        return -best[runs[0].backend], -sum(map(is_settled, runs)), *summaries.score(runs)
 
     backends = sorted(grouped(rows, lambda row: row.backend).values(), key=rank)
-    return [*backends, virtual_best(rows)] if backends[1:] else backends
+    return [*backends, summaries.virtual_best(rows)] if backends[1:] else backends
 
 
 def totals_table(rows: Sequence[Row]) -> Table:
@@ -160,7 +130,7 @@ def totals_table(rows: Sequence[Row]) -> Table:
             "best tour": f"{best[runs[0].backend]:,}" if best else "",
             **_shares(runs),
             "mean gap": _gap(runs),
-            "total time": _shown(total_seconds(runs), duration),
+            "total time": _total_time(runs),
             "outcomes": _outcomes(runs),
         }
         for runs in backends
@@ -174,7 +144,7 @@ def versus_table(rows: Sequence[Row]) -> Table:
         {"backend": names[0], "against": other}
         | {name.replace("_", " "): f"{figure:,.6g}" for name, figure in ends._asdict().items()}
         for other in names[1:]
-        for ends in [versus(rows, names[0], other)]
+        for ends in [summaries.versus(rows, names[0], other)]
     )
 
 
@@ -205,11 +175,9 @@ def _credited(runs: list[Row]) -> dict[str, str]:
     provers = [(r.backend + " (claimed)" * r.claimed, instance(r)) for r in runs if is_settled(r)]
 
     def credits(deeds: Sequence[tuple[str, object]]) -> str:
-        """Names with how many instances each had, the commonest first."""
-        counts = Counter(name for name, _ in dict.fromkeys(deeds))
+        counts = Counter(name for name, _ in dict.fromkeys(deeds)).most_common()
         return ", ".join(
-            name if instances == 1 else f"{name} ({count:,} of {instances:,})"
-            for name, count in counts.most_common()
+            name + f" ({n:,} of {instances:,})" * (instances > 1) for name, n in counts
         )
 
     return {"found by": credits(finders), "proved by": credits(provers) or "no one"}
@@ -217,7 +185,10 @@ def _credited(runs: list[Row]) -> dict[str, str]:
 
 def paper_table(rows: Sequence[Row]) -> Table:
     """The summary with 95% confidence intervals, processor times and PAR2; and then the totals."""
-    lines = [(problem_title(runs), runs, _values(runs)) for runs in by_problem_and_backend(rows)]
+    lines = [
+        (problem_title(runs), runs, _values(runs))
+        for runs in summaries.by_problem_and_backend(rows)
+    ]
     if len({row.problem for row in rows}) > 1:
         lines += [("all", runs, dict.fromkeys(_values(runs), "")) for runs in ranked(rows)]
     return Table(
@@ -266,24 +237,24 @@ def phase_table(rows: Sequence[Row]) -> Table:
 
 
 def conditions(rows: Sequence[Row]) -> list[str]:
-    """A sentence for each set of limits, machine and versions, and one for each back end."""
+    """A sentence for each machine with its versions, and for each back end with its terms."""
     sentences = []
-    for runs in grouped(rows, lambda r: (r.time_limit, r.threads, str(r.environment))).values():
-        row, seeds = runs[0], {row.seed for row in runs}
-        limit = "no time limit" if row.time_limit is None else f"time limit {row.time_limit:g} s"
-        limit += f", memory limit {in_bytes(row.memory_limit)}" if row.memory_limit else ""
-        low, high = min(seeds), max(seeds)
-        drawn = f"seed {low}" if low == high else f"{len(seeds):,} seeds from {low} to {high}"
+    for row, *_ in grouped(rows, lambda row: str(row.environment)).values():
         facts = ", ".join(f"{k} {v}" for k, v in row.environment.items() if v is not None)
-        terms = f"{drawn}, {limit}, {plural(row.threads, 'thread')} each"
-        sentences.append(
-            f"{plural(len(runs), 'run')} @{origin(row.environment)}: {terms}; {facts}."
-        )
-    for runs in grouped(rows, lambda r: (r.backend, r.solver, str(r.parameters))).values():
-        given = [f"{name}={value}" for name, value in runs[0].parameters.items()]
-        last = max(row.date or "" for row in runs)[:10]
-        if facts := ", ".join(filter(None, [runs[0].solver, *given, last and f"last on {last}"])):
-            sentences.append(f"{plural(len(runs), 'run')} of {runs[0].backend}: {facts}.")
+        sentences.append(f"@{origin(row.environment)}: {facts}.")
+    terms = attrgetter("backend", "solver", "time_limit", "memory_limit", "threads", "parameters")
+    for runs in grouped(rows, lambda row: str(terms(row))).values():
+        row, seeds = runs[0], {row.seed for row in runs}
+        parts = [
+            row.solver,
+            *(f"{name}={value}" for name, value in row.parameters.items()),
+            f"{plural(len(seeds), 'seed')} from {min(seeds)}",
+            "no time limit" if row.time_limit is None else f"time limit {row.time_limit:g} s",
+            f"memory limit {in_bytes(row.memory_limit)}" if row.memory_limit else "",
+            plural(row.threads, "thread"),
+            max(run.date or "" for run in runs)[:10],
+        ]
+        sentences.append(f"{row.backend}: {', '.join(filter(None, parts))}.")
     return sentences
 
 
@@ -293,36 +264,35 @@ def percentage(share: float) -> str:
     return f"{share:.0%}" if is_plain else f"{min(max(share, 0.001), 0.999):.1%}"
 
 
-def _status(row: Row) -> str:
-    if row.status != "found" and isinstance(row, Disproved):
-        return "disproved"
-    if row.status == "unknown" and (row.reason or "").startswith("the memory"):
-        return "out of memory"
-    return "unsettled claim" if row.claimed and not row.optimal else row.status
-
-
-def _standing(row: Row) -> str:
-    """What is known of the value of the run's tour."""
-    if row.objective is None:
-        return ""
-    if isinstance(row, Disproved):
-        return "claim disproved"
-    if row.optimal:
-        return "claimed optimal" if row.claimed else "optimal"
-    return "cut short" if row.cut_short else ""
-
-
 def _outcome(row: Row) -> str:
-    return _standing(row) or _status(row)
+    """The status, or what is known of the tour's value."""
+    if (row.reason or "").startswith(summaries.DISPROVED):
+        return "claim disproved" if row.status == "found" else "disproved"
+    if row.optimal and row.objective is not None:
+        return "claimed optimal" if row.claimed else "optimal"
+    if (row.reason or "").startswith("the memory"):
+        return "out of memory"
+    return "unsettled claim" if row.claimed else "cut short" if row.cut_short else row.status
 
 
 def _outcomes(runs: list[Row]) -> str:
-    ordered = sorted(runs, key=lambda row: (STATUSES.index(row.status), not row.optimal))
+    ordered = sorted(runs, key=lambda row: (not row.solved, row.status, not row.optimal))
     return ", ".join(f"{count:,} {word}" for word, count in Counter(map(_outcome, ordered)).items())
 
 
-def _needs_no_reason(row: Row) -> bool:
-    return row.status in ("found", "impossible", "timeout") and not isinstance(row, Disproved)
+def _valued(row: Row) -> str:
+    has_standing = row.objective is not None and _outcome(row) != row.status
+    return _value(row.objective) + f" ({_outcome(row)})" * has_standing
+
+
+def _is_plain(row: Row) -> bool:
+    return row.status in ("found", "impossible", "timeout") and "disproved" not in _outcome(row)
+
+
+def _total_time(runs: list[Row]) -> str:
+    times = [seconds_of(row) for row in runs if row.status != "unsupported"]
+    total = Statistic(sum(time.value for time in times), any(time.at_least for time in times))
+    return _shown(total if times else None, duration)
 
 
 def _shares(runs: list[Row], with_intervals: bool = False) -> dict[str, str]:
@@ -332,8 +302,12 @@ def _shares(runs: list[Row], with_intervals: bool = False) -> dict[str, str]:
     def share(counted: Callable[[Row], bool], among: list[Row]) -> str:
         if not among:
             return ""
-        part, size = sum(map(counted, among)) / len(among), len(draws(among))
-        ends = share_interval(round(part * size), size) if with_intervals and size > 1 else ()
+        part, size = sum(map(counted, among)) / len(among), len(summaries.draws(among))
+        ends = (
+            summaries.share_interval(round(part * size), size)
+            if with_intervals and size > 1
+            else ()
+        )
         is_claimed = counted is is_settled and any(row.optimal and row.claimed for row in among)
         return percentage(part) + _bracketed([*map(percentage, ends)]) + " claimed" * is_claimed
 
@@ -346,7 +320,7 @@ def _shares(runs: list[Row], with_intervals: bool = False) -> dict[str, str]:
 
 def _values(runs: list[Row]) -> dict[str, str]:
     return {
-        "best value": _value(best_value(runs)),
+        "best value": _value(summaries.best_value(runs)),
         "bound": _value(common_bound(runs)),
         "mean gap": _gap(runs),
     }

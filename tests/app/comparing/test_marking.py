@@ -190,8 +190,10 @@ def test_a_claim_that_cannot_be_settled_is_left_to_a_person(monkeypatch):
     assert counts(kt.mark("4", ".", "echo impossible")[0]) == {"unreadable": 1}
 
 
-def test_a_build_with_placeholders_is_made_for_each_case():
+def test_a_build_is_made_once_unless_it_has_placeholders():
     hand_in("ada")
+    kt.mark("2", "class/*", "true", build="sh -c 'echo >>builds'", input="{row}", all_starts=True)
+    assert Path("class/ada/builds").read_text() == "\n"
     build = "sh -c 'echo a{rows} >tour'"
     assert kt.mark("1x1", "class/*", "cat tour", build=build)[0]["right"] == 1
     [grade] = kt.mark(["1x1", "2x1"], "class/*", "cat tour", build=build)
