@@ -8,7 +8,8 @@ from ...model.problem import Problem, aim
 from ..formats.recognition.readings import ReadTour, given_setting, understood
 from ..formats.tours import parse_tours
 
-_PROMPT = re.compile(r"\(\d+ ?(?:-|\.\.|to) ?\d+\) ?[:?]|\r")  # `(5-20):`, or a line redrawn
+# `(5-20):`, or the codes with which a line or a screen is redrawn
+_PROMPT = re.compile(r"\(\d+ ?(?:-|\.\.|to) ?\d+\) ?[:?]|\r|\x1b\[[0-9;]*[A-K]")
 _LEAD = re.compile(r"^(?=.*[^\W\d_]{2}).*[:?>]")  # words before a row
 
 

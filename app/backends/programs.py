@@ -33,7 +33,8 @@ _PLACEHOLDER = re.compile(r"\{(\{[a-z][\w.]*\})\}|\{([a-z][\w.]*)\}")  # doubled
 
 _TOUR = r"\b(?:tour|solution|path|route)s?\b"
 _DENIES = re.compile(
-    rf"(?im)\b(?:impossible|unsolvable)\b|\bno (?!more|other|such)(?:[\w']+ ){{0,3}}{_TOUR}.{{0,40}}"
+    r"(?im)\b(?:impossible|unsolvable)\b"
+    rf"|\bno (?!more|other|such)(?:[\w']+ ){{0,3}}{_TOUR}.{{0,40}}"
     rf"|(?:^|{_TOUR}.{{0,40}})(?:not|n't) (?:be )?(?:exist|found|possible)"
     rf"|(?:not|n't|unable to|failed to) (?:find|complete|exist)\b.{{0,20}}{_TOUR}"
 )

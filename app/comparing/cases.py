@@ -40,8 +40,8 @@ from ...model.runtime.run import LARGEST_SEED
 from ...model.squares import Node, Square
 from ...model.values import plural, quoted, whole_number
 from ..files import atomic_file
-from ..formats.json_format import problem_data, problem_from_data
-from ..formats.text import VERSION, check_version
+from ..formats.json_format import our_objects, problem_data, problem_from_data
+from ..formats.text import VERSION, blaming, read_text
 from .rows import file_word, hole_words, start_text, unused_name
 
 Problems: TypeAlias = "ProblemLike | str | Given | Iterable[Problems] | Mapping[str, Problems]"
@@ -94,13 +94,11 @@ class Case(NamedTuple):
 
 
 def kept_problem(path: Path) -> Given | None:
-    with path.open("rb") as stream:
-        if not re.match(rb'{"format": \d+, "kept_as": ', stream.read(40)):
-            return None
-    data = json.loads(path.read_bytes())
-    check_version(data["format"])
-    holes = tuple(map(tuple, data["drawn"]))
-    return Given(data["kept_as"], problem_from_data(data["problem"]), holes)
+    with blaming(path), path.open("rb") as stream:
+        for data in our_objects(read_text(path)) if b'"kept_as":' in stream.read(40) else ():
+            holes = tuple(map(tuple, data.get("drawn", ())))
+            return Given(data["kept_as"], problem_from_data(data["problem"]), holes)
+    return None
 
 
 def list_cases(

@@ -140,11 +140,11 @@ def totals_table(rows: Sequence[Row]) -> Table:
 def versus_table(rows: Sequence[Row]) -> Table:
     """The winner against each of the others."""
     names = [runs[0].backend for runs in ranked(rows)[:-1]]
+    ends = {other: summaries.versus(rows, names[0], other) for other in names[1:]}
     return Table(
-        {"backend": names[0], "against": other}
-        | {name.replace("_", " "): f"{figure:,.6g}" for name, figure in ends._asdict().items()}
-        for other in names[1:]
-        for ends in [summaries.versus(rows, names[0], other)]
+        {"backend": names[0], "against": other, "wins": str(won), "losses": str(lost)}
+        | {"ties": str(tied), "p-value": f"{p:.3g}"}
+        for other, (won, lost, tied, p) in ends.items()
     )
 
 

@@ -150,15 +150,16 @@ def step_chart(title: str, panels: Sequence[Panel], time_label: str, narrow: boo
 
 def scatter_chart(first: str, strokes: list[Stroke], narrow: bool) -> Figure:
     """The times of others against those of `first`, on equal axes."""
-    figure, styles = Figure(layout="constrained"), _styles(strokes)
-    styles = {line: {**style, "linestyle": ""} for line, style in styles.items()}
+    figure, styles = Figure(layout="constrained"), _styles([Stroke(first, (), ()), *strokes])
+    styles = {line: {**style, "linestyle": ""} for line, style in styles.items() if line != first}
     (axes,) = _panels(figure, 1, 1)
     for line, across, up, meaning in strokes:
         axes.plot(across, up, **styles[line] | _MEANINGS.get(meaning, {}))
     times = [time for stroke in strokes for time in (*stroke.places, *stroke.values)]
     ends = min(times) / 1.5, max(times) * 1.5
     axes.plot(ends, ends, **_MEANINGS["all runs"])
-    axes.set(xlim=ends, ylim=ends, xlabel=_label(first, 36), ylabel="the other", box_aspect=1)
+    axes.set(xlim=ends, ylim=ends, xlabel=_label(first, 36), box_aspect=1)
+    axes.set_ylabel("the others" if len(styles) > 1 else _label(strokes[0].line, 36))
     for axis in (axes.xaxis, axes.yaxis):
         _label_times(axis, narrow)
     figure.suptitle(f"Run against run: above the line,\n{_label(first, 24)} is quicker")

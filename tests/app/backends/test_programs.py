@@ -43,6 +43,7 @@ def test_a_file_states_the_problem(suffix):
     ("script", "status", "reason"),
     [
         (f"echo {TOUR}; exit 10", "found", None),
+        (r"printf '1 0 0 0\n\033[2J1 4 7 10\n8 11 2 5\n3 6 9 12'", "found", None),
         ("true", "unknown", "mine printed no tour"),
         ("echo 'No solution found'; exit 1", "unknown", "mine found no tour: 'No solution found'"),
         ("echo s UNKNOWN", "unknown", "mine printed no tour"),
