@@ -64,7 +64,7 @@ def verify(
     """
     problem = as_problem(problem)
     if isinstance(tour, Result) and tour.others and not partial:
-        own = [each.problem or problem for each in (tour, *tour.others)]
+        own = tour.problems
         is_bare = tour.partitioned and problem == Problem(own[0].board or own[0].graph)
         verdict = check_walks(own, tour.tours, tour.partitioned)
         return verdict if is_bare else verdict and check_walks([problem], tour.tours, False)

@@ -152,6 +152,11 @@ class Result(Shown):
         """A tour for each walk, with `tour` first; or none at all."""
         return tuple(each.tour for each in (self, *self.others) if each.tour is not None)
 
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        """The problem of each of the `tours`."""
+        return tuple(each.problem for each in (self, *self.others) if each.problem)
+
     def __bool__(self) -> bool:
         return self.tour is not None
 

@@ -78,7 +78,7 @@ Problem board graph size start end closed clues required forbidden symmetry mini
 Tour board squares closed moves index
 Result status tour reason backend seconds nodes objective bound optimal witness statistics
     conflict problem backtracks walk
-    tours broken objectives others partitioned
+    tours problems broken objectives others partitioned
 Status FOUND IMPOSSIBLE UNKNOWN
 Verdict valid fault is_tour closed squares step objective wrong_moves visited completion reason
 Witness kind squares

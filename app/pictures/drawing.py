@@ -15,6 +15,7 @@ from .pages import check_size, game_page, player_page
 from .picture import scene_of
 from .scene import Scene, captioned, svg_text
 from .subject import Subject, subject_of
+from .walks import walks_scene
 
 PICTURE_FORMATS = ("svg", "png", "html")
 _MOST_NODES = 5_000
@@ -110,6 +111,11 @@ def picture_bytes(
     if format == "html" and subject.tour is None and not subject.remark:
         return game_page(subject.problem, title).encode()
     check_drawable(subject.problem, format)
+    if isinstance(thing, Result) and thing.others:
+        if format == "html":
+            raise ValueError("a page plays one tour: draw several walks as .svg or .png")
+        result = replace(thing, problem=subject.problem)
+        return scene_bytes(walks_scene(result, numbers, title), format)
     scene = scene_of(subject, numbers=numbers, title=title)
     return player_page(subject, scene).encode() if format == "html" else scene_bytes(scene, format)
 

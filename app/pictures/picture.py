@@ -80,7 +80,7 @@ def scene_of(
         pieces = _pieces(problem, marked, backdrop) if lined and subject.is_cut else ()
         shapes = [*pieces, *_moves_and_clues(problem, backdrop), rings]
     elif lined and (len(tour) or subject.numbered):
-        shapes, route = _walk(subject, backdrop, numbers, faults)
+        shapes, route = walk_shapes(subject, backdrop, numbers, faults)
     else:
         ends = backdrop.place([tour[0], tour[-1]] if len(tour) else [])
         shapes = [*_ends_and_numbers(ends, None, unit), rings]
@@ -130,7 +130,7 @@ def _explained_map(scene: Scene, board: Board, tour: Tour, marked: tuple[Node, .
     return replace(scene, width=width, height=height + MARGIN, shapes=shapes)
 
 
-def _walk(
+def walk_shapes(
     subject: Subject, backdrop: Backdrop, numbers: bool | None, marked: Points
 ) -> tuple[list[Shape], Route]:
     problem, tour, unit = subject.problem, subject.tour, backdrop.unit

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import re
 from itertools import combinations, product
 
 import networkx as nx
@@ -298,3 +299,13 @@ def weighted():
 def test_what_makes_no_sense_is_refused(misuse, message):
     with pytest.raises(ValueError, match=message):
         misuse(shared(*(kt.Problem(KING, length=3) for _ in range(2))))
+
+
+def test_each_walk_is_drawn_in_its_own_colour(tmp_path):
+    result = shared(*(kt.Problem(WAZIR, length=4) for _ in range(3))).solve()
+    kt.draw(result, tmp_path / "walks.svg")
+    picture = (tmp_path / "walks.svg").read_text()
+    assert len(set(re.findall(r'class="path"[^>]*stroke="(#\w+)"', picture))) == 3
+    assert "3 walks partition it" in picture
+    with pytest.raises(ValueError, match="a page plays one tour"):
+        kt.draw(result, tmp_path / "walks.html")
