@@ -10,7 +10,7 @@ from copy import deepcopy
 from dataclasses import replace
 from itertools import pairwise
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from ..model.cpsat.objective import ScaledObjective, objective_fields, value_of
 from ..model.cpsat.solver import FIX_TO_HINT, Answer, Values, load_ortools, statistics
 from ..model.cpsat.strategies.capping import capped
 from ..model.cpsat.strategies.outline import Propose, proposed
+from ..model.cpsat.strategies.parameters import BARE
 from ..model.cpsat.strategies.portfolio import Portfolio
 from ..model.cpsat.strategies.relay import relayed
 from ..model.gate import conclude
@@ -448,8 +449,8 @@ class Snapshot:
             return answer.values
         paths, chore = formulation.paths(answer.values), Run(time_limit=_MENDING_SECONDS)
         with suppress(LimitReached):
-            formulation.hear(formulation.completed(paths, chore), run)
-        return formulation.answer.values
+            formulation.hear(formulation.completed(paths, chore, BARE), run)
+        return cast(Values, formulation.answer.values)
 
 
 def count_model(model: TourModel, run: Run, **unhonoured: object) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from itertools import islice, product
 from pathlib import Path
-from typing import NamedTuple, TypeAlias, cast
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from ...model.pieces import KNIGHT, piece_name
 from ...model.problem import (
     Problem,
     ProblemLike,
+    aim,
     as_problem,
     demand_titles,
     demanded_nodes,
@@ -42,9 +43,15 @@ from ...model.values import plural, quoted, whole_number
 from ..files import atomic_file
 from ..formats.json_format import our_objects, problem_data, problem_from_data
 from ..formats.text import VERSION, blaming, read_text
-from .rows import file_word, hole_words, start_text, unused_name
+from ..solving import is_tour_model
+from .rows import Aim, file_word, hole_words, start_text, unused_name
 
-Problems: TypeAlias = "ProblemLike | str | Given | Iterable[Problems] | Mapping[str, Problems]"
+if TYPE_CHECKING:
+    from ..modelling import TourModel
+
+Problems: TypeAlias = (
+    "ProblemLike | TourModel | Given | Iterable[Problems] | Mapping[str, Problems]"
+)
 Holes: TypeAlias = int | str | Iterable[int | str] | None
 
 MOST_SIZES = 10_000
@@ -64,6 +71,7 @@ class Given(NamedTuple):
     name: str
     problem: Problem
     holes: tuple[Square, ...] = ()
+    model: "TourModel | None" = None
 
 
 class Case(NamedTuple):
@@ -75,6 +83,8 @@ class Case(NamedTuple):
     holes: tuple[Square, ...]  # those that were drawn
     start: Node | None
     seed: int
+    aim: Aim | None = None
+    model: "TourModel | None" = None  # which is solved in place of its problem
 
     def posed(self) -> Problem:
         return self.problem if self.start is None else self.problem.replace(start=self.start)
@@ -88,6 +98,8 @@ class Case(NamedTuple):
 
     def keep(self, folder: Path) -> None:
         """Write a problem file, which `kept_problem` reads with its name and its drawn holes."""
+        if self.model:
+            raise ValueError("no file holds a TourModel: leave out keep")
         data = {"format": VERSION, "kept_as": self.name, "drawn": self.holes}
         with atomic_file(folder / f"{self.stem}.json") as stream:
             stream.write(json.dumps({**data, "problem": problem_data(self.posed())}).encode())
@@ -133,9 +145,11 @@ def list_cases(
 
     owners: dict[str, object] = {}
     cases = {}
-    for (name, given, holes), count in holed:
+    for (name, given, holes, model), count in holed:
+        if model and (count or all_starts or random_starts):
+            raise ValueError("a TourModel has its own board and start: make a model for each")
         problem = plain = given.replace(start=None)
-        digest = fingerprint(plain)
+        digest, goal = _of_model(model) if model else (fingerprint(plain), _aim_of(plain))
         name += "" if count is None else hole_words(count)
         name = unused_name(name, owners, given.size if holes else digest)
         for draw, seed in product(range(draws), seeds):
@@ -146,17 +160,36 @@ def list_cases(
                 digest = fingerprint(problem)
             drawn = _draw_start(problem, draw) if random_starts else given.start
             for start in _starts(problem) if all_starts else [drawn]:
-                cases[name, digest, start, seed] = Case(name, problem, digest, holes, start, seed)
+                case = Case(name, problem, digest, holes, start, seed, goal, model)
+                cases[name, digest, start, seed] = case
     return list(cases.values())
+
+
+def _aim_of(problem: Problem) -> Aim | None:
+    return cast(Aim, term.removeprefix("minimize=")) if (term := aim(problem)) else None
+
+
+def _of_model(model: "TourModel") -> tuple[str, Aim | None]:
+    """Its fingerprint and its aim."""
+    from ..modelling import Snapshot
+
+    snapshot = Snapshot(model)
+    content = str(snapshot.formulation.cp.proto), [vars(rank) for rank in snapshot.ranks]
+    digest = hashlib.sha256(repr(content).encode()).hexdigest()[:16]
+    if snapshot.has_problems_objective or not snapshot.ranks:
+        return digest, _aim_of(model.problem) if snapshot.ranks else None
+    return digest, "minimum" if snapshot.ranks[0].sense > 0 else "maximum"
 
 
 def named_problems(given: Problems) -> list[Given]:
     """Whatever `compare` takes as its problems."""
     if isinstance(given, Given):
         return [given]
+    if is_tour_model(given):
+        return [Given(f"model of {problem_name(given.problem)}", given.problem, model=given)]
     if isinstance(given, Mapping):
         parts = ((str(name), one) for name in given for one in named_problems(given[name]))
-        return [Given(name, one.problem) for name, one in parts]
+        return [Given(name, one.problem, model=one.model) for name, one in parts]
     if isinstance(given, str):
         if (problems := problems_in(given)) is None:
             raise ValueError(

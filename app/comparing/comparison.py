@@ -75,8 +75,8 @@ def compare(
     """Run every back end on every problem, and return a row for each run.
 
     Args:
-        problems: A `Problem`, a board, a graph, a size (`"8x8"`), a range of sizes (`"6..20:2"`)
-            or `"suite"`; or a list of these, or a dict that names them.
+        problems: A `Problem`, a `TourModel`, a board, a graph, a size (`"8x8"`), a range of sizes
+            (`"6..20:2"`) or `"suite"`; or a list of these, or a dict that names them.
         backends: A back end's name, a `program`, a function `f(problem, run)` or
             `"module:function"`; or a list or a dict. A name may carry parameters of its own:
             `"cpsat[linearization_level=0]"`.

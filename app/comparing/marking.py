@@ -11,7 +11,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from ...model.problem import aim
 from ...model.runtime.run import Progress, Run
 from ...model.values import quoted
 from ..backends.outputs import answer_in
@@ -87,7 +86,9 @@ def mark(
         check_path(path)
     folders = _folders([submissions] if isinstance(submissions, str) else submissions, keep)
     cases = list_cases(problems, 1, all_starts, False, None, len(folders))
-    if any(aim(case.problem) for case in cases):
+    if any(case.model for case in cases):
+        raise ValueError("a program cannot be told a TourModel's rules: pass its .problem")
+    if any(case.aim for case in cases):
         raise ValueError("mark judges whether a tour is right, and takes no objective")
     phrases = (no_tour,) if isinstance(no_tour, str) else tuple(no_tour)
     if not all(map(str.strip, phrases)):

@@ -33,7 +33,7 @@ RunStatus = Literal[
     "wrong", "error", "crashed", "unreadable",  # only for a user's function or program
 ]  # fmt: skip
 
-Aim = Literal[Minimized, "longest"]
+Aim = Literal[Minimized, "longest", "minimum", "maximum"]
 Start = Square | str | None  # a graph's node is kept as text
 Key = tuple[str, str, Start, int, str]
 Value = int | float | None  # a whole number stays whole when it is read back
@@ -60,7 +60,8 @@ class Row:
         seconds: The time for building, solving and checking.
         nodes: The effort, in the back end's own unit, such as squares tried or branches.
         reason: Why there is no tour, or no answer.
-        aim: What is minimised, or `longest`; None without an objective.
+        aim: What is minimised, or `longest`; None without an objective. For a `TourModel`'s own
+            objective, `minimum` or `maximum`.
         objective: The value of the tour that was found.
         bound: A value that no tour can beat.
         optimal: Whether the tour is known to be the best.
@@ -168,7 +169,7 @@ class Row:
 
 def sense(row: Row) -> int:
     """Values times this are the better the smaller they are."""
-    return -1 if row.aim == "longest" else 1
+    return -1 if row.aim in ("longest", "maximum") else 1
 
 
 def instance(row: Row) -> tuple[str, Start]:

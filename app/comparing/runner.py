@@ -25,7 +25,7 @@ import psutil
 from ...model.board import Board
 from ...model.graph import Graph, board_graph
 from ...model.network.arrays import LARGEST_FROM_GRAPH, build_network
-from ...model.problem import Problem, aim
+from ...model.problem import Problem
 from ...model.result import Result
 from ...model.runtime.memory import collector_paused
 from ...model.runtime.run import Improvement, LimitReached, Progress, Run
@@ -39,7 +39,7 @@ from ..solving import answer, ruling
 from ..worker import GRACE, Died, Overdue, Worker, children_seconds
 from .backends import ComparedBackend, checksum
 from .cases import Case
-from .rows import PHASES, Aim, Key, Row, RunStatus, Start, Value, file_word, origin, sense
+from .rows import PHASES, Key, Row, RunStatus, Start, Value, file_word, origin, sense
 
 _PACKAGES = ("knightstour", "numpy", "networkx", "numba", "ortools", "python-sat", "clingo")
 _SOLVERS = {"cpsat": "ortools", "mip": "ortools", "sat": "python-sat", "asp": "clingo"}
@@ -120,7 +120,7 @@ class Job(NamedTuple):
             seconds=round(on_the_clock, 7),
             reason=reason,
             cpu_seconds=cpu_seconds,
-            aim=cast(Aim, term.removeprefix("minimize=")) if (term := aim(problem)) else None,
+            aim=case.aim,
             source=backend.source,
             squares=problem.size,
             rows=problem.board.rows if problem.board else None,
@@ -171,6 +171,8 @@ class Runner:
 
     def measure(self, job: Job, notice: Progress | None = None) -> Measurement:
         backend = job.backend
+        if job.case.model and (backend.program or backend.loader):
+            return job.row(None, "unsupported", f"{backend.name} cannot take a TourModel"), ()
         if backend.program:  # it goes to a worker anyway
             return _measure(job, job.new_run(), replace(backend.program, keep=job.kept_as))
         if backend.loader is None and job.memory_limit is None:
@@ -230,10 +232,10 @@ def _measure(
         problem = job.case.posed()
         if not backend.program:
             _prebuild_graph(problem, for_a_user=function is not None)
-        run.progress = hear if aim(problem) or notice else None
+        run.progress = hear if job.case.aim or notice else None
         run.log = log.append if job.keeps_log and (function or backend.takes_settings) else None
     try:
-        result = _answer(problem, backend, function, run)
+        result = _answer(problem, job, function, run)
     except UsersFault as fault:
         return job.row(run, fault.status, str(fault).replace(_NO_FILE, backend.file)), log
     except ValueError as error:  # the table's refusal, or a limit of the engine's own
@@ -260,9 +262,12 @@ def _solver(backend: ComparedBackend) -> str | None:
     return f"{package} {environment(None).get(package)}"
 
 
-def _answer(
-    problem: Problem, backend: ComparedBackend, function: UserFunction | None, run: Run
-) -> Result:
+def _answer(problem: Problem, job: Job, function: UserFunction | None, run: Run) -> Result:
+    backend = job.backend
+    if job.case.model:
+        from ..modelling import solve_model  # only a model needs it
+
+        return solve_model(job.case.model, backend.engine, run)
     if function is None:
         return answer(problem, backend.engine, run)
     before = children_seconds()

@@ -159,11 +159,11 @@ def best_table(rows: Sequence[Row]) -> Table:
 def _best_line(runs: list[Row]) -> dict[str, str]:
     values = sorted({row.objective for row in best_runs(runs) if row.objective is not None})
     span = " to ".join(dict.fromkeys(map(_value, values[:1] + values[-1:])))
-    unit = OBJECTIVES["longest" if runs[0].aim == "longest" else f"minimize={runs[0].aim}"].unit
+    known = OBJECTIVES.get("longest" if runs[0].aim == "longest" else f"minimize={runs[0].aim}")
     is_open = len(set(map(instance, runs))) == 1 and not any(map(is_settled, runs))
     return {
         "problem": problem_title(runs),
-        "best": f"{span} {unit}" if values else "no tour",
+        "best": (f"{span} {known.unit}" if known else span) if values else "no tour",
         **_credited(runs),
         "bound": _value(common_bound(runs)) if is_open else "",
     }

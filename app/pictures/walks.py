@@ -22,9 +22,10 @@ def walks_scene(result: Result, numbers: bool | None, title: str) -> Scene:
     if numbers is None and sum(map(len, tours)) > min(256, len(set().union(*tours))):
         numbers = False  # they would be too many, or hide each other
     scene = scene_of(Subject(Problem(place)), numbers=numbers, title=title)
-    backdrop = (
-        board_backdrop(board, False, False, bool(numbers)) if board else graph_backdrop(place, [])
-    )
+    if board:
+        backdrop = board_backdrop(board, False, False, bool(numbers))
+    else:
+        backdrop = graph_backdrop(problems[0].graph, [])
     shapes = [
         _in_colour(shape, colour)
         for problem, tour, colour in zip(problems, tours, cycle(_COLOURS))

@@ -29,7 +29,6 @@ from .constraints import (
 from .model import CircuitModel
 from .objective import add_objective
 from .solver import FIX_TO_HINT, Answer, Parameters, Values, load_ortools, run_solver, statistics
-from .strategies.parameters import BARE
 
 ITS_WORD = "this is CP-SAT's word, with no witness"
 
@@ -212,11 +211,11 @@ class Formulation:
                 break
         return outcome
 
-    def completed(self, paths: list[Ints], run: Run) -> Answer:
+    def completed(self, paths: list[Ints], run: Run, parameters: Parameters) -> Answer:
         """The best solution with these walks, if they meet the rules. It proves nothing."""
         trial = self.copy(run)
         trial.hint(*paths)
-        answer = run_solver(trial.cp, run, {**BARE, FIX_TO_HINT: True}, tunable=False)
+        answer = run_solver(trial.cp, run, {**parameters, FIX_TO_HINT: True}, tunable=False)
         return Answer(answer.values, interrupted=answer.interrupted)
 
     def rule_out_latest(self) -> None:

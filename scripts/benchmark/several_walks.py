@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from statistics import median
 from time import perf_counter
+from typing import Any
 
 from measuring import Contender, Measure
 
@@ -39,7 +40,8 @@ def raw_knights(side: int, knights: int, seed: int) -> str:
 
     graph, cp = kt.Problem(kt.Board(side)).graph, cp_model.CpModel()
     number, share = {square: k for k, square in enumerate(graph, 1)}, side * side // knights
-    steps, arcs = {square: cp.new_int_var(1, share, "") for square in graph}, []
+    steps = {square: cp.new_int_var(1, share, "") for square in graph}
+    arcs: list[tuple[int, int, Any]] = []
     for start in starts_on(side, knights):
         arcs.append((0, number[start], True))
         cp.add(steps[start] == 1)
@@ -84,7 +86,7 @@ def raw_tours(seed: int) -> str:
     return raw_answer(cp, seed)
 
 
-def raw_answer(cp: object, seed: int) -> str:
+def raw_answer(cp: Any, seed: int) -> str:
     from ortools.sat.python import cp_model
 
     solver = cp_model.CpSolver()

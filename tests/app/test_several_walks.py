@@ -309,3 +309,31 @@ def test_each_walk_is_drawn_in_its_own_colour(tmp_path):
     assert "3 walks partition it" in picture
     with pytest.raises(ValueError, match="a page plays one tour"):
         kt.draw(result, tmp_path / "walks.html")
+
+
+def test_settings_are_compared_on_a_model(tmp_path):
+    model = TourModel(kt.Problem("3x4", start="a1"))
+    model.cp.add(model.step("b2") < 9).only_enforce_if(model.rule("early", penalty=0.5))
+    model.maximize(model.step("b2"))
+    best = max(
+        step - 0.5 * (step >= 9) for step in (step_of(w, (1, 1)) for w in solutions(model.problem))
+    )
+    backends = ["cpsat", "auto", "cpsat[linearization_level=2]", "dfs"]
+    runs = kt.compare([model], backends, save=tmp_path / "rows.jsonl")
+    assert [(row.objective, row.optimal) for row in runs] == [(best, True)] * 3 + [(None, None)]
+    assert (runs.rows[0].aim, runs.rows[3].status) == ("maximum", "unsupported")
+    assert f"{best:g}" in str(runs)
+    model.cp.add_bool_or([])
+    [row] = kt.compare({"model of 3x4": model}, "cpsat", save=tmp_path / "rows.jsonl")
+    assert row.status == "impossible"
+    with pytest.raises(ValueError, match="make a model for each"):
+        kt.compare(model, "cpsat", all_starts=True)
+
+
+@pytest.mark.thorough
+def test_a_model_is_compared_in_other_processes(tmp_path):
+    model = shared(*(kt.Problem(WAZIR, length=6) for _ in range(2)))
+    model.minimize(model.step("a1") + model.visits("a1"))
+    runs = kt.compare(model, {"cpsat": "cpsat", "mine": lambda problem, run: None}, workers=2)
+    assert [(row.status, row.objective) for row in runs] == [("found", 0), ("unsupported", None)]
+    runs.write(tmp_path / "report.html")

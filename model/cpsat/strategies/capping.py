@@ -24,8 +24,10 @@ def capped(formulation: Formulation, run: Run) -> Answer | None:
         state_degrees(walk.circuit)
     first = run_solver(trial.cp, run, {**LINEAR, "max_deterministic_time": 0.1}, news.append)
     objective, bound = trial.cp.proto.objective, news[-1].bound if news else None
-    for gap in () if first.settled or first.interrupted or bound is None else _GAPS:
-        least = bound / (objective.scaling_factor or 1) - objective.offset
+    if first.settled or first.interrupted or bound is None:
+        return None if first.values is None else first
+    least = bound / (objective.scaling_factor or 1) - objective.offset
+    for gap in _GAPS:
         objective.domain.clear()
         objective.domain.extend([-(2**62), round(least + gap * abs(least))])
         answer = run_solver(trial.cp, run, {**LINEAR, "max_deterministic_time": 0.6})

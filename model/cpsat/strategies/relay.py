@@ -18,6 +18,7 @@ from ...runtime.run import LimitReached, Run
 from ..formulation import Formulation
 from ..solver import FIX_TO_HINT, Answer
 from .outline import Propose
+from .parameters import BARE
 
 
 def relayed(formulation: Formulation, propose: Propose, run: Run) -> tuple[Answer, Outcome] | None:
@@ -32,7 +33,7 @@ def relayed(formulation: Formulation, propose: Propose, run: Run) -> tuple[Answe
         if problem and (proposal := propose(problem, run)) and proposal.path is not None:
             tour = node_path(problem, proposal.path)
             paths = np.split(tour[tour < size], np.cumsum(lengths[:-1]))
-            answer = formulation.completed(paths, run)
+            answer = formulation.completed(paths, run, BARE)
             return None if answer.values is None else (answer, proposal)
     return None
 
@@ -50,7 +51,8 @@ def _relay(networks: list[Network], lengths: list[int], run: Run) -> Problem | N
     moves = [set(map(tuple, np.transpose(network.arcs()).tolist())) for network in networks]
     graph = run.load("networkx").empty_graph(size)
     graph.add_edges_from(sorted(set.intersection(*moves)))
-    clues, offsets = {}, [0, *accumulate(length + 1 for length in lengths[:-1])]
+    clues: dict[int, int] = {}
+    offsets = [0, *accumulate(length + 1 for length in lengths[:-1])]
     for network, length, offset in zip(networks, lengths, offsets, strict=True):
         given = pins(network) | ({} if network.end == NONE else {length: network.end})
         if network.closed:
