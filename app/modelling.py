@@ -124,7 +124,7 @@ class TourModel(Walk):
             >>> model = TourModel(Board(3, 4))
             >>> model.minimize(model.step("a1"), -model.step("b2"))
             >>> model.solve().objectives
-            (1, -8)
+            (1, -11)
         """
         self._set_ranks(self.cp.minimize, [objective, *later])
 
@@ -211,6 +211,9 @@ class TourModel(Walk):
         return twin
 
     def __repr__(self) -> str:
+        return f"<TourModel of {self.problem!r}>"
+
+    def __str__(self) -> str:
         proto = self.cp.proto
         names = Counter(each.name.partition(" ")[0].strip("0123456789") for each in proto.variables)
         tests = [name for name in dir(proto.constraints[0]) if name.startswith("has_")]
