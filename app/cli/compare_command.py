@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
@@ -135,14 +135,15 @@ def command(
     if "start" in options.demands and varied_starts:
         raise ValueError("--start excludes --all-starts and --random-starts: choose one")
     formats = _formats(outputs, chosen)
-    is_saved = all(Path(word).is_file() and holds_rows(word) for word in boards)
+    is_saved = any(Path(word).is_file() and holds_rows(word) for word in boards)
     pictures = dict(_picture(text, varied_starts or is_saved) for text in plots)
     if (save := settings["save"]) == "-":
         raise ValueError("--save needs a file; --format jsonl prints the rows")
+    taken = [*_files(boards), save or Path(settings["keep"] or os.devnull, "rows.jsonl")]
     for path in (path for path in [*formats, *pictures] if path != "-"):
         check_path(path)  # a mistyped folder should show before the runs, and not after them
-        if os.path.realpath(path) in map(os.path.realpath, [save or "", *boards * is_saved]):
-            raise ValueError(f"{quoted(path)} holds the saved rows: write to another file")
+        if os.path.realpath(path) in map(os.path.realpath, taken):
+            raise ValueError(f"{quoted(path)} holds problems or saved rows: write to another file")
     if is_saved:
         context = click.get_current_context()
         for option in context.command.params:
@@ -190,16 +191,23 @@ def _show(comparison: Comparison, formats: dict[str, str], pictures: dict[str, A
 
 
 def read_boards(words: Iterable[str], options: ProblemOptions) -> list[Given]:
-    return [given for word in words for given in _problems(word, options)]
+    return [given for word in _files(words) for given in _problems(word, options)]
+
+
+def _files(words: Iterable[str]) -> Iterator[str]:
+    """The words, with a folder's problem files in its place."""
+    for word in words:
+        if problems_in(word) is None and Path(word).is_dir():
+            files = filter(Path.is_file, sorted(Path(word).iterdir()))
+            yield from (str(file) for file in files if not _NO_PROBLEMS.fullmatch(file.name))
+        else:
+            yield word
 
 
 def _problems(word: str, options: ProblemOptions) -> list[Given]:
     if (problems := problems_in(word)) is not None:
         return named_problems(map(options.applied_to, problems))
-    if (path := Path(word)).is_dir():
-        files = filter(Path.is_file, sorted(path.iterdir()))
-        return read_boards((str(f) for f in files if not _NO_PROBLEMS.fullmatch(f.name)), options)
-    if path.is_file() and (kept := kept_problem(path)):
+    if (path := Path(word)).is_file() and (kept := kept_problem(path)):
         return [kept._replace(problem=options.applied_to(kept.problem))]
     problems = options.problems(word)
     file = None if word == "-" else path.name if path.is_absolute() else str(path)

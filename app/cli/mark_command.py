@@ -36,4 +36,4 @@ def command(boards: tuple[str, ...], options: ProblemOptions, input: str, **sett
     problems = read_boards(boards, options)
     with progress_line() as progress:
         grades = mark(problems, input=typed_input(input), progress=progress, **settings)
-    click.echo(Table({name: str(cell or "") for name, cell in each.items()} for each in grades))
+    click.echo(Table({name: str(cell) for name, cell in each.items()} for each in grades))

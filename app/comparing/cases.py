@@ -41,8 +41,8 @@ from ...model.runtime.run import LARGEST_SEED
 from ...model.squares import Node, Square
 from ...model.values import plural, quoted, whole_number
 from ..files import atomic_file
-from ..formats.json_format import our_objects, problem_data, problem_from_data
-from ..formats.text import VERSION, blaming, read_text
+from ..formats.json_format import decoding_json, problem_data, problem_from_data
+from ..formats.text import VERSION, blaming, check_version
 from ..solving import is_tour_model
 from .rows import Aim, file_word, hole_words, start_text, unused_name
 
@@ -107,10 +107,13 @@ class Case(NamedTuple):
 
 def kept_problem(path: Path) -> Given | None:
     with blaming(path), path.open("rb") as stream:
-        for data in our_objects(read_text(path)) if b'"kept_as":' in stream.read(40) else ():
-            holes = tuple(map(tuple, data.get("drawn", ())))
-            return Given(data["kept_as"], problem_from_data(data["problem"]), holes)
-    return None
+        if b'"kept_as":' not in stream.read(40):
+            return None
+        with decoding_json():
+            data = json.loads(path.read_bytes())
+        check_version(data.get("format"))
+        holes = tuple(map(tuple, data.get("drawn", ())))
+        return Given(data["kept_as"], problem_from_data(data.get("problem")), holes)
 
 
 def list_cases(

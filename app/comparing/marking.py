@@ -97,7 +97,7 @@ def mark(
     if keep is not None:
         Path(keep).mkdir(parents=True, exist_ok=True)
 
-    marks = {}
+    marks: dict[str, list[Mark]] = {}
     for name, folder in folders.items():
         if progress:
             progress(f"marking {name}, {len(marks) + 1:,} of {len(folders):,}")
@@ -113,7 +113,7 @@ def mark(
 def _folders(patterns: Iterable[FilePath], keep: FilePath | None) -> dict[str, Path]:
     """Each under the shortest name that tells it from the others."""
     folders = []
-    for pattern in map(os.fspath, patterns):
+    for pattern in map(str, patterns):
         paths = [pattern] if Path(pattern).is_dir() else sorted(glob(pattern))  # noqa: PTH207
         if not (found := [Path(path).absolute() for path in paths if Path(path).is_dir()]):
             raise ValueError(f"no folder matches {quoted(pattern)}: each submission is a folder")

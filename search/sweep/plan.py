@@ -13,10 +13,11 @@ import numpy as np
 from ...model.network import Ints, Longs
 from ...model.network.arrays import firsts
 from ...model.quotient import Mask, Quotient
+from ...model.runtime.memory import in_bytes
 from ...model.runtime.run import LimitReached
 from ...model.values import plural
 from .kernels import StateTable
-from .memory import MemoryFull, in_bytes
+from .memory import MemoryFull
 from .order import Order, best_order
 from .patterns import Layer, SweepStep, leading_to, link_counts, next_layer, steps_of
 from .tables import AnyTable, FiledTable, Resources, next_table

@@ -21,6 +21,7 @@ import numpy as np
 
 from ...model.network import Ints, Longs
 from ...model.runtime.kernels import Kernel, drive
+from ...model.runtime.memory import in_bytes
 from ...model.runtime.run import LimitReached, Run
 from .kernels import (
     FILLED,
@@ -32,7 +33,7 @@ from .kernels import (
     key_words,
     renaming_for,
 )
-from .memory import Memory, in_bytes
+from .memory import Memory
 from .one_word import build_one_word_groups
 from .patterns import Codes, Layer
 

@@ -162,6 +162,11 @@ def test_a_colleague_reruns_kept_instances_and_reports_from_the_rows(cli, folder
     assert (done.status, "echo" in (folder / "a.tex").read_text()) == (0, True)
     for words in (["--seeds", 2], ["--closed"], ["--format", "jsonl", "-o", "ours"]):
         assert cli("compare", "ours", *words).status == 2
+    instance = next(folder.glob("kept/*.json"))
+    for path in ("kept/rows.jsonl", instance):
+        assert cli("compare", "kept", "--keep", "kept", "-o", path).status == 2
+    instance.write_bytes(instance.read_bytes()[:80])
+    assert f"{instance.name}: the JSON is broken" in cli("compare", "kept").err
 
 
 def test_a_folder_is_its_problem_files_and_namesakes_stay_apart(cli, folder):
