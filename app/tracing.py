@@ -84,4 +84,4 @@ def _outline(rows: Longs) -> Longs:
     for steps in np.split(rows[:, STEP], [rows[:, STEP].argmax() + 1]):
         before, after = np.minimum.accumulate(steps), np.minimum.accumulate(steps[::-1])[::-1]
         kept.append((steps == before) | (steps == after))
-    return rows[np.concatenate(kept)]
+    return rows.compress(np.concatenate(kept), axis=0)

@@ -5,7 +5,8 @@ const { closed, needed, barred, directed, isBackwards } = data;
 const [RED, GREEN] = [RING.stroke, "#17803d"];
 const figure = (n) => n.toLocaleString("en");
 const plural = (n, noun) => `${figure(n)} ${noun}${n === 1 ? "" : "s"}`;
-const listed = (squares) => new Intl.ListFormat("en").format(squares.slice(0, 4).map((at) => names[at]));
+const listed = (squares) => new Intl.ListFormat("en").format(
+  squares.slice(0, 5).map((square, at) => (at === 4 ? `${figure(squares.length - 4)} more` : names[square])));
 const forwards = data.leads.map((onward, from) => onward.filter((to) => !(`${from},${to}` in barred)));
 const backwards = names.map(() => []);
 forwards.forEach((onward, from) => onward.forEach((to) => backwards[to].push(from)));
@@ -71,7 +72,15 @@ class Search {
 
   // The costliest choice that was taken back; with no tour, the first that plainly rules one out.
   findMistake(path) {
-    if (this.summary.includes("unknown")) return path.find((row) => this.doom(this.walkTo(row)));
+    if (this.summary.includes("unknown")) {
+      let [low, high] = [0, path.length];
+      while (low < high) {
+        const middle = (low + high) >> 1;
+        if (this.doom(this.walkTo(path[middle]))) high = middle;
+        else low = middle + 1;
+      }
+      return path[low];
+    }
     const undone = this.reason ? [] : Object.keys(this.ends).map(Number);
     return undone.reduce((worst, row) => (this.size(row) > this.size(worst) ? row : worst), undone[0]);
   }
@@ -79,11 +88,12 @@ class Search {
   // The squares that the walk has left with too few moves, and a sentence about them.
   doom(walk) {
     const visited = new Set(walk);
-    const [lost, ends] = [[], []];
+    const [lost, ends, reached] = [[], [], new Set(walk.slice(-1))];
+    for (const from of reached) for (const to of this.leads[from]) visited.has(to) || reached.add(to);
     for (const square of needed.filter((at) => !visited.has(at))) {
       const ins = this.sources[square].filter((from) => !visited.has(from) || from === walk.at(-1));
       const outs = this.leads[square].filter((to) => !visited.has(to) || (closed && to === walk[0]));
-      if (!ins.length) lost.push(square);
+      if (!reached.has(square)) lost.push(square);
       else if (!outs.length || new Set([...ins, ...outs]).size < 2) ends.push(square);
     }
     if (lost.length) return [lost, `${listed(lost)} can no longer be reached`];
@@ -100,22 +110,25 @@ class Search {
   }
 
   story() {
-    const { mistake: row, total } = this;
-    if (row === undefined) return this.reason ? `No tour: ${this.reason}.` : "It never has to go back.";
+    const { mistake: row, total, reason } = this;
+    const ending = `${this.summary.includes("unknown") ? "It gave up" : "There is no tour"}: ${reason}.`;
+    if (row === undefined) return reason ? ending : "It never has to go back.";
+    const doom = this.doom(this.walkTo(row));
+    const after = doom ? ` After it, ${doom[1]}.` : "";
     const share = `${plural(this.size(row), "placement")}, ${Math.floor((100 * this.size(row)) / total)}% of its work`;
-    if (this.reason) return `No tour: ${this.reason}. Its mistake is ${this.name(row)}, which it never takes back (${share}).`;
+    if (reason) return `${ending} Its mistake is ${this.name(row)}.${after} It never takes that back (${share}).`;
     const right = names[this.walkTo(this.last)[this.steps[row] - 1]];
-    return `Its costliest mistake is ${this.name(row)}, where the tour takes ${right}. Undoing it takes ${share} (red in the plot).`;
+    return `Its costliest mistake is ${this.name(row)}, where the tour takes ${right}.${after} Undoing it takes ${share} (red in the plot).`;
   }
 
   build() {
     const pane = byId("panes").appendChild(byId("pane").content.firstElementChild.cloneNode(true));
     this.part = (selector) => pane.querySelector(selector);
     this.part("h2").textContent = this.summary;
-    this.part(".story").textContent = this.last < 0 ? `No tour: ${this.reason}.` : this.story();
+    this.part(".story").textContent = this.story();
     [this.marks, this.map] = [".view", ".heat"].map((view) => {
       const board = this.part(view).appendChild(svg.cloneNode(true));
-      if (unit < 40) board.style.width = `${frame.dataset.legibleWidth}px`;
+      board.style.minWidth = `${(board.viewBox.baseVal.width / unit) * (names.length > 999 ? 42 : 32)}px`;
       return board.appendChild(shape("g", { "stroke-width": lineWidth / 2 }));
     });
     this.drawHeat();

@@ -83,8 +83,8 @@ def check_tour(
 
 def check_walk(problem: Problem, walk: Tour) -> Verdict:
     """Whether it makes only moves that the problem allows, and visits no square twice."""
-    moves = {"forbidden": problem.forbidden, "one_way": problem.one_way}
-    return verify(Problem(problem.board or problem.graph, optional=True, **moves), walk)
+    place, forbidden, one_way = problem.board or problem.graph, problem.forbidden, problem.one_way
+    return verify(Problem(place, optional=True, forbidden=forbidden, one_way=one_way), walk)
 
 
 def has_graph(problem: Problem) -> bool:

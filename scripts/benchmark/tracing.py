@@ -22,7 +22,7 @@ PAGE = "knightstour trace 6x6 --start c6 --backends dfs,warnsdorff -o search.htm
 GROUP: dict[str, dict[str, Contender]] = {
     "`kt.trace` of closed 9x9": {
         "`dfs`, a million": partial(traced, "dfs", 10**6),
-        "`dfs`, ten million": partial(traced, "dfs", 10**7),
+        "`dfs`, five million": partial(traced, "dfs", 5 * 10**6),
         "`warnsdorff`, a million": partial(traced, "warnsdorff", 10**6),
     },
     "The page for 6x6 from c6": {"whole process": partial(process, PAGE, 1, PAGE)},

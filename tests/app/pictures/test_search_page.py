@@ -87,16 +87,24 @@ def test_a_phone_opens_a_long_search_at_its_early_mistake(opened):
     page = opened(problem, "dfs,static,warnsdorff", PHONE)
     assert smallest_text(page) >= LEGIBLE
     assert not scrolls_sideways(page)
-    assert (
-        "step 9 on b1, where the tour takes f1. Undoing it takes 11,464,597"
-        in texts(page, ".story")[0]
-    )
+    story = texts(page, ".story")[0]
+    assert "step 9 on b1, where the tour takes f1." in story
+    assert "Undoing it takes 11,464,597 placements" in story
     assert "f1 could be entered but not left, and has the wrong colour" in texts(page, ".why")[0]
     begun = dict(enumerate(kt.solve(problem, backend="dfs").tour[:8], 1)) | {9: "b1"}
     assert kt.verify(problem, begun, partial=True).completion == "impossible"
     assert ["first 100,000" in remark for remark in texts(page, ".remarks")] == [True, False, False]
     page.click("#last")
     assert texts(page, ".here")[0].startswith("Placement 11,499,957: step 36")
+
+
+def test_a_greedy_walk_opens_where_it_went_wrong(opened):
+    problem = kt.Problem(kt.Board(8), start="f4")
+    story = opened(problem, "greedy-order").text_content(".story")
+    step = int(re.search(r"^It gave up: .* Its mistake is step (\d+)", story)[1])
+    walk = kt.solve(problem, backend="greedy-order").walk
+    assert kt.verify(problem, walk[: step - 1], partial=True).completion == "possible"
+    assert kt.verify(problem, walk[:step], partial=True).completion == "impossible"
 
 
 # What the page says at each placement of its first search.
