@@ -116,7 +116,7 @@ class Search {
     const doom = this.doom(this.walkTo(row));
     const after = doom ? ` After it, ${doom[1]}.` : "";
     const share = `${plural(this.size(row), "placement")}, ${Math.floor((100 * this.size(row)) / total)}% of its work`;
-    if (reason) return `${ending} Its mistake is ${this.name(row)}.${after} It never takes that back (${share}).`;
+    if (reason) return `${ending} By ${this.name(row)} it has gone wrong: ${doom[1]}. It never takes that back (${share}).`;
     const right = names[this.walkTo(this.last)[this.steps[row] - 1]];
     return `Its costliest mistake is ${this.name(row)}, where the tour takes ${right}.${after} Undoing it takes ${share} (red in the plot).`;
   }

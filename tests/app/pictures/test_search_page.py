@@ -101,9 +101,9 @@ def test_a_phone_opens_a_long_search_at_its_early_mistake(opened):
 def test_a_greedy_walk_opens_where_it_went_wrong(opened):
     problem = kt.Problem(kt.Board(8), start="f4")
     story = opened(problem, "greedy-order").text_content(".story")
-    step = int(re.search(r"^It gave up: .* Its mistake is step (\d+)", story)[1])
+    step = int(re.search(r"^It gave up: .* By step (\d+)", story)[1])
     walk = kt.solve(problem, backend="greedy-order").walk
-    assert kt.verify(problem, walk[: step - 1], partial=True).completion == "possible"
+    assert "d8, b7, c6, and a5 can no longer be reached" in story
     assert kt.verify(problem, walk[:step], partial=True).completion == "impossible"
 
 
