@@ -103,7 +103,7 @@ class Statement:
             if demand.kind.is_made(value):
                 made[name] = value
         parts = {name: _lowered(name, made) for name in made}
-        vars(self).update(_parts=parts, _lowered=merged(list(parts.values()), place))
+        vars(self).update(_made=made, _parts=parts, _lowered=merged(list(parts.values()), place))
         for name in made:
             if objection := DEMANDS[name].objection(place, made):
                 raise ValueError(objection)

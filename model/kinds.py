@@ -34,7 +34,7 @@ class Kind:
         return [str(value)]
 
     def with_words(self, value: Any, words: Sequence[str], place: Place) -> Any:
-        """The value once these words are typed: they add to a list, and else the last one wins."""
+        """The value once these words are typed: they add to a list, or replace a single value."""
         return words[-1]
 
     def to_data(self, value: Any, write: Convert) -> Any:

@@ -106,11 +106,8 @@ def shared_graph(problem: Problem) -> Graph:
 
 def demands(problem: Problem) -> dict[str, Any]:
     """The demands that the problem makes, by the name of their argument."""
-    made = {}
-    for name, demand in DEMANDS.items():
-        if demand.kind.is_made(value := getattr(problem, name)):
-            made[name] = dict(value) if isinstance(value, MappingProxyType) else value
-    return made
+    made = vars(problem)["_made"].items()
+    return {name: dict(v) if isinstance(v, MappingProxyType) else v for name, v in made}
 
 
 def lowered(problem: Problem) -> Primitives:

@@ -14,6 +14,7 @@ import click
 from ...model import kinds
 from ...model.board import WRAPS, altered, board_of, parse_sides
 from ...model.demands import DEMANDS, About, Demand
+from ...model.graph import WEIGHT_NAME
 from ...model.problem import Problem, with_words
 from ...model.values import quoted
 from ..formats.board_formats import BOARD_FORMATS, Asked, BoardFormat, only_problem, refuse_unmet
@@ -243,6 +244,19 @@ def _matching(command: Sequence[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
     for path in paths:
         name = path.removeprefix(before).removesuffix(after)
         yield name, tuple(word.replace("*", name) for word in command)
+
+
+def edge_words(problem: Problem) -> str:
+    """For the line of a result: the direction that a graph has, and any weights that count."""
+    if problem.board:
+        return ""
+    graph = problem.graph
+    words = "; edges are one-way" if graph.is_directed() else "; edges go both ways"
+    if problem.minimize != "weight":
+        return words
+    if not any("weight" in data for *_, data in graph.edges(data=True)):
+        return f"{words}, and each weighs 1"
+    return f"{words}, with weights from {quoted(graph.graph.get(WEIGHT_NAME, 'weight'))}"
 
 
 def convention(free_cycle: bool, distinct: bool, directed: bool = False) -> str:

@@ -13,16 +13,21 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from hashlib import sha256
+from itertools import groupby
 from typing import Any
 
 import click
 import numpy as np
 
-from ...model.board import Board, board_of, leg_pairs
-from ...model.measuring import measure
+from ...model.board import Board, board_of, far_corner, leg_pairs
+from ...model.checker.geometry import move_keys
+from ...model.measuring import Measures, measure
+from ...model.objectives import objective_of
 from ...model.pieces import KNIGHT, parse_leaper
+from ...model.runtime.memory import collector_paused
 from ...model.runtime.run import Run
-from ...model.tour import Tour, step_grid
+from ...model.symmetries import Symmetry, board_symmetries
+from ...model.tour import step_grid
 from ...model.values import plural, printable
 from ..files import suffix_of
 from ..formats.board_formats import GRAPH_SUFFIXES
@@ -36,13 +41,21 @@ from ..formats.recognition.readings import (
     amended,
     given_setting,
     other_board,
+    place_name,
     so_far,
     understood,
 )
 from ..formats.text import VERSION, blaming, file_name, inert
 from ..formats.tours import tours_in
 from ..verification import TIME_LIMIT, partial_verdict
-from .options import ProblemOptions, format_option, output_option, problem_options, single_option
+from .options import (
+    ProblemOptions,
+    edge_words,
+    format_option,
+    output_option,
+    problem_options,
+    single_option,
+)
 from .terminal import Exit, destination, remark
 
 _FORMATS = ("text", "json", "csv")
@@ -138,7 +151,8 @@ def command(
         setting = replace(setting, has_blanks=True) if partial else setting
         if checked := checked_certificate(file, setting.problem, options.applied_to, dimacs):
             return report.certificate_reports(file, checked)
-        tours = [amended(tour, options.applied_to) for tour in tours_in(file, setting)]
+        amend = functools.cache(options.applied_to)
+        tours = [amended(tour, amend) for tour in tours_in(file, setting)]
         tours = [so_far(tour, judge) for tour in tours] if partial else tours
         return report.tour_reports(file, understood(tours, setting))
 
@@ -147,7 +161,7 @@ def command(
             stream.write(f"{','.join(_COLUMNS)}\r\n".encode())
         for file, setting in settings:
             try:
-                with blaming(file):
+                with blaming(file), collector_paused():
                     texts = reports(file, setting)
             except (ValueError, OSError) as error:
                 if len(settings) == 1 and format != "csv":
@@ -213,16 +227,16 @@ class Report:
         yield self._entry("certificate", data, text, read_as="a certificate")
 
     def tour_reports(self, file: str, tours: list[ReadTour]) -> Iterator[str]:
-        for number, tour in enumerate(tours, 1):
-            data, title = report_data(tour, file), file_name(file)
+        surveys = _surveys(tours, classed=self._files > 1 or len(tours) > 1)
+        for number, (tour, (features, key)) in enumerate(zip(tours, surveys, strict=True), 1):
+            data, title = report_data(tour, file) | features, file_name(file)
             if len(tours) > 1:
                 title += f", tour {number}" + (f" (line {tour.line})" if tour.line else "")
-            is_alone = self._files == len(tours) == 1
             data["symmetry_class"] = None
-            if not is_alone and tour.verdict.is_tour and len(tour) <= _LARGEST_MEASURED:
-                key, count = _class_key(tour), len(self._classes)
-                data["symmetry_class"], titles = self._classes.setdefault(key, (count + 1, []))
-                titles.append(title)
+            if key is not None:
+                entry = self._classes.setdefault(key, (len(self._classes) + 1, []))
+                data["symmetry_class"] = entry[0]
+                entry[1].append(title)
             text = report_text(tour, data, title)
             yield self._entry("tour", data, text, tour=number, notes="; ".join(data["notes"]))
 
@@ -257,23 +271,43 @@ def _csv_row(data: dict[str, Any]) -> str:
     return text.getvalue()
 
 
-def _class_key(tour: Tour) -> Hashable:
-    """Equal for tours that a turn, a reflection or a reversal makes equal.
+def _surveys(tours: list[ReadTour], classed: bool) -> Iterator[tuple[dict[str, Any], Hashable]]:
+    """Each tour's features and class. Those that follow each other on one board go in bulk."""
+    for (board, _), run in groupby(tours, lambda t: (_is_measured(t) and t.board, len(t))):
+        alike = list(run)
+        if not board:
+            for tour in alike:
+                has_class = classed and tour.verdict.is_tour and not tour.board
+                yield dict.fromkeys(_FEATURES), tuple(tour.canonical()) if has_class else None
+            continue
+        walks = np.stack([tour.squares for tour in alike])
+        measures = measure(walks, board)
+        keys = _class_keys(board, walks, measures.closed) if classed else [None] * len(alike)
+        yield from zip(_features(measures, alike), keys, strict=True)
+
+
+def _class_keys(board: Board, walks: Any, closed: Any) -> list[Hashable]:
+    """Equal for tours that a turn or a reflection gives the same moves.
 
     The board may turn with its tour: its holes are left out, and its sides are put in order.
     """
-    board = tour.board
-    if board is None:
-        return tuple(tour.canonical())
     axes = list(range(len(board.sides)))
     if board.wrap in (None, "torus"):
         axes.sort(key=board.sides.__getitem__)
     bare = board_of([board.sides[axis] for axis in axes], leaper=board.leaper, wrap=board.wrap)
-    return bare, sha256(Tour(bare, tour.squares[:, axes]).canonical().squares.data).digest()
+
+    def digests(symmetry: Symmetry) -> list[bytes]:
+        image = symmetry.image((walks[..., axis] for axis in axes), far_corner(bare))
+        cells = np.ravel_multi_index(image, bare.sides)
+        moves = move_keys(bare, cells, np.roll(cells, -1, axis=1))
+        moves[:, -1] *= closed | (walks.shape[1] == 1)
+        return [sha256(row).digest() for row in np.sort(moves)]
+
+    return [(bare, min(each)) for each in zip(*map(digests, board_symmetries(bare)), strict=True)]
 
 
 def report_data(tour: ReadTour, file: str) -> dict[str, Any]:
-    verdict, board = tour.verdict, tour.problem.board
+    verdict = tour.verdict
     data = {
         "format": VERSION,
         "file": file,
@@ -293,15 +327,16 @@ def report_data(tour: ReadTour, file: str) -> dict[str, Any]:
         data["wrong_moves"] = verdict.wrong_moves
     if verdict.completion:
         data |= {"completion": verdict.completion, "reason": verdict.reason}
-    features = _features(board, tour) if board and _is_measured(tour) else dict.fromkeys(_FEATURES)
-    return data | features
+    return data
 
 
 def report_text(tour: ReadTour, data: dict[str, Any], title: str) -> str:
     verdict = str(tour.verdict)
-    if tour.verdict and (marks := tour.reading.hole_marks) and tour.board:
-        holes = len(tour.board.holes)
-        verdict += f", if {marks} marks {'a hole' if holes == 1 else f'{holes:,} holes'}"
+    if tour.inferred:
+        verdict += f"; the board is taken to be {place_name(tour.problem)}"
+    if data["objective"] is not None:
+        verdict += f"; {objective_of(tour.problem).unit} {data['objective']:,.12g}"
+    verdict += edge_words(tour.problem)
     lines = [f"{title}: {verdict}", f"read as {tour.read_as}"]
     if _is_measured(tour):
         lines.append("; ".join(_feature_words(data)))
@@ -319,15 +354,21 @@ def _is_measured(tour: ReadTour) -> bool:
     return math.prod(board.sides) <= _LARGEST_MEASURED and reach <= _LONGEST_MEASURED_LEAP
 
 
-def _features(board: Board, tour: ReadTour) -> dict[str, Any]:
-    measures = measure(tour, board)
-    features = {name: getattr(measures, name) for name in _FEATURES}
-    if tour.reading.notation.first_step == 0:  # the sums are of the file's own numbers
-        numbers = np.maximum(step_grid(board, tour) - 1, 0)
+def _features(measures: Measures[Any], tours: list[ReadTour]) -> Iterator[dict[str, Any]]:
+    def listed(values: Any) -> list[Any]:
+        return [None] * len(tours) if values is None else values.tolist()
+
+    columns = {name: listed(getattr(measures, name)) for name in _FEATURES[:-1]}
+    angles = {angle: counts.tolist() for angle, counts in (measures.angles or {}).items()}
+    for at, tour in enumerate(tours):
+        features = {name: column[at] for name, column in columns.items()}
         for name, axis in (("row_sum", -1), ("column_sum", -2)):
-            sums = np.unique(numbers.sum(axis=axis, dtype=np.int64))
-            features[name] = sums.item() if len(sums) == 1 else None
-    return features
+            features[name] = features[name] or None
+            if tour.board and tour.reading.notation.first_step == 0:  # in the file's own numbers
+                sums = np.maximum(step_grid(tour.board, tour) - 1, 0).sum(axis, np.int64)
+                features[name] = int(sums.max()) if sums.min() == sums.max() else None
+        made = {angle: counts[at] for angle, counts in angles.items() if counts[at]}
+        yield features | {"angles": measures.angles and made}
 
 
 def _feature_words(data: dict[str, Any]) -> list[str]:
@@ -345,16 +386,7 @@ def _feature_words(data: dict[str, Any]) -> list[str]:
 
 
 def _notes(tour: ReadTour) -> list[str]:
-    """What the reader took for granted, and how to tell it otherwise."""
-    reading, notes = tour.reading, []
-    is_sound = tour.verdict.is_tour or tour.verdict.valid
-    if is_sound and tour.inferred:
-        what = "size and holes were" if reading.hole_marks else "size was"
-        notes.append(
-            f"the {what} inferred from the tour, which can hide missed squares: --board fixes that"
-        )
-    if not is_sound and (advice := other_board(reading)):
-        notes.append(advice)
-    if not is_sound and tour.inferred:
-        notes.append("the board was inferred from the tour: --board gives another size, or holes")
-    return [*notes, *reading.notes]
+    """What was skipped, and any other board on which a wrong walk would be right."""
+    if tour.verdict.is_tour or tour.verdict or not (advice := other_board(tour.reading)):
+        return list(tour.reading.notes)
+    return [advice, *tour.reading.notes]

@@ -9,19 +9,21 @@ from itertools import pairwise
 import numpy as np
 
 from ...model.board import Board
+from ...model.checker import Notation
 from ...model.problem import Problem
-from ...model.squares import pair_name
+from ...model.squares import Node, pair_name
 from ...model.values import quoted
 from .board_formats import Asked
 from .edges import Edges, check_size, columns_of, graph_problem, with_numbers
 from .recognition.layouts import coordinate_readings, number_readings
-from .recognition.readings import Reading, Setting, best, flawed
+from .recognition.readings import Reading, Setting, best, flawed, walk
 
 Numbers = tuple[int, ...]
 Atoms = dict[tuple[str, int], list[Numbers]]  # by the predicate's name and arity
 
 _NUMBERS = r"(?:[0-9]{1,9}+(?![0-9])|[ ,]|\([0-9]{1,9}+, ?[0-9]{1,9}+\))++"
 _ATOM = re.compile(rf"\b([a-z]\w*+)\(({_NUMBERS})\)")  # `move(1,1,2,3)` or `at(7,(2,3))`
+_NAMED_ATOM = re.compile(r'\b([a-z]\w*+)\(((?:"[^"\n]*+"|[^()"\n])++)\)')  # `cycle(ely,"York")`
 _COMMENT = re.compile(r"%\*[^%]*\*%|%.*")  # `% a line` or `%* a block *%`
 _ANSWER = re.compile(r"(?m)^(?=Answer: [0-9]|[ \t]*+$)")  # clingo's caption, or a blank line
 _INSTANCE = {("size", 1), ("size", 2), ("forbidden", 2), ("givenmove", 4)}
@@ -38,7 +40,7 @@ def instance(text: str, asked: Asked) -> list[Problem]:
     text = _POOL.sub(lambda pool: " ".join(f"{pool[1]}({a})." for a in pool[2].split(";")), text)
     if _EDGE.search(text):
         return [graph_problem(with_numbers(_edges(text)), asked)]
-    atoms = _atoms(text)
+    atoms = _atoms(text, Setting())
     others = [f"{name}/{arity}" for name, arity in atoms.keys() - _INSTANCE]
     if others := sorted(others) or _ATOM.sub("", text).replace(".", " ").split():
         raise ValueError(
@@ -88,7 +90,7 @@ def answer_sets(text: str, line: int, setting: Setting) -> list[tuple[Reading, i
     if "(" not in text or setting.layout not in (None, "coordinates", "xy"):
         return []
     found: list[tuple[Reading, int | None]] = []
-    for answer in _ANSWER.split(text) if _ATOM.search(text) else ():
+    for answer in _ANSWER.split(text) if _atoms(text, setting) else ():
         whole = _answer_set(answer, setting)
         tries = [] if not whole or whole.verdict.is_tour else answer.split("\n")
         rows = [
@@ -103,7 +105,7 @@ def answer_sets(text: str, line: int, setting: Setting) -> list[tuple[Reading, i
 
 
 def _answer_set(text: str, setting: Setting) -> Reading | None:
-    atoms = _atoms(text)
+    atoms = _atoms(text, setting)
     if not (reading := best(_readings(atoms, setting))):
         return None
     others = ", ".join(sorted({name for name, _ in atoms if f" {name}/" not in reading.layout}))
@@ -111,12 +113,20 @@ def _answer_set(text: str, setting: Setting) -> Reading | None:
     return replace(reading, notes=(note,)) if others else reading
 
 
-def _atoms(text: str) -> Atoms:
+def _atoms(text: str, setting: Setting) -> Atoms:
+    """A graph's node that has a name stands for its number, below 0."""
     atoms: Atoms = defaultdict(list)
-    for name, arguments in _ATOM.findall(text):
-        numbers = tuple(map(int, re.findall("[0-9]+", arguments)))
-        atoms[name, len(numbers)].append(numbers)
+    names = {str(node): ~at for at, node in enumerate(_named_nodes(setting))}
+    for name, arguments in (_NAMED_ATOM if names else _ATOM).findall(text):
+        words = [word.strip(' "') for word in re.findall(r'"[^"]*+"|[^,() ]++', arguments)]
+        if all(word in names or re.fullmatch("[0-9]{1,9}", word) for word in words):
+            atoms[name, len(words)].append(tuple(names.get(word) or int(word) for word in words))
     return atoms
+
+
+def _named_nodes(setting: Setting) -> list[Node]:
+    nodes = list(setting.problem.graph) if setting.problem and not setting.board else []
+    return [] if all(isinstance(node, int) for node in nodes) else nodes
 
 
 def _readings(atoms: Atoms, setting: Setting) -> Iterator[Reading]:
@@ -126,9 +136,12 @@ def _readings(atoms: Atoms, setting: Setting) -> Iterator[Reading]:
     for (name, arity), facts in atoms.items():
         if (name, arity) in _INSTANCE or len(facts) < 3:
             continue
-        for walk, fault in _walks(facts, arity, width):
-            numbers = np.array(walk, np.int64).ravel()
-            if graph:
+        for squares, fault in _walks(facts, arity, width):
+            numbers = np.array(squares, np.int64).ravel()
+            if graph and (nodes := _named_nodes(setting)):
+                steps = [nodes[~number] if number < 0 else number for number in numbers.tolist()]
+                readings = iter([walk("the nodes by name", graph, steps, Notation(quoted))])
+            elif graph:
                 readings = number_readings(numbers, graph, replace(setting, layout="order"))
             else:
                 readings = coordinate_readings(numbers, setting)
@@ -185,4 +198,4 @@ def _chained(moves: list[tuple[Numbers, Numbers]]) -> tuple[list[Numbers], str]:
 
 
 def _name(square: Numbers) -> str:
-    return pair_name(square) if square[1:] else f"node {square[0]}"
+    return pair_name(square) if square[1:] else f"node {abs(square[0])}"

@@ -182,10 +182,10 @@ def _heading(rows: Rows) -> tuple[list[str], list[int]] | None:
         return first, ends
     at = int(bool(IDS.fullmatch(first[0]) and first[2:]))
     tails, heads = ({row[c] for row in rows[1:] if row[c:]} for c in (at, at + 1))
-    known = (tails | heads) & {*first[at : at + 2]}
+    known = (tails | heads) & {*first}
     is_numbered = all(map(str.isdigit, tails | heads))
     if first[2:]:
-        if not all(NUMBER.fullmatch(cell) for row in rows[1:99] for cell in row[at + 2 :]):
+        if not all(row[at + 2 :] and NUMBER.fullmatch(row[at + 2]) for row in rows[1:99]):
             return None
         if not known and not tails.isdisjoint(heads) and not first[at + 3 :]:
             return first, [at, at + 1]

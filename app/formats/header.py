@@ -23,6 +23,7 @@ _VALUED = {
     if demand.word not in _FLAGS
 }
 _KEYS = ("board", "hole", "leaper", "wrap", *_VALUED)
+_SINGLE = ("board", "wrap", *(key for key in _VALUED if not isinstance(_VALUED[key].kind, Several)))
 _WORD = re.compile(r'[^\s,;"]+(?:, ?[0-9][^\s,;"]*)*')
 
 
@@ -58,6 +59,8 @@ def stated_problem(header: re.Match[str], shown: Problem | None = None) -> Probl
         else:
             allowed = ", ".join([*_FLAGS, *(f"{key}=" for key in _KEYS)])
             raise ValueError(f"the knightstour line has {quoted(word)}: it may have {allowed}")
+    if twice := [key for key in _SINGLE if len(set(values.get(key, ()))) > 1]:
+        raise ValueError(f"the knightstour line has {twice[0]}= twice: it takes one value")
     if shown is None:
         size = parse_sides(values.get("board", [""])[-1])
         if size is None:

@@ -1,12 +1,11 @@
 """Problems as files: which kind a file is, and the reader and the writer of boards and puzzles.
 
 A board file is a grid of squares, holes and clues, among a title, a size and labels. To skip a row
-would change the problem, so none goes in silence. The layers of a box stand one below the other,
-so its size is never guessed.
+would change the problem, so what may be one is refused. The layers of a box stand one below the
+other, so its size is never guessed.
 """
 
 import json
-import logging
 import math
 import re
 from collections import Counter
@@ -64,8 +63,6 @@ _STARTS = ("s", "k", "n")  # for start and knight; another lone letter may be an
 
 _TOKEN = re.compile(r"\w+|\S")
 _PROSE = re.compile(r"^ *##? (?=[^\W\d_]{2})|(?<=[^\W\d_]{2})[.:]")  # `# A title` or `The end.`
-
-log = logging.getLogger("knightstour")
 
 
 def read_problem(
@@ -198,8 +195,7 @@ def _board_problem(text: str, hole_mark: str | None) -> Problem:
     if header is None:
         return _grid_problem(text, hole_mark, labelled=True)
     if has_board(header):
-        stated, layers = stated_problem(header), text[header.end() :]
-        return _with_layers(stated, layers) if isinstance(stated.board, Box) else stated
+        return _with_cells(stated_problem(header), text[header.end() :])
     check_version(int(header[1]))
     try:  # as we write it
         shown = _grid_problem(HEADER.sub("", text), hole_mark, labelled=False)
@@ -268,15 +264,15 @@ def _grid_problem(text: str, hole_mark: str | None, labelled: bool) -> Problem:
     return Problem(Board(len(table), len(table[0]), holes=holes), start=start, clues=clues)
 
 
-def _with_layers(stated: Problem, text: str) -> Problem:
-    """The problem of a box's first line, with the holes and clues of the layers below it."""
-    box, cells = stated.board, re.findall(r"[^\s,;|]+", text)
+def _with_cells(stated: Problem, text: str) -> Problem:
+    """The problem of a first line that has a size, with the holes and clues of the grid below."""
+    box, cells = stated.board, re.findall(r"[.#]|[^\s,;|.#]+", text)
     assert box
     if not cells:
         return stated
     if len(cells) != (volume := math.prod(box.sides)):
         size = size_name(box)
-        raise ValueError(f"the layers have {len(cells):,} cells, and {size} has {volume:,}")
+        raise ValueError(f"the grid has {len(cells):,} cells, and {size} has {volume:,}")
     holes, clues = [], []
     for square, cell in zip(product(*map(range, box.sides)), cells, strict=True):
         if cell == "#":
@@ -284,7 +280,7 @@ def _with_layers(stated: Problem, text: str) -> Problem:
         elif cell.isdecimal():
             clues.append(f"{cell}={bare_name(square)}")
         elif cell != ".":
-            raise ValueError(f"a box's cell is ., # or a clue, not {quoted(cell)}")
+            raise ValueError(f"a cell is ., # or a clue, not {quoted(cell)}")
     return with_words(stated, {"clues": clues}, altered(box, more_holes=holes))
 
 
@@ -385,13 +381,12 @@ def _unpacked(rows: list[Row], lines: list[Line], blanks: bool) -> list[Row]:
 
 
 def _check_skipped_lines(lines: list[Line], rows: list[Row], table: Table, hole: str) -> None:
-    """Refuse text among the rows, and text that is like a row. Report any other with a mark."""
+    """Refuse text among the rows, and text that is like a row. Any other is a title."""
     taken = {row.line for row in rows}
     first, last = rows[0].line, rows[-1].line
     spacing = min(filter(None, (b.line - a.line for a, b in pairwise(rows))), default=1)
     cells = Counter(cell for row in table for cell in row)
     marks = {*hole, *"".join(cell for cell, n in cells.items() if n > 1 or not cell.isdigit())}
-    skipped = []
     for line in lines:
         text = line.text if line.number not in taken else line.unread if line.rows else ""
         is_among = first < line.number < last and line.number not in taken
@@ -409,11 +404,6 @@ def _check_skipped_lines(lines: list[Line], rows: list[Row], table: Table, hole:
                 f"line {line.number}, {quoted(text.strip())}, is no row of the board, "
                 "though it may be meant as one: mend it or delete it"
             )
-        if line.number not in taken and {*"".join(cells), *hole, *".#"}.intersection(text):
-            skipped.append(f"line {line.number}, {quoted(text.strip())}")
-    if skipped:
-        more = f", and {len(skipped) - 1:,} more" if skipped[1:] else ""
-        log.warning("knightstour: skipped, as no row of the board: %s%s", skipped[0], more)
 
 
 def _is_like_a_row(text: str, marks: set[str], width: int, is_near: bool) -> bool:

@@ -51,15 +51,13 @@ def tour_text(problem: Problem, tour: Tour, format: str) -> Iterator[str]:
         yield from _tsplib(problem, tour)
     elif board is None:
         yield "".join(f"{printable(node)}\n" for node in tour)
-    elif format == "grid":
-        yield from grid_text(step_grid(board, tour))
-    elif format == "csv":
-        yield from (text.replace(" ", "") for text in grid_text(step_grid(board, tour), ","))
     else:
-        # A bare list would not show which squares it leaves out on purpose.
-        if board.leaper != KNIGHT or not is_plane(board) or len(tour) != board.rows * board.cols:
-            yield _board_line(problem)
-        if format == "chess":
+        yield board_line(problem, len(tour), format)
+        if format == "grid":
+            yield from grid_text(step_grid(board, tour))
+        elif format == "csv":
+            yield from (text.replace(" ", "") for text in grid_text(step_grid(board, tour), ","))
+        elif format == "chess":
             yield from _chess(tour, board.rows)
         elif format == "moves":
             yield from _moves(tour)
@@ -112,11 +110,15 @@ def _between(separator: str, squares: Squares) -> list[Any]:
     return [part for column in squares.T for part in (separator, column)][1:]
 
 
-def _board_line(problem: Problem) -> str:
-    assert problem.board
+def board_line(problem: Problem, length: int, format: str) -> str:
+    """Our first line, unless the squares alone show the board. A grid shows its holes too."""
+    board = problem.board
+    assert board
+    shown = board.size if format in ("grid", "csv") else board.rows * board.cols
+    if board.leaper == KNIGHT and is_plane(board) and length == shown:
+        return ""
     leaving = {name: getattr(problem, name) for name in ("longest", "optional", "length")}
-    bare = Problem(problem.board, **leaving)
-    return header_line(bare, with_board=True) + "\n"
+    return header_line(Problem(board, **leaving), with_board=True) + "\n"
 
 
 def _chess(tour: Tour, rows: int) -> Iterator[str]:
@@ -141,7 +143,9 @@ def _moves(tour: Tour) -> Iterator[str]:
 
 
 def _tsplib(problem: Problem, tour: Tour) -> Iterator[str]:
-    yield "NAME : knightstour\n" + (f"COMMENT : {_board_line(problem)}" if problem.board else "")
+    yield "NAME : knightstour\n" + (
+        f"COMMENT : {board_line(problem, 0, 'tour')}" if problem.board else ""
+    )
     is_bridged = not problem.closed and len(tour) == problem.size
     bridge = range(len(tour) + 1, len(tour) + 1 + BRIDGE * is_bridged)
     yield f"TYPE : TOUR\nDIMENSION : {len(tour) + len(bridge)}\nTOUR_SECTION\n"

@@ -71,6 +71,28 @@ def check_tour(
         if fault := _walk_fault(problem, tour, notation):
             return fault.verdict()
         last = tour[-1]
+    return _sound_verdict(problem, tour, last, notation)
+
+
+def check_tours(problem: Problem, tours: list[Tour], notation: Notation) -> list[Verdict]:
+    """`check_tour` for walks of one length on a board. Arrays find those that are full tours."""
+    assert problem.board
+    board, walks = problem.board, np.stack([tour.squares for tour in tours])
+    sound = np.zeros(len(tours), np.bool_)
+    if walks.shape[1] == board.size and not has_graph(problem):
+        sound = geometry.are_moves(board, walks[:, :-1], walks[:, 1:]).all(axis=1)
+        sound &= ((walks >= 0) & (walks < board.sides)).all(axis=(1, 2))
+        squares = cell_numbers(board, np.array(list(board)))
+        sound &= (np.sort(cell_numbers(board, walks)) == squares).all(axis=1)
+    return [
+        _sound_verdict(problem, tour, tour[-1], notation)
+        if is_sound
+        else check_tour(problem, tour, notation)
+        for tour, is_sound in zip(tours, sound.tolist(), strict=True)
+    ]
+
+
+def _sound_verdict(problem: Problem, tour: Tour, last: Node, notation: Notation) -> Verdict:
     closed = geometry.attacks(problem, last, tour[0]) and len(tour) >= 3
     visited = len(tour) if len(tour) < problem.size else None
     if fault := unmet_demand(Candidate(problem, tour, last, closed, notation)):

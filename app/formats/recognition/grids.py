@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain, compress, dropwhile, product, takewhile
+from typing import Any
 
 import numpy as np
 
 from ....model.board import LONGEST_SIDE, size_name, square_mask
 from ....model.checker import Notation
-from ....model.checker.geometry import are_moves
 from ....model.checker.verdict import Fault
 from ....model.squares import Square, file_letters, pair_name
 from ....model.tour import Tour
@@ -30,9 +30,7 @@ _WHOLE = re.compile(r"[-+]?[0-9]{1,18}(?:\.0*)?|[0-9](?:\.[0-9]{1,20})?e\+?0?[0-
 
 Marks = dict[Square, str]  # of the cells that hold no step
 
-_WORDS = ("none", "null", "nan", "na", "-1")  # a hole's mark is one of these, or one character
 _UNVISITED = ("0", "-1", ".")  # what searches fill their board with
-_WIDEST_MARGIN = 4  # columns
 
 
 def whole(cell: str) -> int | None:
@@ -223,7 +221,7 @@ def grid_reading(layout: str, cells: list[str], grid: Numbers, setting: Setting)
     unnumbered = squares & ~steps
     places = zip(np.argwhere(unnumbered).tolist(), np.flatnonzero(unnumbered), strict=True)
     marks = {tuple(square): mark_of(cells[at]) for square, at in places}
-    hole, doubt = (None, None) if board else _hole_mark(marks, numbered, grid.shape, setting)
+    hole = None if board else mark_of("#" if setting.hole_mark is None else setting.hole_mark)
     holes = [square for square, mark in marks.items() if mark == hole]
     problem = setting.problem_on(*grid.shape, holes=holes)
     assert problem.board
@@ -234,7 +232,6 @@ def grid_reading(layout: str, cells: list[str], grid: Numbers, setting: Setting)
         Notation(pair_name, first),
         _numbering_fault(numbered, first) if sound < len(order) else None,
         numbered,
-        mark_name(marks[holes[0]]) if holes else None,
     )
     if fits and marks and reading.flaw and setting.source == "from the file":  # as a page copies it
         flaw = reading.flaw._replace(text=f"it is unfinished: {reading.flaw.text}")
@@ -244,13 +241,38 @@ def grid_reading(layout: str, cells: list[str], grid: Numbers, setting: Setting)
         reading = flawed(reading, f"the grid is {size} and the board is {size_name(problem.board)}")
     if reading.flaw:
         doubt = _margin(grid) or _marked_step(reading, marks, setting)
+        if len(order) > 100 and numbered.numbers[-1] == 99:
+            doubt = "steps past 99 may show only their last two digits: write them whole"
     elif not reading.legal.all():
         doubt = _doubt_about_zero(reading, setting)
     elif setting.problem or problem.size == len(reading.tour):
         doubt = None
     else:
-        doubt = _margin(grid) or doubt
+        doubt = _margin(grid) or _unasked_hole(marks, setting)
     return replace(reading, doubt=doubt)
+
+
+def alike_grids(grids: list[list[str]], shape: tuple[int, ...], setting: Setting) -> list[Reading]:
+    """If one of the first grids is a tour, those with its numbers and holes are read in bulk."""
+    numbers = numbers_in([*chain.from_iterable(grids)]).reshape(len(grids), -1)
+
+    def read(at: int) -> Any:
+        return grid_reading("a grid numbered", grids[at], numbers[at].reshape(shape), setting)
+
+    model = next((each for each in map(read, range(8)) if each and each.verdict.is_tour), None)
+    if not model or any(2 * len(set(cells)) < len(model.tour) for cells in grids):
+        return []
+    layout, problem, notation = model.layout, model.problem, model.notation
+    steps = model.numbered.numbers
+    order = np.argsort(numbers)[:, -len(steps) :]
+    is_alike = (np.take_along_axis(numbers, order, 1) == steps).all(1)
+    is_alike &= ((numbers == NO_NUMBER) != square_mask(problem.board).ravel()).all(1)
+    return [
+        Reading(layout, problem, Tour(problem.board, walk), notation, None, Numbered(walk, steps))
+        if is_alike[at]
+        else read(at)
+        for at, walk in enumerate(np.stack(np.unravel_index(order, shape), axis=2))
+    ]
 
 
 def _first_step(numbers: Numbers, setting: Setting) -> int:
@@ -264,28 +286,14 @@ def _first_step(numbers: Numbers, setting: Setting) -> int:
     return 0 if zeros == 1 or is_full else 1
 
 
-def _hole_mark(
-    marks: Marks, walk: Numbered, sides: tuple[int, ...], setting: Setting
-) -> tuple[str | None, str | None]:
-    """The mark of a hole, or why there is no telling. Any other mark is a square left out."""
-    if setting.hole_mark is not None:
-        return mark_of(setting.hole_mark), None
-    usual = [mark for mark in dict.fromkeys(marks.values()) if len(mark) < 2 or mark in _WORDS]
-    if "#" in usual or not usual or setting.has_blanks:
-        return "#", None
-    if len(usual) > 1:
-        listed = " and ".join(map(mark_name, usual[:4]))
-        return None, f"the marks {listed} are ambiguous: say which is a hole with --hole-mark"
-    [mark], last = usual, walk.squares[-1]
-    board = setting.problem_on(*sides).board
-    assert board
-    is_stuck = mark in _UNVISITED and not are_moves(board, last, np.array([*marks])).any()
-    if is_stuck or len(walk.numbers) == 1:
-        return None, (
-            f"{mark_name(mark)} may be a hole, or a square that a search did not reach: "
-            "give the board with --board, or the mark of a hole with --hole-mark"
-        )
-    return mark, None
+def _unasked_hole(marks: Marks, setting: Setting) -> str | None:
+    """Only `#` is taken for a hole. Any other mark may as well be a square that was missed."""
+    if setting.hole_mark is not None or "#" in marks.values() or not marks:
+        return None
+    return (
+        f"{mark_name(next(iter(marks.values())))} may be a hole, or a square that a search did not "
+        "reach: give the board with --board, or the mark of a hole with --hole-mark"
+    )
 
 
 def _doubt_about_zero(reading: Reading, setting: Setting) -> str | None:
@@ -311,7 +319,7 @@ def _marked_step(reading: Reading, marks: Marks, setting: Setting) -> str | None
 
 def _margin(grid: Numbers) -> str | None:
     """Sums, labels or other columns beside a grid that has each step once."""
-    lines, columns = range(2), range(_WIDEST_MARGIN + 1)
+    lines, columns = range(2), {*range(5), grid.shape[-1] // 2, (grid.shape[-1] + 1) // 2}
     for top, bottom, left, right in product(lines, lines, columns, columns):
         inner = grid[..., top : grid.shape[-2] - bottom, left : grid.shape[-1] - right]
         if not 8 < inner.size < grid.size or not 0 <= inner.max() - inner.size + 1 <= 1:

@@ -111,7 +111,7 @@ def _lists(rows: list[Row], width: int, setting: Setting, on_board: bool) -> Ite
         numbers = listed[listed != NO_NUMBER]
         if not len(numbers):
             continue
-        found = [_flat(cells, listed, setting)]
+        found = [_flat(cells, listed, width, setting)]
         if on_board:
             signed = bool((numbers < 0).any()) or any(cell[0] == "+" for cell in cells[:4])
             axes = width if is_box_list(rows) and _fill_a_box(numbers, width, setting) else 2
@@ -157,10 +157,16 @@ def _entries(rows: list[Row]) -> Iterator[list[str]]:
     yield cells
 
 
-def _flat(cells: list[str], listed: Numbers, setting: Setting) -> Iterator[Reading]:
+def _flat(cells: list[str], listed: Numbers, width: int, setting: Setting) -> Iterator[Reading]:
     numbers = listed[listed != NO_NUMBER]
     if setting.problem and setting.problem.board is None:
-        yield from number_readings(numbers, setting.problem, setting)
+        # In a dense graph any order is a tour. Only a node to a line, as we write it, says so.
+        ranks, places = numbers - numbers.min(), range(len(numbers))
+        may_follow = np.array_equal(np.sort(ranks), places) and all(map(ne, ranks, places))
+        for reading in number_readings(numbers, setting.problem, setting):
+            is_open = may_follow and width > 1 and not setting.layout and reading.may_be_luck
+            is_order = not reading.arcs and len(numbers) == setting.problem.size > 3
+            yield replace(reading, rival="successors") if is_open and is_order else reading
     for sides in flat_shapes(listed, setting):
         lack = prod(sides) - len(cells)
         if setting.allows("grid") and -2 <= lack <= len(cells):
@@ -211,7 +217,8 @@ def coordinate_readings(
     if is_flat and (setting.layout == "moves" or (setting.layout is None and signed)):
         yield from (flawed(reading, odd) for reading in _moves(listed, setting))
     firsts = setting.firsts(listed)
-    for order in _ORDERS if axes == 2 else [f"{'layer,' * (axes - 2)}row,col"]:
+    orders = sorted(_ORDERS, key=lambda order: setting.is_xy != order.startswith("x"))
+    for order in orders if axes == 2 else [f"{'layer,' * (axes - 2)}row,col"]:
         if setting.allows("xy" if order.startswith("x") else "coordinates"):
             for first in sorted(firsts) if setting.problem else firsts[:1]:
                 yield flawed(_coordinates(listed, order, first, setting), odd)

@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -19,12 +20,14 @@ from ....model.board import (
     Box,
     altered,
     board_of,
+    leaps,
     leg_pairs,
     shape_name,
 )
 from ....model.checker import Notation, Verdict, check_tour, verify
 from ....model.checker.geometry import are_moves, cell_numbers
 from ....model.checker.partial import Steps
+from ....model.checker.tour_check import check_tours
 from ....model.checker.verdict import Fault
 from ....model.pieces import KNIGHT, piece_name
 from ....model.problem import Problem, given_steps, may_leave_out
@@ -44,6 +47,7 @@ ReadAs = Literal[
 LAYOUTS = get_args(Layout)
 
 _CREDIBLE = 0.6  # of the moves; by chance a tenth is legal, and half where each square stands twice
+_LUCK = 1e-4  # a tour that is likelier than this by chance does not prove its reading
 
 Judge = Callable[[Problem, Steps, Notation], Verdict]  # of a part of a tour
 
@@ -60,6 +64,7 @@ class Setting:
     leaper: tuple[Any, ...] = KNIGHT  # this and `wrap` are for an inferred board
     wrap: str | None = None
     has_blanks: bool = False  # a grid may have squares with no step
+    is_xy: bool = False  # the text calls its coordinates x and y
 
     @property
     def board(self) -> Board | None:
@@ -117,8 +122,8 @@ class Reading:
     notation: Notation
     flaw: Fault | None = None
     numbered: Numbered | None = None
-    hole_marks: str | None = None  # what the holes were inferred from
     doubt: str | None = None  # why it must not be called invalid: how else it may be meant
+    rival: str | None = None  # another layout that fits as well, so that there is no verdict
     arcs: tuple[Any, Any] | None = None  # the tails and heads of moves that were given one by one
     in_coordinates: bool = False  # a square takes several numbers
     exact: bool = False  # the file or the user stated the layout
@@ -172,6 +177,22 @@ class Reading:
         return new > 0 and new >= _CREDIBLE * (written - 1)
 
     @property
+    def is_in_form(self) -> bool:
+        """Whether it names squares of the board, and none twice, whatever its moves."""
+        place, steps = self.problem.board or self.problem.graph, set(self.tour)
+        return not self.flaw and len(steps) == len(self.tour) and all(s in place for s in steps)
+
+    @property
+    def may_be_luck(self) -> bool:
+        """Whether as many random moves could all be legal: in a dense graph, or a short walk."""
+        size, board = self.problem.size, self.problem.board
+        if board:
+            degree = np.prod(1 - np.abs(leaps(board) or [board.sides]) / board.sides, axis=1).sum()
+        else:
+            degree = self.problem.graph.to_directed(as_view=True).number_of_edges() / size
+        return bool(min(abs(degree) / max(size - 1, 1), 1) ** len(self.legal) > _LUCK)
+
+    @property
     def highest(self) -> int:
         """The number of cells, or of steps if a grid has numbers beyond that."""
         board = self.problem.board
@@ -207,14 +228,16 @@ def flawed(reading: Reading, fault: str | None) -> Reading:
 def best(readings: Iterable[Reading]) -> Reading | None:
     """The first that is a tour, or else the one with the most legal moves.
 
-    A list is in doubt if its numbers are also a credible grid that is in doubt.
+    A list is in doubt if its numbers are also a credible grid that is in doubt. A tour that may be
+    luck does not overrule a likelier layout.
     """
     chosen, doubt = None, None
     for reading in readings:
         moves = reading.legal_moves
         is_sound = moves >= len(reading.tour) - 1
         if is_sound and (reading.verdict.is_tour if moves else reading.verdict):
-            return reading
+            is_lucky = chosen and reading.may_be_luck and chosen.is_in_form
+            return replace(reading, rival=chosen.layout) if chosen and is_lucky else reading
         doubt = doubt or (reading.doubt if reading.doubt and reading.is_credible else None)
         # A few legal moves come about by chance, and must not outvote the likeliest layout.
         if chosen is None or (
@@ -264,18 +287,19 @@ class ReadTour(Tour):
 
     @property
     def read_as(self) -> str:
-        if board := self.problem.board:
-            holes = f" with {plural(len(board.holes), 'hole')}" if board.holes else ""
-            legs = leg_pairs(board)
-            piece = "" if legs == (KNIGHT,) else f" for the {piece_name(legs)}"
-            place = f"{shape_name(board)}{holes}{piece}"
-        else:
-            place = f"a graph of {plural(self.problem.size, 'node')}"
-        return f"{self.reading.layout}, on {place} ({self.source})"
+        return f"{self.reading.layout}, on {place_name(self.problem)} ({self.source})"
 
     @property
     def inferred(self) -> bool:
         return self.source == "inferred"
+
+
+def place_name(problem: Problem) -> str:
+    if not (board := problem.board):
+        return f"a graph of {plural(problem.size, 'node')}"
+    holes = f" with {plural(len(board.holes), 'hole')}" if board.holes else ""
+    piece = "" if (legs := leg_pairs(board)) == (KNIGHT,) else f" for the {piece_name(legs)}"
+    return f"{shape_name(board)}{holes}{piece}"
 
 
 def _numbered(cycle: Reading) -> Reading:
@@ -321,23 +345,32 @@ def so_far(tour: ReadTour, judge: Judge) -> ReadTour:
 
 
 def understood(tours: list[ReadTour], setting: Setting) -> list[ReadTour]:
-    """The tours, unless one would be called invalid on a reading that cannot be trusted."""
+    """The tours, unless a verdict would rest on a reading that cannot be trusted."""
+    unjudged = (t.reading for t in tours if t.board and "verdict" not in vars(t.reading))
+    for _, run in groupby(unjudged, lambda r: (id(r.problem), len(r.tour), r.notation, r.flaw)):
+        if (alike := list(run))[1:] and not alike[0].flaw:
+            verdicts = check_tours(alike[0].problem, [r.tour for r in alike], alike[0].notation)
+            for reading, verdict in zip(alike, verdicts, strict=True):
+                vars(reading)["verdict"] = verdict  # fills its cache
+    proved = {(tour.reading.layout, tour.board) for tour in tours if tour.verdict.is_tour}
     for tour in tours:
-        if reason := mistrust(tour, setting):
+        if reason := mistrust(tour, setting, (tour.reading.layout, tour.board) in proved):
             raise ValueError(f"line {tour.line}: {reason}" if tours[1:] and tour.line else reason)
     return tours
 
 
-def mistrust(tour: ReadTour, setting: Setting) -> str | None:
-    """Why a wrong walk may be a right tour that was misread, if it may."""
+def mistrust(tour: ReadTour, setting: Setting, has_model: bool = False) -> str | None:
+    """Why the verdict may come of a misreading. A model is a tour that is written the same way."""
     reading = tour.reading
+    if reading.rival:
+        return f"it may be {reading.layout}, or {reading.rival}: choose with --read-as"
     if doubt := _origin_doubt(tour, setting):
         return doubt
     is_stated = reading.exact or (setting.layout and setting.problem)
     if tour.verdict or tour.verdict.is_tour or is_stated:
         return None
     is_lone_step = reading.numbered and not reading.flaw and len(tour) == 1
-    if setting.layout or is_lone_step or reading.is_credible or other_board(reading):
+    if setting.layout or has_model or is_lone_step or reading.is_credible or other_board(reading):
         return reading.doubt
     tally = f"{reading.legal.sum():,} of {plural(len(reading.legal), 'move')}"
     return (
@@ -348,8 +381,15 @@ def mistrust(tour: ReadTour, setting: Setting) -> str | None:
 
 
 def _origin_doubt(tour: ReadTour, setting: Setting) -> str | None:
-    """A walk that keeps off the first row and column fits the board from 0 and from 1 alike."""
+    """A walk that keeps off the first row and column fits the board from 0 and from 1 alike.
+
+    And `x` is a row to some programs, and `y` counts from the top or from the bottom.
+    """
     verdict, board = tour.verdict, tour.board
+    if board and not verdict and not setting.layout and "x,y" in tour.reading.layout:
+        upturned = abs(tour.squares - (board.rows - 1, 0))
+        if verify(tour.problem, tour.squares[:, ::-1]) or verify(tour.problem, upturned):
+            return "x and y may be meant otherwise: give --read-as xy, or coordinates if x is a row"
     is_guess = setting.first is None and "counted from 0" in tour.reading.layout
     if not (board and is_guess and tour.reading.in_coordinates and tour.squares.min() > 0):
         return None

@@ -35,7 +35,7 @@ _CELL = re.compile(
     )""",
     re.I | re.X,
 )
-_TITLE = re.compile(r"\W*+[^\W\d_]{2,}+[ :=]| *+[a-z] *+=", re.I)  # `Tour 1` or `n = 6`
+_TITLE = re.compile(r"\W*+[^\W\d_]{2,}+[ :=?]| *+[a-z] *+=", re.I)  # `Tour 1` or `n = 6`
 _PROMPT = re.compile(r"[^\W\d_]{2}.*[:?](?:[ \t,]++-?[0-9]++){3,}+\s*+")  # `Start (0-7): 1 4 7`
 _LEAD = re.compile(r".*[:=?]|[^0-9,;|\t]*[^\W\d_] +(?:-+> *)?(?=[0-9])")  # `Row 1:` or `order -> `
 _BRACKETS = str.maketrans("[](){}", "      ")

@@ -11,14 +11,14 @@ that `_with_doubt` asks gives a reason why a wrong walk may be a right tour, mis
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import filterfalse, groupby, pairwise
+from itertools import accumulate, chain, filterfalse, groupby, pairwise
 from operator import attrgetter
 from typing import TypeGuard
 
 from ....model.checker import verify
 from ....model.problem import Problem
 from ....model.values import quoted
-from .grids import all_cells, filled, has_step_column, is_labels, usual_width, whole
+from .grids import alike_grids, all_cells, filled, has_step_column, is_labels, usual_width, whole
 from .layouts import SAMPLE, chess_reading, is_box_list, readings
 from .readings import Reading, Setting, best
 from .scanner import NUMBER, WORD, Line, Row, scan, words_of
@@ -34,6 +34,10 @@ _LISTED = 12  # skipped lines that a note names
 _NAME = re.compile(r"[a-z][0-9]{1,9}", re.I)  # `b3`
 _PAIR = re.compile(r"(?<![0-9])[0-9]++[^0-9x|]{1,8}[0-9]++", re.I)  # `(2, 3)`, but not `8x8`
 _STEP = re.compile(r"(?<![0-9.x])[0-9]++(?![:x]|[.)] ?\w)", re.I)  # `12`, but not `12:` or `0.5`
+
+_XY = re.compile(r"(?i)\bx[:= ]++[0-9]++[,;\s]++y[:= ]")
+_GRID = re.compile(r"((?:\n[ \t,]*+[0-9#][0-9# \t,]*+(?=\n)){2,}+)")  # of bare steps and holes
+_CAPTION = re.compile(r"[-=\s]*+(?:[^\W\d_]{2}[^0-9\n]*+[0-9]*+:?\s*+)?")  # `Tour 12`
 
 Texts = list[tuple[int, str]]  # with their lines
 Loose = dict[int, Reading | None]  # the lines of rows that make no tour, and any walk in them
@@ -171,6 +175,9 @@ def _entries(rows: list[Row], chess: bool, stepped: bool, width: int) -> set[str
 
 def recognised(text: str, first_line: int, setting: Setting) -> list[tuple[Reading, int | None]]:
     """Each tour, with any doubt, and its line. The first has a note of what was skipped."""
+    if grids := _plain_grids(text, first_line, setting):
+        return grids
+    setting = replace(setting, is_xy=bool(_XY.search(text[:10_000])))
     unread: list[Line] = []
     every = list(_paragraphs(scan(text, first_line), unread))
     joined = _blocks(paragraph for paragraph in every if not _is_remark(paragraph))
@@ -199,6 +206,20 @@ def recognised(text: str, first_line: int, setting: Setting) -> list[tuple[Readi
         note = f"skipped, as no part of a tour: {word} {listed}{more}"
         first = replace(first, notes=(*first.notes, note))
     return list(zip([first, *rest], (block.rows[0].line for block in tours), strict=True))
+
+
+def _plain_grids(text: str, line: int, setting: Setting) -> list[tuple[Reading, int | None]]:
+    """Many grids of one shape, with nothing else but captions, as `list` writes them."""
+    parts = _GRID.split(f"\n{text}\n") if setting.allows("grid") else []
+    if len(parts) < 2 * _FEW or not all(map(_CAPTION.fullmatch, parts[::2])):
+        return []
+    tables = [[*map(str.split, grid.replace(",", " ").split("\n")[1:])] for grid in parts[1::2]]
+    shape, *others = {(len(table), *{*map(len, table)}) for table in tables}
+    if others or shape[2:] or shape[1] < 3:
+        return []
+    found = alike_grids([[*chain.from_iterable(table)] for table in tables], shape, setting)
+    lines = [*accumulate((part.count("\n") for part in parts), initial=line)][1::2]
+    return list(zip(found, lines, strict=False))
 
 
 def _whole_or_parts(block: Block, setting: Setting) -> list[tuple[Block, Reading | None]]:

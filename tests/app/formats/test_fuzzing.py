@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import knightstour as kt
-from knightstour.app.cli.verify_command import report_data, report_text
+from knightstour.app.cli.verify_command import Report
 from knightstour.app.formats import text
 from knightstour.app.formats.graph_files import hcp_text
 from knightstour.app.formats.problems import problem_text, read_problem
@@ -54,7 +54,7 @@ def exercise(path, board=None, read_as=None):
         message = str(error)
     else:
         for tour in tours:
-            assert report_text(tour, report_data(tour, "file"), "file").startswith("file: ")
+            assert next(Report(1, "text").tour_reports("file", [tour])).startswith("file: ")
             picture_bytes(tour, "svg")
         return
     assert not any(word in message for word in ("array", "argmax", "int()", "unpack", "max("))
