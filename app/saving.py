@@ -12,6 +12,7 @@ from ..model.result import Result
 from ..model.tour import Tour
 from ..model.values import quoted
 from .files import FilePath, atomic_file, suffix_of
+from .formats.board_formats import GRAPH_SUFFIXES
 from .formats.exports import EXPORTS, export_text
 from .formats.tour_writers import check_format, json_text, npy_bytes, tour_text
 
@@ -24,7 +25,10 @@ _ALL = get_args(FormatName)
 ANSWER_FORMATS = [name for name in _ALL if name not in EXPORTS]
 NEEDING_NO_TOUR = ("json", "hcp", "svg", "png", "html")  # they hold the problem, or show why
 _PICTURES = ("svg", "png", "html")
-_NOT_WRITTEN = ("pdf", "jpg", "jpeg", "gif", "eps", "webp", "xlsx", "xls", "npz", "gz", "zip")
+_NOT_WRITTEN = (
+    *("pdf", "jpg", "jpeg", "gif", "eps", "webp", "xlsx", "xls", "npz", "gz", "zip", "tex", "drat"),
+    *(suffix[1:] for suffix in GRAPH_SUFFIXES),
+)
 
 
 def save(
@@ -63,13 +67,15 @@ def save(
 
 
 def chosen_format(format: str | None, path: FilePath | None, among: Sequence[str] = _ALL) -> str:
-    """The format that was named, or else the one of the path's suffix, or else `grid`."""
+    """The format that was named, or else the one of the path's suffix, or else plain text."""
     if format is None:
         suffix = suffix_of(path).replace("jsonl", "json")
-        format = suffix if suffix in (*_ALL, *_NOT_WRITTEN) else "grid"
+        is_text = among[0] in ("grid", "text") and suffix not in (*_ALL, *_NOT_WRITTEN)
+        format = among[0] if is_text else suffix
     if format not in among:
         choices = ", ".join(name for name in among if name not in EXPORTS)
-        raise ValueError(f"cannot write {quoted(format)}: choose from {choices}")
+        advice = "use export" if format in EXPORTS else f"choose from {choices}"
+        raise ValueError(f"cannot write {quoted(format)}: {advice}")
     return format
 
 

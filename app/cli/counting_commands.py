@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from decimal import Decimal
 from functools import lru_cache
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -25,12 +25,13 @@ from ...model.runtime.run import LimitReached, Run
 from ...model.squares import Node
 from ...model.values import plural, printable, whole_number
 from ..counting.listing import LISTING_BACKENDS, Listing
-from ..formats.tour_writers import TOUR_FORMATS, check_format, tour_text
+from ..formats.tour_writers import TOUR_FORMATS, board_line, check_format, tour_text
 from .options import (
     ProblemOptions,
     all_starts_option,
     convention,
     distinct_option,
+    edge_words,
     format_option,
     memory_limit_option,
     output_option,
@@ -42,7 +43,7 @@ from .options import (
     time_limit_option,
     workers_option,
 )
-from .terminal import Exit, destination, progress_line, remark
+from .terminal import Exit, Formats, destinations, output_formats, progress_line, remark
 
 _TITLE = b"Tour "
 _UNTITLED = ("json", "tour")  # other programs read these, and each tour stands by itself
@@ -50,6 +51,7 @@ _PIECE = 1 << 20  # bytes at a time
 _WRITTEN = 1
 _MOST_LENGTHS = 64  # of walks whose blank boards are kept
 
+Streams = list[tuple[BinaryIO, str]]  # each with its format
 Bytes = NDArray[np.uint8]
 Indices = NDArray[np.uint32]
 
@@ -79,7 +81,7 @@ def count_command(
     no_checkpoint: bool,
     parts: int | None,
     scheduler: str | None,
-    output: str | None,
+    outputs: tuple[str, ...],
 ) -> Exit:
     """Count the tours of BOARD, a size such as 6x6 or a file, without visiting them.
 
@@ -97,29 +99,29 @@ def count_command(
     if checkpoint is not None and no_checkpoint:
         raise ValueError("--checkpoint and --no-checkpoint contradict each other: choose one")
     cluster = nullcontext() if scheduler is None else open_executor(scheduler=scheduler)
-    with destination(output) as stream, cluster as executor:
+    formats = output_formats(outputs, None, ["text"])
+    with destinations(formats) as streams, cluster as executor:
         folder = None if no_checkpoint or checkpoint is not None else _cache_folder()
-        on_screen = sizes and output in (None, "-") and sys.stdout.isatty()  # lines are progress
+        on_screen = sizes and "-" in formats and sys.stdout.isatty()  # lines are progress
         with nullcontext() if on_screen else progress_line() as progress:
             run = Run(workers=workers, time_limit=time_limit, progress=progress)
             counting = Counting(
                 run, remark, memory_limit, checkpoint, executor, parts, distinct, folder
             )
             if sizes:
-                text, stop = "", _write_lines(problems, counting.each_count(problems), stream)
+                text, stop = "", _write_lines(problems, counting.each_count(problems), streams)
             elif all_starts:
                 text = _table(problem, counting.counts_by_start(problem)) + "\n"
             else:
                 text = _numeral(counting.counts([problem])[0]) + "\n"
-        stream.write(text.encode())
+        _write(text, streams)
     if stop:
         raise stop
     if not sizes and not text.strip("0# \n") and (proof := Ladder(problem, Run()).climb()):
         remark(f"there is no tour: {proof.reason}")
     else:
-        remark(
-            convention(is_free_cycle(problem) and not all_starts, distinct, is_directed(problem))
-        )
+        is_cycle = is_free_cycle(problem) and not all_starts
+        remark(convention(is_cycle, distinct, is_directed(problem)) + edge_words(problem))
     return Exit.DONE
 
 
@@ -134,21 +136,26 @@ def _sizes_in(word: str) -> list[Problem]:
 
 
 def _write_lines(
-    problems: list[Problem], counts: Iterator[int], stream: BinaryIO
-) -> LimitReached | None:
-    """A limit is returned, so that the lines before it are kept, in a file too."""
+    problems: list[Problem], counts: Iterator[int], streams: Streams
+) -> BaseException | None:
+    """A limit or Ctrl-C is returned, so that the lines before it are kept, in a file too."""
     written = 0
     try:
         for total, problem in zip(counts, problems, strict=True):
             assert problem.board
-            stream.write(f"{size_name(problem.board)}\t{_numeral(total)}\n".encode())
-            stream.flush()
+            _write(f"{size_name(problem.board)}\t{_numeral(total)}\n", streams)
             written += 1
-    except LimitReached as stop:
+    except (LimitReached, KeyboardInterrupt) as stop:
         if not written:
             raise
         return stop
     return None
+
+
+def _write(text: str, streams: Streams) -> None:
+    for stream, _ in streams:
+        stream.write(text.encode())
+        stream.flush()
 
 
 def _cache_folder() -> Path | None:
@@ -181,7 +188,7 @@ def _table(problem: Problem, counts: dict[Node, int]) -> str:
 @distinct_option
 @single_option("--backend", default="auto", metavar="NAME", help=f"{', '.join(LISTING_BACKENDS)}.")
 @single_option("--limit", type=int, metavar="N", help="Stop after this many tours.")
-@format_option(TOUR_FORMATS, "grid")
+@format_option(TOUR_FORMATS, "by the suffix of -o, or grid")
 @seed_option
 @time_limit_option
 @output_option
@@ -191,8 +198,8 @@ def list_command(
     distinct: bool,
     backend: str,
     limit: int | None,
-    format: str,
-    output: str | None,
+    format: str | None,
+    outputs: tuple[str, ...],
     **settings: Any,
 ) -> Exit:
     """Write every tour of BOARD, a size such as 5x5 or a file, as it is found.
@@ -200,28 +207,29 @@ def list_command(
     The default back end is by far the fastest; the others list in the order of their search.
     """
     problem = options.problem(board)
-    check_format(problem, format)
+    formats = _tour_formats(problem, outputs, format)
     most = sys.maxsize if limit is None else whole_number(limit, "the limit", 1)
-    on_screen = output in (None, "-") and sys.stdout.isatty()  # then the tours are the progress
+    on_screen = "-" in formats and sys.stdout.isatty()  # then the tours are the progress
     stop = None
-    with nullcontext() if on_screen else progress_line() as progress, destination(output) as stream:
-        run = Run(**settings, progress=progress)
-        listing = Listing(problem, backend, run, distinct)
-        tours = TourStream(listing.checker, format, stream)
-        try:
-            for paths in listing:
-                tours.write(paths[: most - tours.written])
-                if tours.written == most:
-                    return Exit.DONE
-        except LimitReached as reached:  # the tours so far are kept, in a file too
-            stop = reached
+    with nullcontext() if on_screen else progress_line() as progress:
+        listing = Listing(problem, backend, Run(**settings, progress=progress), distinct)
+        batches = filter(len, listing)
+        if (first := next(batches, None)) is None:  # any file stays as it is
+            remark(f"there is no tour: {listing.reason}" if listing.reason else "there is no tour")
+            return Exit.NO
+        with destinations(formats) as streams:
+            tours = TourStream(listing.checker, streams)
+            try:
+                for paths in chain([first], batches):
+                    tours.write(paths[: most - tours.written])
+                    if tours.written == most:
+                        return Exit.DONE
+            except (LimitReached, KeyboardInterrupt) as reached:
+                stop = reached  # the tours so far are kept, in a file too
     if stop:
-        raise LimitReached(f"{stop} after {plural(tours.written, 'tour')}")
-    if not tours.written:
-        remark(f"there is no tour: {listing.reason}" if listing.reason else "there is no tour")
-        return Exit.NO
+        raise type(stop)(f"{str(stop) or 'interrupted'} after {plural(tours.written, 'tour')}")
     counted = convention(is_free_cycle(problem), distinct, is_directed(problem))
-    remark(f"{plural(tours.written, 'tour')}; {counted}")
+    remark(f"{plural(tours.written, 'tour')}; {counted}{edge_words(problem)}")
     return Exit.DONE
 
 
@@ -229,7 +237,7 @@ def list_command(
 @click.argument("board")
 @problem_options()
 @single_option("--number", default=1, metavar="N", help="How many tours to draw [1].")
-@format_option(TOUR_FORMATS, "grid")
+@format_option(TOUR_FORMATS, "by the suffix of -o, or grid")
 @run_options
 @memory_limit_option
 @output_option
@@ -237,9 +245,9 @@ def sample_command(
     board: str,
     options: ProblemOptions,
     number: int,
-    format: str,
+    format: str | None,
     memory_limit: str | None,
-    output: str | None,
+    outputs: tuple[str, ...],
     **settings: Any,
 ) -> Exit:
     """Draw tours of BOARD, a size such as 6x6 or a file: every tour is equally likely, each time.
@@ -249,41 +257,50 @@ def sample_command(
     from ..counting.count import sampled_paths  # loads the sweep, which `list` can spare
 
     problem = options.problem(board)
-    check_format(problem, format)
+    formats = _tour_formats(problem, outputs, format)
     whole_number(number, "the number of tours", 1)
-    with destination(output) as stream:
-        with progress_line() as progress:
-            run = Run(**settings, progress=progress)
-            checker, batches = sampled_paths(problem, number, memory_limit, run)
-        tours = TourStream(checker, format, stream)
-        for paths in batches:
-            tours.write(paths)
+    with progress_line() as progress:
+        run = Run(**settings, progress=progress)
+        checker, batches = sampled_paths(problem, number, memory_limit, run)
     if not batches:
         remark("there is no tour to draw")
         return Exit.NO
+    with destinations(formats) as streams:
+        tours = TourStream(checker, streams)
+        for paths in batches:
+            tours.write(paths)
     return Exit.DONE
 
 
+def _tour_formats(problem: Problem, outputs: tuple[str, ...], format: str | None) -> Formats:
+    formats = output_formats(outputs, format, TOUR_FORMATS)
+    for name in formats.values():
+        check_format(problem, name)
+    return formats
+
+
 class TourStream:
-    def __init__(self, checker: BatchChecker, format: str, stream: BinaryIO) -> None:
-        self.checker, self.format, self.stream = checker, format, stream
+    def __init__(self, checker: BatchChecker, streams: Streams) -> None:
+        self.checker, self.streams = checker, streams
         self.written = 0
         self.grids = lru_cache(_MOST_LENGTHS)(_Grids)
 
     def write(self, paths: Ints) -> None:
         """Write checked tours, and hand them on at once: the next may be long in coming."""
-        for text in self._texts(paths):
-            self.stream.write(text)
+        for stream, format in self.streams:
+            stream.writelines(self._texts(paths, format))
+            stream.flush()
         self.written += len(paths)
-        self.stream.flush()
 
-    def _texts(self, paths: Ints) -> Iterator[bytes | memoryview]:
-        if (board := self.checker.problem.board) and self.format == "grid":
+    def _texts(self, paths: Ints, format: str) -> Iterator[bytes | memoryview]:
+        if (board := self.checker.problem.board) and format == "grid":
+            if not self.written:
+                yield board_line(self.checker.problem, paths.shape[1], format).encode()
             yield from self.grids(board, paths.shape[1]).texts(paths, self.written + 1)
             return
         for number, path in enumerate(paths, self.written + 1):
-            text = "".join(tour_text(self.checker.problem, self.checker.tour(path), self.format))
-            titled = self.format not in _UNTITLED
+            text = "".join(tour_text(self.checker.problem, self.checker.tour(path), format))
+            titled = format not in _UNTITLED
             yield b"%s%d\n%s\n" % (_TITLE, number, text.encode()) if titled else text.encode()
 
 

@@ -19,9 +19,9 @@ from ..formats.problems import parse_problems
 from ..formats.recognition.readings import ReadTour, Setting, amended, mistrust
 from ..formats.text import blaming, read_text
 from ..formats.tours import is_array, parse_tours, tours_in
-from ..pictures.drawing import PICTURE_FORMATS, picture_bytes, picture_format
+from ..pictures.drawing import PICTURE_FORMATS, picture_bytes
 from .options import ProblemOptions, format_option, output_option, problem_options, single_option
-from .terminal import check_destination, destination, remark
+from .terminal import destinations, output_formats, remark
 from .verify_command import board_option, read_as_option, typed_setting
 
 Content = list[ReadTour] | Problem | Result
@@ -46,7 +46,7 @@ Content = list[ReadTour] | Problem | Result
 @problem_options(aims=True)
 def command(
     file: str,
-    output: str | None,
+    outputs: tuple[str, ...],
     format: str | None,
     numbers: bool | None,
     title: str,
@@ -65,10 +65,9 @@ def command(
     knightstour solve 8x8 | knightstour draw - -o tour.html
     knightstour draw puzzle.txt -o play.html
     """
-    if format is None and output in (None, "-"):
+    if format is None and "-" in (outputs or ["-"]):
         raise ValueError("name the picture, as with -o tour.svg (or .png, .html), or give --format")
-    format = format or picture_format(str(output))
-    check_destination(format, output)
+    formats = output_formats(outputs, format, PICTURE_FORMATS)
     setting = typed_setting(board, read_as, options)
     found = _content(file, setting, options)
     thing: Content | ReadTour
@@ -84,13 +83,14 @@ def command(
         among = f"tour {which} of {len(found):,}: " if len(found) > 1 else ""
         verdict = f"no verdict: {doubt}" if (doubt := mistrust(thing, setting)) else thing.verdict
         note = f"{among}{verdict}\n  read as {thing.read_as}"
-    with destination(output) as stream:
-        stream.write(picture_bytes(thing, format, numbers=numbers, title=title))
+    with destinations(formats) as streams:
+        for stream, name in streams:
+            stream.write(picture_bytes(thing, name, numbers=numbers, title=title))
     remark(note)
 
 
 def _content(file: str, setting: Setting, options: ProblemOptions) -> Content:
-    is_stated = options.board_format or options.directed or Path(file).suffix in GRAPH_SUFFIXES
+    is_stated = options.board_format or any(options.asked) or Path(file).suffix in GRAPH_SUFFIXES
     is_size = parse_sides(file) and not Path(file).exists()
     if (is_stated and not setting.problem) or is_size or is_export(file):
         return options.problem(file)

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import signal
 import sys
 import traceback
 from collections.abc import Sequence
@@ -64,6 +65,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     if arguments is None:  # the process is ours, and need not search for garbage as it ends
         atexit.register(gc.freeze)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no draft stays
     words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
         with knightstour.make_context("knightstour", list(words)) as context:
@@ -80,8 +82,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return Exit.PIPE_CLOSED if command in _WITH_VERDICTS else Exit.DONE
     except LimitReached as limit:
         return _fail(str(limit), Exit.UNKNOWN)
-    except KeyboardInterrupt:
-        return _fail("interrupted", Exit.INTERRUPTED)
+    except KeyboardInterrupt as stop:
+        return _fail(str(stop) or "interrupted", Exit.INTERRUPTED)
     except CheckFailed as bug:
         return _fail(f"this is a bug: {bug}", Exit.BUG)
     except Exception as error:

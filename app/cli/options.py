@@ -1,5 +1,6 @@
 """The options that commands share, and the problem that they describe."""
 
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -51,7 +52,9 @@ time_limit_option = single_option(
 )
 seed_option = single_option("--seed", default=0, metavar="N", help="Seed for random choices [0].")
 workers_option = single_option("--workers", type=int, metavar="N", help="Cores to use.")
-output_option = single_option("-o", "--output", metavar="FILE", help="Write to a file.")
+output_option = click.option(
+    "-o", "--output", "outputs", multiple=True, metavar="FILE", help="Write to a file. Repeatable."
+)
 all_starts_option = click.option("--all-starts", is_flag=True, help="From every square in turn.")
 distinct_option = click.option(
     "--distinct", is_flag=True, help="One tour for all its turns, mirror images and reversals."
@@ -180,6 +183,7 @@ def problem_options(*, aims: bool = False) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @wraps(command)
         def gathered(**arguments: Any) -> Any:
+            _refuse_overwriting(arguments)
             given = {each.name: arguments.pop(each.name) for each in offered}
             typed = {
                 name: value if isinstance(value, tuple) else [value]
@@ -195,6 +199,26 @@ def problem_options(*, aims: bool = False) -> Callable[[Command], Command]:
         return decorated
 
     return decorate
+
+
+def _refuse_overwriting(arguments: Mapping[str, Any]) -> None:
+    """No output may replace what the command reads or runs, or another output."""
+
+    def words(*names: str) -> list[str]:
+        values = filter(None, map(arguments.get, names))
+        return [word for value in values for word in ([value] if isinstance(value, str) else value)]
+
+    read = words("board", "boards", "file", "files")
+    read += re.split(r"[\s=]", " ".join(words("program_words")))
+    taken = {os.path.realpath("/dev/stdin" if word == "-" else word) for word in read}
+    taken = set(filter(os.path.isfile, taken))
+    written = words("output", "outputs", "certificate", "save", "checkpoint")
+    written += [plot.partition("=")[2] for plot in words("plots")]
+    written += [stem + suffix for stem in words("dimacs") for suffix in (".cnf", ".drat")]
+    for path in (path for path in written if path not in ("-", os.devnull)):
+        if os.path.realpath(path) in taken:
+            raise ValueError(f"{quoted(path)} is already read or written here: name another file")
+        taken.add(os.path.realpath(path))
 
 
 def program_options(command: Command) -> Command:

@@ -8,7 +8,7 @@ from ...model.runtime.run import Run
 from ...model.values import plural
 from ..pictures.pages import check_playable, sheet_page
 from ..puzzles import NoTour, puzzles
-from ..saving import check_writable, chosen_format, file_bytes
+from ..saving import check_writable, file_bytes
 from .options import (
     ProblemOptions,
     format_option,
@@ -17,7 +17,7 @@ from .options import (
     run_options,
     single_option,
 )
-from .terminal import Exit, check_destination, destination, progress_line, remark
+from .terminal import Exit, destinations, output_formats, progress_line, remark
 
 _FORMATS = ("grid", "svg", "png", "html")
 
@@ -41,7 +41,7 @@ def command(
     gap: int | None,
     number: int | None,
     format: str | None,
-    output: str | None,
+    outputs: tuple[str, ...],
     **settings: Any,
 ) -> Exit:
     """Set a puzzle on BOARD that has exactly one solution, and no clue to spare.
@@ -57,22 +57,23 @@ def command(
     knightstour puzzle 6x6 --gap 4 --number 10 -o sheet.html
     """
     problem = options.problem(board)
-    format = chosen_format(format, output, _FORMATS)
-    if number and format != "html":
-        raise ValueError("--number makes a sheet to print: name it, as with -o sheet.html")
-    check_destination(format, output)
-    if format == "html":
-        check_playable(problem)
-    check_writable(problem, format)
+    formats = output_formats(outputs, format, _FORMATS)
+    for name in formats.values():
+        if number and name != "html":
+            raise ValueError("--number makes a sheet to print: name it, as with -o sheet.html")
+        if name == "html":
+            check_playable(problem)
+        check_writable(problem, name)
     try:
-        with destination(output) as stream:
+        with destinations(formats) as streams:
             with progress_line() as progress:
                 run = Run(**settings, progress=progress)
                 found = puzzles(problem, number or 1, gap, run)
-            if number:
-                stream.write(sheet_page(found).encode())
-            else:
-                stream.writelines(file_bytes(found[0][0], format))
+            for stream, name in streams:
+                if number:
+                    stream.write(sheet_page(found).encode())
+                else:
+                    stream.writelines(file_bytes(found[0][0], name))
     except NoTour as none:
         remark(str(none))
         return Exit.NO

@@ -20,11 +20,12 @@ from ..engines import BACKENDS, PROOF, named
 from ..files import check_path
 from ..parameters import parse_parameters
 from ..pictures.coloured import coloured_grid
-from ..saving import ANSWER_FORMATS, NEEDING_NO_TOUR, check_writable, chosen_format, file_bytes
+from ..saving import ANSWER_FORMATS, NEEDING_NO_TOUR, check_writable, file_bytes
 from ..solving import answer
 from .options import (
     ProblemOptions,
     all_starts_option,
+    edge_words,
     format_option,
     output_option,
     parameter_option,
@@ -34,7 +35,16 @@ from .options import (
     run_options,
     single_option,
 )
-from .terminal import EXIT_FOR, Exit, check_destination, destination, progress_line, remark
+from .terminal import (
+    EXIT_FOR,
+    Exit,
+    Formats,
+    destination,
+    destinations,
+    output_formats,
+    progress_line,
+    remark,
+)
 
 NewRun = Callable[..., Run]
 
@@ -70,7 +80,7 @@ def command(
     log: bool,
     all_starts: bool,
     format: str | None,
-    output: str | None,
+    outputs: tuple[str, ...],
     **settings: Any,
 ) -> Exit:
     """Find a checked tour, or say why there is none.
@@ -89,15 +99,15 @@ def command(
     if others:
         raise ValueError("solve runs one --backend or --program: compare takes several")
     problem = options.problem(board)
-    format = chosen_format(format, output)
-    check_writable(problem, format)
-    check_destination(format, output)
+    formats = output_formats(outputs, format, ANSWER_FORMATS)
+    for name in formats.values():
+        check_writable(problem, name)
     new_run = partial(
         Run, **settings, parameters=parse_parameters(parameters), log=remark if log else False
     )
     if unique and (all_starts or is_users(backend) or not named(str(backend)).decides_uniqueness):
         raise ValueError("--unique is decided by CP-SAT: leave out --backend and --all-starts")
-    if (unique or all_starts) and format not in _HOLD_SEVERAL:
+    if (unique or all_starts) and not {*formats.values()} <= {*_HOLD_SEVERAL}:
         option = "--unique" if unique else "--all-starts"
         raise ValueError(f"{option} writes several tours: choose from {', '.join(_HOLD_SEVERAL)}")
     if all_starts and problem.start is not None:
@@ -109,17 +119,15 @@ def command(
             raise ValueError("--certificate goes with one solve, by a back end of ours")
         check_certifiable(problem)
         check_path(certificate)
-        if output and os.path.realpath(output) == os.path.realpath(certificate):
-            raise ValueError("--certificate and -o name the same file")
     if unique:
-        return _solve_twice(problem, new_run, format, output)
+        return _solve_twice(problem, new_run, formats)
     if all_starts:
-        return _solve_from_each(problem, backend, new_run, format, output)
+        return _solve_from_each(problem, backend, new_run, formats)
     with progress_line() as progress:
         run = new_run(progress=progress)
         result = answer(problem, backend, run)
-    _emit(problem, result, format, output)
-    remark(summary(problem, result))
+    _emit(problem, result, formats)
+    remark(summary(problem, result) + edge_words(problem))
     if certificate and result.status is Status.IMPOSSIBLE:
         with progress_line() as run.progress:
             evidence = write_certificate(problem, result, certificate, run)
@@ -146,22 +154,23 @@ def summary(problem: Problem, result: Result) -> str:
 
 
 def _solve_from_each(
-    problem: Problem, backend: str | UserFunction, new_run: NewRun, format: str, output: str | None
+    problem: Problem, backend: str | UserFunction, new_run: NewRun, formats: Formats
 ) -> Exit:
     statuses = []
-    with destination(output) as stream:
+    with destinations(formats) as streams:
         for start in possible_starts(problem):
             started = problem.replace(start=start)
             with progress_line() as progress:
                 run = new_run(progress=progress)
                 result = answer(started, backend, run)
             statuses.append(result.status)
-            if format != "json":
-                title = f"start {node_name(problem, start)}: {summary(started, result)}\n"
-                stream.write(("\n" * (len(statuses) > 1) + title).encode())
-            if result.tour is not None or format == "json":
-                show(stream, started, result, format)
-            stream.flush()
+            title = f"start {node_name(problem, start)}: {summary(started, result)}\n"
+            for stream, format in streams:
+                if format != "json":
+                    stream.write(("\n" * (len(statuses) > 1) + title).encode())
+                if result.tour is not None or format == "json":
+                    show(stream, started, result, format)
+                stream.flush()
             if run.interrupted:
                 return Exit.INTERRUPTED
     remark(", ".join(f"{status} from {statuses.count(status):,}" for status in Status))
@@ -170,32 +179,31 @@ def _solve_from_each(
     return Exit.DONE if Status.FOUND in statuses else Exit.NO
 
 
-def _solve_twice(problem: Problem, new_run: NewRun, format: str, output: str | None) -> Exit:
+def _solve_twice(problem: Problem, new_run: NewRun, formats: Formats) -> Exit:
     from ..puzzles import uniqueness  # loads CP-SAT
 
     with progress_line() as progress:
         run = new_run(progress=progress)
         found = uniqueness(problem, run)
-    _emit(problem, found.result, format, output, found.second)
+    _emit(problem, found.result, formats, found.second)
     remark(str(found))
     if run.interrupted:
         return Exit.INTERRUPTED
     return {"none": Exit.NO, "unknown": Exit.UNKNOWN}.get(found.solutions, Exit.DONE)
 
 
-def _emit(
-    problem: Problem, result: Result, format: str, output: str | None, second: Tour | None = None
-) -> None:
+def _emit(problem: Problem, result: Result, formats: Formats, second: Tour | None = None) -> None:
     """Write the result. With no tour, a format that holds only tours leaves the file alone."""
-    if result.tour is not None or format in NEEDING_NO_TOUR:
-        # A reader that leaves has all that it wants, and the result keeps its exit status.
-        with suppress(BrokenPipeError), destination(output) as stream:
-            show(stream, problem, result, format)
-            if second:
-                stream.write(b"" if format == "json" else b"\n")
-                show(stream, problem, second, format)
-    elif output not in (None, "-"):
-        remark(f"knightstour: with no tour, {quoted(output)} is not written")
+    for path, format in formats.items():
+        if result.tour is not None or format in NEEDING_NO_TOUR:
+            # A reader that leaves has all that it wants, and the result keeps its exit status.
+            with suppress(BrokenPipeError), destination(path) as stream:
+                show(stream, problem, result, format)
+                if second:
+                    stream.write(b"" if format == "json" else b"\n")
+                    show(stream, problem, second, format)
+        elif path != "-":
+            remark(f"knightstour: with no tour, {quoted(path)} is not written")
 
 
 def show(stream: BinaryIO, problem: Problem, answer: Result | Tour, format: str) -> None:

@@ -1,10 +1,11 @@
 """Where a command's words go: results to standard output or a file, the rest to standard error."""
 
 import errno
+import io
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from enum import IntEnum
 from time import monotonic
 from typing import Any, BinaryIO
@@ -13,6 +14,9 @@ from ...model.result import Status
 from ...model.runtime.run import Progress, Tally
 from ...model.values import printable
 from ..files import atomic_file, check_path
+from ..saving import chosen_format
+
+Formats = dict[str, str]  # by the path of each output; `-` is standard output
 
 
 class Exit(IntEnum):
@@ -36,6 +40,8 @@ def standard_streams() -> Iterator[None]:
             descriptor = os.open(os.devnull, os.O_RDWR)
             os.set_inheritable(descriptor, True)
             setattr(sys, name, os.fdopen(descriptor, mode, errors="replace"))
+    if isinstance(getattr(sys.stdout, "buffer", None), io.RawIOBase):  # it may write only a part
+        sys.stdout = os.fdopen(sys.stdout.fileno(), "w", 1, sys.stdout.encoding, closefd=False)
     try:
         yield
     finally:
@@ -54,13 +60,21 @@ def remark(text: str) -> None:
         print(*map(printable, text.split("\n")), sep="\n", file=sys.stderr, flush=True)
 
 
-def check_destination(format: str, output: str | None) -> None:
-    """Refuse now what `destination` would refuse when the work is done."""
-    if output is None or output == "-":
-        if format in ("npy", "png") and sys.stdout.isatty():
-            raise ValueError(f"{format} is not text: write it to a file, as with -o tour.{format}")
-    else:
-        check_path(output)
+def output_formats(outputs: Sequence[str], format: str | None, among: Sequence[str]) -> Formats:
+    """The format of each `-o`. It refuses now what `destination` would when the work is done."""
+    formats = {path: chosen_format(format, path, among) for path in outputs or ["-"]}
+    for path, name in formats.items():
+        if path != "-":
+            check_path(path)
+        elif name in ("npy", "png") and sys.stdout.isatty():
+            raise ValueError(f"{name} is not text: write it to a file, as with -o tour.{name}")
+    return formats
+
+
+@contextmanager
+def destinations(formats: Formats) -> Iterator[list[tuple[BinaryIO, str]]]:
+    with ExitStack() as stack:
+        yield [(stack.enter_context(destination(path)), name) for path, name in formats.items()]
 
 
 @contextmanager

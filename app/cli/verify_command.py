@@ -8,13 +8,12 @@ import functools
 import io
 import json
 import math
-import os
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from hashlib import sha256
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 import numpy as np
@@ -29,7 +28,6 @@ from ...model.runtime.run import Run
 from ...model.symmetries import Symmetry, board_symmetries
 from ...model.tour import step_grid
 from ...model.values import plural, printable
-from ..files import suffix_of
 from ..formats.board_formats import GRAPH_SUFFIXES
 from ..formats.certificates import Checked, checked_certificate
 from ..formats.exports import is_export
@@ -56,7 +54,7 @@ from .options import (
     problem_options,
     single_option,
 )
-from .terminal import Exit, destination, remark
+from .terminal import Exit, destinations, output_formats, remark
 
 _FORMATS = ("text", "json", "csv")
 
@@ -119,7 +117,7 @@ def command(
     partial: bool,
     time_limit: float,
     dimacs: str | None,
-    output: str | None,
+    outputs: tuple[str, ...],
 ) -> Exit:
     """Check the tours in files, as they are, and name the first fault of each wrong one.
 
@@ -136,17 +134,13 @@ def command(
         raise ValueError("standard input can be read only once")
     if dimacs and len(files) > 1:
         raise ValueError("--dimacs is for one certificate at a time")
-    read = {os.path.realpath(file) for file in (*files, board) if file and file != "-"}
-    if output and output != "-" and os.path.realpath(output) in read:
-        raise ValueError(f"the report would replace {file_name(output)}, which is to be read")
     settings = list(_settings(files, board, read_as, options))
-    suffix = suffix_of(output)
-    format = format or (suffix if suffix in _FORMATS else "text")
+    formats = output_formats(outputs, format, _FORMATS)
     Run(time_limit=time_limit)  # refuses a bad limit before it is blamed on a file
     judge = functools.partial(partial_verdict, time_limit=time_limit)
-    report = Report(len(settings), format)
+    report = Report(len(settings))
 
-    def reports(file: str, setting: Setting) -> Iterator[str]:
+    def reports(file: str, setting: Setting) -> Iterator[Entry]:
         """Reads and checks the file at once; the reports are made as they are written."""
         setting = replace(setting, has_blanks=True) if partial else setting
         if checked := checked_certificate(file, setting.problem, options.applied_to, dimacs):
@@ -156,24 +150,26 @@ def command(
         tours = [so_far(tour, judge) for tour in tours] if partial else tours
         return report.tour_reports(file, understood(tours, setting))
 
-    with destination(output) as stream:
-        if format == "csv":
-            stream.write(f"{','.join(_COLUMNS)}\r\n".encode())
+    with destinations(formats) as streams, collector_paused():
+        for stream, name in streams:
+            stream.write(f"{','.join(_COLUMNS)}\r\n".encode() * (name == "csv"))
         for file, setting in settings:
             try:
-                with blaming(file), collector_paused():
-                    texts = reports(file, setting)
+                with blaming(file):
+                    entries = reports(file, setting)
             except (ValueError, OSError) as error:
-                if len(settings) == 1 and format != "csv":
+                if len(settings) == 1 and "csv" not in formats.values():
                     raise
                 blame = f"{file_name(file)}: "
                 reason = f"{blame}{error.strerror}" if isinstance(error, OSError) else str(error)
                 remark(f"knightstour: {reason}")
-                texts = iter([report.no_verdict(file, reason.removeprefix(blame))])
-            stream.writelines(text.encode() for text in texts)
-        if format == "text":
-            stream.write(report.totals().encode())
-    if format != "text" and (text := report.totals()):
+                entries = iter([report.no_verdict(file, reason.removeprefix(blame))])
+            for entry in entries:
+                for stream, name in streams:
+                    stream.write(entry.written(name).encode())
+        for stream, name in streams:
+            stream.write(report.totals().encode() if name == "text" else b"")
+    if "text" not in formats.values() and (text := report.totals()):
         remark(text.rstrip())
     return Exit.BAD_INPUT if report.unreadable else Exit.NO if report.invalid else Exit.DONE
 
@@ -208,25 +204,36 @@ def typed_setting(board: str | None, read_as: str | None, options: ProblemOption
     return replace(setting, leaper=leaper, wrap=options.wrap, has_blanks=has_blanks)
 
 
+class Entry(NamedTuple):
+    data: dict[str, Any]  # for JSON
+    text: str
+    columns: dict[str, Any]  # what only a table has
+
+    def written(self, format: str) -> str:
+        if format == "csv":
+            return _csv_row(self.data | self.columns)
+        return json.dumps(self.data) + "\n" if format == "json" and self.data else self.text
+
+
 class Report:
     """One run of `verify`, which counts its verdicts and groups its tours by symmetry."""
 
-    def __init__(self, files: int, format: str) -> None:
-        self._files, self._format = files, format
+    def __init__(self, files: int) -> None:
+        self._files = files
         self._kinds: Counter[str] = Counter()
         self._classes: dict[Hashable, tuple[int, list[str]]] = {}  # its number, and its tours
         self.invalid = self.unreadable = 0
 
-    def no_verdict(self, file: str, reason: str) -> str:
+    def no_verdict(self, file: str, reason: str) -> Entry:
         self.unreadable += 1
-        return _csv_row({"file": file, "reason": reason}) if self._format == "csv" else ""
+        return Entry({}, "", {"file": file, "reason": reason})
 
-    def certificate_reports(self, file: str, checked: Checked) -> Iterator[str]:
+    def certificate_reports(self, file: str, checked: Checked) -> Iterator[Entry]:
         data = {"format": VERSION, "file": file, **checked.data()}
         text = f"{file_name(file)}: {checked}\n"
         yield self._entry("certificate", data, text, read_as="a certificate")
 
-    def tour_reports(self, file: str, tours: list[ReadTour]) -> Iterator[str]:
+    def tour_reports(self, file: str, tours: list[ReadTour]) -> Iterator[Entry]:
         surveys = _surveys(tours, classed=self._files > 1 or len(tours) > 1)
         for number, (tour, (features, key)) in enumerate(zip(tours, surveys, strict=True), 1):
             data, title = report_data(tour, file) | features, file_name(file)
@@ -255,12 +262,10 @@ class Report:
             return f"no two tours are the same up to symmetry\n{totals}\n"
         return "".join(f"the same up to symmetry: {titles}\n" for titles in alike) + f"{totals}\n"
 
-    def _entry(self, kind: str, data: dict[str, Any], text: str, **columns: Any) -> str:
+    def _entry(self, kind: str, data: dict[str, Any], text: str, **columns: Any) -> Entry:
         self._kinds[kind] += 1
         self.invalid += not data["valid"]
-        if self._format == "csv":
-            return _csv_row(data | columns)
-        return json.dumps(data) + "\n" if self._format == "json" else text
+        return Entry(data, text, columns)
 
 
 def _csv_row(data: dict[str, Any]) -> str:

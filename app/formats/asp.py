@@ -24,7 +24,7 @@ Atoms = dict[tuple[str, int], list[Numbers]]  # by the predicate's name and arit
 _NUMBERS = r"(?:[0-9]{1,9}+(?![0-9])|[ ,]|\([0-9]{1,9}+, ?[0-9]{1,9}+\))++"
 _ATOM = re.compile(rf"\b([a-z]\w*+)\(({_NUMBERS})\)")  # `move(1,1,2,3)` or `at(7,(2,3))`
 _NAMED_ATOM = re.compile(r'\b([a-z]\w*+)\(((?:"[^"\n]*+"|[^()"\n])++)\)')  # `cycle(ely,"York")`
-_COMMENT = re.compile(r"%\*[^%]*\*%|%.*")  # `% a line` or `%* a block *%`
+_COMMENT = re.compile(r'("[^"\n]*+")|%\*[^%]*\*%|%.*')  # `% a line` or `%* a block *%`
 _ANSWER = re.compile(r"(?m)^(?=Answer: [0-9]|[ \t]*+$)")  # clingo's caption, or a blank line
 _INSTANCE = {("size", 1), ("size", 2), ("forbidden", 2), ("givenmove", 4)}
 
@@ -36,7 +36,7 @@ _NODES = re.compile(rf"\b(?:node|vtx|vertex)\({_NAME}(?:\.\.\s*+([0-9]{{1,12}})\
 
 def instance(text: str, asked: Asked) -> list[Problem]:
     """`size(n)`, with `forbidden(r,c)` for a hole and `givenmove(r,c,r,c)`, counted from 1."""
-    text = _COMMENT.sub("", text)
+    text = _COMMENT.sub(r"\1", text)
     text = _POOL.sub(lambda pool: " ".join(f"{pool[1]}({a})." for a in pool[2].split(";")), text)
     if _EDGE.search(text):
         return [graph_problem(with_numbers(_edges(text)), asked)]
@@ -157,8 +157,9 @@ def _walks(facts: list[Numbers], arity: int, width: int) -> Iterator[tuple[list[
     """The squares in order, and what is wrong with the atoms, if anything."""
     if arity == 2 * width:
         yield _chained([(fact[:width], fact[width:]) for fact in facts])
-    if arity == width + 1:
+    if arity == width + 1 and facts[0][0] >= 0:
         yield _by_step([(fact[0], fact[1:]) for fact in facts])
+    if arity == width + 1 and facts[0][-1] >= 0:
         yield _by_step([(fact[-1], fact[:-1]) for fact in facts])
     if arity == 2 * width + 1:
         yield _chained([(fact[1 : 1 + width], fact[1 + width :]) for fact in facts])

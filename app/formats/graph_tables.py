@@ -37,7 +37,7 @@ Rows = list[list[str]]
 _MARK = "(?:#|%|//)"
 _COMMENT = re.compile(rf"\n[ \t]*+{_MARK}.*")
 _REMARK = re.compile(rf"[ \t]{_MARK}(?![0-9]).*")  # after a line's cells, unlike `Dock #2`
-_SAID = re.compile(r"(?im)^[#%/ ]*+(?:(un)?directed\b(?![ \t]*+[,;\t])|(?<=% )(a)?sym\b)")
+_SAID = re.compile(r"(?im)^[#%/][#%/ ]*+(?:(un)?directed\b|(?<=% )(a)?sym\b)")  # SNAP and KONECT
 _SNAP_SIZES = re.compile(r"(?m)^# Nodes: ([0-9]{1,12}) Edges: ([0-9]{1,12})")
 _INNER_LIST = re.compile(r"""[\[(]((?:"[^"]*+"|'[^']*+'|[^][()"'])*+)[\])]""")
 _ITEM = re.compile(r"""("[^"]*+"|'[^']*+'|[^\s,]++)""")
@@ -124,7 +124,7 @@ def is_edge_list(text: str) -> bool:
     """Whether nodes recur, and none is joined to itself again and again, as a board's marks are."""
     rows = _top_rows(text)
     if any(map(_ends_in, rows[:9])) or _DATA.search(text[:TOP]):
-        return True
+        return not rows[2:] or [rows[1][0], rows[2][0]] != rows[0][1:3]  # unlike a matrix's labels
     pairs = [row[:2] for row in rows if 1 < len(row) < 4 + (not rows[0][0])]
     names, loops = {*chain(*pairs)} - {""}, [a for a, b in pairs if a == b]
     cells = [*chain(*rows)]
@@ -142,6 +142,7 @@ def edge_list(text: str, asked: Asked) -> list[Problem]:
         rows = table_rows(text)
         at = next((at for at, row in enumerate(rows[:9]) if _ends_in(row)), 0)
         if all(len(row) - row.count("") == 1 for row in rows[:at]):  # titles
+            said = said or _SAID.search("\n#".join(["", *chain(*rows[:at])]))
             rows = rows[at:]
         while rows[1:] and _are_sizes(rows):
             counts += map(int, " ".join(rows.pop(0)).split()[-2:])

@@ -35,7 +35,7 @@ from .board_formats import (
     signed_format,
 )
 from .exports import exported_problem
-from .graph_tables import is_adjacency, is_edge_list, is_matrix
+from .graph_tables import is_adjacency, is_edge_list, is_matrix, table_rows
 from .header import HEADER, has_board, header_line, stated_problem
 from .json_format import our_objects, problem_data, problem_from_data
 from .recognition.grids import (
@@ -54,7 +54,7 @@ from .text import VERSION, blaming, check_version, read_text
 _TABLES = {"edges": "an edge list", "matrix": "an adjacency matrix", "board": "a board"}
 # DOT, Pajek, GEXF, digraph6 and networkx's JSON
 _UNREAD = re.compile(
-    r"(?im)^(?:(?:strict )?(?:di)?graph\b[^{\n]*+\s*+\{|\*vertices|<gexf|&[?-~]++$)"
+    r"(?im)^(?:(?:strict )?(?:di)?graph\b[^{\n]*+\s*+\{(?!['}])|\*vertices|<gexf|&[?-~]++$)"
     r'|"nodes": *+\['
 )
 _GRAPHS = f"graphs are read as {', '.join(GRAPH_FORMATS)}, which --board-format names"
@@ -148,6 +148,7 @@ def parse_problems(
     except ValueError:
         if named or hole_mark is not None or _is_drawn(text):
             raise
+        table_rows(text)  # a table that is broken says why
         raise ValueError(f"found no board, and no graph: {_GRAPHS}") from None
 
 
@@ -407,7 +408,7 @@ def _check_skipped_lines(lines: list[Line], rows: list[Row], table: Table, hole:
 
 
 def _is_like_a_row(text: str, marks: set[str], width: int, is_near: bool) -> bool:
-    """Whether it has most of a row's marks, or half of them where the next row would stand."""
+    """Whether it has most of a row's marks, or any of them where the next row would stand."""
     cells = clues = 0
     for token in _TOKEN.findall(_PROSE.sub(" ", text)):
         among = sum(char in marks for char in token)
@@ -416,6 +417,5 @@ def _is_like_a_row(text: str, marks: set[str], width: int, is_near: bool) -> boo
         else:
             clues += token.isdigit()
     if is_near:
-        enough = max(min(width - 2, width / 2), 1)
-        return cells >= enough or (clues > 1 and cells + clues >= width - 1)
+        return cells > 0 or (clues > 1 and cells + clues >= width - 1)
     return cells > 1 and cells + clues >= width - 1

@@ -115,9 +115,9 @@ def board_line(problem: Problem, length: int, format: str) -> str:
     board = problem.board
     assert board
     shown = board.size if format in ("grid", "csv") else board.rows * board.cols
-    if board.leaper == KNIGHT and is_plane(board) and length == shown:
-        return ""
     leaving = {name: getattr(problem, name) for name in ("longest", "optional", "length")}
+    if board.leaper == KNIGHT and is_plane(board) and length == shown and not problem.optional:
+        return ""
     return header_line(Problem(board, **leaving), with_board=True) + "\n"
 
 
@@ -143,9 +143,8 @@ def _moves(tour: Tour) -> Iterator[str]:
 
 
 def _tsplib(problem: Problem, tour: Tour) -> Iterator[str]:
-    yield "NAME : knightstour\n" + (
-        f"COMMENT : {board_line(problem, 0, 'tour')}" if problem.board else ""
-    )
+    comment = f"COMMENT : {board_line(problem, 0, 'tour')}" if problem.board else ""
+    yield f"NAME : knightstour\n{comment}"
     is_bridged = not problem.closed and len(tour) == problem.size
     bridge = range(len(tour) + 1, len(tour) + 1 + BRIDGE * is_bridged)
     yield f"TYPE : TOUR\nDIMENSION : {len(tour) + len(bridge)}\nTOUR_SECTION\n"

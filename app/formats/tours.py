@@ -48,6 +48,7 @@ from .text import blaming, read_text
 from .tour_writers import BRIDGE
 
 _ONLY_NAMES = re.compile(r"(?:[-\s,;>]*+[A-Za-z]{1,2}+[0-9]++)++[-\s,;>.]*+")
+_NAME = re.compile(r"""  "[^"]*+" | '[^']*+' | [^\s,;]++  """, re.X)
 _FEW_NAMES = 8
 
 LARGEST_SMALL = 1_000_000  # entries; a longer list of squares is taken as we write it
@@ -198,7 +199,7 @@ def _named_nodes(text: str, line: int, setting: Setting) -> Iterator[tuple[Readi
     nodes = {printable(node).strip(): node for node in problem.graph}
 
     def named(row: str) -> list[Any]:
-        for names in ([row], row.split("->"), re.split(r"[\s,;]+", row.strip(" []"))):
+        for names in ([row], row.split("->"), _NAME.findall(row.strip(" []"))):
             found = [nodes.get(name.strip(), nodes.get(name.strip(" '\""))) for name in names]
             if 2 * sum(node is not None for node in found) > len(found):
                 pairs = zip(found, names, strict=True)

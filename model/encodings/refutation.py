@@ -5,6 +5,7 @@ The proof comes from a second run, because DRAT has no way to add a premise half
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import chain, combinations, compress, count, islice, takewhile
 from typing import Any
@@ -64,7 +65,9 @@ def _search(
     cadical = Cadical(run, with_proof=True)
     cadical.add([*clauses, *map(encoding.leaving, cuts)])
     _is_satisfiable(cadical, "writing the proof")
-    return cuts, [*_useful(cadical.solver.get_proof()), "0"]
+    proof = cadical.solver.get_proof()
+    os.write(cadical.solver.prfile.fileno(), b"\n")  # raises if its file was cut short for room
+    return cuts, [*_useful(proof), "0"]
 
 
 def _useful(proof: list[str]) -> Iterator[str]:

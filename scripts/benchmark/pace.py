@@ -35,9 +35,9 @@ def running_sum() -> Measure:
     return repeated(partial(np.cumsum, numbers, dtype=np.int32, out=numbers))
 
 
-def baseline(words: str) -> Measure:
+def baseline(words: str, before: str = "") -> Measure:
     program = os.environ.get("KNIGHTSTOUR_BASELINE", "knightstour")
-    return process(f"{shlex.quote(program)} {words}")
+    return process(f"{shlex.quote(program)} {words}", 1, before)
 
 
 def alternating(words: str, runs: int, first_run: bool = False) -> Measure:

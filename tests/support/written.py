@@ -159,7 +159,7 @@ LISTS = {
     "pairs with steps": lambda t: "step;row;col\n" + numbered("{0};{1[0]};{1[1]}\n", t),
     "pairs in sentences": lambda t: numbered("Step {}: the knight moves to {}\n", t),
     "pairs with colons": lambda t: numbered("{}: {}\n", t),
-    "named fields": lambda t: "".join(f"x={r} y={c}\n" for r, c in t),
+    "named fields": lambda t: "".join(f"x={c} y={r}\n" for r, c in t),
     "a member": lambda t: json.dumps({"size": [8, 8], "start": t[0], "path": list(t), "time": 0.5}),
     "names under a file name": lambda t: "tour1\n" + " ".join(names(t)),
     "a mapping": lambda t: str(dict(enumerate(successors(t), 1))),

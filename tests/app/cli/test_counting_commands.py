@@ -60,8 +60,9 @@ def test_a_box_is_written_layer_by_layer(cli):
     words += ["--hole", "0,0,1"]
     every = list(tours(box))
     expected = "".join(f"Tour {number}\n{tour}\n\n" for number, tour in enumerate(every, 1))
-    assert cli("list", *words).out == expected
-    assert cli("sample", *words).out == f"Tour 1\n{kt.sample(box)[0]}\n\n"
+    top = "knightstour 1 board=2x2x3 hole=0,0,1 leaper=0,1\n"
+    assert cli("list", *words).out == top + expected
+    assert cli("sample", *words).out == f"{top}Tour 1\n{kt.sample(box)[0]}\n\n"
     layers = cli("count", *words, "--all-starts").out.split("\n\n")
     figures = [str(sum(tour[0] == square for tour in every)) for square in box]
     assert [layer.split() for layer in layers] == [[figures[0], "#", *figures[1:5]], figures[5:]]

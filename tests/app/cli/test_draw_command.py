@@ -17,7 +17,7 @@ def test_the_readmes_picture_is_current(cli):
     [
         ("1 4 7 10\n12 9 2 5\n3 6 11 8", "valid: an open tour", 'class="path"'),
         ("1 4 7 10\n12 9 2 5\n3 6 11 4", "invalid: 4 stands", 'class="fault"'),
-        ("1 4 7 .\n. . 2 5\n3 6 . 8", "valid", 'class="path"'),
+        ("1 4 7 #\n# # 2 5\n3 6 # 8", "valid", 'class="path"'),
         ("a1 b3 b2", "invalid: step 2 on b3", 'class="fault"'),
         ("1 . . .\n. 9 . .\n. . . 8", "a board with 3 clues", "Fill in 1 to 12"),
         ("1 0 0 0\n0 0 0 0\n0 0 0 0", "a board with 1 clue", "Fill in 1 to 12"),
@@ -36,7 +36,7 @@ def test_tours_and_boards_are_told_apart(cli, tmp_path, content, remark, shown):
     ("words", "message"),
     [
         ("8x8", "name the picture"),
-        ("8x8 -o board.gif", ".svg, .png or .html"),
+        ("8x8 -o board.gif", "svg, png, html"),
         ("21x20 -o board.html", "up to 400 squares"),
         ("8x8 --minimize turns -o board.html", "a page to play on cannot honour minimize"),
         ("map.txt -o map.svg", "--hole-mark"),

@@ -137,7 +137,6 @@ def test_ctrl_c_stops_an_endless_job(backend):
         ("solve 5x5 --start a1 --start c3", "--start"),
         ("solve 3x4 --time-limit 1 --time-limit=9", "--time-limit"),
         ("solve 3x4 --hole a1 --hole d1 --closed --closed --seed 1 --seed 9", "--seed"),
-        ("solve 3x4 -o a.json --output a.svg", "--output"),
         ("compare 3x4 --random-holes 1 --random-holes 9 --backends nothing", "--random-holes"),
         ("verify nothing --board 5 --board 9", "--board"),
     ],

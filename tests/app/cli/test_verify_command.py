@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import sys
 from itertools import pairwise
 from pathlib import Path
@@ -36,10 +37,9 @@ def test_a_report_says_how_the_file_was_read(cli, file):
     run = cli("verify", file(SMALL))
     assert run.status == 0
     assert run.out.splitlines()[:2] == [
-        "tour.txt: valid: an open tour",
+        "tour.txt: valid: an open tour; the board is taken to be 3x4",
         "  read as a grid numbered from 1, on 3x4 (inferred)",
     ]
-    assert "--board" in run.out
     assert "inferred" not in cli("verify", "tour.txt", "--board", "3x4").out
 
 
@@ -170,6 +170,22 @@ def test_tours_that_are_the_same_up_to_symmetry(cli, file):
     reports = map(json.loads, cli("verify", *files, "--format", "json").out.splitlines())
     assert [report["symmetry_class"] for report in reports] == [1, 2, 1, 2, 3, None]
     assert "no two tours are the same" in cli("verify", "a.txt", "e.txt").out
+
+
+@pytest.mark.parametrize("board", ["5x6 --closed", "3x8 --hole 0,0", "3x4 --wrap torus --limit 30"])
+def test_grids_in_bulk_are_judged_as_they_are_alone(cli, file, board):
+    top, *grids = re.split(r"Tour \d+\n", cli("list", *board.split(), "--backend", "dfs").out)
+    grids = grids[:12] * 2
+    grids[0] = re.sub(r"\b[23]\b", lambda step: str(5 - int(step[0])), grids[0])
+    grids[5] = re.sub(r"\b7\b", "8", grids[5])
+
+    def reports(*texts):
+        files = [file(top + text, f"{n}.txt") for n, text in enumerate(texts)]
+        lines = cli("verify", *files, "--format", "json").out.splitlines()
+        return [json.loads(line) | {"file": None, "line": None} for line in lines]
+
+    assert reports("".join(grids)) == reports(*grids)
+    assert [report["valid"] for report in reports("".join(grids))].count(False) == 2
 
 
 def test_the_sixteen_tours_of_3x4_are_three(cli, file):

@@ -42,11 +42,17 @@ def test_a_table_from_a_web_page(problem):
     assert problem(text) == kt.Problem(kt.Board(2, 3, holes=[(0, 0)]), clues={2: (1, 2)})
 
 
-def test_a_skipped_line_with_a_mark_is_reported(problem, caplog):
-    assert problem("A board\n.....\n.....\n").size == 10
-    assert not caplog.text
+def test_a_line_with_a_mark_is_a_title_only_apart_from_the_rows(problem):
     assert problem("A board\n.....\n.....\n\nA hole would be #\n").size == 10
-    assert "line 5, 'A hole would be #'" in caplog.text
+    with pytest.raises(ValueError, match="line 3, 'A hole would be #', is no row"):
+        problem(".....\n.....\nA hole would be #\n")
+
+
+def test_the_first_line_is_read_whole(problem):
+    with pytest.raises(ValueError, match="start= twice"):
+        problem("knightstour 1 start=0,0 start=2,2\n...\n...\n...")
+    puzzle = kt.Problem(kt.Board(2, 3, holes=[(0, 2)]), clues={2: (1, 0)})
+    assert problem("knightstour 1 board=2x3\n..#\n2 . .") == puzzle
 
 
 def test_an_asp_instance(problem):

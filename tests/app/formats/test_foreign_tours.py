@@ -3,6 +3,7 @@
 import random
 from itertools import pairwise
 
+import networkx as nx
 import pytest
 
 import knightstour as kt
@@ -89,7 +90,9 @@ def test_a_puzzle_is_no_part_of_its_answer(read, blank):
     tour = kt.solve(FRAME, backend="dfs").tour
     answer = grid(tour, hole="")
     puzzle = [[step if step in (1, "") else blank for step in row] for row in answer]
-    [found] = read(f"Puzzle:\n{table(puzzle, '{:>3}')}\nAnswer:\n{table(answer, '{:>3}')}")
+    [found] = read(
+        f"Puzzle:\n{table(puzzle, '{:>3}')}\nAnswer:\n{table(answer, '{:>3}')}", hole_mark=""
+    )
     assert (found, found.verdict.fault) == (tour, None)
     assert "skipped" in found.reading.notes[0]
 
@@ -207,3 +210,34 @@ def test_a_cycle_of_moves_is_numbered_as_the_problem_says(read, demand):
     problem = kt.Problem(CYCLE.board, closed=True, **demand)
     for text in " ".join(atoms(CYCLE)), str(successors(CYCLE)):
         assert read(text, board=problem)[0].verdict
+
+
+def test_in_a_dense_graph_no_reading_wins_by_giving_a_tour(read):
+    graph = nx.complete_graph(range(1, 6))
+    with pytest.raises(ValueError, match="or successors: choose with --read-as"):
+        read("succ = [2, 3, 1, 5, 4];", board=graph)
+    assert not read("[2, 3, 1, 5, 4]", board=graph, read_as="successors")[0].verdict
+    assert read("2\n3\n1\n5\n4", board=graph)[0].verdict
+    graph.remove_edge(4, 5)
+    with pytest.raises(ValueError, match=r"may be successors.*visiting order"):
+        read("2\n4\n5\n3\n1", board=kt.Problem(graph, closed=True))
+
+
+def test_x_is_a_column_unless_the_verdict_hangs_on_it(read):
+    tour = kt.solve(kt.Problem(kt.Board(5), start=(0, 2))).tour
+    text = "".join(f"x = {col}, y = {row}\n" for row, col in tour)
+    assert read(text, board=kt.Problem(tour.board, start=(0, 2)))[0].verdict
+    with pytest.raises(ValueError, match="x and y may be meant otherwise"):
+        read(text, board=kt.Problem(tour.board, start=(2, 0)))
+
+
+def test_one_very_wrong_grid_does_not_void_a_file(read):
+    snake = [[2, 1, 3, 4], [8, 7, 6, 5], [9, 12, 11, 10]]
+    found = read(f"{boxed(grid(solved(3, 4)))}\n{boxed(snake)}")
+    assert [tour.verdict.valid for tour in found] == [True, False]
+
+
+def test_steps_that_show_only_two_digits_get_no_verdict(read):
+    tour = solved(10, 11)
+    with pytest.raises(ValueError, match="last two digits"):
+        read(table([[step % 100 for step in row] for row in grid(tour)], "{:02}"), board=tour.board)

@@ -54,7 +54,7 @@ def exercise(path, board=None, read_as=None):
         message = str(error)
     else:
         for tour in tours:
-            assert next(Report(1, "text").tour_reports("file", [tour])).startswith("file: ")
+            assert next(Report(1).tour_reports("file", [tour])).text.startswith("file: ")
             picture_bytes(tour, "svg")
         return
     assert not any(word in message for word in ("array", "argmax", "int()", "unpack", "max("))

@@ -155,3 +155,64 @@ def test_a_direction_is_kept_or_refused(cli, saved, tmp_path):
         assert cli("solve", board, "--directed").status == 2
     with pytest.raises(ValueError, match=r"not symmetric.*--directed"):
         kt.read_problem(saved(matrix(problem.graph)), format="matrix")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "wanted"),
+    [
+        ("from,to,length,weight\na,b,1,50\nb,c,2,7", {}, {"ab": 50, "ba": 50, "bc": 7, "cb": 7}),
+        (
+            "from,to,km,min\na,b,1,50\nb,a,2,7",
+            {"weight": "min", "directed": True},
+            {"ab": 50, "ba": 7},
+        ),
+        ("a b 1\nb a 9\nb c 2\nb c 5", {"directed": False}, {"ab": 1, "ba": 1, "bc": 2, "cb": 2}),
+        ("from,to,oneway\na,b,yes\nb,c,no", {}, {"ab": 1, "bc": 1, "cb": 1}),
+        ("a -> b\nb -> c", {"directed": False}, {"ab": 1, "ba": 1, "bc": 1, "cb": 1}),
+        ("a b c\nb\nc", {"format": "adjacency"}, {"ab": 1, "ba": 1, "ac": 1, "ca": 1}),
+        ("p sp 2 1\na 1 2 7", {}, {"12": 7}),
+        ("edge(a,b;b,c).", {"directed": True}, {"ab": 1, "bc": 1}),
+        (
+            '<graphml><key id="w" for="all" attr.name="weight" attr.type="int"><default>9</default>'
+            '</key><key id="n" for="node" attr.name="name" attr.type="string"/>'
+            '<graph edgedefault="directed"><node id="0"><data key="n">a</data></node><node id="1">'
+            '<data key="n">b</data></node><edge source="0" target="1"/></graph></graphml>',
+            {},
+            {"ab": 9},
+        ),
+    ],
+)
+def test_weights_and_direction_are_the_files_or_the_users(saved, text, options, wanted):
+    graph = kt.read_problem(saved(text), **options).graph
+    assert {f"{a}{b}": weight for a, b, weight in arcs(graph)} == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("from,to,km,min\na,b,1,50\nb,c,2,7", "name 'km' or 'min' with weight="),
+        ("from;to;cost\na;b;1,200\nb;c;3", "must be a number.*'1,200'"),
+        ("from,to,km\na,b,\nb,c,3", "must be a number.*''"),
+        ("from,to,direction\na,b,north\nb,c,east", "'direction' may give the edges a direction"),
+        ("a b 1\nb a 9\nb c 1", "the way back 9: give --directed"),
+        ("start end\nstart a\na b\nb end", "may be a heading or an edge"),
+        ("New York Boston\nBoston Albany\nAlbany Troy", "'New York Boston' is no edge"),
+        ("a,b\nb,c # far\nc,a", "may be a comment"),
+        ("a -> b c\nb -> c", "'b c' is no node"),
+        ("1 5 2\n2 1 3\n3 2 4\n4 3 5\n5 4 1", "weighted edges, or lists of neighbours"),
+        ("a: b c\nb: a\nc: b", "not symmetric"),
+        ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 3,5", "line 3"),
+    ],
+)
+def test_no_weight_or_edge_is_guessed(saved, text, message):
+    with pytest.raises(ValueError, match=message):
+        kt.read_problem(saved(text)).replace(minimize="weight")
+
+
+def test_weights_under_another_name():
+    graph = nx.MultiGraph([(1, 2, {"km": 9}), (1, 2, {"km": 4}), (2, 3, {"km": 3})])
+    assert kt.solve(kt.Problem(graph, minimize="weight", weight="km")).objective == 7
+    with pytest.raises(ValueError, match="name 'km' with weight="):
+        kt.Problem(graph, minimize="weight")
+    with pytest.raises(ValueError, match="no attribute 'miles'"):
+        kt.Problem(graph, weight="miles")

@@ -1,14 +1,12 @@
 """A file may be refused, but a right tour is never invalid, and a board never loses a row."""
 
 from itertools import pairwise
-from unittest.mock import patch
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import knightstour as kt
-from knightstour.app.formats import problems
 from written import cells, grid, names, solved, successors
 
 SHAPES = [(3, 4), (5, 5), (6, 6, True), (7, 3), (8, 8, True)]
@@ -86,25 +84,22 @@ def damaged_boards(draw):
     holes = draw(st.sets(st.tuples(st.integers(0, rows - 1), st.integers(0, cols - 1)), max_size=5))
     table = [[hole if (r, c) in holes else square for c in range(cols)] for r in range(rows)]
     at = draw(st.sampled_from([0, rows - 1, rows // 2]))
-    for col in (damaged := draw(st.sets(st.integers(0, cols - 1), max_size=2))):
+    for col in draw(st.sets(st.integers(0, cols - 1), max_size=2)):
         table[at][col] = draw(st.sampled_from(STRAYS))
     lines = list(map(draw(st.sampled_from(["", " ", ",", "\t", " | "])).join, table))
     lines[at] = draw(st.sampled_from(["{}"] * 10 + DECORATIONS)).format(lines[at])
     title = draw(st.sampled_from(["", "", "My board\n", "knightstour 1 closed\n"]))
-    return title + "\n".join(lines), hole, rows, damaged
+    return title + "\n".join(lines), hole, rows
 
 
 @pytest.mark.thorough
 @settings(max_examples=300)
 @given(case=damaged_boards())
-@example(case=(".sx.\nxxxx\nxxxx\n.xx.", ".", 4, set()))
+@example(case=(".sx.\nxxxx\nxxxx\n.xx.", ".", 4))
 def test_a_board_never_loses_a_row_in_silence(saved, case):
-    text, hole, rows, damaged = case
+    text, hole, rows = case
     try:
-        with patch.object(problems, "log") as log:
-            problem = kt.read_problem(saved(text), hole_mark=hole)
+        problem = kt.read_problem(saved(text), hole_mark=hole)
     except ValueError:
         return
-    if problem.board.rows != rows:
-        assert log.warning.called
-        assert damaged, "a row whose cells are all there is read, or the file is refused"
+    assert problem.board.rows == rows

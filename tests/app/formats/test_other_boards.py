@@ -116,7 +116,7 @@ def test_a_tour_of_one_kind_of_board_is_none_of_another(cli, format):
 
 
 def test_a_missing_seam_is_pointed_out(cli):
-    kt.save(solved(BOARDS["3x5 --wrap cylinder"]), "tour.txt")
+    Path("tour.txt").write_text(str(solved(BOARDS["3x5 --wrap cylinder"])))
     run = cli("verify", "tour.txt")
     assert (run.status, "that is --wrap cylinder" in run.out) == (1, True)
 

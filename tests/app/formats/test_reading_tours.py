@@ -37,17 +37,21 @@ def test_every_style_shows_a_wrong_move(read, style):
 @pytest.mark.parametrize("style", GRIDS)
 def test_a_grid_shows_its_holes(read, style):
     tour = solved(6, 7, holes=HOLES)
-    for board in (None, tour.board):
-        [found] = read(GRIDS[style](tour), board=board)
+    text = GRIDS[style](tour)
+    for board in (None, tour.board) if "#" in text else [tour.board]:
+        [found] = read(text, board=board)
         assert found.verdict
         assert found == tour
 
 
 @pytest.mark.parametrize("gap", [" ", ",", "|", "\t"])
 @pytest.mark.parametrize("mark", ["", ".", "__", "--", "x", "XX", "*", "0", "-1", "■"])
-def test_any_mark_may_be_a_hole(read, mark, gap):
+def test_any_mark_may_be_a_hole_if_the_user_says_so(read, mark, gap):
     tour = solved(6, 7, holes=HOLES)
-    [found] = read(table(grid(tour, hole=mark), gap=gap))
+    text = table(grid(tour, hole=mark), gap=gap)
+    with pytest.raises(ValueError, match="--hole-mark"):
+        read(text)
+    [found] = read(text, hole_mark=mark)
     assert found.verdict
     assert found == tour
 
@@ -123,7 +127,8 @@ def test_successors_that_make_two_cycles(read):
 def test_a_given_board_shows_what_an_inferred_one_hides(read):
     stuck = table(grid(kt.Tour(kt.Board(5), solved(5, 5)[:20]), hole=0))
     [lenient], [strict], [told] = (
-        read(stuck, **options) for options in ({}, {"board": kt.Board(5)}, {"hole_mark": "#"})
+        read(stuck, **options)
+        for options in ({"hole_mark": "0"}, {"board": kt.Board(5)}, {"hole_mark": "#"})
     )
     assert lenient.verdict
     assert "5 holes (inferred)" in lenient.read_as
