@@ -10,7 +10,7 @@ from ..pictures.pages import check_size
 from ..pictures.searches import LARGEST_TRACED, search_bytes
 from ..tracing import Trace
 from .options import ProblemOptions, output_option, problem_options, seed_option, single_option
-from .terminal import destination, progress_line, remark
+from .terminal import destinations, progress_line, remark
 
 
 @click.command("trace", short_help="Watch searches on a page, or draw their trees.")
@@ -20,18 +20,21 @@ from .terminal import destination, progress_line, remark
 @single_option("--time-limit", default=10.0, metavar="SECONDS", help="For each search [10].")
 @seed_option
 @output_option
-def command(board: str, options: ProblemOptions, backends: str, output: str, **limits: Any) -> None:
+def command(
+    board: str, options: ProblemOptions, backends: str, outputs: tuple[str, ...], **limits: Any
+) -> None:
     """Replay dfs, static, warnsdorff or greedy on an .html page, or draw the trees as .svg or .png.
 
     \b
     knightstour trace 5x5 --start a1 --backends dfs,warnsdorff -o search.html
     """
-    problem, format = options.problem(board), picture_format(output or "")
+    problem, formats = options.problem(board), {p: picture_format(p) for p in outputs or [""]}
     check_size(problem, LARGEST_TRACED, "trace draws", "kt.trace takes more")
     traces = [Trace(problem, name.strip(), Run(**limits)) for name in backends.split(",")]
-    with destination(output) as stream:
+    with destinations(formats) as streams:
         for trace in traces:
             with progress_line() as progress:
                 trace.record(Run(**limits, progress=progress))
             remark(trace.summary())
-        stream.write(search_bytes(problem, traces, format))
+        for stream, format in streams:
+            stream.write(search_bytes(problem, traces, format))

@@ -11,6 +11,7 @@ import modelling
 import own_rules
 import pace
 import peers
+import reading
 import records
 import several_walks
 import tracing
@@ -109,6 +110,7 @@ GROUPS: dict[str, dict[str, dict[str, Contender]]] = {
         **command("solve 1000x1000 -o tour.png"),
         **command("solve 10000x10000 --closed -o tour.npy"),
     },
+    "reading": reading.GROUP,
     "compare": {"10,000 small runs": {"knightstour": comparing}},
     "boards": boards.GROUP,
     "modelling": modelling.GROUP,

@@ -62,6 +62,7 @@ def test_a_suffix_of_another_verb_is_refused(cli, verb):
         ("verify t.txt", {"json": "{", "csv": "file,", "txt": "t.txt: valid"}),
         ("export 3x4", {"cnf": "c", "mzn": "%"}),
         ("draw t.txt", {"svg": "<", "html": "<"}),
+        ("trace 3x4", {"svg": "<", "html": "<"}),
         ("puzzle 3x4", {"svg": "<", "txt": ""}),
     ],
 )
