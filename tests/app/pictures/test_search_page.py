@@ -104,7 +104,7 @@ def test_a_greedy_walk_opens_where_it_went_wrong(opened):
     step = int(re.search(r"^It gave up: .* By step (\d+)", story)[1])
     walk = kt.solve(problem, backend="greedy-order").walk
     assert "d8, b7, c6, and a5 can no longer be reached" in story
-    assert kt.verify(problem, walk[:step], partial=True).completion == "impossible"
+    assert kt.verify(problem, walk[:step], partial=True).completion == "stuck"
 
 
 # What the page says at each placement of its first search.
