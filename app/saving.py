@@ -111,6 +111,8 @@ def file_bytes(
         return map(str.encode, problem_file(problem, format))
     if format == "json":
         return map(str.encode, json_text(problem, answer))
+    if isinstance(answer, Result) and answer.others:
+        raise ValueError(f"{format} holds one walk: write .json, or each of result.tours")
     tour = answer if isinstance(answer, Tour) else answer.tour
     if tour is None:
         raise ValueError(f"there is no tour to write as {format}: JSON can hold the reason")

@@ -74,13 +74,20 @@ def json_text(problem: Problem, answer: Result | Tour) -> Iterator[str]:
     else:
         data |= {"status": answer.status.value, "reason": answer.reason, "tour": None}
         data |= {"backend": answer.backend, "seconds": answer.seconds, "nodes": int(answer.nodes)}
-        for name in ("objective", "bound", "optimal") if aim(problem) else ():
+        for name in ("objective", "bound", "optimal") if aim(problem) or answer.objectives else ():
             data[name] = json_value(getattr(answer, name))
         if witness := answer.witness:
             squares = list(map(node_writer(problem), witness.squares))
             data["witness"] = {"kind": witness.kind, "squares": json_value(squares)}
         walk = json_value(list(map(node_writer(problem), answer.walk or ())))
-        data |= {k: v for k, v in (("backtracks", answer.backtracks), ("walk", walk)) if v}
+        others = [
+            {"problem": problem_data(own), "tour": json_value([*map(node_writer(own), other)])}
+            for own, other in zip(answer.problems[1:], answer.tours[1:], strict=True)
+        ]
+        more = {"backtracks": answer.backtracks, "walk": walk, "broken": answer.broken}
+        more |= {"others": others, "partitioned": answer.partitioned}
+        more["objectives"] = answer.objectives[1:] and answer.objectives
+        data |= {name: value for name, value in more.items() if value}
     text = json.dumps(data) + "\n"
     if tour is None:
         yield text

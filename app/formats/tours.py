@@ -18,10 +18,11 @@ from numpy.typing import NDArray
 from ...model.board import MOST_SIDES, Board, is_plane, leaps, size_name
 from ...model.checker import Notation
 from ...model.checker.geometry import are_leaps
+from ...model.checker.walks import partition_fault
 from ...model.problem import Problem, ProblemLike, as_problem, node_name
 from ...model.squares import pair_name
 from ...model.tour import PIECE, Tour, Trail
-from ...model.values import printable, quoted
+from ...model.values import as_list, printable, quoted
 from ..files import FilePath
 from .asp import answer_sets
 from .board_formats import signed_format
@@ -105,7 +106,8 @@ def is_array(path: FilePath) -> bool:
 
 def parse_tours(text: str, setting: Setting) -> list[ReadTour]:
     if objects := our_objects(text):
-        return [_json_tour(data, setting) for data in objects if data.get("tour") is not None]
+        found = (data for data in objects if data.get("tour") is not None)
+        return [tour for data in found for tour in _json_tours(data, setting)]
     has_words = re.search("[A-Za-z]", text) and "TOUR_SECTION" not in text  # spares slow searches
     if has_words and (answers := solver_answers(text, setting)) is not None:
         return answers
@@ -157,6 +159,22 @@ def _parts(text: str, setting: Setting) -> Iterator[tuple[str, int, Setting]]:
         at, line = header.end(), line + part.count("\n")
         known = _stating(stated_problem(header), setting) if has_board(header) else setting
     yield text[at:], line, known
+
+
+def _json_tours(data: Data, setting: Setting) -> list[ReadTour]:
+    """Each of several walks has its own problem. The last answers for their partition."""
+    others = as_list(data.get("others", []), "others")
+    if not all(isinstance(each, dict) and {"problem", "tour"} <= each.keys() for each in others):
+        raise ValueError("each of the others must have a problem and a tour")
+    if not data.get("partitioned"):
+        return [_json_tour(data, setting), *(_json_tour(each, Setting()) for each in others)]
+    own = problem_from_data(data["problem"])
+    if setting.problem == Problem(own.board or own.graph):
+        setting = Setting()
+    *tours, last = _json_tours(data | {"partitioned": False}, setting)
+    fault = partition_fault([tour.problem for tour in (*tours, last)], [*tours, last])
+    notes = () if fault else ("with those before it, this walk partitions the squares",)
+    return [*tours, ReadTour(replace(last.reading, flaw=fault, notes=notes), last.source)]
 
 
 def _json_tour(data: Data, setting: Setting) -> ReadTour:

@@ -1,8 +1,10 @@
 """Several walks, ranked objectives and soft rules, against brute force."""
 
+import json
 import pickle
 import random
 import re
+from dataclasses import replace
 from itertools import combinations, product
 
 import networkx as nx
@@ -337,3 +339,33 @@ def test_a_model_is_compared_in_other_processes(tmp_path):
     runs = kt.compare(model, {"cpsat": "cpsat", "mine": lambda problem, run: None}, workers=2)
     assert [(row.status, row.objective) for row in runs] == [("found", 0), ("unsupported", None)]
     runs.write(tmp_path / "report.html")
+
+
+@pytest.mark.parametrize("place", [WAZIR, nx.cycle_graph("abcdefghijkl")])
+def test_walks_are_saved_and_verified(place, tmp_path):
+    result = shared(*(kt.Problem(place, length=4) for _ in range(3))).solve()
+    kt.save(result, path := tmp_path / "walks.json")
+    for board in None, place:
+        read = kt.read_tours(path, board=board)
+        assert [list(tour) for tour in read if tour.verdict] == list(map(list, result.tours))
+    data = json.loads(path.read_text())
+    data["others"][0]["tour"] = data["tour"]
+    path.write_text(json.dumps(data))
+    assert "do not partition" in kt.read_tours(path)[-1].verdict.fault
+    second, third = result.others
+    for tour, fault in (
+        (result.tour, "do not partition"),
+        (kt.Tour(place, second.tour[1:]), "walk 2"),
+    ):
+        wrong = replace(result, others=(replace(second, tour=tour), third))
+        assert fault in kt.verify(place, wrong).fault
+    assert not kt.verify(kt.Problem(place, length=5), result)
+    with pytest.raises(ValueError, match="holds one walk"):
+        kt.save(result, tmp_path / "walks.txt")
+
+
+def test_a_plain_result_is_saved_with_no_key_of_a_model(tmp_path):
+    kt.save(TourModel("3x4").solve(), path := tmp_path / "tour.json")
+    assert (
+        not {"others", "partitioned", "broken", "objectives"} & json.loads(path.read_text()).keys()
+    )
