@@ -1,7 +1,7 @@
 """Looks for several walks whose value is next to the LP's bound, before any worse ones.
 
-That bound is mostly tight, but the moves are hard to deal out to the walks. Under a cap on the
-objective, reduced costs rule out most moves at once, and the best solution is the best of all.
+Where a move costs the same both ways that bound is mostly tight, but the moves are hard to deal out
+to the walks. A cap on the objective rules most of them out, and the best under it is optimal.
 """
 
 from ...runtime.run import Run
@@ -16,8 +16,11 @@ _GAPS = (1e-9, 0.0003, 0.001, 0.003, 0.01)  # above the bound, as shares of it
 
 def capped(formulation: Formulation, run: Run) -> Answer | None:
     """A solution, if a fixed effort finds one. It is `settled` if it is the best."""
-    is_small = sum(walk.network.size for walk in formulation.walks) <= _LARGEST
-    if not is_small or wants_one_search(run) or formulation.cp.proto.objective.domain:
+    if (
+        not _is_suited(formulation)
+        or wants_one_search(run)
+        or formulation.cp.proto.objective.domain
+    ):
         return None
     trial, news = formulation.copy(run), list[Answer]()
     for walk in trial.walks:
@@ -36,3 +39,12 @@ def capped(formulation: Formulation, run: Run) -> Answer | None:
         if not answer.settled:
             break
     return None if first.values is None else first
+
+
+def _is_suited(formulation: Formulation) -> bool:
+    costs = formulation.objective.terms if formulation.objective else {}
+    return sum(walk.network.size for walk in formulation.walks) <= _LARGEST and all(
+        costs.get(forth.index) == costs.get(walk.circuit.arcs.get((b, a), forth).index)
+        for walk in formulation.walks
+        for (a, b), forth in walk.circuit.arcs.items()
+    )
