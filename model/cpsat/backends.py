@@ -18,7 +18,7 @@ from ..result import Outcome, Status, listener_of
 from ..runtime.run import LARGEST_SEED, Run
 from .conflicts import blame_clues
 from .formulation import Formulation
-from .solver import FIX_TO_HINT, check_parameters, statistics
+from .solver import FIX_TO_HINT, Answer, check_parameters, statistics
 from .strategies.parameters import BARE, attempts, parameters_for
 from .strategies.portfolio import Portfolio
 from .strategies.windows import REPAIR_HONOURS, TwoFactorRepair
@@ -52,19 +52,15 @@ def better_tours(
 ) -> Iterator[Outcome]:
     """The prover for the driver. `effort` limits it, in CP-SAT's deterministic seconds."""
     if best.path is None:
-        formulation = Formulation(network, run)
+        formulation, start = Formulation(network, run), None
         if network.problem.uncrossed and not network.closed:
             # Keep one of the starts that the board's symmetry makes alike. No length is lost.
             for node in np.flatnonzero(lowest_alike(network) != np.arange(network.size)).tolist():
                 formulation.cp.add(formulation.circuit.arc(network.hub, node) == 0)
     else:
         formulation = _started_from(path_of(best), network, run)
-        formulation.hint_solution(formulation.answer)
-    outcome = formulation.solve(
-        run,
-        {**parameters_for(network), "max_deterministic_time": effort},
-        listener_of(network.problem, run),
-    )
+        start = Answer(formulation.answer.values)  # its bound holds for this tour alone
+    outcome = Portfolio(formulation, run, effort).solve(listener_of(network.problem, run), start)
     yield _with_blame(outcome, network, run)
 
 

@@ -39,7 +39,7 @@ class Steps:
         self.circuit = circuit
         self._places: dict[Pair, IntVar] = {}
         cp, network, begins = circuit.cp, circuit.network, _begins(circuit)
-        self.begins = begins
+        self.begins = begins if network.may_begin_anywhere else []  # negations cannot be copied
         least = 0 if may_leave_out(network.problem) else 1
         names = circuit.names[: network.size]
         self.variables = [cp.new_int_var(least, network.size, f"step {name}") for name in names]
@@ -128,7 +128,7 @@ class Places:
         circuit, cp, places = self.circuit, self.circuit.cp, self.literals
         moves = _moves_by_direction(circuit.network)
         for node in watched(range(circuit.network.size), circuit.run):
-            cp.add_exactly_one(places[node].values())
+            cp.add_exactly_one([*places[node].values(), ~circuit.visits(node)])
             for step, place in places[node].items():
                 for direction, end in (1, (node, circuit.hub)), (-1, (circuit.hub, node)):
                     beside = _beside(circuit.network, step, direction)
@@ -152,7 +152,8 @@ class Places:
         """For each node, its step as an integer."""
         circuit, size, variables = self.circuit, self.circuit.network.size, []
         for node in range(size):
-            variables.append(circuit.cp.new_int_var(1, size, f"step {circuit.names[node]}"))
+            least = int(not circuit.network.optional[node])
+            variables.append(circuit.cp.new_int_var(least, size, f"step {circuit.names[node]}"))
             self._define(node, variables[node], one_by_one=True)
         return variables
 
@@ -166,7 +167,8 @@ class Places:
             named = list(range(len(variables)))
         for node, variable in watched(enumerate(variables), self.circuit.run):
             self._define(node, variable, one_by_one=node in named)
-        self.circuit.cp.add_all_different(variables[node] for node in named)
+        optional = self.circuit.network.optional  # those that are left out share the step 0
+        self.circuit.cp.add_all_different(variables[v] for v in named if not optional[v])
 
     def _define(self, node: int, variable: IntVar, one_by_one: bool) -> None:
         places = self.literals[node]
@@ -186,9 +188,9 @@ def _tie(circuit: CircuitModel, variable: IntVar, step: int, place: IntVar) -> N
 
 def candidates_of(circuit: CircuitModel) -> Candidates | None:
     """Where a walk between the clues could stand; None if that is much, or its length is open."""
-    network, size = circuit.network, circuit.network.size
-    given = {1: 0} if network.free_cycle else pins(network)
-    if may_leave_out(network.problem) or (not given and size**2 > MOST_PLACES):
+    network, size, length = circuit.network, circuit.network.size, circuit.network.length
+    given = pins(network) | ({} if (origin := origin_of(network)) is None else {1: origin})
+    if length is None or (not given and size * length > MOST_PLACES):
         return None
     free = set(range(size)).difference(given.values())
     candidates = {step: {node} for step, node in given.items()}
@@ -204,7 +206,7 @@ def candidates_of(circuit: CircuitModel) -> Candidates | None:
                 if places > (4 if direction == 1 else 1) * MOST_PLACES:  # the way back thins out
                     return None
                 last, step = step, _beside(network, step, direction)
-    steps = {step: candidates.get(step, free) for step in range(1, size + 1)}
+    steps = {step: candidates.get(step, free) for step in range(1, length + 1)}
     return steps if sum(map(len, steps.values())) <= MOST_PLACES else None
 
 
@@ -217,8 +219,8 @@ def _moves_by_direction(network: Network) -> dict[int, list[list[int]]]:
 
 
 def _beside(network: Network, step: int, direction: int) -> int | None:
-    step, size = step + direction, network.size
-    return (step - 1) % size + 1 if network.closed or 1 <= step <= size else None
+    step, last = step + direction, network.length or network.size
+    return (step - 1) % last + 1 if network.closed or 1 <= step <= last else None
 
 
 def add_side_constraints(circuit: CircuitModel, steps: Steps | Places | None) -> None:

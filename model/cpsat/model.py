@@ -56,7 +56,7 @@ class CircuitModel:
 
     def path(self, values: Values) -> Ints:
         """The nodes in visiting order, given the value of each of the model's variables."""
-        taken = self._pairs[values[self.indices] == 1].tolist()
+        taken = self.pairs[values[self.indices] == 1].tolist()
         [cycle] = cycles_along({tail: head for tail, head in taken if tail != head})
         return numbered(self.network, cycle)
 
@@ -93,7 +93,7 @@ class CircuitModel:
         return np.array([arc.index for arc in self.arcs.values()], np.int32)
 
     @cached_property
-    def _pairs(self) -> Ints:
+    def pairs(self) -> Ints:
         return np.array(list(self.arcs), np.int32)
 
 

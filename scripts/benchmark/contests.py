@@ -125,6 +125,8 @@ GROUPS: dict[str, dict[str, dict[str, Contender]]] = {
     "tracing": tracing.GROUP,
     "walks": walks.GROUP | counts.WALKS_GROUP,
     "long-pace": pace.LONG_GROUP,
+    "windows": own_rules.WINDOWS_GROUP,
+    "long-races": own_rules.RACES_GROUP,
     "long-rules": own_rules.GROUP,
     "long-untuned-rules": own_rules.UNTUNED_GROUP,
     "long-graphs": boards.LONG_GROUP,

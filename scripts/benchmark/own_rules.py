@@ -171,6 +171,36 @@ def costs_in_order(model: Any, side: int) -> None:
     in_order(3, model, side)
 
 
+def move_costs(model: Any, side: int) -> None:
+    rng, moves = random.Random(side), model.problem.graph.edges
+    model.cp.minimize(sum(rng.randint(1, 100) * model.uses(a, b) for a, b in moves))
+
+
+def latency(model: Any, side: int) -> None:
+    rng, squares = random.Random(side), model.problem.graph
+    model.cp.minimize(sum(rng.randint(1, 20) * model.step(square) for square in squares))
+
+
+def centre_early(model: Any, side: int) -> None:
+    """As many of the central squares as can be within the first three tenths of the tour."""
+    middle, early = range(side // 4, side - side // 4), []
+    for square in product(middle, middle):
+        early.append(model.cp.new_bool_var(""))
+        model.cp.add(model.step(square) <= 3 * side**2 // 10).only_enforce_if(early[-1])
+    model.cp.maximize(sum(early))
+
+
+def costs_without_right_angles(model: Any, side: int) -> None:
+    move_costs(model, side)
+    without_angle(0, model, side)
+
+
+def latest(model: Any, side: int) -> None:
+    last = model.cp.new_int_var(1, side**2, "")
+    model.cp.add_max_equality(last, list(map(model.step, scattered(side, 8))))
+    model.cp.minimize(last)
+
+
 TUNED: list[tuple[str, int, Task]] = [
     ("one square before another", 16, partial(in_order, 2)),
     ("one square before another", 30, partial(in_order, 2)),
@@ -208,7 +238,7 @@ UNTUNED: list[tuple[str, int, Task]] = [
 def attempt(side: int, task: Task, is_raw: bool, seed: int) -> Measure:
     """The time to build and solve. A time-out counts at its limit."""
     may_leave_out = getattr(task, "func", None) is prizes
-    problem = kt.Problem(kt.Board(side), closed=True, start=CORNER)
+    problem = cornered(side)
     began = perf_counter()
     model = (RawModel if is_raw else kt.TourModel)(
         problem.replace(optional=True) if may_leave_out else problem
@@ -271,6 +301,96 @@ def proposed(side: int, limit: float, cases: int = 20) -> Measure:
     return median(times), f"{solved} of {cases} within {limit:g} s; worst: {max(times):.3g} s"
 
 
+def cornered(side: int) -> kt.Problem:
+    return kt.Problem(kt.Board(side), closed=True, start=CORNER)
+
+
+def over_seeds(attempt: Callable[[int], bool]) -> Measure:
+    """The median time of an attempt, which says whether it met its target."""
+    kt.TourModel(cornered(6)).solve(backend="auto")
+    times, met = [], 0
+    for seed in range(SEEDS):
+        began = perf_counter()
+        met += attempt(seed)
+        times.append(perf_counter() - began)
+    return median(times), f"{met} of {SEEDS}; worst: {max(times):.3g} s"
+
+
+def near_the_bound(task: Task, seed: int) -> bool:
+    def stop_within_two_percent(news: Any) -> None:
+        if getattr(news, "bound", None) and news.value <= 1.02 * news.bound:
+            raise KeyboardInterrupt
+
+    task(model := kt.TourModel(cornered(30)), 30)
+    result: Any = model.solve(seed=seed, time_limit=10, progress=stop_within_two_percent)
+    return bool(result.bound and result.objective <= 1.02 * result.bound)
+
+
+def regions() -> list[list[Square]]:
+    """Seven of nine or ten squares each, which wind through the chessboard."""
+    winding = sorted(kt.Board(8), key=lambda s: (s[0] // 3, s[1] * (-1) ** (s[0] // 3), s[0]))
+    return [[s for at, s in enumerate(winding) if at * 7 // 64 == k] for k in range(7)]
+
+
+def region_sums(backend: str, seed: int) -> bool:
+    model = kt.TourModel(kt.Problem(kt.Board(8), length=28))
+    for region in regions():
+        model.cp.add(sum(map(model.step, region)) == 58)
+    return bool(model.solve(backend=backend, seed=seed, time_limit=3).tour)
+
+
+def raw_region_sums(seed: int) -> bool:
+    """With a literal for each square at each step, and no circuit."""
+    from ortools.sat.python import cp_model
+
+    cp, graph, steps = cp_model.CpModel(), kt.Problem(kt.Board(8)).graph, range(1, 29)
+    at = {place: cp.new_bool_var("") for place in product(graph, steps)}
+    for step in steps:
+        cp.add_exactly_one(at[square, step] for square in graph)
+    for square in graph:
+        cp.add_at_most_one(at[square, step] for step in steps)
+        for step in steps[:-1]:
+            cp.add_bool_or([~at[square, step], *(at[to, step + 1] for to in graph[square])])
+    for region in regions():
+        cp.add(sum(step * at[square, step] for square in region for step in steps) == 58)
+    solver = cp_model.CpSolver()
+    settings = solver.parameters
+    settings.num_workers, settings.random_seed, settings.max_time_in_seconds = 1, seed, 3
+    return bool(solver.solve(cp) == cp_model.OPTIMAL)
+
+
+def row_sums(seed: int) -> bool:
+    model = kt.TourModel(kt.Board(8))
+    for row in range(8):
+        model.cp.add(sum(model.step((row, col)) for col in range(8)) == 260)
+    return bool(model.solve(backend="auto", seed=seed, time_limit=10).tour)
+
+
+def raced(side: int, task: Task, is_raw: bool, marks: tuple[int, ...] = (2, 10, 30)) -> Measure:
+    """The best value at each mark, in seconds, of one run. Building counts."""
+    from ortools.sat.python import cp_model
+
+    problem = cornered(side).replace(optional=getattr(task, "func", None) is prizes)
+    began, found = perf_counter(), []
+    task(model := (RawModel if is_raw else kt.TourModel)(problem), side)
+    left = marks[-1] - (perf_counter() - began)
+
+    def note(value: float | None) -> None:
+        found.append((perf_counter() - began, f"{value:g}"))
+
+    class Noting(cp_model.CpSolverSolutionCallback):
+        def on_solution_callback(self) -> None:
+            note(self.objective_value)
+
+    if isinstance(model, RawModel):
+        model.solver.parameters.num_workers, model.solver.parameters.max_time_in_seconds = 1, left
+        model.solver.solve(model.cp, Noting())
+    else:
+        model.solve(time_limit=left, on_tour=lambda result: note(result.objective))
+    best = (["none", *(value for at, value in found if at <= mark)][-1] for mark in marks)
+    return perf_counter() - began, ", ".join(best)
+
+
 def rows(tasks: list[tuple[str, int, Task]]) -> dict[str, dict[str, Contender]]:
     return {
         f"{side}x{side}: {name}": {
@@ -288,3 +408,34 @@ GROUP: dict[str, dict[str, Contender]] = rows(TUNED) | {
     for side, limit in [(50, 2), (100, 10)]
 }
 UNTUNED_GROUP = rows(UNTUNED)
+
+WINDOWS_GROUP: dict[str, dict[str, Contender]] = {
+    "30x30 by CP-SAT alone, within 2% of the bound in 10 s": {
+        "a cost on each arc": partial(over_seeds, partial(near_the_bound, costs)),
+        "a cost on each move": partial(over_seeds, partial(near_the_bound, move_costs)),
+    },
+    "8x8: a walk of 28 squares with one sum in seven regions, in 3 s": {
+        '`backend="auto"`': partial(over_seeds, partial(region_sums, "auto")),
+        "`TourModel`": partial(over_seeds, partial(region_sums, "cpsat")),
+        "raw": partial(over_seeds, raw_region_sums),
+    },
+    "8x8: one sum in every row, in 10 s": {'`backend="auto"`': partial(over_seeds, row_sums)},
+}
+RACES: list[tuple[str, int, Task]] = [
+    ("a cost on each arc", 30, costs),
+    ("a cost on each move", 30, move_costs),
+    ("the least sum of weight times step", 10, latency),
+    ("most of the centre early", 12, centre_early),
+    ("untuned: a cost on each arc, and three squares in order", 14, costs_in_order),
+    ("untuned: prizes within 80 moves", 16, partial(prizes, 80)),
+    ("untuned: ten squares as soon as can be", 16, partial(soonest, 10)),
+    ("untuned: a cost on each move, and no right angle", 16, costs_without_right_angles),
+    ("untuned: the last of eight squares as soon as can be", 14, latest),
+]
+RACES_GROUP: dict[str, dict[str, Contender]] = {
+    f"{side}x{side}, at 2, 10 and 30 s: {name}": {
+        "`TourModel`": partial(raced, side, task, is_raw=False),
+        "raw": partial(raced, side, task, is_raw=True),
+    }
+    for name, side, task in RACES
+}

@@ -8,19 +8,22 @@ import heapq
 import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import cycle
 
 from ...network import Ints
 from ...network.arrays import pins
+from ...problem import aim
 from ...result import OnTour, Outcome, Status
-from ...runtime.run import LARGEST_SEED, Run
+from ...runtime.run import LARGEST_SEED, LimitReached, Run, watched
 from ..constraints import MOST_PLACES, Places, candidates_of
 from ..formulation import Formulation
 from ..solver import Answer, Listener, Parameters, run_solver, side_by_side
 from .outline import MOST_SPACED, Outline, confirmed
-from .parameters import BARE, SHUFFLED, wants_one_search
+from .parameters import BARE, SHUFFLED, UNLED, WHOLE_LP, parameters_for, wants_one_search
+from .windows import Windows
 
 # A dive is a short run of clause learning. The older propagator of sums is quicker along a chain
 # of steps. Which order and polarity suit a rule cannot be told beforehand.
@@ -44,7 +47,7 @@ class Strategy:
     growth: float = 1
     wait: float = 0  # before the first attempt, in the effort of a strategy with a share of 1
     share: float = 1
-    improver: Improver | None = None  # which searches in place of CP-SAT
+    search: Callable[[float], Iterator[Answer]] | None = None  # in place of a whole one
 
     def attempts(self, seeds: random.Random) -> Iterator[tuple[float, "Strategy", Parameters]]:
         """Each with the time at which it is due."""
@@ -66,10 +69,12 @@ class Portfolio:
         improver: Improver | None = None,
     ) -> None:
         self.formulation, self.run, self.effort = formulation, run, effort
-        self.outside = (
-            [Strategy(lambda: formulation, [{}], 0.1, 1.2, 0, 2, improver)] if improver else []
-        )
+        proposals = [partial(self._proposals, improver)] if improver else []
+        self.outside = [Strategy(lambda: formulation, [{}], 0.1, 1.2, 0, 2, p) for p in proposals]
         self.network, self.objective = formulation.network, formulation.objective
+        # The effort in which a dive mostly succeeds, if it ever does.
+        self.unit = 0.005 + self.network.size / 15_000
+        self.proving = parameters_for(self.network) if aim(self.network.problem) else _FULL_LP
 
     def solve(self, on_tour: OnTour | None = None, start: Answer | None = None) -> Outcome:
         """Any tour first, unless there is one to `start` from; and then the best."""
@@ -77,22 +82,30 @@ class Portfolio:
         if wants_one_search(run) and (self.objective or not start):
             if start:
                 formulation.hint_solution(start)
-            return formulation.solve(run, _FULL_LP if self.objective else {}, on_tour)
+            return formulation.solve(run, self.proving if self.objective else {}, on_tour)
         formulation.answer = Answer()
         hear = partial(formulation.hear, run=run, on_tour=on_tour)
         hear(start or self._first_solution())
         if self.objective and formulation.answer.values is not None:
-            for strategy, settings in self._schedule([*self.outside, *self._improvers()]):
-                if formulation.answer.settled or run.interrupted or not run.remaining():
-                    break
-                if strategy.improver:
-                    for answer in self._proposals(strategy.improver, settings, run):
-                        hear(answer)
-                    continue
+            try:
+                with suppress(LimitReached):
+                    self._improve(hear, is_watched=bool(run.progress or on_tour))
+            except KeyboardInterrupt:
+                run.interrupted = True
+        return formulation.outcome(run)
+
+    def _improve(self, hear: Listener, is_watched: bool) -> None:
+        formulation, run = self.formulation, self.run
+        for strategy, settings in self._schedule([*self.outside, *self._improvers()]):
+            if formulation.answer.settled or run.interrupted or not run.remaining():
+                return
+            if strategy.search:
+                for answer in strategy.search(settings["max_deterministic_time"]):
+                    hear(answer)
+            else:
                 model = strategy.model()
                 model.hint_solution(formulation.answer)
-                hear(self._attempt(model, settings, run, hear if run.progress or on_tour else None))
-        return formulation.outcome(run)
+                hear(self._attempt(model, settings, run, hear if is_watched else None))
 
     def status(self) -> Status:
         """Whether there is a tour at all."""
@@ -117,19 +130,19 @@ class Portfolio:
             if number % 2 and model.cp.proto.has_solution_hint():  # which may lead astray
                 model = model.copy(run)
                 model.cp.clear_hints()
-            if strategy.improver:
-                answer = next(self._proposals(strategy.improver, settings, run), Answer())
+            if strategy.search:
+                answer = next(strategy.search(settings["max_deterministic_time"]), Answer())
             else:
                 answer = self._attempt(model, {**settings, **_FIRST}, run)
             if answer.settled or answer.values is not None or not run.remaining():
                 break
         return answer
 
-    def _proposals(self, improver: Improver, settings: Parameters, run: Run) -> Iterator[Answer]:
+    def _proposals(self, improver: Improver, effort: float) -> Iterator[Answer]:
         formulation, values = self.formulation, self.formulation.answer.values
         best = None if values is None else formulation.path(values)
-        for path in improver(best, settings["max_deterministic_time"]):
-            if answer := confirmed(formulation, path, run):
+        for path in improver(best, effort):
+            if answer := confirmed(formulation, path, self.run):
                 yield answer
 
     def _attempt(
@@ -151,16 +164,16 @@ class Portfolio:
     def _finders(self) -> list[Strategy]:
         """Dives, places, the LP, and last CP-SAT's defaults, which can use any spare workers."""
         size, problem, nodes = self.network.size, self.network.problem, self._outline.nodes
-        plain, spaced = lambda: self.formulation, lambda: self._spaced
+        plain, spaced, unit = lambda: self.formulation, lambda: self._spaced, self.unit
         if problem.uncrossed:
             return [Strategy(plain, [BARE])]
-        unit = 0.005 + size / 15_000  # in which a dive mostly succeeds, if it ever does
         dive = {**_DIVE, "cp_model_presolve": bool(problem.symmetry)}
         jitter = {"random_branches_ratio": min(1, max(0.01, (16 / size) ** 2))}
         dives = [{**dive, **order, **sign} for order in (jitter, SHUFFLED) for sign in ({}, _EAGER)]
         strategies = [Strategy(plain, dives, unit, growth=1.1)]
-        places = size**2 / (1 + len(pins(self.network)))  # roughly
-        if nodes and self.network.length == size and places <= MOST_PLACES:
+        length = self.network.length or math.inf
+        places = size * length / (1 + len(pins(self.network)))  # roughly
+        if nodes and places <= MOST_PLACES:
             # They win where the rules name many of the steps, and are dear to build.
             wait = max(places, places * size / len(nodes) / 10) ** 2 / 2e9
             settings = [{**BARE, **SHUFFLED}]
@@ -173,15 +186,27 @@ class Portfolio:
         ]
 
     def _improvers(self) -> list[Strategy]:
-        """Where no steps come into it, the bound comes from the LP, and one search is best."""
+        """Windows, and searches of the whole model, which alone give a bound."""
         if self.network.problem.uncrossed:
             return self._finders()
-        is_once = (self.run.workers or 1) > 1 or _CONTENT.intersection(self.run.parameters)
-        if is_once or not self._outline.aims_at_steps:
-            return [Strategy(lambda: self._spaced, [_FULL_LP])]
-        dives, *others = self._finders()
-        dives = replace(dives, model=lambda: self._spaced, growth=1.5)
-        return [replace(each, effort=3 * each.effort) for each in (dives, *others)]
+        spaced, run, effort = lambda: self._spaced, self.run, 4 * self.unit
+        if _CONTENT.intersection(run.parameters):
+            return [Strategy(spaced, [self.proving])]
+        windows = Windows(self.formulation, run, self._outline.aims_at_steps)
+        turns = Strategy(spaced, [{}], 2 * effort, 1.5, share=4, search=windows.improve)
+        if self._outline.aims_at_steps and (run.workers or 1) == 1:
+            dives, *others = self._finders()
+            others = [replace(each, wait=each.effort, share=min(1, each.share)) for each in others]
+            return [turns, replace(dives, model=spaced, effort=effort, growth=1.5), *others]
+        proving = Strategy(spaced, [{**self.proving, **WHOLE_LP, **UNLED}], effort, growth=3)
+        strategies, circuit = [replace(turns, growth=2), proving], self.formulation.circuit
+        if "edges" in vars(circuit) or self.formulation.steps:
+            return strategies
+        with self.formulation.defining():  # else the LP needs a cut for each cycle of two
+            for (a, b), arc in watched(circuit.arcs.items(), run):
+                if a < b < circuit.hub and (b, a) in circuit.arcs:
+                    circuit.cp.add_at_most_one(arc, circuit.arcs[b, a])
+        return [replace(turns, growth=4, share=0.05, search=windows.merge), *strategies]
 
     @cached_property
     def _outline(self) -> Outline:

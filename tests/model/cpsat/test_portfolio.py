@@ -1,10 +1,19 @@
 """The strategies that share a model's time: an outside improver, windows and numbered walks."""
 
+import random
+from itertools import islice, pairwise
+
+import networkx as nx
 import numpy as np
+import pytest
 
 import knightstour as kt
+from contract import solutions
 from knightstour.app.modelling import Snapshot
+from knightstour.model.cpsat.solver import Answer
+from knightstour.model.cpsat.strategies.parameters import BARE
 from knightstour.model.cpsat.strategies.portfolio import Portfolio
+from knightstour.model.cpsat.strategies.windows import Windows
 from knightstour.model.runtime.run import Run
 
 
@@ -21,3 +30,130 @@ def test_an_outside_improver_counts_only_where_the_model_confirms_it():
     Portfolio(Snapshot(model).formulation, Run(), improver=improver).solve(heard.append)
     assert [each.path.tolist() for each in heard] == [paths[1].tolist()]
     assert [best is None for best in given] == [True, False]
+
+
+def priced(problem, seed, literal="arc"):
+    """A model with a cost on each move, and the function that gives a tour's cost."""
+    model, rng, graph = kt.TourModel(problem), random.Random(seed), problem.graph
+    costs = {(a, b): rng.randint(-9, 99) for a in graph for b in graph[a]}
+    model.cp.minimize(sum(cost * getattr(model, literal)(*move) for move, cost in costs.items()))
+
+    def cost_of(tour):
+        moves = list(pairwise([*tour, *list(tour)[: problem.closed]]))
+        back = [(b, a) for a, b in moves if (b, a) in costs and literal == "uses"]
+        return sum(costs[move] for move in moves + back)
+
+    return model, cost_of
+
+
+def windows_on(model, seed, aims_at_steps=False):
+    formulation, run = Snapshot(model).formulation, Run(seed=seed)
+    formulation.solve(run, {**BARE, "stop_after_first_solution": True})
+    formulation.answer = Answer(formulation.answer.values)
+    return formulation, Windows(formulation, run, aims_at_steps), run
+
+
+SMALL = [
+    kt.Problem(kt.Board(3, 4)),
+    kt.Problem(kt.Board(4, leaper=(0, 1)), closed=True, start="a1"),
+    kt.Problem(kt.Board(4), length=6),
+    kt.Problem(kt.Board(3, 4), closed=True, start="a1", optional=True),
+    kt.Problem(nx.gnp_random_graph(7, 0.7, seed=1, directed=True), closed=True, start=0),
+    kt.Problem(nx.path_graph(2)),
+]
+
+
+@pytest.mark.parametrize("literal", ["arc", "uses"])
+@pytest.mark.parametrize("problem", SMALL, ids=range(len(SMALL)))
+def test_values_and_bounds_agree_with_brute_force(problem, literal):
+    (model, cost_of), seen = priced(problem, 1, literal), []
+    least = min(map(cost_of, solutions(problem)))
+    result = model.solve(on_tour=seen.append)
+    assert (result.objective, result.bound, result.optimal) == (least, least, True)
+    for each in seen:
+        assert each.objective == cost_of(each.tour)
+        assert each.bound is None or each.bound <= least
+
+
+@pytest.mark.parametrize("problem", SMALL, ids=range(len(SMALL)))
+def test_every_window_gives_a_tour_and_proves_nothing(problem):
+    model, cost_of = priced(problem, 2)
+    formulation, windows, run = windows_on(model, 0)
+    squares, tours = list(problem.graph), list(map(list, solutions(problem)))
+    for kind in windows.kinds:
+        kind.size = problem.size / 2
+    for answer in islice(windows.improve(9), 8):
+        tour = [squares[node] for node in formulation.path(answer.values)]
+        assert tour in tours
+        assert formulation.objective.value(answer.values) == cost_of(tour) <= formulation.value()
+        assert (answer.bound, answer.settled) == (None, False)
+        formulation.hear(answer, run)
+
+
+def test_the_bound_of_several_cycles_is_reached_where_they_are_one():
+    graph = nx.complete_graph(5, nx.DiGraph)
+    model = kt.TourModel(kt.Problem(graph, closed=True))
+    model.cp.minimize(sum((b - a) % 5 * model.arc(a, b) for a, b in graph.edges))
+    formulation, windows, _ = windows_on(model, 0)
+    bounding, merged = windows.merge(1)
+    assert (bounding.bound, bounding.values, bounding.settled) == (5, None, False)
+    assert formulation.objective.value(merged.values) == 5
+
+
+def test_merged_cycles_keep_the_rules_and_come_near_the_bound():
+    model, cost_of = priced(kt.Problem(kt.Board(16), closed=True, start="a1"), 3)
+    model.cp.add(model.arc("h8", "j9") == 1)
+    result = Portfolio(Snapshot(model).formulation, Run(), effort=0.2).solve()
+    tour = [divmod(node, 16) for node in result.path.tolist()]
+    assert kt.verify(model.problem, tour)
+    assert ((8, 7), (7, 9)) in pairwise(tour)
+    assert result.bound <= result.objective == cost_of(tour) < 1.1 * result.bound
+
+
+def test_windows_improve_an_objective_on_steps_and_a_seed_repeats_them():
+    model = kt.TourModel(kt.Problem(kt.Board(8), start="a1"))
+    model.cp.add(model.step("h8") < model.step("d4"))
+    model.cp.minimize(sum(model.step((0, col)) for col in range(8)))
+    tours = []
+    for _ in range(2):
+        formulation, windows, run = windows_on(model, 1, aims_at_steps=True)
+        before = formulation.value()
+        for answer in islice(windows.improve(9), 4):
+            formulation.hear(answer, run)
+        tours.append(path := formulation.outcome(run).path.tolist())
+        assert before > formulation.value() == sum(path.index(col) + 1 for col in range(8))
+        assert path.index(7) < path.index(35)
+    assert tours[0] == tours[1]
+
+
+def test_a_window_moves_squares_between_walks():
+    model = kt.TourModel(kt.Problem(kt.Board(5), start="a1", optional=True))
+    second = model.add_walk(kt.Problem(kt.Board(5), start="e5", optional=True))
+    model.partition()
+    model.cp.add(second.measure("length") >= 3)
+    model.cp.maximize(model.measure("length") - second.measure("length"))
+    formulation, windows, run = windows_on(model, 0)
+    for answer in islice(windows.improve(9), 3):
+        formulation.hear(answer, run)
+    first, other = formulation.paths(formulation.answer.values)
+    assert (len(other), sorted([*first, *other])) == (3, list(range(25)))
+
+
+@pytest.mark.parametrize(
+    "demands",
+    [{}, {"closed": True, "start": "b2"}, {"end": "b3"}, {"closed": True}, {"clues": {3: "b2"}}],
+)
+def test_a_numbered_walk_has_the_same_solutions_with_places(demands):
+    problem = kt.Problem(kt.Board(4), length=6, **demands)
+    model = kt.TourModel(problem)
+    model.cp.add(sum(model.step((0, col)) for col in range(4)) == 7)
+    plain = Snapshot(model).formulation
+    placed, found = Portfolio(plain, Run()).placed, []
+    assert any(variable.name.startswith("at") for variable in placed.cp.proto.variables)
+    for each in plain, placed:
+        found.append(set())
+        every = {**BARE, "enumerate_all_solutions": True}
+        each.solve(Run(), every, lambda outcome: found[-1].add(tuple(outcome.path.tolist())))
+    walks = [[4 * r + c for r, c in walk] for walk in solutions(problem)]
+    kept = {tuple(w) for w in walks if sum(k for k, v in enumerate(w, 1) if v < 4) == 7}
+    assert found[0] == found[1] == kept != set()
