@@ -349,10 +349,3 @@ def auto(problem: Problem, run: Run) -> Outcome:
             if not run.remaining():
                 return replace(outcome, reason=run.out_of_time())
     return outcome
-
-
-def proposal(problem: Problem, run: Run) -> Outcome | None:
-    """What our searches propose to a `TourModel` that is solved by `auto`."""
-    with run.phase("loading"):
-        propose: Engine = _imported("app.backends.shortcuts:proposal")
-    return propose(problem, run)

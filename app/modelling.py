@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from numbers import Real
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -24,7 +26,6 @@ from ..model.cpsat.model import total
 from ..model.cpsat.objective import ScaledObjective, objective_fields, value_of
 from ..model.cpsat.solver import FIX_TO_HINT, Answer, Values, load_ortools, statistics
 from ..model.cpsat.strategies.capping import capped
-from ..model.cpsat.strategies.outline import Propose, proposed
 from ..model.cpsat.strategies.parameters import BARE
 from ..model.cpsat.strategies.portfolio import Portfolio
 from ..model.cpsat.strategies.relay import relayed
@@ -38,7 +39,7 @@ from ..model.runtime.run import LimitReached, Progress, Run
 from ..model.squares import Node
 from ..model.tour import Tour
 from ..model.values import plural, quoted
-from .engines import DEFAULT, proposal
+from .engines import DEFAULT
 from .walk import Walk
 
 if TYPE_CHECKING:
@@ -245,8 +246,8 @@ class TourModel(Walk):
         """Solve the model as it now stands. The other arguments are those of `knightstour.solve`.
 
         Args:
-            backend: `"cpsat"` is CP-SAT alone. With `"auto"`, our own searches first propose tours,
-                and the result names the one whose tour CP-SAT confirmed, as in `"fit+cpsat"`.
+            backend: `"cpsat"` is CP-SAT alone. With `"auto"`, our own searches take turns with
+                it and propose tours. The result then names one, as in `"annealing+cpsat"`.
             without: The names of rules, hard or soft, to leave out this time.
 
         Returns:
@@ -295,7 +296,7 @@ def solve_model(
     if backend not in ("cpsat", DEFAULT):
         raise ValueError(f"a TourModel is solved by cpsat or auto, not {quoted(backend)}")
     snapshot = Snapshot(model, [without] if isinstance(without, str) else without)
-    return snapshot.solve(run, on_tour, proposal if backend == DEFAULT else None)
+    return snapshot.solve(run, on_tour, is_helped=backend == DEFAULT)
 
 
 class Snapshot:
@@ -309,6 +310,8 @@ class Snapshot:
         self.formulation = formulation = model._formulation.copy(Run())
         self.size = len(formulation.cp.proto.variables)  # the rest are not the modeller's
         self.backend = "cpsat-hinted" if model._hinted else "cpsat"
+        self.ours: ModuleType | None = None  # our searches, if they may help
+        self.helper: str | None = None  # the latest of them to propose a tour
         self.rules, self.soft = self._sorted_rules(list(without))
         aimed_at, later = model._problems_objective, model._guard.later_ranks
         self.has_problems_objective = bool(aimed_at) and aimed_at == objective_fields(model.cp)
@@ -346,7 +349,7 @@ class Snapshot:
         self,
         run: Run,
         on_tour: Callable[[Result], object] | None = None,
-        propose: Propose | None = None,
+        is_helped: bool = False,
     ) -> Result:
         """The answer; for `impossible`, with the conflict."""
         formulation, start = self.formulation, None
@@ -357,10 +360,9 @@ class Snapshot:
                 on_tour(self._checked(self._as_far_as_proved(outcome, run), run))
 
         self.model._latest = None
-        first_tour = relayed if self.partitioned else proposed
-        if propose and (confirmed := first_tour(formulation, propose, run)):
-            start, proposal = confirmed
-            self.backend = f"{proposal.backend}+cpsat"
+        self.ours = ours = run.load("knightstour.app.backends.proposing") if is_helped else None
+        if ours and self.partitioned and (confirmed := relayed(formulation, ours.proposal, run)):
+            start, self.helper = confirmed[0], confirmed[1].backend
         outcome = self._as_far_as_proved(self._search(run, on_tour and announce, start), run)
         for proved, rank in pairwise(self.ranks):
             if not outcome.optimal:
@@ -399,7 +401,9 @@ class Snapshot:
             if formulation.others and formulation.objective and not self.first_rank:
                 with suppress(LimitReached), run.halved():
                     start = capped(formulation, run) or start
-            return Portfolio(formulation, run).solve(on_tour, start)
+            credit = partial(setattr, self, "helper")
+            improver = self.ours.Proposer(formulation, run, credit) if self.ours else None
+            return Portfolio(formulation, run, improver=improver).solve(on_tour, start)
         except (LimitReached, KeyboardInterrupt) as stop:
             is_interrupt = isinstance(stop, KeyboardInterrupt)
             if formulation.objective and formulation.answer.values is not None:
@@ -418,7 +422,8 @@ class Snapshot:
         # The checker cannot recompute an objective that only the model knows.
         claim = replace(outcome, objective=None, bound=None, optimal=None)
         is_known = self.has_problems_objective and not self.first_rank
-        result = conclude(self.problem, outcome if is_known else claim, self.backend, run)
+        backend = f"{self.helper}+cpsat" if self.helper else self.backend
+        result = conclude(self.problem, outcome if is_known else claim, backend, run)
         others = (
             conclude(each.network.problem, replace(claim, path=each.path(values)), "cpsat", run)
             for each in formulation.others

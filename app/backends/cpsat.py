@@ -54,7 +54,7 @@ def hinted(problem: Problem, run: Run) -> Outcome:
 
 def hinted_stages(network: Network, run: Run) -> Iterator[Stage]:
     """CP-SAT from the tour in hand, which is annealed first unless a short look settles it."""
-    from ...search.annealing import anneal_tour
+    from ...search.local.engine import anneal_tour
 
     if takes("annealing", network.problem):
         is_small = network.size <= _LARGEST_SETTLED

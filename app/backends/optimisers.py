@@ -11,8 +11,8 @@ from ...model.objectives import arc_weights
 from ...model.problem import Problem
 from ...model.result import Outcome
 from ...model.runtime.run import Run
-from ...search.annealing import anneal_tour
 from ...search.costs.engine import cheaper_tours
+from ...search.local.engine import anneal_tour
 from ...search.optimising import Incumbent, Stage, optimise, proving
 from ...search.rim.engine import search_rim
 from ...search.uncrossed.engine import search_uncrossed

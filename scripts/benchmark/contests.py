@@ -6,6 +6,7 @@ import boards
 import certifying
 import costs
 import counts
+import local_search
 import magic
 import modelling
 import own_rules
@@ -129,6 +130,8 @@ GROUPS: dict[str, dict[str, dict[str, Contender]]] = {
     "long-races": own_rules.RACES_GROUP,
     "long-rules": own_rules.GROUP,
     "long-untuned-rules": own_rules.UNTUNED_GROUP,
+    "long-local-search": local_search.GROUP,
+    "long-untuned-local-search": local_search.UNTUNED_GROUP,
     "long-graphs": boards.LONG_GROUP,
     "long-records": records.LONG_GROUP,
     "long-count": counts.LONG_GROUP,

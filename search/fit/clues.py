@@ -1,6 +1,7 @@
 """Finds a draft without the clues, and fits it to them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
@@ -9,21 +10,25 @@ from numpy.typing import NDArray
 
 from ...model.network import NONE, Ints
 from ...model.network.arrays import Network, node_path, pins
+from ...model.network.connectivity import colouring
 from ...model.problem import Problem, lowered, restated
 from ...model.proofs.wording import nodes_of
 from ...model.result import Outcome, Status
+from ...model.rules import FAR, Row, Rules, Variable
 from ...model.runtime.run import Run
 from ...model.tour import Trail
+from ..local.annealing import LocalSearch, clue_rows
 from ..shortest_ways import shortest_way, ways_in
-from .local_search import LocalSearch, Route
 
-_PATIENCE = 20_000  # fruitless tries for each clue and end, in the first rounds
+_SLACK = 2  # moves by which a routed leg may overshoot: with none, it could hardly change shape
+_PATIENCE = 100_000  # tries for each clue and end, in the first rounds
 _MOST_ROUNDS = 36
 _SHARES = (1.0, 0.7, 0.4)  # of the tight legs that get a route, in turn: a guess may be wrong
 _TIGHT = 4  # a leg is tight if it is at most so many times as long as its shortest way
 _MOST_STARTS = 24
 _NEAR = 20_000  # steps from a clue, which are made up about as soon as another start is tried
 
+Route = list[int]  # from one pin to the next; the hub stands for a free end
 Drafter = Callable[[Problem], Outcome]  # for a problem without clues; it may give up
 
 
@@ -45,12 +50,41 @@ def fit_clues(network: Network, run: Run, draft: Drafter) -> Outcome:
         is_cheap = isinstance(drafted.path, Trail)
         if is_cheap and _has_lone_clue(network) and network.size % 2 and not routes:
             tour = _nearest_draft(network, tour, draft, rng)
-        search = LocalSearch(network, tour, routes, run, rng.getrandbits(32))
-        fitted = search.tour(_PATIENCE * (len(network.clues) + 2) * (1 + number // 6))
-        exchanges += search.exchanges
-        if fitted is not None:
-            return Outcome(Status.FOUND, fitted, nodes=exchanges)
+        work = (_PATIENCE + 5 * network.size) * (len(network.clues) + 2) * (1 + number // 6)
+        tour = _facing(network, tour, routes, run)
+        for demands, rules in _stages(network, routes):
+            search = LocalSearch(demands, rules, tour, run, rng)
+            is_met = search.cool(work, lambda: "fitting the tour to its clues")
+            tour, exchanges = search.best(), exchanges + search.exchanges
+            if not is_met:
+                break
+        else:
+            return Outcome(Status.FOUND, tour, nodes=exchanges)
     return Outcome(Status.UNKNOWN, reason="no tour could be fitted to the clues", nodes=exchanges)
+
+
+def _facing(network: Network, tour: Ints, routes: list[Route], run: Run) -> Ints:
+    """The draft in the direction that suits the first pin, which few exchanges would alter."""
+    step, pin = next(iter(pins(network).items()))
+    if network.closed:
+        tour = np.roll(tour, -int(np.argmax(tour == pin)))
+        routed = {move for route in routes for move in pairwise(route)}
+        is_backwards = (pin, tour[-1]) in routed or (tour[1], pin) in routed
+        return np.roll(tour[::-1], step) if is_backwards else np.roll(tour, step - 1)
+    colours = colouring(network, run) if network.start == network.end == NONE else None
+    return tour[::-1] if colours is not None and colours[tour[step - 1]] != colours[pin] else tour
+
+
+def _stages(network: Network, routes: list[Route]) -> Iterator[tuple[Network, Rules]]:
+    """First the order, with the routes required. Then the lengths, at no cost to the order."""
+    moves = [*network.required.tolist(), *(move for route in routes for move in pairwise(route))]
+    legs, routed = clue_rows(network), {Variable("step", route[0]) for route in routes}
+    order = [Row(leg.terms, [(1, FAR)]) for leg in legs]
+    yield replace(network, required=np.array(moves, np.int32).reshape(-1, 2)), Rules(order)
+    for terms, [(length, _)], *_ in legs[:]:
+        most = length + _SLACK if any(terms.get(pin) == -1 for pin in routed) else FAR
+        legs.append(Row(terms, [(1, most)], weight=1e5 * network.size))
+    yield network, Rules(legs)
 
 
 def _has_lone_clue(network: Network) -> bool:

@@ -11,22 +11,24 @@ from numpy.typing import NDArray
 
 from ...model.board import altered
 from ...model.network import NONE, Ints
-from ...model.network.arrays import Network, build_network, node_path, pins
+from ...model.network.arrays import Network, build_network, node_path
 from ...model.network.connectivity import colouring
 from ...model.places import Place
 from ...model.primitives import CLUES, ENDS_AND_MOVES
 from ...model.problem import Problem, lowered, may_leave_out, restated
 from ...model.proofs.wording import nodes_of
 from ...model.result import Outcome, Status
+from ...model.rules import Rules
 from ...model.runtime.run import Run
-from ...model.squares import Node
 from ..join.engine import join_arcs
+from ..local.annealing import LocalSearch, clue_rows
 from .clues import Drafter, fit_clues
 from .detours import Detours
 
 Mask = NDArray[np.bool_]
 
 _ROUNDS = 4  # of random choices
+_PATIENCE = 500  # tries for each square and rule of an order
 _LARGE = 10_000  # squares
 
 
@@ -47,31 +49,13 @@ def _full_tour(network: Network, run: Run, draft: Drafter) -> Outcome | None:
     problem, has_order = network.problem, len(network.precedences) > 0
     if network.directed:
         return None if network.clues or has_order else join_arcs(network, run)
-    if has_order:
-        if (clues := _order_as_clues(network, run)) is None:
-            return None
-        problem = restated(problem, precedences=(), visited=(), clues=clues)
-    outcome = draft(problem)
-    return outcome if outcome.status is Status.FOUND else None
-
-
-def _order_as_clues(network: Network, run: Run) -> dict[int, Node] | None:
-    """Steps that are spread evenly between those that are given, and suit the colours."""
-    order, given = network.in_order.tolist(), {node: step for step, node in pins(network).items()}
-    known = {-1: 0, len(order): network.size + 1}
-    known |= {at: given[node] for at, node in enumerate(order) if node in given}
-    places = sorted(known)
-    steps = np.interp(range(len(order)), places, [known[at] for at in places]).astype(int)
-    if (colours := colouring(network, run)) is not None:
-        commoner = int(2 * colours.sum() > network.size)
-        node, step = next(iter(given.items()), (int(np.argmax(colours == commoner)), 1))
-        steps += (steps - step + colours[order] - colours[node]) % 2
-    given_before, given = given, given | dict(zip(order, steps.tolist(), strict=True))
-    is_in_order = (np.diff(steps, prepend=0, append=network.size + 1) > 0).all()
-    if not is_in_order or len(set(given.values())) < len(given):
-        return None
-    clues = dict(zip(given.values(), nodes_of(network, given), strict=True))
-    return clues if given_before.items() <= given.items() else None
+    outcome = draft(restated(problem, precedences=(), visited=()) if has_order else problem)
+    if outcome.path is None or not has_order:
+        return outcome if outcome.status is Status.FOUND else None
+    path, rules = node_path(problem, outcome.path), Rules(clue_rows(network))
+    search = LocalSearch(network, rules, path, run, Random(run.seed))
+    is_met = search.cool(_PATIENCE * network.size * (len(network.precedences) + len(rules.rows)))
+    return Outcome(Status.FOUND, search.best(), nodes=search.exchanges) if is_met else None
 
 
 def _partial_tour(network: Network, run: Run, draft: Drafter) -> Outcome | None:

@@ -3,7 +3,7 @@ import pytest
 import knightstour as kt
 from best_tours import turns
 from knightstour.app.backends import cpsat
-from knightstour.search import annealing
+from knightstour.search.local import engine
 
 
 def solve(side, **demands):
@@ -31,7 +31,7 @@ def test_the_longest_cycle_of_an_odd_board():
 
 def test_an_annealed_tour_is_handed_to_cpsat(monkeypatch):
     monkeypatch.setattr(cpsat, "_FIRST_LOOK", 0)
-    monkeypatch.setattr(annealing, "_FIRST_COOLING", 100)
+    monkeypatch.setattr(engine, "_FIRST_COOLING", 100)
     result = solve(5, start="a1", minimize="turns")
     best = min(turns(list(tour), False) for tour in kt.tours(kt.Problem(kt.Board(5), start="a1")))
     assert (result.objective, result.optimal) == (best, True)

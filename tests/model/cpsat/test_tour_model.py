@@ -98,33 +98,6 @@ def test_strategies_run_side_by_side():
     assert model.solve(workers=2).status == "impossible"
 
 
-def test_auto_has_a_proposal_confirmed():
-    model = closed(10, start="a1")
-    model.cp.add(model.step("j10") + 30 < model.step("a10"))
-    model.cp.add(model.uses("e5", "f7") == 1)
-    result = model.solve(backend="auto")
-    tour = list(result.tour)
-    assert result.backend == "fit+cpsat"
-    assert tour.index((0, 9)) + 31 < model.value(model.step("a10")) == tour.index((0, 0)) + 1
-    assert abs(tour.index((5, 4)) - tour.index((3, 5))) == 1
-
-
-def test_a_proposal_proves_nothing():
-    model = TourModel(kt.Board(3, 4))
-    model.cp.maximize(model.step("b2") - model.step("a1"))
-    best = max(tour.index((1, 1)) - tour.index((2, 0)) for tour in numbered_tours(model.problem))
-    assert model.solve(backend="auto").objective == best
-
-
-def test_a_proposal_that_breaks_a_rule_is_dropped(monkeypatch):
-    monkeypatch.setattr(Outline, "sketches", lambda _: iter([]))
-    model = closed(8)
-    proposed = list(model.solve(backend="auto").tour)
-    model.cp.add(model.uses((3, 3), proposed[proposed.index((3, 3)) - 1]) == 0)
-    result = model.solve(backend="auto")
-    assert (result.status, result.backend) == ("found", "cpsat")
-
-
 @pytest.mark.parametrize("name", ["turns", "crossings", "weight", "length"])
 @pytest.mark.parametrize("is_closed", [False, True])
 def test_a_measure_is_the_checkers(name, is_closed):

@@ -1,0 +1,104 @@
+"""What `auto` adds to a `TourModel`: our searches, which take turns with CP-SAT's."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import chain, islice
+from random import Random
+
+import numpy as np
+
+from ...model.cpsat.formulation import Formulation
+from ...model.cpsat.strategies.reader import read_rules
+from ...model.network import NONE, Ints
+from ...model.network.arrays import edge, node_path
+from ...model.result import Outcome
+from ...model.rules import Rules, Variable
+from ...model.runtime.run import LimitReached, Run
+from ...search import costs
+from ...search.costs.engine import cheaper_tours
+from ...search.local.annealing import LocalSearch, clue_rows
+from .shortcuts import proposal
+
+_WORK, _WORK_BY_NODE = 5e6, 3e4  # for a deterministic second, which lasts longer on a large board
+_SLICE = 100_000  # the work that takes as long as one look of `costs`
+_CONFIRMING = 3e-4  # seconds for each node
+_MOST_REFUSALS = 3  # in a row: a rule that we cannot read is then in the way
+
+Proposal = tuple[str | None, Ints]  # the engine, and its tour
+
+
+class Proposer:
+    """A portfolio's `Improver`. `credit` hears which engine has made a proposal, or None."""
+
+    def __init__(self, model: Formulation, run: Run, credit: Callable[[str | None], None]) -> None:
+        self.model, self.network, self.run, self.credit = model, model.network, run, credit
+        self.rng, self.refusals = Random(run.seed), 0
+        self.latest: Ints | None = None  # the tour from which the last turn began, or is to go on
+        self.cheaper: Iterator[Outcome] | None = None
+
+    def __call__(self, best: Ints | None, effort: float) -> Iterator[Ints]:
+        if best is not None and (self.latest is None or not np.array_equal(best, self.latest)):
+            self.latest, self.refusals = best, 0
+        if self.refusals == _MOST_REFUSALS or self.model.others:
+            return
+        work, found = int(effort * (_WORK + _WORK_BY_NODE * self.network.size)), None
+        with suppress(LimitReached), self.run.ending_sooner(_CONFIRMING * self.network.size):
+            improve = self._cheaper if best is not None and self._costs else self._better
+            for latest in self._any(work) if best is None else improve(best, work):
+                found = latest
+        if found:
+            self.refusals += 1
+            self.credit(found[0])
+            yield found[1]
+            if best is None:  # or the portfolio would not have asked for more
+                self.credit(None)
+
+    @cached_property
+    def _rules(self) -> Rules:
+        rules = read_rules(self.model, self.run)
+        return rules._replace(rows=[*rules.rows, *clue_rows(self.network)])
+
+    @cached_property
+    def _costs(self) -> list[int]:
+        """Of each arc, if the model asks for nothing but a least sum of them."""
+        rules, network = self._rules, self.network
+        arcs = list(zip(*(ends.tolist() for ends in network.arcs()), strict=True))
+        named = [(Variable("arc", *arc), Variable("move", *edge(*arc))) for arc in arcs]
+        if rules.rows or rules.aim.keys() - chain(*named) or not network.suits(costs.HONOURS):
+            return []
+        return [rules.aim.get(arc, 0) + rules.aim.get(move, 0) for arc, move in named]
+
+    def _any(self, work: int) -> Iterator[Proposal]:
+        """Each turn goes on from the last: backwards if it may, in case parity is in the way."""
+        network, engine = self.network, None
+        if self.latest is None:
+            draft = proposal(network.problem, self.run)
+            if draft and not network.length and np.size(draft.path) == 1:  # too short to be cut
+                draft = proposal(network.problem.replace(length=2), self.run) or draft
+            if draft is None or draft.path is None:
+                self.refusals = _MOST_REFUSALS
+                return
+            self.latest, engine = node_path(network.problem, draft.path), draft.backend
+        elif not (network.closed or network.directed) and network.start == network.end == NONE:
+            self.latest = self.latest[::-1]
+        search = LocalSearch(network, Rules(self._rules.rows), self.latest, self.run, self.rng)
+        is_met, self.latest = search.cool(work), search.best()
+        if is_met:
+            yield engine if engine and not search.exchanges else "annealing", self.latest
+
+    def _better(self, best: Ints, work: int) -> Iterator[Proposal]:
+        search = LocalSearch(self.network, self._rules, best, self.run, self.rng)
+        search.cool(1)
+        earlier = search.value
+        with suppress(LimitReached):
+            search.cool(work)
+        if search.value < earlier:
+            yield "annealing", search.best()
+
+    def _cheaper(self, best: Ints, work: int) -> Iterator[Proposal]:
+        network, prices = self.network, np.array(self._costs)
+        self.cheaper = self.cheaper or cheaper_tours(network, prices, best, self.run)
+        for outcome in islice(self.cheaper, 1 + int(work / _SLICE)):
+            if isinstance(outcome.path, np.ndarray) and not np.array_equal(outcome.path, best):
+                yield "costs", outcome.path

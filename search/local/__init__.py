@@ -1,0 +1,1 @@
+"""The one local search: simulated annealing of a tour under `Rules`. It proves nothing."""
