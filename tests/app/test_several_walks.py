@@ -5,7 +5,7 @@ import pickle
 import random
 import re
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 import networkx as nx
 import pytest
@@ -88,6 +88,21 @@ def test_two_cycles_with_no_common_move_and_the_least_cost(seed):
         result = model.solve()
         wanted = pytest.approx(best(sum(map(costs.get, moves)) for moves in pairs))
         assert (result.objective, result.bound, result.optimal) == (wanted, wanted, True)
+
+
+@pytest.mark.parametrize("backend", ["cpsat", "auto"])
+def test_a_partition_with_a_cost_for_each_direction(backend):
+    problems = [kt.Problem(WAZIR, start="a1", length=5), kt.Problem(WAZIR, length=7)]
+    model, chance = shared(*problems), random.Random(0)
+    costs = {arc: chance.randint(1, 99) for arc in problems[0].graph.to_directed().edges}
+    model.minimize(sum(costs[arc] * walk.arc(*arc) for arc in costs for walk in model.walks))
+    least = min(
+        sum(costs[arc] for walk in (a, b) for arc in pairwise(walk))
+        for a, b in product(*map(solutions, problems))
+        if set(a).isdisjoint(b)
+    )
+    result = model.solve(backend=backend)
+    assert (result.objective, result.optimal) == (least, True)
 
 
 def test_a_conflict_between_walks():
