@@ -11,7 +11,7 @@ from ..solver import Answer, run_solver
 from .parameters import LINEAR, wants_one_search
 
 _LARGEST = 400  # squares, over all walks
-_GAPS = (1e-9, 0.0003, 0.001, 0.003, 0.01)  # above the bound, as shares of it
+_GAPS = (1e-9, 0.0003, 0.001, 0.003)  # above the bound, as shares of it
 
 
 def capped(formulation: Formulation, run: Run) -> Answer | None:
@@ -36,8 +36,6 @@ def capped(formulation: Formulation, run: Run) -> Answer | None:
         answer = run_solver(trial.cp, run, {**LINEAR, "max_deterministic_time": 0.6})
         if answer.values is not None:
             return answer
-        if not answer.settled:
-            break
     return None if first.values is None else first
 
 

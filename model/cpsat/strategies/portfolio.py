@@ -190,7 +190,8 @@ class Portfolio:
         if self.network.problem.uncrossed:
             return self._finders()
         spaced, run, effort = lambda: self._spaced, self.run, 4 * self.unit
-        if _CONTENT.intersection(run.parameters):
+        is_shared = self.formulation.others and not self._outline.aims_at_steps
+        if is_shared or _CONTENT.intersection(run.parameters):  # a window moves only one walk
             return [Strategy(spaced, [self.proving])]
         windows = Windows(self.formulation, run, self._outline.aims_at_steps)
         turns = Strategy(spaced, [{}], 2 * effort, 1.5, share=4, search=windows.improve)
