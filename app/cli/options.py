@@ -151,9 +151,7 @@ class ProblemOptions:
 
         from ..formats.problems import read_problems  # loads the decoder and the recognisers
 
-        problems = read_problems(
-            board, hole_mark=self.hole_mark, format=self.board_format, **self.asked._asdict()
-        )
+        problems = read_problems(board, self.hole_mark, self.board_format, self.asked)
         return list(map(self.applied_to, problems))
 
     def applied_to(self, problem: Problem) -> Problem:

@@ -239,11 +239,10 @@ class Report:
             data, title = report_data(tour, file) | features, file_name(file)
             if len(tours) > 1:
                 title += f", tour {number}" + (f" (line {tour.line})" if tour.line else "")
-            data["symmetry_class"] = None
+            data["symmetry_class"], new = None, (len(self._classes) + 1, list[str]())
             if key is not None:
-                entry = self._classes.setdefault(key, (len(self._classes) + 1, []))
-                data["symmetry_class"] = entry[0]
-                entry[1].append(title)
+                data["symmetry_class"], titles = self._classes.setdefault(key, new)
+                titles.append(title)
             text = report_text(tour, data, title)
             yield self._entry("tour", data, text, tour=number, notes="; ".join(data["notes"]))
 

@@ -14,7 +14,7 @@ from ...model.problem import Problem
 from ...model.squares import Node, pair_name
 from ...model.values import quoted
 from .board_formats import Asked
-from .edges import Edges, check_size, columns_of, graph_problem, with_numbers
+from .edges import Edges, check_size, columns_of, graph_problem
 from .recognition.layouts import coordinate_readings, number_readings
 from .recognition.readings import Reading, Setting, best, flawed, walk
 
@@ -39,7 +39,7 @@ def instance(text: str, asked: Asked) -> list[Problem]:
     text = _COMMENT.sub(r"\1", text)
     text = _POOL.sub(lambda pool: " ".join(f"{pool[1]}({a})." for a in pool[2].split(";")), text)
     if _EDGE.search(text):
-        return [graph_problem(with_numbers(_edges(text)), asked)]
+        return [graph_problem(_edges(text), asked)]
     atoms = _atoms(text, Setting())
     others = [f"{name}/{arity}" for name, arity in atoms.keys() - _INSTANCE]
     if others := sorted(others) or _ATOM.sub("", text).replace(".", " ").split():

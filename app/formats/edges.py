@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, compress
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from ...model.graph import LARGEST_GRAPH, WEIGHT_NAME, Graph, adopted, is_amount, weight_rank
 from ...model.places import Move
@@ -18,7 +19,7 @@ Columns = dict[str, Sequence[Any]]  # by name, a value for each edge
 
 NUMBER = re.compile(r"[-+]?(?:[0-9]{1,30}+(?:[.,][0-9]*+)?|\.[0-9]++)(?:e[-+]?[0-9]{1,3})?", re.I)
 COUNT = re.compile("0|[1-9][0-9]{0,17}")
-IDS = re.compile(r"(?i)|index|key|unnamed: 0|(.*[ _])?id")  # such numbers are no weights
+_IDS = re.compile(r"(?i)|index|key|unnamed: 0|(.*[ _])?id")  # such numbers are no weights
 
 _KINDS = {"directed": True, "undirected": False, "mutual": False}
 _ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
@@ -45,18 +46,22 @@ def columns_of(attributes: Sequence[Mapping[str, Any]]) -> Columns:
     return {str(name): [edge.get(name, "") for edge in attributes] for name in names}
 
 
-def with_numbers(edges: Edges) -> Edges:
+def _with_nodes(edges: Edges) -> Edges:
     """Names stay text, in the file's order, unless all are plain whole numbers."""
     names = dict.fromkeys(chain(edges.nodes, chain.from_iterable(edges.pairs)))
-    if not all(map(COUNT.fullmatch, names)):
+    if not all(isinstance(name, str) and COUNT.fullmatch(name) for name in names):
+        if len({normalize("NFKC", str(name)) for name in names}) < len(names):
+            raise ValueError("two names differ only in the form of their letters: spell them alike")
         return edges._replace(nodes=list(names))
     pairs = [(int(a), int(b)) for a, b in edges.pairs]
     return edges._replace(pairs=pairs, nodes=sorted(map(int, names)))
 
 
-def graph_problem(edges: Edges, asked: Asked) -> Problem:
+def graph_problem(edges: Edges, asked: Asked, is_typed: bool = False) -> Problem:
+    """`is_typed` says that the format tells a name `7` from the number."""
     import networkx as nx
 
+    edges = edges if is_typed else _with_nodes(edges)
     check_size(len(edges.nodes), len(edges.pairs))
     stated = [name for name in edges.columns if _states_direction(name, edges.columns[name])]
     name, weights = _weights({k: v for k, v in edges.columns.items() if k not in stated}, asked)
@@ -98,7 +103,7 @@ def _weights(columns: Columns, asked: Asked) -> tuple[str | None, Columns]:
     if asked.weight and not named:
         numeric = " and ".join(map(quoted, amounts)) or "nothing"
         raise ValueError(f"no weights are called {quoted(asked.weight)}: the edges have {numeric}")
-    names = named or [key for key in amounts if not IDS.fullmatch(key)]
+    names = named or [key for key in amounts if not _IDS.fullmatch(key)]
     if len(names) == 1:
         return asked.weight or names[0], {"weight": numbers_in(columns[names[0]])}
     if named:
@@ -121,7 +126,7 @@ def _lightest(pairs: list[Move], weights: Sequence[Any], directed: bool | None) 
         if (other := lightest.setdefault(pair, weight)) != weight:
             lightest[pair] = min(weight, other, key=weight_rank)
     for (a, b), weight in () if directed else lightest.items():
-        if (back := lightest.get((b, a), weight)) != weight:
+        if (back := lightest.get((b, a), weight)) not in [weight]:  # NaN is unlike itself
             if directed is None:
                 raise ValueError(
                     f"{quoted(a)} to {quoted(b)} weighs {quoted(weight)}, and the way back "

@@ -55,7 +55,7 @@ def is_graph6(text: str) -> bool:
         return False
     nodes, data = _graph6_size(found[2])
     is_as_long = len(data) == -(-nodes * (nodes - 1) // 12)
-    return word.startswith(">>") or (nodes > 1 and (is_as_long or bool(found[1] and data)))
+    return nodes > 1 and (is_as_long or bool(found[1] and data))
 
 
 def graph6(text: str, _: Asked) -> list[Problem]:
@@ -106,9 +106,7 @@ def gml(text: str, asked: Asked) -> list[Problem]:
     check_depth(text)
     check_size(max(len(re.findall(r"\bnode\s*+\[", text)), 1))
     # networkx would read 1e-05 as 1.
-    text = re.sub(
-        r'("[^"]*+")|(?<=\s)[-+]?\d++(?=[eE][-+]?\d)', lambda m: m[1] or f"{m[0]}.0", text
-    )
+    text = re.sub(r'("[^"]*+")|\s-?\d++(?=[eE][-+]?\d)', lambda m: m[1] or f"{m[0]}.0", text)
     with _reading("GML"):
         graph = nx.parse_gml(text, label="id")
     return [_problem(graph, asked)]
@@ -123,7 +121,8 @@ def _problem(graph: Graph, asked: Asked) -> Problem:
     columns = columns_of([defaults | data for *_, data in graph.edges(data=True)])
     pairs = [(names[a], names[b]) for a, b in graph.edges()]
     asked = asked._replace(directed=asked.directed and graph.is_directed())  # the order is lost
-    return graph_problem(Edges(pairs, columns, [*names.values()], graph.is_directed()), asked)
+    edges = Edges(pairs, columns, [*names.values()], graph.is_directed())
+    return graph_problem(edges, asked, is_typed=True)
 
 
 def matrix_market(text: str, asked: Asked) -> list[Problem]:

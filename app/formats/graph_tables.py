@@ -19,17 +19,7 @@ from numpy.typing import NDArray
 from ...model.problem import Problem
 from ...model.values import quoted
 from .board_formats import TOP, Asked
-from .edges import (
-    COUNT,
-    IDS,
-    NUMBER,
-    Edges,
-    check_size,
-    columns_of,
-    graph_problem,
-    numbers_in,
-    with_numbers,
-)
+from .edges import COUNT, NUMBER, Edges, check_size, columns_of, graph_problem, numbers_in
 from .text import check_depth
 
 Rows = list[list[str]]
@@ -43,10 +33,11 @@ _INNER_LIST = re.compile(r"""[\[(]((?:"[^"]*+"|'[^']*+'|[^][()"'])*+)[\])]""")
 _ITEM = re.compile(r"""("[^"]*+"|'[^']*+'|[^\s,]++)""")
 _ARROW = re.compile(r" ?(<-+>|[-=]+>|→|--| - )")
 _END = r"(?i)({})([ _]?(node|id|name|vertex|city))*"  # `from` or `FromNodeId`
-_TAILS = re.compile(_END.format("from|source|src|tail|start|origin"))
-_HEADS = re.compile(_END.format("to|target|dst|dest|destination|head|end"))
+_TAILS = re.compile(_END.format("from|source|src|tail|start|origin|node_?1"))
+_HEADS = re.compile(_END.format("to|target|dst|dest|destination|head|end|node_?2"))
+_NO_NODE = re.compile("(?i)|id|index|no|weight|cost|dist.*|length|time|km|miles")
 _DATA = re.compile(r"\S \{['}]")  # networkx's `a b {'weight': 3}`
-_LISTED = re.compile(r"""\s*+("[^"]*+"|[^:]++):\s*+\[?(.*?)\]?,?""")  # `a: b c` or `"a": ["b"],`
+_LISTED = re.compile(r"""("[^"]*+"|[^:]+?) *+:(.*)""")  # `a: b c`
 
 
 def table_rows(text: str) -> Rows:
@@ -63,8 +54,8 @@ def table_rows(text: str) -> Rows:
     if any(sign in text for sign in ("#", "%", "//")):
         bare = _without_remarks(text, bare, mark)
     lines = bare.split("\n") if mark != " " else map(str.strip, bare.expandtabs().split("\n"))
+    cells = csv.reader(lines, delimiter=mark, skipinitialspace=True)
     try:
-        cells = csv.reader(lines, delimiter=mark, skipinitialspace=True)
         rows = list(filter(any, ([*map(str.strip, row)] for row in cells)))
     except csv.Error as error:
         raise ValueError(f"the table is broken: {error}") from None
@@ -99,12 +90,12 @@ def _arrow_rows(text: str) -> Rows:
     tails, rows = {tail.strip() for tail, _, _ in parts}, []
     for tail, arrow, head in (map(str.strip, part) for part in parts):
         name, _, weight = head.rpartition(" ")
-        ends = [head] if head in tails else _ITEM.findall(head)
-        ends = [name, weight] if name in tails and ends[1:] else ends
+        ends = [head] if head in tails else [name, weight] if name in tails else _ITEM.findall(head)
         kind = "undirected" if arrow[0] == "<" or arrow[-1] == "-" else "directed"
         rows.append([kind, _unquoted(tail), *map(_unquoted, ends)])
-    if odd := next((row for row in rows if not all(map(NUMBER.fullmatch, row[3:]))), None):
-        raise ValueError(f"{quoted(' '.join(odd[2:]))} is no node: put quotes round a name")
+    for row in rows:
+        if len(row) != len(rows[0]) or not all(map(NUMBER.fullmatch, row[3:])):
+            raise ValueError(f"{quoted(' '.join(row[2:]))}: quote a name, and weigh all or none")
     return [["", "from", "to", "weight"][: len(rows[0])], *rows]
 
 
@@ -125,7 +116,7 @@ def is_edge_list(text: str) -> bool:
     rows = _top_rows(text)
     if any(map(_ends_in, rows[:9])) or _DATA.search(text[:TOP]):
         return not rows[2:] or [rows[1][0], rows[2][0]] != rows[0][1:3]  # unlike a matrix's labels
-    pairs = [row[:2] for row in rows if 1 < len(row) < 4 + (not rows[0][0])]
+    pairs = [row[:2] for row in rows if 1 < len(row) < 4]
     names, loops = {*chain(*pairs)} - {""}, [a for a, b in pairs if a == b]
     cells = [*chain(*rows)]
     is_grid = "".join(cells).isdigit() and len(set(cells)) == len(cells) and not text[TOP:]
@@ -149,7 +140,7 @@ def edge_list(text: str, asked: Asked) -> list[Problem]:
         edges = _table_edges(rows)
     if said:
         edges = edges._replace(directed=not said[1] if "dir" in said[0].lower() else bool(said[2]))
-    return [graph_problem(with_numbers(_counted(edges, counts) if counts else edges), asked)]
+    return [graph_problem(_counted(edges, counts) if counts else edges, asked)]
 
 
 def _networkx_edges(text: str) -> Edges:
@@ -172,76 +163,62 @@ def _ends_in(row: list[str]) -> list[int]:
     return [*found[0], *found[1]] if all(found) else []
 
 
-def _heading(rows: Rows) -> tuple[list[str], list[int]] | None:
-    """The columns' names and those of the nodes, unless the first row is an edge."""
-    first, ends = rows[0], _ends_in(rows[0])
-    if any(map(NUMBER.fullmatch, first[2:])) or not rows[1:] or not first[1:]:
-        return None
-    if ends[2:]:
-        raise ValueError(f"more than two of {quoted(first)} may name the nodes: rename the others")
-    if ends and first[2:]:
-        return first, ends
-    at = int(bool(IDS.fullmatch(first[0]) and first[2:]))
-    tails, heads = ({row[c] for row in rows[1:] if row[c:]} for c in (at, at + 1))
-    known = (tails | heads) & {*first}
-    is_numbered = all(map(str.isdigit, tails | heads))
-    if first[2:]:
-        if not all(row[at + 2 :] and NUMBER.fullmatch(row[at + 2]) for row in rows[1:99]):
-            return None
-        if not known and not tails.isdisjoint(heads) and not first[at + 3 :]:
-            return first, [at, at + 1]
-    elif ends:
-        if len(known) < 1 + (" ".join(first).lower() in ("from to", "source target")):
-            return first, ends
-    elif "".join(first).isdigit() or (known and not is_numbered):
-        return None
-    elif is_numbered and not any(map(str.isdigit, first)):
-        return first, [0, 1]
-    raise ValueError(
-        f"{quoted(' '.join(first))} may be a heading or an edge: "
-        "head the columns `from`, `to` and `weight`, or move an edge down"
-    )
+def _has_heading(rows: Rows) -> bool:
+    """Whether the first row names the columns. Raises if it may also be an edge."""
+    first, is_usual = rows[0], bool(_ends_in(rows[0]))
+    if any(map(NUMBER.fullmatch, first[2:])):
+        return False
+    if len(first) not in (2, 3 - is_usual):
+        return is_usual
+    names = {name for row in rows[1:] for name in row[:2]}
+    known, is_numbered = names & {*first}, all(map(str.isdigit, names))
+    if first[2:] and not known and not any(map(_NO_NODE.fullmatch, first[:2])):
+        # Any other words will do above two nodes and a weight.
+        return all(row[2:] and NUMBER.fullmatch(row[2]) for row in rows[1:])
+    if is_usual and len(known) < 1 + (first[0].lower() in ("from", "source")):
+        return True
+    if is_usual or first[2:] or not ("".join(first).isdigit() if is_numbered else known):
+        raise ValueError(
+            f"{quoted(' '.join(first))} may be a heading or an edge: "
+            "head the columns `from`, `to` and `weight`, or move an edge down"
+        )
+    return False
 
 
 def _table_edges(rows: Rows) -> Edges:
-    if rows and all(row[0] in ("e", "E") and row[2:] for row in rows):  # `E 0 2`
-        rows = [row[1:] for row in rows]
     if not rows:
         raise ValueError("found no edges: write two nodes on each line")
-    if heading := _heading(rows):
-        (names, (a, b)), rows = heading, rows[1:]
-        odd = (row for row in rows if not max(a, b) < len(row) <= len(names) or row == names)
+    if all(row[0] in ("e", "E") and row[2:] for row in rows):  # `E 0 2`
+        rows = [row[1:] for row in rows]
+    if has_heading := rows[1:] and _has_heading(rows):
+        names, *rows = rows
     else:
-        names, a, b = ["from", "to", "column 3"][: max(len(rows[-1]), 2)], 0, 1
-        odd = (r for r in rows if len(r) != len(names) or (r[2:] and not NUMBER.fullmatch(r[2])))
-    if row := next(odd, None) or next((row for row in rows if not (row[a] and row[b])), None):
-        raise ValueError(
-            f"{quoted(' '.join(row))} is no edge of the columns {', '.join(map(quoted, names))}: "
-            "put # before a title, quotes round a name with a blank, a heading above other columns"
-        )
-    if len(set(names)) < len(names):
-        raise ValueError(f"two columns of {quoted(names)} have one name")
-    pairs = [(row[a], row[b]) for row in rows]
-    if not heading:
-        _refuse_other_readings(rows)
-    others = [(at, name) for at, name in enumerate(names) if at not in (a, b)]
-    return Edges(pairs, {name: [r[at] if at < len(r) else "" for r in rows] for at, name in others})
-
-
-def _refuse_other_readings(rows: Rows) -> None:
-    """With no heading, lines may be parted wrongly, or each be a node and its two neighbours."""
-    tails = {row[0] for row in rows}
-    if all(row[1] not in tails for row in rows):
-        if odd := next((name for row in rows for name in row[:2] if re.search(r"\W", name)), None):
+        names = ["from", "to", "column 3"][: max(len(rows[-1]), 2)]
+    a, b, *more = _ends_in(names) or (0, 1)
+    if more or len(set(names)) < len(names) or (has_heading and names in rows):
+        raise ValueError(f"the heading {quoted(names)} stands twice, or names one thing twice")
+    for row in rows:
+        is_full = has_heading or (len(row) == len(names) and all(map(NUMBER.fullmatch, row[2:])))
+        if not (is_full and max(a, b) < len(row) <= len(names) and row[a] and row[b]):
             raise ValueError(
-                f"{quoted(odd)} may be more than a name: head the columns `from` and `to`, "
-                "or give --board-format adjacency"
+                f"{quoted(' '.join(row))} is no edge of the columns {quoted(names)}: put # before "
+                "a title, quotes round a name with a blank, and a heading above other columns"
             )
-    elif rows[0][2:] and len(rows) < 9999 and set(Counter(chain(*rows)).values()) == {3}:
+    if not has_heading and _may_be_lists(rows):
         raise ValueError(
-            "these may be weighted edges, or lists of neighbours: head the columns "
-            "`from`, `to` and `weight`, or give --board-format adjacency"
+            "the lines may be edges, or lists of neighbours, or be parted otherwise: "
+            "head the columns `from`, `to` and `weight`, or give --board-format adjacency"
         )
+    others = [(at, name) for at, name in enumerate(names) if at not in (a, b)]
+    columns = {name: [row[at] if row[at:] else "" for row in rows] for at, name in others}
+    return Edges([(row[a], row[b]) for row in rows], dict(columns))
+
+
+def _may_be_lists(rows: Rows) -> bool:
+    """Whether marks cling to one column's names, or each node stands thrice, as in rings."""
+    if {row[0] for row in rows}.isdisjoint(row[1] for row in rows):
+        return any(re.search(r"\W", row[0] + row[1]) for row in rows)
+    return len(rows[0]) == 3 and len(rows) < TOP and {*Counter(chain(*rows)).values()} == {3}
 
 
 def _are_sizes(rows: Rows) -> bool:
@@ -293,16 +270,10 @@ def is_adjacency(text: str) -> bool:
 
 
 def _lists(text: str) -> Rows:
-    text = _COMMENT.sub("", "\n" + unicodedata.normalize("NFC", text)).strip()
-    if text.startswith("{") and text.endswith("}"):  # a dictionary of lists
-        text = re.sub(r"\]\s*+,", "]\n", text[1:-1].replace("\n", " "))
-    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    lines = [line.strip() for line in _COMMENT.sub("", f"\n{text}").split("\n") if line.strip()]
     if not all(found := [_LISTED.fullmatch(line) for line in lines]):
         raise ValueError(f"{quoted(lines[found.index(None)])} is no list such as `a: b c`")
-    lists = [(each[1].strip(), each[2]) for each in found if each]
-    by_commas = any("," in names and " " in head for head, names in lists) and '"' not in text
-    rows = ([a, *(b.split(",") if by_commas else _ITEM.findall(b))] for a, b in lists)
-    return [[_unquoted(name.strip()) for name in row if name] for row in rows]
+    return [[*map(_unquoted, [each[1], *_ITEM.findall(each[2])])] for each in found if each]
 
 
 def adjacency_lists(text: str, asked: Asked) -> list[Problem]:
@@ -313,9 +284,11 @@ def adjacency_lists(text: str, asked: Asked) -> list[Problem]:
         raise ValueError("a node has two lists of neighbours: a file holds one graph")
     pairs = [(row[0], name) for row in rows for name in row[1:]]
     if stray := next((name for _, name in pairs if name not in lines), None):
-        raise ValueError(f"{quoted(stray)} is a neighbour, and has no line of its own: add one")
+        raise ValueError(
+            f"{quoted(stray)} is a neighbour, and has no line: add one, or quote a name"
+        )
     _refuse_one_way({(lines[a], lines[b]) for a, b in pairs}, list(lines), asked)
-    return [graph_problem(with_numbers(Edges(pairs, {}, list(lines))), asked)]
+    return [graph_problem(Edges(pairs, {}, list(lines)), asked)]
 
 
 def _refuse_one_way(arcs: set[tuple[int, int]], names: list[str], asked: Asked) -> None:
@@ -330,7 +303,7 @@ def _refuse_one_way(arcs: set[tuple[int, int]], names: list[str], asked: Asked) 
 
 def is_matrix(text: str, asked: Asked) -> bool:
     """Whether it is square, and its numbers cannot be a puzzle's clues."""
-    if not any(row[1:] or re.fullmatch("[01]+", row[0]) for row in _top_rows(text)[-1:]):
+    if len(text) > TOP and len((_top_rows(text) or [[]])[-1]) in (2, 3):  # spares a long edge list
         return False
     try:
         labels, (matrix, *_) = _matrices(text)
@@ -354,7 +327,7 @@ def matrices(text: str, asked: Asked) -> list[Problem]:
         weights = [int(w) if w.is_integer() else w for w in matrix[matrix > 0].tolist()]
         pairs = [(labels[a], labels[b]) for a, b in arcs]
         edges = Edges(pairs, {"the matrix": weights} if set(weights) - {1} else {}, labels)
-        problems.append(graph_problem(with_numbers(edges), asked))
+        problems.append(graph_problem(edges, asked))
     return problems
 
 

@@ -24,7 +24,6 @@ from ...model.values import quoted
 from ..files import FilePath
 from . import graph_files
 from .board_formats import (
-    BOARD_FORMATS,
     GRAPH_FORMATS,
     GRAPH_SUFFIXES,
     TOP,
@@ -57,7 +56,7 @@ _UNREAD = re.compile(
     r"(?im)^(?:(?:strict )?(?:di)?graph\b[^{\n]*+\s*+\{(?!['}])|\*vertices|<gexf|&[?-~]++$)"
     r'|"nodes": *+\['
 )
-_GRAPHS = f"graphs are read as {', '.join(GRAPH_FORMATS)}, which --board-format names"
+_GRAPHS = ", ".join(GRAPH_FORMATS)
 
 _STARTS = ("s", "k", "n")  # for start and knight; another lone letter may be an end or a hole
 
@@ -100,24 +99,15 @@ def read_problem(
         >>> problem.size, problem.clues[5]
         (11, (2, 2))
     """
-    problems = read_problems(
-        path, hole_mark=hole_mark, format=format, directed=directed, weight=weight
-    )
-    return only_problem(problems, path)
+    return only_problem(read_problems(path, hole_mark, format, Asked(directed, weight)), path)
 
 
 def read_problems(
-    path: FilePath,
-    *,
-    hole_mark: str | None = None,
-    format: BoardFormat | None = None,
-    directed: bool | None = None,
-    weight: str | None = None,
+    path: FilePath, hole_mark: str | None, format: BoardFormat | None, asked: Asked
 ) -> list[Problem]:
     """`read_problem`, for a file that may hold many graphs."""
-    if format not in (None, *BOARD_FORMATS):
-        raise ValueError(f"cannot read {quoted(format)}: choose from {', '.join(BOARD_FORMATS)}")
-    asked = Asked(directed, weight)
+    if format not in (None, "board", *GRAPH_FORMATS):
+        raise ValueError(f"cannot read {quoted(format)}: choose from board, {_GRAPHS}")
     with blaming(path), collector_paused():
         if exported := exported_problem(path):
             problems = [exported]
@@ -149,7 +139,9 @@ def parse_problems(
         if named or hole_mark is not None or _is_drawn(text):
             raise
         table_rows(text)  # a table that is broken says why
-        raise ValueError(f"found no board, and no graph: {_GRAPHS}") from None
+        raise ValueError(
+            f"found no board, and no graph: --board-format may name {_GRAPHS}"
+        ) from None
 
 
 def _unsigned_format(text: str, hole_mark: str | None, asked: Asked) -> BoardFormat:
@@ -157,7 +149,7 @@ def _unsigned_format(text: str, hole_mark: str | None, asked: Asked) -> BoardFor
     if hole_mark is not None or HEADER.search(text[:TOP]):
         return "board"
     if _UNREAD.search(text[:TOP]):
-        raise ValueError(f"this format is not read: {_GRAPHS}")
+        raise ValueError(f"this format is not read: graphs are read as {_GRAPHS}")
     if graph_files.is_graph6(text):
         return "graph6"
     if is_adjacency(text):

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import random
 import re
 from collections import Counter
@@ -111,7 +110,6 @@ DIALECTS = {
     "networkx": ("words", "w", lambda g: joined(nx.generate_edgelist(g.graph))),
     "matrix": ("any", "wc", Drawn.matrix),
     "lists": ("words", "c", lists),
-    "dictionary": ("any", "c", lambda g: json.dumps(nx.to_dict_of_lists(g.graph), ensure_ascii=0)),
     "Matrix Market": ("numbers", "wdc", Drawn.market),
     "GraphML": ("any", "wdc", lambda g: joined(nx.generate_graphml(g.graph))),
     "GML": ("any", "wdc", lambda g: joined(nx.generate_gml(g.graph))),

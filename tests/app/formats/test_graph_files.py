@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import knightstour as kt
+from knightstour.app.formats.board_formats import Asked
 from knightstour.app.formats.problems import read_problems
 
 ROADS = [("Ely", "York", 4), ("York", "Bath", 2.5), ("Bath", "Hull", 7), ("Hull", "Ely", 1)]
@@ -140,8 +141,11 @@ def test_a_graph_is_no_tour(read):
 def test_a_file_of_many_graphs(saved):
     graphs = [HOUSE, nx.cycle_graph(5)]
     wanted = list(map(kt.Problem, graphs))
-    assert read_problems(saved(b"".join(map(nx.to_graph6_bytes, graphs)))) == wanted
-    assert read_problems(saved("\n".join(map(matrix, graphs))), format="matrix") == wanted
+    assert (
+        read_problems(saved(b"".join(map(nx.to_graph6_bytes, graphs))), None, None, Asked())
+        == wanted
+    )
+    assert read_problems(saved("\n".join(map(matrix, graphs))), None, "matrix", Asked()) == wanted
 
 
 def test_a_direction_is_kept_or_refused(cli, saved, tmp_path):
@@ -196,10 +200,14 @@ def test_weights_and_direction_are_the_files_or_the_users(saved, text, options, 
         ("from,to,direction\na,b,north\nb,c,east", "'direction' may give the edges a direction"),
         ("a b 1\nb a 9\nb c 1", "the way back 9: give --directed"),
         ("start end\nstart a\na b\nb end", "may be a heading or an edge"),
-        ("New York Boston\nBoston Albany\nAlbany Troy", "'New York Boston' is no edge"),
+        ("New York Boston\nBoston Albany\nAlbany Troy", "'New York Boston' may be"),
+        ("id,u,v\n0,1,2\n1,2,3\n2,3,1", "may be a heading"),
         ("a,b\nb,c # far\nc,a", "may be a comment"),
-        ("a -> b c\nb -> c", "'b c' is no node"),
-        ("1 5 2\n2 1 3\n3 2 4\n4 3 5\n5 4 1", "weighted edges, or lists of neighbours"),
+        ("a -> b c\nb -> c", "'b c': quote a name"),
+        ("a -> Dock 2\nb -> a", "weigh all or none"),
+        (",a,b,c\na,0,n/a,2\nb,1,0,3\nc,2,3,0", "no board, and no graph"),
+        ("from,to\na,b\n\uff41,c", "only in the form of their letters"),
+        ("1 5 2\n2 1 3\n3 2 4\n4 3 5\n5 4 1", "edges, or lists of neighbours"),
         ("a: b c\nb: a\nc: b", "not symmetric"),
         ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 3,5", "line 3"),
     ],
