@@ -173,7 +173,8 @@ def _solve_from_each(
                 stream.flush()
             if run.interrupted:
                 return Exit.INTERRUPTED
-    remark(", ".join(f"{status} from {statuses.count(status):,}" for status in Status))
+    totals = ", ".join(f"{status} from {statuses.count(status):,}" for status in Status)
+    remark(totals + edge_words(problem))
     if Status.UNKNOWN in statuses:
         return Exit.UNKNOWN
     return Exit.DONE if Status.FOUND in statuses else Exit.NO
@@ -186,7 +187,7 @@ def _solve_twice(problem: Problem, new_run: NewRun, formats: Formats) -> Exit:
         run = new_run(progress=progress)
         found = uniqueness(problem, run)
     _emit(problem, found.result, formats, found.second)
-    remark(str(found))
+    remark(f"{found}{edge_words(problem)}")
     if run.interrupted:
         return Exit.INTERRUPTED
     return {"none": Exit.NO, "unknown": Exit.UNKNOWN}.get(found.solutions, Exit.DONE)

@@ -111,11 +111,17 @@ def _top_rows(text: str) -> Rows:
     return []
 
 
+def _has_labels(rows: Rows) -> bool:
+    """Whether the corner is empty, and the first rows and columns have one name each."""
+    side = [row[0] for row in rows[1:3]]
+    return len({*side}) == 2 and side == rows[0][1:3] and not rows[0][0]
+
+
 def is_edge_list(text: str) -> bool:
     """Whether nodes recur, and none is joined to itself again and again, as a board's marks are."""
     rows = _top_rows(text)
     if any(map(_ends_in, rows[:9])) or _DATA.search(text[:TOP]):
-        return not rows[2:] or [rows[1][0], rows[2][0]] != rows[0][1:3]  # unlike a matrix's labels
+        return not _has_labels(rows)
     pairs = [row[:2] for row in rows if 1 < len(row) < 4]
     names, loops = {*chain(*pairs)} - {""}, [a for a, b in pairs if a == b]
     cells = [*chain(*rows)]
@@ -308,7 +314,7 @@ def is_matrix(text: str, asked: Asked) -> bool:
     try:
         labels, (matrix, *_) = _matrices(text)
     except ValueError:
-        return False
+        return _has_labels(rows := _top_rows(text)) and not rows[0][1].isdigit()
     entries = matrix[(matrix > 0) & ~np.eye(len(matrix), dtype=bool)]
     repeats = len(np.unique(entries)) < len(entries)
     is_dense = 2 * len(entries) > matrix.size and not matrix.diagonal().any()

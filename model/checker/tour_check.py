@@ -80,7 +80,7 @@ def check_tours(problem: Problem, tours: list[Tour], notation: Notation) -> list
     board, walks = problem.board, np.stack([tour.squares for tour in tours])
     sound = np.zeros(len(tours), np.bool_)
     if walks.shape[1] == board.size and not has_graph(problem):
-        sound = geometry.are_moves(board, walks[:, :-1], walks[:, 1:]).all(axis=1)
+        sound |= geometry.are_moves(board, walks[:, :-1], walks[:, 1:]).all(axis=1)
         sound &= ((walks >= 0) & (walks < board.sides)).all(axis=(1, 2))
         squares = cell_numbers(board, np.array(list(board)))
         sound &= (np.sort(cell_numbers(board, walks)) == squares).all(axis=1)

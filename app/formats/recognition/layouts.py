@@ -163,10 +163,10 @@ def _flat(cells: list[str], listed: Numbers, width: int, setting: Setting) -> It
         # In a dense graph any order is a tour. Only a node to a line, as we write it, says so.
         ranks, places = numbers - numbers.min(), range(len(numbers))
         may_follow = np.array_equal(np.sort(ranks), places) and all(map(ne, ranks, places))
-        for reading in number_readings(numbers, setting.problem, setting):
-            is_open = may_follow and width > 1 and not setting.layout and reading.may_be_luck
-            is_order = not reading.arcs and len(numbers) == setting.problem.size > 3
-            yield replace(reading, rival="successors") if is_open and is_order else reading
+        for each in number_readings(numbers, setting.problem, setting):
+            is_open = may_follow and width > 1 and not setting.layout and each.may_be_luck
+            is_order = not each.arcs and len(numbers) == setting.problem.size > 3
+            yield replace(each, rival="successors") if is_open and is_order else each
     for sides in flat_shapes(listed, setting):
         lack = prod(sides) - len(cells)
         if setting.allows("grid") and -2 <= lack <= len(cells):

@@ -231,13 +231,15 @@ def best(readings: Iterable[Reading]) -> Reading | None:
     A list is in doubt if its numbers are also a credible grid that is in doubt. A tour that may be
     luck does not overrule a likelier layout.
     """
-    chosen, doubt = None, None
+    chosen: Reading | None = None
+    doubt = None
     for reading in readings:
         moves = reading.legal_moves
         is_sound = moves >= len(reading.tour) - 1
         if is_sound and (reading.verdict.is_tour if moves else reading.verdict):
-            is_lucky = chosen and reading.may_be_luck and chosen.is_in_form
-            return replace(reading, rival=chosen.layout) if chosen and is_lucky else reading
+            if chosen and reading.may_be_luck and chosen.is_in_form:
+                return replace(reading, rival=chosen.layout)
+            return reading
         doubt = doubt or (reading.doubt if reading.doubt and reading.is_credible else None)
         # A few legal moves come about by chance, and must not outvote the likeliest layout.
         if chosen is None or (

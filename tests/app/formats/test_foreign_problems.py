@@ -83,7 +83,7 @@ def test_edge_lists(problem, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (HCP.replace("HCP", "TSP"), "only HCP is read"),
+        (HCP.replace("HCP", "SOP"), "only HCP is read"),
         (f"{HCP}DEPOT_SECTION\n1\n-1\n", "'DEPOT_SECTION' is not read"),
         ("p edge 4 5\ne 1 2\ne 2 3\n", "promises 5 edges and has 2"),
         ("p edge 4 1\ne 1 2\nn 1 7\n", "line 3, 'n 1 7', is no edge"),
