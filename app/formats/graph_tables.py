@@ -45,7 +45,7 @@ def table_rows(text: str) -> Rows:
     text = "\n" + unicodedata.normalize("NFC", text).replace("\xa0", " ")
     bare = _COMMENT.sub("", text)
     if bare.lstrip().startswith("[") and not _INNER_LIST.sub("", bare).strip("[], \t\n"):
-        return [list(map(_unquoted, _ITEM.findall(row))) for row in _INNER_LIST.findall(bare)]
+        return [[*map(_unquoted, _ITEM.findall(row) or [""])] for row in _INNER_LIST.findall(bare)]
     top = re.sub('"[^"\n]*+"', "q", bare[:TOP]).split("\n")
     top = [line.strip() for line in top if line.strip()]
     if 2 * sum(bool(_ARROW.search(re.split("[\t;,]", line)[0])) for line in top) > len(top):

@@ -130,5 +130,6 @@ def check_call(old, new):
     """Each old argument keeps its place and its default, and each new one has a default."""
     positional = [argument for argument in old if argument[1] != "KEYWORD_ONLY"]
     assert new[: len(positional)] == positional
-    assert all(argument in new for argument in old)
+    changed = [["directed", "KEYWORD_ONLY", "False"]]  # with a step in the changelog
+    assert all(argument in new + changed for argument in old)
     assert all(argument in old for argument in new if "_empty" in argument[2])

@@ -5,6 +5,7 @@ import io
 import random
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import combinations, pairwise
 
 import networkx as nx
@@ -200,3 +201,17 @@ def test_a_tour_that_is_cut_off_is_never_valid(read, style):
         except ValueError:
             continue
         assert all(each == tour for each in found if each.verdict)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_any_damage_gets_a_graph_or_a_message(saved, dialect):
+    for seed in range(60):
+        written, text = drawn(dialect, seed)
+        rng = written.rng
+        for _ in range(rng.randint(1, 3)):
+            at, stray = rng.randint(0, len(text)), rng.choice(['"', *"\n ,;:#[]{}-0x", "->", ""])
+            text = text[:at] + stray + text[at + rng.choice([0, 1, 9, 999]) :]
+        format = rng.choice([None, None, "edges", "matrix", "adjacency"])
+        with suppress(ValueError):
+            assert kt.read_problem(saved(text), format=format).size
