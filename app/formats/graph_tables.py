@@ -289,9 +289,9 @@ def adjacency_lists(text: str, asked: Asked) -> list[Problem]:
     if len(lines) < len(rows):
         raise ValueError("a node has two lists of neighbours: a file holds one graph")
     pairs = [(row[0], name) for row in rows for name in row[1:]]
-    if stray := next((name for _, name in pairs if name not in lines), None):
+    if strays := [name for _, name in pairs if name not in lines]:
         raise ValueError(
-            f"{quoted(stray)} is a neighbour, and has no line: add one, or quote a name"
+            f"{quoted(strays[0])} is a neighbour, and has no line: add one, or quote a name"
         )
     _refuse_one_way({(lines[a], lines[b]) for a, b in pairs}, list(lines), asked)
     return [graph_problem(Edges(pairs, {}, list(lines)), asked)]
