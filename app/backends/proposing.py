@@ -9,6 +9,7 @@ from random import Random
 import numpy as np
 
 from ...model.cpsat.formulation import Formulation
+from ...model.cpsat.solver import FIX_TO_HINT
 from ...model.cpsat.strategies.reader import read_rules
 from ...model.network import NONE, Ints
 from ...model.network.arrays import edge, node_path
@@ -40,7 +41,8 @@ class Proposer:
     def __call__(self, best: Ints | None, effort: float) -> Iterator[Ints]:
         if best is not None and (self.latest is None or not np.array_equal(best, self.latest)):
             self.latest, self.refusals = best, 0
-        if self.refusals == _MOST_REFUSALS or self.model.others:
+        is_held = self.model.others or self.run.parameters.get(FIX_TO_HINT)
+        if is_held or self.refusals == _MOST_REFUSALS:
             return
         work, found = int(effort * (_WORK + _WORK_BY_NODE * self.network.size)), None
         with suppress(LimitReached), self.run.ending_sooner(_CONFIRMING * self.network.size):
@@ -73,10 +75,7 @@ class Proposer:
         """Each turn goes on from the last: backwards if it may, in case parity is in the way."""
         network, engine = self.network, None
         if self.latest is None:
-            draft = proposal(network.problem, self.run)
-            if draft and not network.length and np.size(draft.path) == 1:  # too short to be cut
-                draft = proposal(network.problem.replace(length=2), self.run) or draft
-            if draft is None or draft.path is None:
+            if (draft := proposal(network.problem, self.run)) is None or draft.path is None:
                 self.refusals = _MOST_REFUSALS
                 return
             self.latest, engine = node_path(network.problem, draft.path), draft.backend

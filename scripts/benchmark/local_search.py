@@ -28,7 +28,7 @@ def free_squares(side: int) -> list[Square]:
     """All but the corners and their neighbours, whose steps are tied: rules on them may clash."""
     return [
         square
-        for square in product(range(side), repeat=2)
+        for square in product(range(side), range(side))
         if sorted(min(at, side - 1 - at) for at in square) not in ([0, 0], [1, 2])
     ]
 
@@ -149,7 +149,7 @@ def by_hand(side: int) -> Measure:
 
     problem, anneal = closed(side), numba.njit(reverse_stretches)
     path = np.array([row * side + col for row, col in kt.solve(problem).tour or ()])
-    moves = nx.to_numpy_array(problem.graph, sorted(problem.graph), dtype=np.bool_)
+    moves = nx.to_numpy_array(problem.graph, sorted(problem.graph)) > 0
     anneal(path, moves, weight := np.array(weights(side)), 1, 0)
     began = perf_counter()
     values = [anneal(path, moves, weight, 15_000_000, seed) for seed in range(SEEDS)]

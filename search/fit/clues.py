@@ -52,7 +52,7 @@ def fit_clues(network: Network, run: Run, draft: Drafter) -> Outcome:
             tour = _nearest_draft(network, tour, draft, rng)
         work = (_PATIENCE + 5 * network.size) * (len(network.clues) + 2) * (1 + number // 6)
         tour = _facing(network, tour, routes, run)
-        for demands, rules in _stages(network, routes):
+        for demands, rules in _stages(network, routes, int(tour[0])):
             search = LocalSearch(demands, rules, tour, run, rng)
             is_met = search.cool(work, lambda: "fitting the tour to its clues")
             tour, exchanges = search.best(), exchanges + search.exchanges
@@ -75,9 +75,10 @@ def _facing(network: Network, tour: Ints, routes: list[Route], run: Run) -> Ints
     return tour[::-1] if colours is not None and colours[tour[step - 1]] != colours[pin] else tour
 
 
-def _stages(network: Network, routes: list[Route]) -> Iterator[tuple[Network, Rules]]:
+def _stages(network: Network, routes: list[Route], first: int) -> Iterator[tuple[Network, Rules]]:
     """First the order, with the routes required. Then the lengths, at no cost to the order."""
     moves = [*network.required.tolist(), *(move for route in routes for move in pairwise(route))]
+    moves += [] if network.closed else [(network.hub, first)]  # so that it keeps its direction
     legs, routed = clue_rows(network), {Variable("step", route[0]) for route in routes}
     order = [Row(leg.terms, [(1, FAR)]) for leg in legs]
     yield replace(network, required=np.array(moves, np.int32).reshape(-1, 2)), Rules(order)

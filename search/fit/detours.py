@@ -63,8 +63,9 @@ class Detours:
         named = [network.start, *(node for node in between if node != network.end), network.end]
         stops = [node for node in dict.fromkeys(named) if node != NONE]
         stops = stops or [rng.randrange(network.size)]
-        if network.closed and len(stops) == 1 and self.onward(stops[0]):
-            stops.append(rng.choice(sorted(self.onward(stops[0]))))  # to leave, and so come back
+        may_move = network.closed or (network.length is None and network.end == NONE)
+        if may_move and len(stops) == 1 and self.onward(stops[0]):  # a lone square is hard to grow
+            stops.append(rng.choice(sorted(self.onward(stops[0]))))
         return stops
 
     def _onward(self, node: int) -> set[int]:

@@ -110,7 +110,7 @@ def clue_rows(network: Network) -> list[Row]:
     given = [(step, Variable("step", node)) for step, node in pins(network).items()]
     rows = [Row({node: 1}, [(step, step)]) for step, node in (*given[:1], *given[-1:])]
     rows += [Row({b: 1, a: -1}, [(j - i, j - i)]) for (i, a), (j, b) in pairwise(given)]
-    return [row._replace(weight=network.size / 10) for row in rows if network.clues]
+    return [row._replace(weight=network.size / 6) for row in rows if network.clues]
 
 
 def _demanded_rows(network: Network) -> list[Row]:
@@ -213,8 +213,6 @@ def post_exchange(line: Line, ledger: Ledger, gauges: Gauges, exchange: Exchange
         step = (step if 0 <= step < shape[LAST] else step % shape[LAST]) + 1 if place != NONE else 0
         if step != ledger.value[variable]:
             post(ledger, variable, step - ledger.value[variable])
-    if len(gauges.arcs.left) == 0:
-        return
     for k in range(0, 2 * shape[CUTS], 2):
         before, after = min(tips[k], tips[k + 1]), max(tips[k], tips[k + 1])
         post_arc(ledger, gauges, nodes[before], nodes[after], -1)

@@ -122,10 +122,7 @@ def random_exchange(line: Line, exchange: Exchange, place: int, rotates: bool, d
 
 
 def next_link(line: Line, exchange: Exchange, loose: int, dice: Longs) -> int:
-    """Of a few places that this tip might be linked to, the nearest to a tip, or NONE.
-
-    So pieces tend to be short, and to move them upsets few steps.
-    """
+    """Of a few places to link to, the nearest to a tip or NONE: short pieces upset few steps."""
     tips, nearest, least = exchange.tips, NONE, 2**40
     for _ in range(3 if loose > 1 else 1):
         place = random_neighbour(line, tips[loose], dice)

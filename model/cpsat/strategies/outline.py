@@ -5,7 +5,7 @@ nearer than their squares. Every tour meets the outline, which CP-SAT solves at 
 with no solution is a proof.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import combinations, permutations
 from typing import Any
@@ -13,17 +13,14 @@ from typing import Any
 import numpy as np
 
 from ...network import Ints
-from ...network.arrays import Pair, edge, pins
+from ...network.arrays import Pair, pins
 from ...network.connectivity import colouring
-from ...problem import Problem, may_leave_out, shared_graph
-from ...result import Outcome
+from ...problem import may_leave_out, shared_graph
 from ...runtime.run import Run, watched
 from ..constraints import origin_of
 from ..formulation import Formulation
 from ..solver import FIX_TO_HINT, Answer, run_solver
 from .parameters import BARE
-
-Propose = Callable[[Problem, Run], Outcome | None]  # a search that may give up, and proves nothing
 
 MOST_SPACED = 24  # nodes; each pair of them takes a few constraints
 _REFUTING = {**BARE, "max_deterministic_time": 0.05}
@@ -36,7 +33,7 @@ _SUMS = {"exprs", "time_exprs", "level_changes", "demands"}
 
 
 class Outline:
-    """`nodes` and `moves` are those that the rules, the objective or the demands on steps name."""
+    """`nodes` are those that the rules, the objective or the demands on steps name."""
 
     def __init__(self, formulation: Formulation, run: Run) -> None:
         self.formulation, self.run = formulation, run
@@ -58,11 +55,8 @@ class Outline:
         self.nodes = sorted({*named, *demanded})
         edges = vars(circuit).get("edges", {})  # to ask for them would make them
         literals = [*circuit.arcs.items(), *edges.items()]
-        self.moves = {
-            literal.index: edge(a, b)
-            for (a, b), literal in literals
-            if literal.index in ruled and a != b and circuit.hub not in (a, b)
-        }
+        moves = (literal for (a, b), literal in literals if a != b and circuit.hub not in (a, b))
+        self.names_moves = any(literal.index in ruled for literal in moves)
         # A variable of the modeller's own may stand for steps, as the latest of several does.
         of_moves = {literal.index for _, literal in literals} if aimed_at else ()
         self.aims_at_steps = bool(self.steps) and not any(k in of_moves for k in aimed_at)

@@ -79,6 +79,8 @@ class Portfolio:
     def solve(self, on_tour: OnTour | None = None, start: Answer | None = None) -> Outcome:
         """Any tour first, unless there is one to `start` from; and then the best."""
         formulation, run = self.formulation, self.run
+        for outside in self.outside if wants_one_search(run) and not start else ():
+            start = outside.search and next(outside.search(1.0), None)
         if wants_one_search(run) and (self.objective or not start):
             if start:
                 formulation.hint_solution(start)
@@ -178,7 +180,7 @@ class Portfolio:
             wait = max(places, places * size / len(nodes) / 10) ** 2 / 2e9
             settings = [{**BARE, **SHUFFLED}]
             strategies.append(Strategy(lambda: self.placed, settings, places / 5000, 2, wait, 10))
-        share = 1 if self._outline.moves or not nodes else 0.1  # the LP says little about steps
+        share = 1 if self._outline.names_moves or not nodes else 0.1  # an LP says little on steps
         return [
             *strategies,
             Strategy(plain, [{**BARE, **_FULL_LP}], 5 * unit, 1.5, unit / share, share),

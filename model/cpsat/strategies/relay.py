@@ -5,6 +5,7 @@ and clues, at their steps. Other demands and rules are left to chance, and to CP
 """
 
 import random
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import accumulate
 
@@ -17,8 +18,9 @@ from ...result import Outcome
 from ...runtime.run import LimitReached, Run
 from ..formulation import Formulation
 from ..solver import FIX_TO_HINT, Answer
-from .outline import Propose
 from .parameters import BARE
+
+Propose = Callable[[Problem, Run], Outcome | None]  # a search that may give up, and proves nothing
 
 
 def relayed(formulation: Formulation, propose: Propose, run: Run) -> tuple[Answer, Outcome] | None:

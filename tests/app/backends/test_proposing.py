@@ -160,3 +160,10 @@ def test_the_best_tour_of_a_turn_outlives_the_time_limit():
     result = model.solve(backend="auto", time_limit=1, on_tour=seen.append)
     assert (result.status, result.backend, result.optimal) == ("found", "annealing+cpsat", False)
     assert result.objective == seen[-1].objective < seen[0].objective
+
+
+def test_a_parameter_that_ends_a_search_still_lets_ours_go_first():
+    model = closed(12, start="a1")
+    in_order(model, list(map(model.step, SQUARES)))
+    result = model.solve(backend="auto", parameters={"max_deterministic_time": 0})
+    assert (result.status, result.backend) == ("found", "annealing+cpsat")

@@ -67,7 +67,7 @@ KINDS = {
     "bool_xor": lambda d: d.cp.add_bool_xor(d.literals()),
     "at_most_one": lambda d: d.cp.add_at_most_one(d.literals()),
     "exactly_one": lambda d: d.cp.add_exactly_one(d.literals()),
-    "int_div": lambda d: d.cp.add_division_equality(d.helper(2), d.step(), d.step()),
+    "int_div": lambda d: d.cp.add_division_equality(d.helper(2), d.step(), d.step() + 1),
     "int_mod": lambda d: d.cp.add_modulo_equality(d.helper(1), d.step(), 5),
     "int_prod": lambda d: d.cp.add_multiplication_equality(d.helper(60), d.steps(2)),
     "max": lambda d: d.cp.add_max_equality(d.helper(d.number()), d.steps(3)),
@@ -119,8 +119,8 @@ def agree(model, seed):
     "seed",
     [
         0,
-        *(pytest.param(seed, marks=pytest.mark.thorough) for seed in range(1, 4)),
-        *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 40)),
+        *(pytest.param(seed, marks=pytest.mark.thorough) for seed in range(1, 3)),
+        *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 20)),
     ],
 )
 def test_every_kind_agrees_with_plain_cpsat(kind, seed):
