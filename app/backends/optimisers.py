@@ -20,8 +20,6 @@ from ..engines import IMPROVERS, auto, can_use_cpsat, is_provable
 from ..worker import in_worker
 from .shortcuts import quick_tour
 
-_FIRST_PROOF = 4.0  # deterministic seconds of CP-SAT; each round doubles them
-
 
 def best_tour(problem: Problem, run: Run, only: str | None = None) -> Outcome:
     """By the improvers that `auto` chooses, or by the `only` one of that name."""
@@ -43,9 +41,9 @@ def costs(network: Network, run: Run) -> Iterator[Stage]:
 
 
 def _lighten(network: Network, best: Incumbent, run: Run, may_prove: bool) -> None:
-    def prover(remaining: Network, start: Outcome, round_: int) -> Iterator[Outcome]:
+    def prover(remaining: Network, start: Outcome, effort: float) -> Iterator[Outcome]:
         best.engine = "cpsat-hinted"
-        yield from better_tours(remaining, start, run, effort=_FIRST_PROOF * 2**round_)
+        yield from better_tours(remaining, start, run, effort)
         if run.interrupted:
             raise KeyboardInterrupt
 

@@ -18,6 +18,7 @@ from ..result import Outcome, Status, listener_of
 from ..runtime.run import LARGEST_SEED, Run
 from .conflicts import blame_clues
 from .formulation import Formulation
+from .model import total
 from .solver import FIX_TO_HINT, Answer, check_parameters, statistics
 from .strategies.parameters import BARE, attempts, parameters_for
 from .strategies.portfolio import Portfolio
@@ -60,8 +61,19 @@ def better_tours(
     else:
         formulation = _started_from(path_of(best), network, run)
         start = Answer(formulation.answer.values)  # its bound holds for this tour alone
+        if network.problem.minimize == "weight" and network.either_way:
+            _keep_direction(formulation, path_of(best))
     outcome = Portfolio(formulation, run, effort).solve(listener_of(network.problem, run), start)
     yield _with_blame(outcome, network, run)
+
+
+def _keep_direction(formulation: Formulation, cycle: Ints) -> None:
+    """Of a cycle and its reverse, leave the one that passes some node as this cycle does."""
+    network, arc = formulation.network, formulation.circuit.arc
+    before, node, after = np.roll(cycle, 1 - network.degrees[cycle].argmin())[:3].tolist()
+    others = sorted(network.moves_of(node).tolist(), reverse=after < before)
+    rise = total(rank * (arc(node, to) - arc(to, node)) for rank, to in enumerate(others))
+    formulation.cp.add(rise >= 1).only_enforce_if(formulation.circuit.visits(node))
 
 
 def equally_good(network: Network, run: Run, best: Ints) -> Outcome:

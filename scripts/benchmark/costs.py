@@ -53,7 +53,7 @@ def points(seed: int, size: int, **demands: Any) -> kt.Problem:
 
 
 def ours(make: Maker, limit: float, gap: float, optimum: int | None = None) -> Measure:
-    """The time until the tour is within `gap` of the optimum, or else of our bound. 0 is a proof."""
+    """The time to come within `gap` of the optimum, or else of our bound. 0 is a proof."""
 
     def excess(value: float, bound: float) -> float:
         return (value - (optimum or bound)) / abs(optimum or bound)

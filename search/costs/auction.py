@@ -21,7 +21,7 @@ _DONE = 1
 _BIDDER, _BIDS = range(2)
 _NOISES = 4096
 _COOLING = np.geomspace(0.35, 0.08, 24)  # the noise at each level, in units of cost
-_RISE = 0.05  # of a price, in units of the noise
+_RISE = 0.15  # of a price, in units of the noise
 _SHORT = 12  # nodes, until it is cool
 _LAST_TRIES = 8
 
@@ -98,7 +98,7 @@ def auction(
         hold(heat, _SHORT, 1, bids // len(_COOLING))
     for turn in range(1, (size // _SHORT).bit_length() + _LAST_TRIES):
         short = min(_SHORT << turn, size // 2)
-        hold(_COOLING[-1], short, 1.25**turn, 2 + bids // (8 * short))
+        hold(_COOLING[-1], short, 1.4**turn, 2 + bids // (4 * short))
         cycles = cycles_along({a: b for a, b in enumerate(after.tolist()) if a != b})
         if len(cycles) == 1:
             return cycles[0]

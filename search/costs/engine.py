@@ -6,7 +6,7 @@ Work is counted and not timed, so a seed fixes the tours and their order.
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import count, cycle
 from typing import Any
 
 import numpy as np
@@ -24,13 +24,16 @@ from .held_karp import BONUS, Relaxation
 from .lin_kernighan import CANDIDATES, Links, improve, new_state
 from .paths import PathGraph
 
-# A solver, which is given the moves that can still matter, the best tour, and the round.
-Prover = Callable[[Network, Outcome, int], Iterable[Outcome]]
+# A solver, which is given the moves that can still matter, the best tour, and an effort.
+Prover = Callable[[Network, Outcome, float], Iterable[Outcome]]
 
-_ASCENTS = [(0.5, 50), (0.15, 100), (0.07, 200), (0.03, 400)]  # the first step in units; the steps
+# For each round: the first step, in units, and the number of steps.
+_ASCENTS = [(0.5, 50), (0.15, 100), (0.07, 200), (0.03, 400)]
+_LONG_ASCENTS = [(2, 1500), (0.3, 1500)]  # where they are cheap; clusters need them
 _FIRST_WORK, _FIRST_BIDS = 300, 500  # for each node
 _SLICE = 2_000_000  # work between looks for a better tour
-_KICK = 2  # units that a kick may lose
+_FORCES = (2, 12)  # of the kicks: boards need the gentle ones, and points in a plane the strong
+_PROOF = 0.4  # a prover's effort, in deterministic seconds, over the square of the round
 _ROUNDS = 5  # where nothing else would end them
 
 
@@ -41,18 +44,19 @@ def cheaper_tours(
 
     `costs` has a number for each of `network.arcs()`, and the network must suit `HONOURS`. It ends
     with an `optimal` outcome, or raises LimitReached. With no time limit and no `prover`, it ends
-    after a few rounds. The prover gets a turn after each late round that finds nothing.
+    after a few rounds. The prover gets ever longer turns, after rounds that find nothing.
     """
     search = Search(network, costs.astype(object), tour, run)
+    due = _ROUNDS if network.size <= 200 else 4 * _ROUNDS
     for round_ in count():
         earlier = search.best.objective
         for _ in search.round():
             yield search.best
             if search.best.optimal:
                 return
-        is_late = round_ >= min(1 + network.size // 100, 7)
-        if prover and is_late and search.best.objective == earlier:
-            for claim in prover(search.remaining_network(), search.best, round_):
+        if prover and round_ >= due and search.best.objective == earlier:
+            due = 2 * round_
+            for claim in prover(search.remaining_network(), search.best, _PROOF * round_**2):
                 search.take(claim)
                 yield replace(search.best, statistics=claim.statistics)
                 if search.best.optimal:
@@ -114,13 +118,15 @@ class Search:
         """It pauses whenever `best` may have changed."""
         if not self.is_exact and (shift := self._finest_shift()) > self.shift + 8:
             self._scale(shift)  # huge costs had drowned the others, and are now ruled out
-        if self.rounds < len(_ASCENTS):
-            step, steps = _ASCENTS[self.rounds]
+        ascents = _ASCENTS + _LONG_ASCENTS * (self.graph.size <= 1_500)
+        if self.rounds < len(ascents):
+            step, steps = ascents[self.rounds]
             sparse = self._relaxation().among(self.promising)
             self.tolls = sparse.ascend(self.tolls, step * self.unit, steps, self.run)
         self._bound()
         yield
-        seed, effort = int(self.seeds.integers(2**31)), 2**self.rounds
+        # Late rounds grow slowly, since auctions of one length differ more than longer ones gain.
+        seed, effort = int(self.seeds.integers(2**31)), min(2**self.rounds, 4 + self.rounds)
         tour = None if self.graph.is_symmetric else self._auctioned(_FIRST_BIDS * effort, seed)
         work = _FIRST_WORK * effort * self.network.size
         yield from self._improved(self.tour if tour is None else tour, work, seed)
@@ -149,10 +155,10 @@ class Search:
         arcs = np.vstack([graph.ends[edges] % walked, loops])
         costs = self._scaled(graph.arcs[edges]) - BONUS * held[edges]
         market = arcs, np.pad(costs, (0, len(loops))), self.tolls[:walked]
-        cycle = auction(*market, as_cycle(self.network, self.tour), self.unit, bids, seed, self.run)
-        if cycle is None:
+        won = auction(*market, as_cycle(self.network, self.tour), self.unit, bids, seed, self.run)
+        if won is None:
             return None
-        tour = numbered(self.network, cycle)
+        tour = numbered(self.network, won)
         # A loop may have been ruled out, and then there is no such path.
         return tour if graph.edges_of(graph.path_of(tour)).sum() == graph.size - 1 else None
 
@@ -165,9 +171,9 @@ class Search:
         taken, in_gaps = graph.edges_of(path), np.zeros(graph.size, np.int64)
         in_gaps[np.argsort(path)[graph.ends[taken]].min(axis=1)] = weights[taken]
         state = new_state(path, in_gaps, seed)
-        for until in (*range(_SLICE, work, _SLICE), work):
-            drive(improve, links, state, _KICK * self.unit, until, run=self.run, work=10 * work)
-            tour = graph.tour_of(state.best.nodes)
+        for until, force in zip(np.linspace(0, work, 3 + work // _SLICE)[1:], cycle(_FORCES)):
+            drive(improve, links, state, self.unit, force, int(until), run=self.run, work=10 * work)
+            tour = graph.tour_of(state.kept.nodes)
             if len(tour) >= 3 or not self.network.closed:
                 self.take(Outcome(Status.FOUND, tour))
             yield

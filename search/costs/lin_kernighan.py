@@ -2,8 +2,8 @@
 
 A *chain* removes an edge, adds one at the loose end, removes one at the node that this reaches, and
 so on, while what it has removed outweighs what it has added. If an edge back to its origin leaves a
-gain and one path, the exchange is made. Chains grow breadth first. A *kick* is an exchange that may
-lose; it is taken back unless the exchanges that follow make up for it.
+gain and one path, the exchange is made. Chains grow breadth first. A *kick* is a few exchanges that
+may lose; it is taken back unless the exchanges that follow make up for it.
 
 Gap `g` lies between the places `g` and `g + 1`. Its *ports* are `2 * g`, at the earlier place, and
 `2 * g + 1`. A port's gap is `port >> 1`, `port ^ 1` faces it, and its place is `(port + 1) >> 1`.
@@ -21,7 +21,7 @@ from .held_karp import BONUS
 CANDIDATES = 7  # the links of a node that a chain may follow
 _MOST_CHAINS = 200  # in one search
 _DONE = 1
-_WORK, _WAITING, _GAIN, _LOW, _HIGH, _TABU = range(6)
+_WORK, _WAITING, _GAIN, _LOW, _HIGH, _TABU, _BLOWS = range(7)
 
 
 class Links(NamedTuple):
@@ -61,7 +61,7 @@ class Exchange(NamedTuple):
 
 class State(NamedTuple):
     path: Path
-    best: Path  # it is heavier by _GAIN, and differs only from the place _LOW to _HIGH
+    kept: Path  # it is heavier by _GAIN, and differs only from the place _LOW to _HIGH
     spare: Path
     place: Ints  # of each node in `path`
     chains: Chains
@@ -73,34 +73,41 @@ class State(NamedTuple):
 
 
 def new_state(nodes: Ints, weights: Longs, seed: int) -> State:
-    size, counters = len(nodes), np.zeros(6, np.int64)
+    size, counters = len(nodes), np.zeros(7, np.int64)
     counters[[_WAITING, _LOW]] = size
-    path, best, spare = (Path(nodes.copy(), weights.copy()) for _ in range(3))
-    port, parent, added, gain = np.zeros((4, _MOST_CHAINS + 2 * CANDIDATES), np.int64)
+    path, kept, spare = (Path(nodes.copy(), weights.copy()) for _ in range(3))
+    port, parent, added, gain = np.zeros((4, _MOST_CHAINS), np.int64)
     chains = Chains(port, parent, added, gain, *np.zeros((2, 2 * size), np.int32))
     exchange = Exchange(*np.zeros((4, 2 * size), np.int64))
     place, waiting = np.argsort(nodes).astype(np.int32), np.arange(size, dtype=np.int32)
     is_waiting = np.ones_like(waiting)
     return State(
-        path, best, spare, place, chains, exchange, waiting, is_waiting, counters, dice(seed)
+        path, kept, spare, place, chains, exchange, waiting, is_waiting, counters, dice(seed)
     )
 
 
-def improve(links: Links, state: State, strength: int, work: int, budget: int) -> int:
-    """Search and kick until _WORK reaches `work`. A kick may lose up to `strength`."""
+def improve(links: Links, state: State, unit: int, force: int, work: int, budget: int) -> int:
+    """Search and kick until _WORK reaches `work`.
+
+    A kick makes up to `force` exchanges, each of which may lose up to `force` units.
+    """
     counters, size = state.counters, len(state.place)
     stop = counters[_WORK] + budget
     while counters[_WORK] < stop:
         if not counters[_WAITING] or (counters[_WORK] >= work and counters[_GAIN] >= 0):
-            _keep_the_lighter(state)
+            _keep_or_undo(state)
             if counters[_WORK] >= work:
                 return _DONE
-        if counters[_WAITING]:
+        chance, credit = roll(state.luck), 1 + force * unit * (roll(state.luck) & 255) // 256
+        if not counters[_WAITING]:
+            node, counters[_BLOWS] = chance % size, roll(state.luck) % force
+        elif counters[_BLOWS]:
+            node = state.waiting[chance % counters[_WAITING]]
+            counters[_BLOWS] -= 1
+        else:
             counters[_WAITING] -= 1
             node, credit = state.waiting[counters[_WAITING]], 0
             state.is_waiting[node] = False
-        else:
-            node, credit = roll(state.luck) % size, 1 + strength * (roll(state.luck) & 255) // 256
         counters[_WORK] += 1
         first_side = roll(state.luck) & 1
         for side in range(2):
@@ -111,9 +118,9 @@ def improve(links: Links, state: State, strength: int, work: int, budget: int) -
     return PAUSED
 
 
-def _keep_the_lighter(state: State) -> None:
-    counters, path, best = state.counters, state.path, state.best
-    source, target = (path, best) if counters[_GAIN] >= 0 else (best, path)
+def _keep_or_undo(state: State) -> None:
+    counters, path, kept = state.counters, state.path, state.kept
+    source, target = (path, kept) if counters[_GAIN] >= 0 else (kept, path)
     for at in range(counters[_LOW], counters[_HIGH] + 1):
         target.nodes[at], target.weights[at] = source.nodes[at], source.weights[at]
         state.place[source.nodes[at]] = at
@@ -144,7 +151,7 @@ def _search(links: Links, state: State, origin: int, credit: int) -> bool:
                 counters[_GAIN] += gain - credit
                 _exchange(state, cuts)
                 return True
-        if count < _MOST_CHAINS:
+        if count + 2 * CANDIDATES <= len(chains.port):
             count = _extend(links, state, chain, end, count)
         chain += 1
     return False

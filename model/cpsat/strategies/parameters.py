@@ -61,6 +61,8 @@ def parameters_for(network: Network) -> Parameters:
         return BARE
     if problem.minimize == "turns":
         return UNCUT
+    if problem.minimize == "weight":
+        return {**LINEAR, "search_branching": "LP_SEARCH"}
     if aim(problem):
         return LINEAR
     return MERGED if problem.symmetry else BARE
