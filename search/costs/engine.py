@@ -30,9 +30,9 @@ Prover = Callable[[Network, Outcome, float], Iterable[Outcome]]
 # For each round: the first step, in units, and the number of steps.
 _ASCENTS = [(0.5, 50), (0.15, 100), (0.07, 200), (0.03, 400)]
 _LONG_ASCENTS = [(2, 1500), (0.3, 1500)]  # where they are cheap; clusters need them
-_FIRST_WORK, _FIRST_BIDS = 300, 500  # for each node
+_FIRST_WORK, _FIRST_BIDS = 500, 500  # for each node
 _SLICE = 2_000_000  # work between looks for a better tour
-_FORCES = (2, 12)  # of the kicks: boards need the gentle ones, and points in a plane the strong
+_FORCES = (3, 80)  # of the kicks: boards need the gentle ones, and points in a plane the strong
 _PROOF = 0.4  # a prover's effort, in deterministic seconds, over the square of the round
 _ROUNDS = 5  # where nothing else would end them
 

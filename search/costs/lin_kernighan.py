@@ -152,14 +152,18 @@ def _search(links: Links, state: State, origin: int, credit: int) -> bool:
                 _exchange(state, cuts)
                 return True
         if count + 2 * CANDIDATES <= len(chains.port):
-            count = _extend(links, state, chain, end, count)
+            begin = links.first[end]
+            if credit and not chain:  # a kick may begin with a link that is far down the list
+                others = max(1, links.first[end + 1] - begin - CANDIDATES)
+                begin += roll(state.luck) % others >> (roll(state.luck) & 7)
+            count = _extend(links, state, chain, end, begin, count)
         chain += 1
     return False
 
 
-def _extend(links: Links, state: State, chain: int, end: int, count: int) -> int:
+def _extend(links: Links, state: State, chain: int, end: int, begin: int, count: int) -> int:
     """Add the chain's children after the `count` that there are, and return the new count."""
-    chains, weights, begin = state.chains, state.path.weights, links.first[end]
+    chains, weights = state.chains, state.path.weights
     for link in range(begin, min(begin + CANDIDATES, links.first[end + 1])):
         gain = chains.gain[chain] - links.weight[link]
         if gain <= 0 or not _may_add(state, end, links.to[link]):
@@ -228,7 +232,7 @@ def _exchange(state: State, cuts: int) -> None:
             counters[_WAITING] += 1
     low, high = exchange.gaps[0], exchange.gaps[cuts - 1]
     counters[_LOW], counters[_HIGH] = min(counters[_LOW], low), max(counters[_HIGH], high)
-    counters[_WORK] += (high - low) >> 4
+    counters[_WORK] += (high - low) >> 8
     for at in range(low, high + 1):
         spare.nodes[at], spare.weights[at] = path.nodes[at], path.weights[at]
     at, port = low, exchange.partner[2 * low]

@@ -147,6 +147,13 @@ def test_the_gate_refuses(problem, claims, complaint):
         conclude(problem, Outcome(Status.FOUND, path, **claims), "liar", Run())
 
 
+@pytest.mark.parametrize("claims", [{"objective": 2**60 + 1}, {"bound": 2**60 + 1}])
+def test_the_gate_sees_one_too_much_in_a_huge_weight(claims):
+    problem = kt.Problem(nx.Graph([(0, 1, {"weight": 2**60})]), minimize="weight")
+    with pytest.raises(CheckFailed):
+        conclude(problem, Outcome(Status.FOUND, np.arange(2), **claims), "liar", Run())
+
+
 def first_tour(problem):
     return Outcome(Status.FOUND, path_of(problem, kt.solve(problem.board).tour))
 

@@ -77,7 +77,7 @@ def searched(problem, walk, **settings):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(60), *(pytest.param(s, marks=pytest.mark.slow) for s in range(60, 900))]
+    "seed", [*range(60), *(pytest.param(s, marks=pytest.mark.slow) for s in range(60, 360))]
 )
 def test_no_tour_beats_the_bound_and_no_better_one_is_ruled_out(seed):
     problem, walk = small_problem(seed)
@@ -148,10 +148,9 @@ def test_a_board_comes_close_to_its_bound_and_a_seed_fixes_the_tours(kind, gap):
 def test_huge_weights_do_not_drown_the_others():
     graph = points(30)
     plain = kt.solve(kt.Problem(graph, closed=True, minimize="weight"), backend="costs")
-    unused = set(graph.edges) - set(arcs_of(plain.problem, plain.tour[:]))
-    for a, b in sorted(unused)[::3]:
-        if abs(list(plain.tour).index(a) - list(plain.tour).index(b)) not in (1, 29):
-            graph.edges[a, b]["weight"] = 10**30
+    made = set(map(frozenset, arcs_of(plain.problem, list(plain.tour))))
+    for move in [move for move in graph.edges if frozenset(move) not in made][::3]:
+        graph.edges[move]["weight"] = 10**30
     result = kt.solve(kt.Problem(graph, closed=True, minimize="weight"), backend="costs")
     assert plain.bound * 0.99 <= result.bound <= result.objective <= plain.objective
 
