@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
-from ...model.cpsat.backends import better_tours
+from ...model.cpsat.backends import closed_gap
 from ...model.encodings.mip import fewer_turns
+from ...model.network import Ints
 from ...model.network.arrays import Network
 from ...model.objectives import arc_weights
 from ...model.problem import Problem
@@ -41,16 +42,16 @@ def costs(network: Network, run: Run) -> Iterator[Stage]:
 
 
 def _lighten(network: Network, best: Incumbent, run: Run, may_prove: bool) -> None:
-    def prover(remaining: Network, start: Outcome, effort: float) -> Iterator[Outcome]:
+    def prover(remaining: Network, tour: Ints, effort: float) -> Outcome:
         best.engine = "cpsat-hinted"
-        yield from better_tours(remaining, start, run, effort)
-        if run.interrupted:
-            raise KeyboardInterrupt
+        return closed_gap(remaining, tour, run, effort)
 
     assert best.tour is not None
     best.engine, weights = "costs", arc_weights(network, run)
     for claim in cheaper_tours(network, weights, best.tour, run, prover if may_prove else None):
         best.take(claim)
+        if run.interrupted:
+            return
 
 
 def uncrossed(network: Network, run: Run) -> Iterator[Stage]:

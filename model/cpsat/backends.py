@@ -20,7 +20,7 @@ from .conflicts import blame_clues
 from .formulation import Formulation
 from .model import total
 from .solver import FIX_TO_HINT, Answer, check_parameters, statistics
-from .strategies.parameters import BARE, attempts, parameters_for
+from .strategies.parameters import BARE, LINEAR, attempts, parameters_for
 from .strategies.portfolio import Portfolio
 from .strategies.windows import REPAIR_HONOURS, TwoFactorRepair
 
@@ -61,10 +61,18 @@ def better_tours(
     else:
         formulation = _started_from(path_of(best), network, run)
         start = Answer(formulation.answer.values)  # its bound holds for this tour alone
-        if network.problem.minimize == "weight" and network.either_way:
-            _keep_direction(formulation, path_of(best))
     outcome = Portfolio(formulation, run, effort).solve(listener_of(network.problem, run), start)
     yield _with_blame(outcome, network, run)
+
+
+def closed_gap(network: Network, best: Ints, run: Run, effort: float) -> Outcome:
+    """One search for a proof, where the tour in hand is the lightest or nearly so."""
+    formulation = _started_from(best, network, run)
+    formulation.hint_solution(formulation.answer)
+    if network.either_way:
+        _keep_direction(formulation, best)
+    parameters = {**LINEAR, "search_branching": "LP_SEARCH", "max_deterministic_time": effort}
+    return formulation.solve(run, parameters, listener_of(network.problem, run))
 
 
 def _keep_direction(formulation: Formulation, cycle: Ints) -> None:

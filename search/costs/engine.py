@@ -4,7 +4,7 @@ Work is counted and not timed, so a seed fixes the tours and their order.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count, cycle
 from typing import Any
@@ -25,7 +25,7 @@ from .lin_kernighan import CANDIDATES, Links, improve, new_state
 from .paths import PathGraph
 
 # A solver, which is given the moves that can still matter, the best tour, and an effort.
-Prover = Callable[[Network, Outcome, float], Iterable[Outcome]]
+Prover = Callable[[Network, Ints, float], Outcome]
 
 # For each round: the first step, in units, and the number of steps.
 _ASCENTS = [(0.5, 50), (0.15, 100), (0.07, 200), (0.03, 400)]
@@ -56,11 +56,11 @@ def cheaper_tours(
                 return
         if prover and round_ >= due and search.best.objective == earlier:
             due = 2 * round_
-            for claim in prover(search.remaining_network(), search.best, _PROOF * round_**2):
-                search.take(claim)
-                yield replace(search.best, statistics=claim.statistics)
-                if search.best.optimal:
-                    return
+            claim = prover(search.remaining_network(), search.tour, _PROOF * round_**2)
+            search.take(claim)
+            yield replace(search.best, statistics=claim.statistics)
+            if search.best.optimal:
+                return
         elif not prover and math.isinf(run.deadline) and round_ + 1 == _ROUNDS:
             return
 
@@ -127,7 +127,8 @@ class Search:
         yield
         # Late rounds grow slowly, since auctions of one length differ more than longer ones gain.
         seed, effort = int(self.seeds.integers(2**31)), min(2**self.rounds, 4 + self.rounds)
-        tour = None if self.graph.is_symmetric else self._auctioned(_FIRST_BIDS * effort, seed)
+        has_auction = self.rounds and not self.graph.is_symmetric  # a fair tour must come first
+        tour = self._auctioned(_FIRST_BIDS * effort, seed) if has_auction else None
         work = _FIRST_WORK * effort * self.network.size
         yield from self._improved(self.tour if tour is None else tour, work, seed)
         self.rounds += 1

@@ -108,7 +108,8 @@ def test_a_planted_tour_is_found_and_proved(kind, compiled):
     nx.set_edge_attributes(graph, {move: rng.randint(5, 9) for move in graph.edges}, "weight")
     nx.add_cycle(graph, rng.sample(range(9), 9), weight=2)
     search = searched(kt.Problem(graph, closed=True), range(9), compiled=compiled)
-    list(search.round())
+    for _ in range(2):
+        list(search.round())
     assert (search.best.objective, search.best.bound, search.best.optimal) == (18, 18, True)
 
 

@@ -61,8 +61,6 @@ def parameters_for(network: Network) -> Parameters:
         return BARE
     if problem.minimize == "turns":
         return UNCUT
-    if problem.minimize == "weight":
-        return {**LINEAR, "search_branching": "LP_SEARCH"}
     if aim(problem):
         return LINEAR
     return MERGED if problem.symmetry else BARE
