@@ -85,10 +85,11 @@ def _search(function: str, **more: Any) -> Backend:
     return Backend(function, BASIC, 4_000_000, **more)
 
 
-def _with_ties(name: str, search: str | None = None) -> dict[str, Backend]:
+def _with_ties(name: str, search: str | None = None, **rule: Any) -> dict[str, Backend]:
     variants = {name: "centre", **{f"{name}-{ties}": ties for ties in ("order", "random", "pohl")}}
+    function = "search.warnsdorff:warnsdorff"
     return {
-        variant: _search(f"search.warnsdorff:{name}", options={"ties": ties}, search=search)
+        variant: _search(function, options={"ties": ties, **rule}, search=search)
         for variant, ties in variants.items()
     }
 
@@ -136,10 +137,10 @@ BACKENDS = {
     "mip": _encoded("model.encodings.mip:mip"),
     "asp": _encoded("model.encodings.asp:asp", extra=("clingo", "asp")),
     # Searches that grow one path
-    "dfs": _search("search.dfs:dfs", search="search.dfs:in_move_order"),
-    "static": _search("search.dfs:static", search="search.dfs:fewest_moves_first"),
+    "dfs": _search("search.dfs:dfs", search="search.dfs:Backtracking"),
+    "static": _search("search.dfs:dfs", search="search.dfs:Backtracking", options={"static": True}),
     **_with_ties("warnsdorff", search="search.warnsdorff:FewestOnwardFirst"),
-    **_with_ties("greedy"),
+    **_with_ties("greedy", backtracks=False),
     # Other ways to a tour, or to a proof that there is none
     "join": Backend("search.join.engine:join", ENDS_AND_MOVES, 16_000_000),
     "construct": Backend("search.construct.engine:construct", ENDS, 10**9, construct.needs),

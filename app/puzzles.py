@@ -87,7 +87,8 @@ def unique(
     """Whether a problem or a model has no, one or several tours; with an objective, best tours.
 
     Tours differ as they do for `count`: a cycle with no start, end or clue counts once, and a
-    model's helper variables multiply nothing. CP-SAT decides it.
+    model's helper variables multiply nothing. CP-SAT decides it. More than 40,000 squares, or a
+    parameter that it rejects, raise `ValueError`.
 
     Args:
         problem: A `Problem`, a board, a networkx graph or a `TourModel`.
@@ -97,12 +98,6 @@ def unique(
         parameters: CP-SAT's own parameters, by name.
         log: True to print its log to standard error, or a function that takes each line.
         progress: Called now and then with a line of text.
-
-    Returns:
-        The verdict, with the first tour and any second one. It is true only for exactly one.
-
-    Raises:
-        ValueError: The problem has more than 40,000 squares, or CP-SAT rejects a parameter.
 
     Examples:
         >>> print(unique(Board(3, 4)))
@@ -162,6 +157,9 @@ def puzzle(
 ) -> Problem:
     """The problem with clues that leave it exactly one tour, and of which none can be dropped.
 
+    It raises `ValueError` if the problem has no tour, an objective, or more than 40,000 squares,
+    and `LimitReached` if the time runs out: a puzzle that may have a spare clue is never returned.
+
     Args:
         problem: A `Problem`, a board or a networkx graph, with no objective. The tour meets the
             clues that it has already, and those are the last to be dropped.
@@ -171,13 +169,6 @@ def puzzle(
         time_limit: Seconds after which to give up.
         workers: CP-SAT's threads; one by default.
         progress: Called now and then with a line of text.
-
-    Returns:
-        The same problem with other clues.
-
-    Raises:
-        ValueError: The problem has no tour, has an objective, or has more than 40,000 squares.
-        LimitReached: The time ran out. A puzzle that may have a clue to spare is never returned.
 
     Examples:
         >>> posed = puzzle(Board(3, 4))

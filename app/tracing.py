@@ -50,8 +50,7 @@ class Trace:
         admit(backend, problem)
         row = named(backend)  # `greedy` lists no tours, and so names no search
         make = row.loaded(row.search or "search.warnsdorff:FewestOnwardFirst")
-        rule = {} if row.search else {"backtracks": False}
-        self.search: PathSearch = make(build_network(problem, run), run, **rule)
+        self.search: PathSearch = make(build_network(problem, run), run)
         self.problem, self.backend = problem, backend
 
     def logs(self) -> Iterator[Ints]:

@@ -85,40 +85,32 @@ def backtrack(
 
 
 class Backtracking(PathSearch):
-    """Tries each node's moves in the order of `neighbours`."""
+    """Tries moves in their order, or if `static` first to the squares with the fewest moves.
 
-    def __init__(self, network: Network, neighbours: Ints, run: Run) -> None:
+    Those are counted on the empty board, and ties keep the order.
+    """
+
+    def __init__(self, network: Network, run: Run, static: bool = False) -> None:
         super().__init__(network, run)
-        self.neighbours = neighbours
+        searched = as_searched(network)
+        self.first, self.neighbours = searched.first, searched.neighbours
+        if static:
+            with run.phase("building"):
+                tails, heads = searched.arcs()
+                keys = tails.astype(np.int64) * network.size + searched.degrees[heads]
+                self.neighbours = heads[np.argsort(keys, kind="stable")]
 
     def arguments(self, once_a_cycle: bool = True) -> tuple[Ints, Ints, Ints, Demands, Stack]:
         network, demands = self.network, demands_of(self.network, once_a_cycle)
         cursor, depth_of = np.full((2, network.size), NONE, np.int32)
         checks = demands.selective or bool((demands.node_at[1:] != NONE).any())
         stack = Stack(self.path, cursor, depth_of, self.record, checks)
-        return as_searched(network).first, self.neighbours, self.starts(), demands, stack
+        return self.first, self.neighbours, self.starts(), demands, stack
 
     def advance(self, arguments: tuple[Any, ...]) -> int:
         work = self.network.size
         return drive(backtrack, *arguments, run=self.run, work=work, describe=self.describe)
 
 
-def in_move_order(network: Network, run: Run) -> Backtracking:
-    return Backtracking(network, as_searched(network).neighbours, run)
-
-
-def fewest_moves_first(network: Network, run: Run) -> Backtracking:
-    """Prefers the squares with the fewest moves on the empty board; ties keep the move order."""
-    with run.phase("building"):
-        searched = as_searched(network)
-        tails, heads = searched.arcs()
-        keys = tails.astype(np.int64) * network.size + searched.degrees[heads]
-        return Backtracking(network, heads[np.argsort(keys, kind="stable")], run)
-
-
-def dfs(problem: Problem, run: Run) -> Outcome:
-    return in_move_order(build_network(problem, run), run).first_outcome()
-
-
-def static(problem: Problem, run: Run) -> Outcome:
-    return fewest_moves_first(build_network(problem, run), run).first_outcome()
+def dfs(problem: Problem, run: Run, static: bool = False) -> Outcome:
+    return Backtracking(build_network(problem, run), run, static).first_outcome()

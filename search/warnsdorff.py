@@ -218,21 +218,7 @@ class FewestOnwardFirst(PathSearch):
         self.rule = Rule({"random": AT_RANDOM, "pohl": BY_POHL}.get(ties, BY_RANK), rank, **rule)
 
     def arguments(self, once_a_cycle: bool = True) -> tuple[PartialTour, Ints, Demands, Rule]:
-        demands = demands_of(self.network, once_a_cycle)
-        return self._walk(demands), self.starts(), demands, self.rule
-
-    def advance(self, arguments: tuple[Any, ...]) -> int:
-        work = 20 * self.network.size
-        code = drive(explore, *arguments, run=self.run, work=work, describe=self.describe)
-        if code == OUT_OF_PLACEMENTS:
-            raise LimitReached(f"the search was stopped after {self.describe()}")
-        if code == DEAD_END:
-            visited = plural(self.placements + 1, "square")
-            raise LimitReached(f"the greedy walk came to a dead end after {visited}")
-        return code
-
-    def _walk(self, demands: Demands) -> PartialTour:
-        network = as_searched(self.network)
+        network, demands = as_searched(self.network), demands_of(self.network, once_a_cycle)
         inward = network.reversed
         needs = np.full(network.size, 1 if network.directed else 2, np.int32)
         needs[demands.optional] = 0
@@ -242,7 +228,7 @@ class FewestOnwardFirst(PathSearch):
         for a, b in network.required.tolist():
             partners[a], partners[b] = (b, partners[a, 0]), (a, partners[b, 0])
         self.counters[SHORTFALL] = np.maximum(0, needs - network.degrees).sum()
-        return PartialTour(
+        walk = PartialTour(
             first=network.first,
             neighbours=network.neighbours,
             directed=network.directed,
@@ -258,6 +244,17 @@ class FewestOnwardFirst(PathSearch):
             record=self.record,
             dice=dice(self.run.seed),
         )
+        return walk, self.starts(), demands, self.rule
+
+    def advance(self, arguments: tuple[Any, ...]) -> int:
+        work = 20 * self.network.size
+        code = drive(explore, *arguments, run=self.run, work=work, describe=self.describe)
+        if code == OUT_OF_PLACEMENTS:
+            raise LimitReached(f"the search was stopped after {self.describe()}")
+        if code == DEAD_END:
+            visited = plural(self.placements + 1, "square")
+            raise LimitReached(f"the greedy walk came to a dead end after {visited}")
+        return code
 
 
 def short_search(network: Network, run: Run) -> Outcome:
@@ -266,11 +263,6 @@ def short_search(network: Network, run: Run) -> Outcome:
     return FewestOnwardFirst(network, run, most_placements=most).first_outcome()
 
 
-def warnsdorff(problem: Problem, run: Run, ties: Ties = "centre") -> Outcome:
-    return FewestOnwardFirst(build_network(problem, run), run, ties).first_outcome()
-
-
-def greedy(problem: Problem, run: Run, ties: Ties = "centre") -> Outcome:
-    """One walk, from the start or else from the first square that may be one."""
-    network = build_network(problem, run)
-    return FewestOnwardFirst(network, run, ties, backtracks=False).first_outcome()
+def warnsdorff(problem: Problem, run: Run, **rule: Any) -> Outcome:
+    """Without `backtracks` it is greedy: one walk, from the first square that may be the start."""
+    return FewestOnwardFirst(build_network(problem, run), run, **rule).first_outcome()

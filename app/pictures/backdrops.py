@@ -7,9 +7,10 @@ that is too large for lines is a *map* of colours, with a close-up of a few squa
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise, product
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,8 @@ from ...model.graph import Graph
 from ...model.squares import Node, Square, bare_name, file_letters
 from ...model.tour import Tour, pieces
 from ...model.values import printable
-from .scene import MARGIN, Boxes, Discs, Lines, Points, Raster, Shape, Texts
+from .scene import LINE, MARGIN, PATH, Boxes, Discs, Lines, Points, Raster, Scene, Shape, Texts
+from .subject import Subject
 
 LARGEST_LINED = 40_000  # cells; lines would merge on a larger board, so steps become colours
 LONGEST_LINED = 600
@@ -33,15 +35,16 @@ GHOST, EDGE, PALE = "#f1f1f4", "#c4bca8", "#f5f1e6"
 _RAMP = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
 
 
-class Backdrop(NamedTuple):
-    width: float  # without the margins
-    height: float
-    unit: float
-    shapes: list[Shape]
-    place: Callable[[Any], Points]  # the centres of some squares or nodes
+def backdrop_of(subject: Subject, ring: str, sheet: bool, numbered: bool) -> Scene:
+    """A map's close-up has a `ring` of this colour round the last marked square, or the start."""
+    if (board := subject.problem.board) is None:
+        return _graph(subject.problem.graph, list(subject.tour or ()))
+    if is_lined(board):
+        return _chequered(board, sheet, subject.indexed, sheet or numbered)
+    return _map(board, subject.tour, subject.marked, ring)
 
 
-def board_backdrop(board: Board, sheet: bool, indexed: bool, numbered: bool) -> Backdrop:
+def _chequered(board: Board, sheet: bool, indexed: bool, numbered: bool) -> Scene:
     """A `sheet` is pale and ruled, to be written on. `indexed` labels are numbers from 0."""
     halo = (0, 0) if sheet else _halo_of(board)
     rows, cols = np.add(flat_sides(board), 2 * np.array(halo)).tolist()
@@ -73,7 +76,7 @@ def board_backdrop(board: Board, sheet: bool, indexed: bool, numbered: bool) -> 
     else:
         gap = np.multiply(halo, unit) + MARGIN / 2
         shapes.append(_labels(board, indexed, unit, size, corners[0], gap))
-    return Backdrop(cols * unit, rows * unit, unit, shapes, place)
+    return Scene(cols * unit + 2 * MARGIN, rows * unit + 2 * MARGIN, unit, shapes, place)
 
 
 def _labels(board: Board, indexed: bool, unit: int, size: float, corner: Points, gap: Any) -> Texts:
@@ -88,7 +91,7 @@ def _labels(board: Board, indexed: bool, unit: int, size: float, corner: Points,
     return Texts(corner + spots, labels, size, LABEL)
 
 
-def graph_backdrop(graph: Graph, order: Sequence[Node]) -> Backdrop:
+def _graph(graph: Graph, order: Sequence[Node]) -> Scene:
     """Nodes go where their `pos` says, or a pair where it would on a board, or else on a circle."""
     nodes = list(dict.fromkeys([*(node for node in order if node in graph), *graph]))
     points = _positions(graph, nodes)
@@ -109,8 +112,8 @@ def graph_backdrop(graph: Graph, order: Sequence[Node]) -> Backdrop:
     if unit >= 24:
         names = [printable(node)[:24] for node in nodes]
         shapes.append(Texts(np.add(place(nodes), (0, -0.55 * unit)), names, 11, LABEL))
-    width, height = points.max(axis=0) + 2 * unit
-    return Backdrop(width, height, unit, shapes, place)
+    width, height = points.max(axis=0) + 2 * unit + 2 * MARGIN
+    return Scene(round(width), round(height), unit, shapes, place)
 
 
 def arrows(lines: Points, unit: float, width: float, colour: str, role: str) -> Lines:
@@ -224,7 +227,7 @@ def ramp(shares: NDArray[np.floating]) -> NDArray[np.uint8]:
     return np.stack([np.interp(shares, stops, part) for part in _RAMP.T], axis=-1).astype(np.uint8)
 
 
-def map_backdrop(board: Board, tour: Tour | None) -> Backdrop:
+def _map(board: Board, tour: Tour | None, marked: Sequence[Node], ring: str) -> Scene:
     """A large board with each square, or each patch of squares, in the colour of its step."""
     sides = np.array(flat_sides(board))
     height, width = np.maximum(sides * _LONGEST_MAP // sides.max(), 40).tolist()
@@ -245,11 +248,23 @@ def map_backdrop(board: Board, tour: Tour | None) -> Backdrop:
         pixels[patches(list(board.holes))] = 255 if tour else 0
     raster = Raster((MARGIN, MARGIN), width, height, pixels)
     place = placer(board, width / sides[1], height / sides[0])
-    return Backdrop(width, height, 28, [raster], place)
+    scene = Scene(width + 2 * MARGIN, height + 2 * MARGIN, 28, [raster], place)
+    if tour and not isinstance(board, Box):
+        scene = _with_close_up(scene, board, tour, marked[-1] if marked else tour[0], ring)
+    return _with_key(scene, board.size) if tour else scene
 
 
-def close_up(board: Board, tour: Tour, around: Square, left: float) -> tuple[Backdrop, Points]:
-    """The squares around one of a large board, to stand beside its map, and the moves on them."""
+def _with_key(scene: Scene, steps: int) -> Scene:
+    bar, top = min(scene.width / 3, 300), scene.height - 2
+    left = (scene.width - bar) / 2
+    key = Raster((left, top), bar, 12, ramp(np.linspace(0, 1, 100)[None]))
+    ends = np.array([(left - 28, top + 6), (left + bar + 48, top + 6)])
+    labels = Texts(ends, ["step 1", f"{steps:,}"], 13, LABEL)
+    return replace(scene, height=scene.height + MARGIN, shapes=[*scene.shapes, key, labels])
+
+
+def _with_close_up(scene: Scene, board: Board, tour: Tour, around: Square, colour: str) -> Scene:
+    """Beside the map, the squares around one that is ringed in this colour, and their moves."""
     window = Board(min(board.rows, _CLOSE_UP), min(board.cols, _CLOSE_UP))
     sides = np.array([window.rows, window.cols])
     origin = np.clip(around - sides // 2, 0, (board.rows, board.cols) - sides).astype(np.int32)
@@ -263,7 +278,7 @@ def close_up(board: Board, tour: Tour, around: Square, left: float) -> tuple[Bac
         at = np.flatnonzero(within[1:] & within[:-1] & direct)
         moves.append(np.stack([run[at], run[at + 1]], axis=1))
         last = piece[-1:]
-    unit = 28
+    unit, left = scene.unit, scene.width - MARGIN
     width, height = window.cols * unit, window.rows * unit
 
     def place(squares: Any) -> Points:
@@ -274,9 +289,12 @@ def close_up(board: Board, tour: Tour, around: Square, left: float) -> tuple[Bac
     centre = np.array([[left + MARGIN + width / 2, MARGIN + height / 2]])
     caption = f"rows {top} to {top + window.rows - 1}, columns {first} to {first + window.cols - 1}"
     shapes: list[Shape] = [
+        *scene.shapes,
         Boxes(centre, width, height, LIGHT),
         Boxes(place(holes), unit, unit, HOLE),
         Texts(np.add(centre, (0, height / 2 + 14)), [caption], 13, LABEL),
+        Lines(place(np.concatenate(moves)).reshape(-1, 2, 2), 1.6, PATH),
+        Discs(place([around]), 9, "none", colour, 3),
     ]
-    lines = place(np.concatenate(moves)).reshape(-1, 2, 2)
-    return Backdrop(width, height, unit, shapes, place), lines
+    high = max(scene.height, round(height) + 2 * MARGIN + LINE)
+    return replace(scene, width=scene.width + round(width) + MARGIN, height=high, shapes=shapes)

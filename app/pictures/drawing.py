@@ -12,10 +12,9 @@ from ..files import FilePath, atomic_file, suffix_of
 from ..solving import answer
 from .backdrops import LARGEST_LINED
 from .pages import check_size, game_page, player_page
-from .picture import scene_of
+from .picture import scene_of, walks_scene
 from .scene import Scene, captioned, svg_text
 from .subject import Subject, subject_of
-from .walks import walks_scene
 
 PICTURE_FORMATS = ("svg", "png", "html")
 _MOST_NODES = 5_000
@@ -34,6 +33,8 @@ def draw(
 
     A tour is checked, and if it is wrong its fault is marked. A problem with clues becomes a sheet
     to fill in, and one with no tour shows why. The caption has the demands, and what is proved.
+    An unknown suffix, a page to play on with an objective, or a board or graph too large for what
+    was asked raises `ValueError`, and a file that cannot be written `OSError`.
 
     Args:
         thing: A `Tour`, a `Result`, a board, a graph or a `Problem`.
@@ -43,11 +44,6 @@ def draw(
             no tour it is drawn as its reason.
         numbers: Whether to number the steps. By default they are numbered on small boards.
         title: A caption, below the board.
-
-    Raises:
-        ValueError: If the suffix is unknown, a page to play on would have an objective, or the
-            board or graph is too large for what was asked.
-        OSError: If the file cannot be written.
 
     Examples:
         >>> from pathlib import Path
@@ -60,8 +56,7 @@ def draw(
     format = picture_format(path)
     with atomic_file(path) as stream:
         given = None if problem is None else as_problem(problem)
-        shown = thing if isinstance(thing, Tour | Result) else as_problem(thing)
-        stream.write(picture_bytes(shown, format, given, numbers, str(title)))
+        stream.write(picture_bytes(thing, format, given, numbers, str(title)))
 
 
 def notebook_svg(thing: object) -> str | None:

@@ -15,14 +15,7 @@ from typing import Any
 
 from ...model.board import Box, far_corner, leg_pairs
 from ...model.primitives import SYMMETRY
-from ...model.problem import (
-    Problem,
-    given_steps,
-    may_leave_out,
-    shared_graph,
-    tour_length,
-    unlisted,
-)
+from ...model.problem import Problem, given_steps, shared_graph, tour_length, unlisted
 from ...model.runtime.run import Run
 from ...model.squares import Node
 from ...model.symmetries import named_symmetries
@@ -94,8 +87,8 @@ def game_rules(problem: Problem, nodes: list[Node], scene: Scene) -> dict[str, A
     graph, number = shared_graph(problem), {node: at for at, node in enumerate(nodes)}
     barred = {(b, a): "is forbidden" for move in problem.forbidden for a, b in (move, move[::-1])}
     barred |= {(b, a): "may only be made the other way" for a, b in problem.one_way}
-    listed = () if problem.optional is True else problem.optional
-    free = set(listed or (nodes if may_leave_out(problem) else ())).difference(problem.via)
+    listed, length = () if problem.optional is True else problem.optional, tour_length(problem)
+    free = set(listed or (nodes if length != problem.size else ())).difference(problem.via)
     board, images = problem.board, None
     if board and problem.symmetry:
         images = [
@@ -105,7 +98,7 @@ def game_rules(problem: Problem, nodes: list[Node], scene: Scene) -> dict[str, A
     return {
         "names": [square_name(board, node) for node in nodes],
         "points": scene.place(nodes).round(1).tolist(),
-        "length": tour_length(problem),
+        "length": length,
         "closed": problem.closed,
         "leads": [[number[to] for to in graph[node]] for node in nodes],
         "barred": {f"{number[a]},{number[b]}": why for (a, b), why in barred.items()},

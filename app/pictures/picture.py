@@ -2,50 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.board import Board, Box
+from ...model.board import Box
+from ...model.checker.walks import check_walks
 from ...model.places import Move
 from ...model.problem import Problem, given_steps, shared_graph, tour_length
+from ...model.result import Result
 from ...model.squares import Node
 from ...model.tour import Tour
 from ...model.values import printable
-from .backdrops import (
-    LABEL,
-    LONGEST_LINED,
-    Backdrop,
-    arrows,
-    board_backdrop,
-    close_up,
-    graph_backdrop,
-    is_lined,
-    map_backdrop,
-    ramp,
-    seam_moves,
-)
-from .scene import (
-    END,
-    FAULT,
-    INK,
-    LINE,
-    MARGIN,
-    PATH,
-    START,
-    Discs,
-    Lines,
-    Points,
-    Raster,
-    Route,
-    Scene,
-    Shape,
-    Texts,
-)
+from .backdrops import LABEL, LONGEST_LINED, arrows, backdrop_of, is_lined, ramp, seam_moves
+from .scene import END, FAULT, INK, MARGIN, PATH, START, Discs, Lines, Points, Scene, Shape, Texts
 from .subject import LARGEST_NUMBERED, Subject, description, in_chess_names, legend, rules, via_mark
 
 FAINT, CLIMB, OPTIONAL, VIA, ONE_WAY = "#93a8c7", "#5b76a3", "#c9cdd4", "#7a2fa0", "#7d7d88"
+_WALKS = (PATH, "#c2410c", START, "#9333ea", "#0e8f9c", "#be185d", "#8a6d00", "#3f3f46")
 _MOST_NUMBERED = 256  # by default
 _MOST_UNUSED = 16  # one-way moves that are drawn though the walk does not make them
 _DISC = 0.29  # the radius of a numbered stop, in squares
@@ -67,20 +42,16 @@ def scene_of(
     sheet = sheet or (tour is None and bool(problem.clues) and not remark)
     if lined and not subject.indexed:
         remark = in_chess_names(remark, board)
-    if board is None:
-        backdrop = graph_backdrop(problem.graph, list(tour or ()))
-    elif lined:
-        backdrop = board_backdrop(board, sheet, subject.indexed, sheet or bool(numbers))
-    else:
-        backdrop = map_backdrop(board, tour)
-
+    ring = FAULT if marked else START
+    backdrop = backdrop_of(replace(subject, marked=marked), ring, sheet, bool(numbers))
     faults, unit, route = backdrop.place(marked), backdrop.unit, None
     rings = _fault_rings(faults, unit)
     if tour is None:
         pieces = _pieces(problem, marked, backdrop) if lined and subject.is_cut else ()
         shapes = [*pieces, *_moves_and_clues(problem, backdrop), rings]
     elif lined and (len(tour) or subject.numbered):
-        shapes, route = walk_shapes(subject, backdrop, numbers, faults)
+        walk = _walk(subject, backdrop, numbers, faults)
+        shapes, route = walk.shapes, walk.route
     else:
         ends = backdrop.place([tour[0], tour[-1]] if len(tour) else [])
         shapes = [*_ends_and_numbers(ends, None, unit), rings]
@@ -91,17 +62,14 @@ def scene_of(
     what = description(subject)
     note = rules(problem) if sheet else f"{what} {legend(subject, lined)}".strip()
     captions = [(title, INK), (remark, FAULT), (note, INK)]
-    scene = Scene(
-        width=round(backdrop.width + 2 * MARGIN) + MARGIN * bool(sums),
-        height=round(backdrop.height + 2 * MARGIN),
+    return replace(
+        backdrop,
+        width=backdrop.width + MARGIN * bool(sums),
         title=printable(title or what.removesuffix(".")),
         shapes=[*backdrop.shapes, optional, *shapes, *_via_squares(problem, backdrop), *sums],
         captions=[(printable(text), colour) for text, colour in captions if text],
         route=route,
-        place=backdrop.place,
-        unit=unit,
     )
-    return _explained_map(scene, board, tour, marked) if board and tour and not lined else scene
 
 
 def answer_scene(problem: Problem, tour: Tour) -> Scene:
@@ -113,26 +81,37 @@ def answer_scene(problem: Problem, tour: Tour) -> Scene:
     return replace(scene, shapes=[*scene.shapes, filled])
 
 
-def _explained_map(scene: Scene, board: Board, tour: Tour, marked: tuple[Node, ...]) -> Scene:
-    """With the moves round the fault or the start beside the map, and below it the key."""
-    width, height, shapes = scene.width, scene.height, list(scene.shapes)
-    if not isinstance(board, Box):
-        focus = marked[-1] if marked else tour[0]
-        detail, moves = close_up(board, tour, focus, width - MARGIN)
-        ring = Discs(detail.place([focus]), 9, "none", FAULT if marked else START, 3)
-        shapes += [*detail.shapes, Lines(moves, 1.6, PATH), ring]
-        width += round(detail.width) + MARGIN
-        height = max(height, round(detail.height) + 2 * MARGIN + LINE)
-    bar = min(width / 3, 300)
-    ends = np.array([[(width - bar) / 2 - 28, height + 4], [(width + bar) / 2 + 48, height + 4]])
-    key = Raster(((width - bar) / 2, height - 2), bar, 12, ramp(np.linspace(0, 1, 100)[None]))
-    shapes += [key, Texts(ends, ["step 1", f"{board.size:,}"], 13, LABEL)]
-    return replace(scene, width=width, height=height + MARGIN, shapes=shapes)
+def walks_scene(result: Result, numbers: bool | None, title: str) -> Scene:
+    """Several walks on one board, each in a colour of its own."""
+    problems, tours = result.problems, result.tours
+    board, place = problems[0].board, problems[0].board or problems[0].graph
+    if (board and not is_lined(board)) or not all(n in place for tour in tours for n in tour):
+        raise ValueError("these walks do not fit one picture: draw each of result.tours")
+    if numbers is None and sum(map(len, tours)) > min(256, len(set().union(*tours))):
+        numbers = False  # they would be too many, or hide each other
+    scene = scene_of(Subject(Problem(place)), numbers=numbers, title=title)
+    shapes = [
+        _in_colour(shape, colour)
+        for problem, tour, colour in zip(problems, tours, cycle(_WALKS))
+        for shape in _walk(Subject(problem, tour), scene, numbers, scene.place([])).shapes
+    ]
+    shapes.sort(key=lambda shape: not isinstance(shape, Lines))
+    verdict = check_walks(problems, tours, result.partitioned)
+    note = f"{len(tours)} walks{' partition it' * result.partitioned}; each ends on a ring."
+    captions = [*scene.captions, (note, INK) if verdict else (str(verdict), FAULT)]
+    return replace(scene, shapes=[*scene.shapes, *shapes], captions=captions)
 
 
-def walk_shapes(
-    subject: Subject, backdrop: Backdrop, numbers: bool | None, marked: Points
-) -> tuple[list[Shape], Route]:
+def _in_colour(shape: Shape, colour: str) -> Shape:
+    if isinstance(shape, Discs):
+        return shape._replace(
+            edge=colour, fill=colour if shape.fill in (PATH, START, END) else shape.fill
+        )
+    return shape._replace(colour=colour) if isinstance(shape, Lines) else shape
+
+
+def _walk(subject: Subject, backdrop: Scene, numbers: bool | None, marked: Points) -> Scene:
+    """The walk alone, to be laid over its backdrop."""
     problem, tour, unit = subject.problem, subject.tour, backdrop.unit
     assert tour is not None
     nodes, steps = subject.visits()
@@ -180,7 +159,7 @@ def walk_shapes(
         own = stops[: len(nodes)][(centres == point).all(axis=1)]
         spread = np.linalg.norm(own - point, axis=1).max(initial=0)
         shapes.append(_fault_rings(point[None], unit, spread))
-    return shapes, (stops, ghosts)
+    return replace(backdrop, shapes=shapes, route=(stops, ghosts))
 
 
 def _spread(stops: Points, unit: float) -> Points:
@@ -247,7 +226,7 @@ def _fault_rings(points: Points, unit: float, spread: float = 0) -> Discs:
     return Discs(points, max(0.43 * unit, 8) + spread, "none", FAULT, max(unit / 14, 2), "fault")
 
 
-def _via_squares(problem: Problem, backdrop: Backdrop) -> list[Shape]:
+def _via_squares(problem: Problem, backdrop: Scene) -> list[Shape]:
     """A letter in the corner of each, which leaves room for its step."""
     radius, unit = max(0.2 * backdrop.unit, 9), backdrop.unit
     corners = backdrop.place(problem.via) + np.array([0.3, -0.3]) * unit
@@ -258,11 +237,11 @@ def _via_squares(problem: Problem, backdrop: Backdrop) -> list[Shape]:
     ]
 
 
-def _move_lines(moves: Iterable[Move], backdrop: Backdrop) -> Points:
+def _move_lines(moves: Iterable[Move], backdrop: Scene) -> Points:
     return backdrop.place([end for move in moves for end in move]).reshape(-1, 2, 2)
 
 
-def _one_way_moves(moves: Iterable[Move], backdrop: Backdrop) -> list[Shape]:
+def _one_way_moves(moves: Iterable[Move], backdrop: Scene) -> list[Shape]:
     lines, width = _move_lines(moves, backdrop), max(backdrop.unit / 50, 0.8)
     return [
         Lines(lines, width, ONE_WAY, role="one-way"),
@@ -270,7 +249,7 @@ def _one_way_moves(moves: Iterable[Move], backdrop: Backdrop) -> list[Shape]:
     ]
 
 
-def _moves_and_clues(problem: Problem, backdrop: Backdrop) -> list[Shape]:
+def _moves_and_clues(problem: Problem, backdrop: Scene) -> list[Shape]:
     """What a walk would hide, or shows by itself."""
     unit, place, pins = backdrop.unit, backdrop.place, given_steps(problem)
     shapes = _one_way_moves(problem.one_way, backdrop)
@@ -285,7 +264,7 @@ def _moves_and_clues(problem: Problem, backdrop: Backdrop) -> list[Shape]:
     return [*shapes, Texts(place(list(pins.values())), list(map(str, pins)), size, INK, "clues")]
 
 
-def _pieces(problem: Problem, cut: Iterable[Node], backdrop: Backdrop) -> Iterator[Shape]:
+def _pieces(problem: Problem, cut: Iterable[Node], backdrop: Scene) -> Iterator[Shape]:
     """What a cut leaves: each piece with its moves, a colour and a number."""
     import networkx as nx
 
@@ -298,7 +277,7 @@ def _pieces(problem: Problem, cut: Iterable[Node], backdrop: Backdrop) -> Iterat
         yield Texts(places, [str(number)] * len(places), 0.3 * backdrop.unit, "#ffffff", "pieces")
 
 
-def _line_sums(subject: Subject, backdrop: Backdrop) -> list[Shape]:
+def _line_sums(subject: Subject, backdrop: Scene) -> list[Shape]:
     """The sum of each row on its right, and of each column above it."""
     board, sums = subject.problem.board, subject.magic_sums
     if board is None or sums is None or isinstance(board, Box):

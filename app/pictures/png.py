@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import EllipseCollection, LineCollection, PolyCollection
+from matplotlib.collections import CircleCollection, LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 
@@ -52,14 +52,8 @@ def _add(axes: Axes, shape: Shape, depth: int) -> None:
             lines.set(antialiased=True, facecolor=fill)
             axes.add_collection(lines)
         case Discs(centres, radius, fill, edge, edge_width):
-            discs = EllipseCollection(
-                2 * radius,
-                2 * radius,
-                0,
-                units="xy",
-                offsets=centres,
-                offset_transform=axes.transData,
-            )
+            area = np.pi * radius**2
+            discs = CircleCollection([area], offsets=centres, offset_transform=axes.transData)
             discs.set(facecolor=fill, edgecolor=edge, linewidth=edge_width, zorder=depth)
             discs.set(antialiased=True)
             axes.add_collection(discs)

@@ -2,7 +2,7 @@
 
 import textwrap
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 from io import BytesIO
@@ -61,8 +61,6 @@ class Raster(NamedTuple):
 
 
 Shape = Boxes | Discs | Lines | Texts | Raster
-# For the player: a walk's stops, a closed tour's first one twice; and each seam move's two ghosts.
-Route = tuple[Points, dict[int, Points]]
 
 
 @dataclass(frozen=True)
@@ -71,12 +69,13 @@ class Scene:
 
     width: int
     height: int
-    title: str
-    shapes: list[Shape]
-    captions: list[tuple[str, str]]  # the text and its colour
-    route: Route | None  # if a walk is drawn move by move
-    place: Callable[[Any], Points]  # the centres of some squares or nodes
     unit: float  # the room that one square or node has
+    shapes: list[Shape]
+    place: Callable[[Any], Points]  # the centres of some squares or nodes
+    title: str = ""
+    captions: Sequence[tuple[str, str]] = ()  # the text and its colour
+    # To play a walk: its stops, a closed tour's first one twice; and each seam move's two ghosts.
+    route: tuple[Points, dict[int, Points]] | None = None
 
 
 def captioned(scene: Scene) -> Scene:

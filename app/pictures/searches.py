@@ -49,7 +49,7 @@ def _forest(problem: Problem, traces: list[Trace]) -> Scene:
         tree, width = _tree(problem, trace, left, row)
         shapes, left = shapes + tree, left + width + MARGIN
     title, height = description(Subject(problem)), round(row * deepest) + 2 * _TOP
-    return Scene(left, height, title, shapes, [(f"{title} {_KEY}", INK)], None, np.array, row)
+    return Scene(left, height, row, shapes, np.array, title, [(f"{title} {_KEY}", INK)])
 
 
 def _tree(problem: Problem, trace: Trace, left: int, row: float) -> tuple[list[Shape], int]:

@@ -6,8 +6,9 @@ demands, the value and whether that is proved.
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ from ...model.problem import Problem, aim, as_problem, demand_titles, is_directe
 from ...model.result import Result, Witness
 from ...model.squares import Node, chess_name, file_letters, pair_name
 from ...model.tour import Tour
-from ...model.values import plural, printable, quoted
+from ...model.values import plural, printable
 from ..formats.recognition.readings import ReadTour
 
 LARGEST_NUMBERED = 10_000  # squares
@@ -79,7 +80,7 @@ class Subject:
         return sums if is_magic or self.problem.magic else None
 
 
-def subject_of(thing: object, problem: Problem | None = None) -> Subject:
+def subject_of(thing: Any, problem: Problem | None = None) -> Subject:
     """A tour is checked against the problem, or else against its own board."""
     if problem is None and isinstance(thing, ReadTour):  # with the file's own numbers and fault
         reading, verdict, first = thing.reading, thing.verdict, thing.reading.notation.first_step
@@ -87,27 +88,25 @@ def subject_of(thing: object, problem: Problem | None = None) -> Subject:
             verdict = check_tour(thing.problem, thing, Notation(pair_name, first))
         indexed = verdict is thing.verdict and bool(_PAIR.search(str(verdict)))
         return Subject(thing.problem, thing, verdict, first, reading.numbered, indexed)
-    if isinstance(thing, Board | Problem):
+    if isinstance(thing, Tour):
+        problem = problem or own_problem(thing)
+        if thing.board != problem.board:
+            thing = Tour(problem.board or problem.graph, thing)
+        return Subject(problem, thing, verify(problem, thing))
+    if not isinstance(thing, Result):
         return Subject(as_problem(thing))
-    if isinstance(thing, Result):
-        problem = problem or thing.problem
-    if isinstance(thing, Result) and thing.tour is None:
-        if problem is None:
-            raise ValueError("the result has no tour: pass its problem too, to draw the reason")
-        remark, witness = str(thing), thing.witness or Witness("")
-        if walk := thing.walk:  # with an end alone, a search begins there
-            tip = walk[0 if problem.start is None and walk[-1] == problem.end else -1]
-            remark += f". The longest walk stops at the ring, after {plural(len(walk), 'square')}."
-            return Subject(problem, walk, remark=remark, marked=(tip,))
-        return Subject(problem, remark=remark, marked=witness.squares, is_cut=witness.kind == "cut")
-    tour = thing.tour if isinstance(thing, Result) else thing
-    if not isinstance(tour, Tour):
-        raise ValueError(f"expected a Tour, Result, Board or Problem, not {quoted(thing)}")
-    problem = problem or own_problem(tour)
-    if tour.board != problem.board:
-        tour = Tour(problem.board or problem.graph, tour)
-    result = thing if isinstance(thing, Result) and thing.problem in (None, problem) else None
-    return Subject(problem, tour, verify(problem, tour), result=result)
+    problem = problem or thing.problem
+    if thing.tour is not None:
+        subject = subject_of(thing.tour, problem or own_problem(thing.tour))
+        return replace(subject, result=thing if thing.problem in (None, problem) else None)
+    if problem is None:
+        raise ValueError("the result has no tour: pass its problem too, to draw the reason")
+    remark, witness = str(thing), thing.witness or Witness("")
+    if walk := thing.walk:  # with an end alone, a search begins there
+        tip = walk[0 if problem.start is None and walk[-1] == problem.end else -1]
+        remark += f". The longest walk stops at the ring, after {plural(len(walk), 'square')}."
+        return Subject(problem, walk, remark=remark, marked=(tip,))
+    return Subject(problem, remark=remark, marked=witness.squares, is_cut=witness.kind == "cut")
 
 
 def square_name(board: Board | None, node: Node, indexed: bool = False) -> str:

@@ -16,7 +16,7 @@ from ...model.primitives import BASIC, SYMMETRY
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
 from ...model.values import plural
-from ..dfs import Stack, backtrack, in_move_order
+from ..dfs import Backtracking, Stack, backtrack
 from ..filters import meet_demands
 from ..paths import DEPTH, EXHAUSTED, FOUND, Demands
 from ..warnsdorff import FewestOnwardFirst, PartialTour, Rule, explore
@@ -108,7 +108,7 @@ def _log_sweep_states(network: Network, length: int) -> float:
 def count_walks(network: Network, run: Run) -> int:
     """The number of tours, by the convention of `count`. None of them is kept."""
     tally = np.zeros(1, np.int64)
-    arguments = *in_move_order(network, run).arguments(), tally
+    arguments = *Backtracking(network, run).arguments(), tally
     drive(tally_walks, *arguments, run=run, describe=lambda: plural(int(tally[0]), "walk"))
     return int(tally[0])
 

@@ -14,13 +14,13 @@ from knightstour.model.gate import conclude
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.result import Outcome
 from knightstour.model.runtime.run import Run
-from knightstour.search.dfs import fewest_moves_first, in_move_order
+from knightstour.search.dfs import Backtracking
 from knightstour.search.warnsdorff import FewestOnwardFirst, short_search
 from strategies import problems
 
 SEARCHES = {
-    "dfs": in_move_order,
-    "static": fewest_moves_first,
+    "dfs": Backtracking,
+    "static": lambda network, run: Backtracking(network, run, static=True),
     "warnsdorff": FewestOnwardFirst,
     "random": lambda network, run: FewestOnwardFirst(network, run, "random"),
     "pohl": lambda network, run: FewestOnwardFirst(network, run, "pohl"),
