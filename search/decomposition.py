@@ -84,15 +84,6 @@ class Scratch(NamedTuple):
     places: Longs
 
 
-def new_scratch() -> Scratch:
-    return Scratch(
-        np.zeros(3, np.int64),
-        np.zeros(_BUCKETS, np.int32),
-        np.empty(LARGEST_TABLE, np.int32),
-        *(np.empty(size, np.int64) for size in [LARGEST_TABLE] * 2 + [MOST_FIELDS] * 2),
-    )
-
-
 class PlainGraph:
     """An undirected graph whose Hamiltonian cycles stand for a network's tours, with no demands.
 
@@ -141,7 +132,13 @@ class Decomposition:
         self.is_decided = min(degrees) < 2
         self.bags = dict(watched(min_fill(size, edges.tolist()), run))
         self.is_whole = len(self.bags) == size  # whether the tree takes in every node
-        self.filled, self.dearest, self.scratch = 2 * len(edges), 1_000, new_scratch()
+        self.filled, self.dearest = 2 * len(edges), 1_000
+        self.scratch = Scratch(
+            np.zeros(3, np.int64),
+            np.zeros(_BUCKETS, np.int32),
+            np.empty(LARGEST_TABLE, np.int32),
+            *(np.empty(size, np.int64) for size in [LARGEST_TABLE] * 2 + [MOST_FIELDS] * 2),
+        )
         both = 1 | 1 << FIELD
         self.states = States(
             np.tile(np.array([both, 0], np.int64), len(edges)),

@@ -74,7 +74,7 @@ def count(
     parts: int | None = None,
     progress: Progress | None = None,
 ) -> int:
-    """The number of tours that `tours` would yield, found without visiting them.
+    """The exact number of tours that `tours` would yield, found without visiting them.
 
     The shorter side of the board decides the cost. Short walks on a wide board are counted by a
     search. A problem with magic, with squares in a given order, or with a clue between its ends is
@@ -92,9 +92,6 @@ def count(
             other executor gets independent parts.
         parts: Split the count into so many independent parts, which repeat some work.
         progress: Called now and then with a line of text.
-
-    Returns:
-        The exact number.
 
     Raises:
         ValueError: If the problem or an option cannot be honoured, or the checkpoint belongs to
@@ -172,11 +169,9 @@ class Counting:
             self.run.check()
             lowest = lowest_alike(network, self.run)
             alike = {node: nodes[first] for node, first in zip(nodes, lowest.tolist(), strict=True)}
-        problems = {}
-        for node in watched(possible_starts(problem), self.run):
-            if alike[node] == node:
-                problems[node] = problem.replace(start=node)
-        by_start = dict(zip(problems, self.counts(list(problems.values())), strict=True))
+        starts = [node for node in possible_starts(problem) if alike[node] == node]
+        problems = [problem.replace(start=node) for node in watched(starts, self.run)]
+        by_start = dict(zip(starts, self.counts(problems), strict=True))
         return {node: by_start.get(alike[node], 0) for node in nodes}
 
     def _classes(self, problem: Problem, total: int) -> int:
@@ -330,7 +325,8 @@ def sample(
 ) -> list[Tour]:
     """Draw `number` tours, with replacement: each tour that `tours` yields is equally likely.
 
-    It costs about as much as `count`, so ask for all the tours in one call.
+    The tours are checked, and there are none if the problem has none. It costs about as much as
+    `count` and raises the same errors, so ask for all the tours in one call.
 
     Args:
         problem: A `Problem`, a board or a networkx graph, with no objective.
@@ -338,16 +334,8 @@ def sample(
         seed: It alone fixes the result.
         time_limit: Seconds.
         workers: Threads; by default one a core.
-        memory_limit: Bytes, or text such as `"4GB"`; by default most of what is free. Larger
-            tables go to the temporary folder.
+        memory_limit: As for `count`. Larger tables go to the temporary folder.
         progress: Called now and then with a line of text.
-
-    Returns:
-        The tours, each one checked; none if the problem has no tour.
-
-    Raises:
-        ValueError: If the problem or an option cannot be honoured.
-        LimitReached: If time, memory or disk runs out.
 
     Examples:
         >>> [tour.closed for tour in sample(Problem(Board(6, 6), closed=True), 3)]

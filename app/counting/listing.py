@@ -49,11 +49,11 @@ def tours(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Iterator[Tour]:
-    """Every tour, one at a time, each one checked.
+    """A lazy iterator over every tour, each one checked.
 
     A closed problem that says nothing about steps gives each cycle once, or with directed moves
     once for each direction in which it can be walked. Any other gives every numbering, so a tour
-    and its reverse are two.
+    and its reverse are two. A model with several walks gives tuples, with a tour of each.
 
     Args:
         problem: A `Problem`, a board, a networkx graph or a `TourModel`, with no objective.
@@ -65,9 +65,6 @@ def tours(
         seed: Fixes the order, where the back end makes random choices.
         progress: Called now and then with a line of text.
 
-    Returns:
-        A lazy iterator. For a model with several walks it yields tuples, with a tour of each.
-
     Raises:
         ValueError: At once, if the problem or an option cannot be honoured.
         LimitReached: From the iterator, at the time limit.
@@ -77,8 +74,7 @@ def tours(
         (16, 3)
     """
     run = Run(seed=seed, time_limit=time_limit, progress=progress)
-    found = _listing(problem, backend, run, distinct)
-    return found.tours()
+    return _listing(problem, backend, run, distinct).tours()
 
 
 def tour_batches(
@@ -92,6 +88,10 @@ def tour_batches(
 ) -> Iterator[NDArray[np.int32]]:
     """The tours of `tours`, many to an array, for statistics and for `measure`.
 
+    It is as lazy, and raises the same errors. An array has the shape `(tours, steps, coordinates)`.
+    For a graph the shape is `(tours, steps)`, and the numbers are places in `list(problem.graph)`.
+    Walks of different lengths come in different arrays.
+
     Args:
         problem: A `Problem`, a board, a networkx graph or a `TourModel`, with no objective.
         distinct: Give one tour of each class, as for `tours`.
@@ -99,15 +99,6 @@ def tour_batches(
         time_limit: Seconds, counted from this call.
         seed: Fixes the order, where the back end makes random choices.
         progress: Called now and then with a line of text.
-
-    Returns:
-        A lazy iterator of arrays of the shape `(tours, steps, coordinates)`. For a graph the shape
-            is `(tours, steps)`, and the numbers are places in `list(problem.graph)`. Walks of
-            different lengths come in different arrays.
-
-    Raises:
-        ValueError: At once, if the problem or an option cannot be honoured.
-        LimitReached: From the iterator, at the time limit.
 
     Examples:
         >>> np.concatenate(list(tour_batches(Board(3, 4)))).shape

@@ -129,22 +129,18 @@ def _kept_by(
         edges = _edges(circuit, twins, cycle)
         for required, barred in openings(circuit, guide, run):
             state = _first_state(edges, required, barred | (twins == NONE), run)
-            yield from _search(circuit, edges, state, symmetries, run, describe)
+            yield from _search(circuit, (edges, state, symmetries), run, describe)
 
 
 def _search(
-    circuit: Circuit,
-    edges: Edges,
-    state: State,
-    symmetries: Symmetries,
-    run: Run,
-    describe: Callable[[], str],
+    circuit: Circuit, fixed: tuple[Edges, State, Symmetries], run: Run, describe: Callable[[], str]
 ) -> Iterator[Ints]:
     """While tours come in full batches, a second thread finds the next as the caller uses one.
 
     The batches grow to that size, so that the first few tours need no compiled kernel.
     """
-    fixed, size, copies = (edges, state, symmetries), circuit.size, len(symmetries.images)
+    _, state, symmetries = fixed
+    size, copies = circuit.size, len(symmetries.images)
     rows, full, work, code = 1, 1 + BATCH // size, 20 * size, PAUSED
 
     def batch(kernel: Kernel, *budget: int) -> tuple[Indices, int]:

@@ -38,8 +38,5 @@ def core_of(problem: Problem) -> Board | None:
     if board is None or min(board.sides) < _LEAST_SIDE:
         return None
     over = [side % STRIP for side in board.sides]
-    return (
-        Board(*(_LEAST_SIDE + lines for lines in over))
-        if sorted(over) in ([0, 0], [0, 2])
-        else None
-    )
+    core = Board(*(_LEAST_SIDE + lines for lines in over))
+    return core if sorted(over) in ([0, 0], [0, 2]) else None

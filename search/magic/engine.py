@@ -20,13 +20,13 @@ from ...model.board import Board
 from ...model.network import Ints
 from ...model.network.arrays import Network, build_network, knights_rectangle
 from ...model.primitives import ENDS, SYMMETRY
-from ...model.problem import Problem, refuse_unhonoured
+from ...model.problem import Problem
 from ...model.proofs.ladder import Ladder
 from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
 from ..filters import meets_other_demands
 from ..listing.propagation import path_batches
-from . import HONOURS, LARGEST
+from . import LARGEST
 from .backtracking import MagicSearch
 from .classical import classical_paths, images, is_magic, path_of
 
@@ -62,12 +62,7 @@ def magic_tour(ladder: Ladder) -> Outcome | None:
 
 
 def magic_batches(network: Network, run: Run) -> Iterator[Ints]:
-    """Every magic tour, unchecked, as rows of node numbers."""
-    refuse_unhonoured(HONOURS, network.problem, "the search for magic tours")
-    if network.size > LARGEST:
-        raise ValueError(
-            f"magic tours are listed on up to {LARGEST:,} squares, not {network.size:,}"
-        )
+    """Every magic tour, unchecked, as rows of node numbers. The problem must have been admitted."""
     if _has_four_rows(network.problem):
         return (path[None] for path in _four_row_paths(network, run))
     return (path[None] for path in MagicSearch(network, run).paths())

@@ -11,7 +11,7 @@ beginning is a state, in two halves:
 Patterns are few, so they are worked out first for the whole sweep, and those that lead nowhere are
 struck out (`patterns`, `plan`). Pairings are many. They are kept in a group for each pattern, so
 that a group is built within the processor's cache, by one thread, from a few groups of the step
-before (`kernels`, `one_word`, `tables`). What outgrows the `memory` lies on disk, or on several
+before (`kernels`, `tables`). What outgrows the `memory` lies on disk, or on several
 machines (`shards`).
 
 A plan sweeps one graph: the problem's own, or for symmetric tours a quotient of it. Any count is a

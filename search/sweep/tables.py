@@ -30,11 +30,11 @@ from .kernels import (
     OVERFLOW,
     StateTable,
     build_groups,
+    build_one_word_groups,
     key_words,
     renaming_for,
 )
-from .memory import Memory
-from .one_word import build_one_word_groups
+from .memory import Memory, MemoryFull
 from .patterns import Codes, Layer
 
 _SPARE = 100 * 10**6  # bytes of the disk that are left to other programs
@@ -239,10 +239,6 @@ def next_table(layer: Layer, old: AnyTable, resources: Resources, limbs: int = 0
     return _Builder(layer, old, limbs + 1, resources).table()
 
 
-class _Full(Exception):
-    """The records have outgrown their array."""
-
-
 class _Builder:
     """Threads build blocks of groups in buffers of their own, and append them to the one table."""
 
@@ -260,12 +256,11 @@ class _Builder:
         most = 8 * int(self.read[-1]) * self.stride
         room = min(most, self._room()) if len(self.blocks) > 1 else self.memory.grant(most)
         if self.disk is None or room == most:
-            if table := self._in_memory(room):
-                return table
-            raise self.memory.exhausted()
+            return self._in_memory(room)
         expected = self._expected_bytes()
-        if expected * _MARGIN <= room and (table := self._in_memory(room)):
-            return table
+        if expected * _MARGIN <= room:
+            with suppress(MemoryFull):
+                return self._in_memory(room)
         file = self.disk.new_file(expected)
         try:
             self._build_all(file.append)
@@ -298,7 +293,7 @@ class _Builder:
         ]
         return int(total * np.mean(yields))
 
-    def _in_memory(self, room: int) -> StateTable | None:
+    def _in_memory(self, room: int) -> StateTable:
         """Pages that are never written cost nothing, so it takes all the room that it may need."""
         records, words, lock = np.empty(room // 8, np.int64), 0, threading.Lock()
 
@@ -307,14 +302,12 @@ class _Builder:
             with lock:
                 at, words = words, words + len(block)
             if at + len(block) > len(records):
-                raise _Full
+                raise self.memory.exhausted()
             records[at : at + len(block)] = block
             return at
 
-        with suppress(_Full):
-            self._build_all(append)
-            return StateTable(self.start, self.size, records[:words], self.limbs)
-        return None
+        self._build_all(append)
+        return StateTable(self.start, self.size, records[:words], self.limbs)
 
     def _build_all(self, append: Callable[[Longs], int]) -> None:
         def build(span: Span) -> None:

@@ -45,6 +45,8 @@ _BYTES_BESIDE_A_ROW = 80  # what else a step may allocate for each state
 _STEPS_BETWEEN_CLEARINGS = 8  # of the trace
 _MOVES, _BRANCH = range(2)
 
+_Trace = list[tuple[Ints, Ints]]  # for each step and each state after it, its parent and choice
+
 
 class _Transitions(NamedTuple):
     """What the choices at one square do to a state."""
@@ -118,11 +120,13 @@ class Beam:
             drive(_advance, step, states, branches, table, arrivals, run=self.run, work=10 * count)
             longest, last = finished.tolist()
             if last != NONE:
-                choices = [*trace.choices(branches.parents[last]), branches.choices[last]]
+                choices = [*_choices(trace, branches.parents[last]), branches.choices[last]]
                 best.offer(self.layout.tour(choices), longest, "uncrossed")
             rows = table.filled()
             states, kept = self._states(rows, arrivals.moves), arrivals.branches[: len(rows)]
-            trace.append(branches.parents[kept], branches.choices[kept])
+            trace.append((branches.parents[kept], branches.choices[kept]))
+            if len(trace) % _STEPS_BETWEEN_CLEARINGS == 0:
+                _clear(trace)
             best.nodes += len(rows)
             self.run.report(f"{best}; a beam of {self.width:,}: {square / self.layout.size:.0%}")
         if not self.penalty:
@@ -268,35 +272,23 @@ def _advance(
     return DONE if stop == last else PAUSED
 
 
-class _Trace:
-    """For each step and each state after it, the state before and the choice."""
+def _choices(trace: _Trace, state: int) -> list[int]:
+    """The choice at each step on the way to one of the latest states."""
+    made = []
+    for parents, choices in reversed(trace):
+        made.append(int(choices[state]))
+        state = parents[state]
+    return made[::-1]
 
-    def __init__(self) -> None:
-        self._parents: list[Ints] = []
-        self._choices: list[Ints] = []
 
-    def append(self, parents: Ints, choices: Ints) -> None:
-        self._parents.append(parents)
-        self._choices.append(choices)
-        if len(self._parents) % _STEPS_BETWEEN_CLEARINGS == 0:
-            self._clear()
-
-    def choices(self, state: int) -> list[int]:
-        """The choice at each step on the way to one of the latest states."""
-        made = []
-        for parents, choices in zip(self._parents[::-1], self._choices[::-1], strict=True):
-            made.append(int(choices[state]))
-            state = parents[state]
-        return made[::-1]
-
-    def _clear(self) -> None:
-        """Forget the states that have no descendant left, which soon is nearly all of them."""
-        for step in reversed(range(1, len(self._parents))):
-            alive = np.zeros(len(self._parents[step - 1]), np.bool_)
-            alive[self._parents[step]] = True
-            if alive.all() and step < len(self._parents) - _STEPS_BETWEEN_CLEARINGS:
-                break
-            self._parents[step] = (np.cumsum(alive, dtype=np.int32) - 1)[self._parents[step]]
-            kept = np.flatnonzero(alive)
-            self._parents[step - 1] = self._parents[step - 1][kept]
-            self._choices[step - 1] = self._choices[step - 1][kept]
+def _clear(trace: _Trace) -> None:
+    """Forget the states that have no descendant left, which soon is nearly all of them."""
+    for step in reversed(range(1, len(trace))):
+        (grandparents, earlier_choices), (parents, choices) = trace[step - 1 : step + 1]
+        alive = np.zeros(len(grandparents), np.bool_)
+        alive[parents] = True
+        if alive.all() and step < len(trace) - _STEPS_BETWEEN_CLEARINGS:
+            break
+        trace[step] = (np.cumsum(alive, dtype=np.int32) - 1)[parents], choices
+        kept = np.flatnonzero(alive)
+        trace[step - 1] = grandparents[kept], earlier_choices[kept]

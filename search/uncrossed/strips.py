@@ -63,7 +63,6 @@ class Layout:
         if columns.max() > rows.max():
             rows, columns = columns, rows
         self.nodes: Ints = np.lexsort((columns, rows)).astype(np.int32)  # for each step
-        self.rows: list[int] = rows[self.nodes].tolist()
         self.columns: list[int] = columns[self.nodes].tolist()
         self.size, self.width = network.size, max(self.columns) + 1
         step: list[int] = np.argsort(self.nodes).tolist()

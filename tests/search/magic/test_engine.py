@@ -141,6 +141,6 @@ def test_matched_halves_and_backtracking_agree():
 
 def test_listing_refuses_what_it_cannot_take():
     with pytest.raises(ValueError, match="up to 2,500 squares"):
-        listed(kt.Problem(kt.Board(52), magic=True))
-    with pytest.raises(ValueError, match="cannot honour minimize"):
-        listed(kt.Problem(kt.Board(4), magic=True, minimize="turns"))
+        kt.tours(kt.Problem(kt.Board(52), magic=True))
+    with pytest.raises(ValueError, match="drop minimize"):
+        kt.tours(kt.Problem(kt.Board(4), magic=True, minimize="turns"))
