@@ -67,7 +67,7 @@ def tsp(text: str, _: Asked) -> list[Problem]:
     columns = (tails + 1).tolist(), (heads + 1).tolist(), weights[tails, heads].tolist()
     graph.add_weighted_edges_from(zip(*columns, strict=True))
     fixed = fixed_edges(fields)
-    demands = {"required": fixed, "one_way": fixed if directed else ()}
+    demands: dict[str, Any] = {"required": fixed, "one_way": fixed if directed else ()}
     return [Problem(adopted(graph), closed=True, minimize="weight", **demands)]
 
 

@@ -84,7 +84,7 @@ def _by_lkh(make: Maker) -> tuple[float, list[Any]]:
     import elkai
 
     graph = make(0).graph
-    matrix = nx.to_numpy_array(graph, nonedge=NO_MOVE, dtype=int).tolist()
+    matrix = nx.to_numpy_array(graph, nonedge=NO_MOVE).astype(int).tolist()
     began, nodes = perf_counter(), list(graph)
     order = elkai.DistanceMatrix(matrix).solve_tsp(runs=1)
     return perf_counter() - began, [nodes[number] for number in order[:-1]]

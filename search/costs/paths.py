@@ -57,7 +57,7 @@ class PathGraph:
         pinned = np.array(pinned_arcs(network), np.int32).reshape(-1, 2)
         either_way = np.vstack([network.required, pinned[: len(pinned) * self.is_symmetric]])
         arcs = self.find(*np.vstack([pinned, either_way, either_way[:, ::-1]]).T)
-        return arcs[arcs != NONE]
+        return np.asarray(arcs[arcs != NONE])
 
     def find(self, tails: Ints, heads: Ints) -> Ints:
         """The numbers of these arcs, or NONE."""
@@ -77,7 +77,7 @@ class PathGraph:
         rail = np.stack([self.stations, self.optional, self.exit[self.optional], self.stations + 1])
         rail[1:3, np.isin(self.optional, tour)] = rail[0, np.isin(self.optional, tour)]
         path = np.concatenate([np.roll(walk, -1), rail.T.ravel()])
-        return path[np.diff(path, prepend=NONE) != 0].astype(np.int32)
+        return np.asarray(path[np.diff(path, prepend=NONE) != 0], np.int32)
 
     def tour_of(self, path: Ints) -> Ints:
         walk = path[: int(np.argmax(path == self.anchor)) + 1]
