@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
 from random import Random
@@ -12,13 +13,14 @@ from ...model.cpsat.formulation import Formulation
 from ...model.cpsat.solver import FIX_TO_HINT
 from ...model.cpsat.strategies.reader import read_rules
 from ...model.network import NONE, Ints
-from ...model.network.arrays import edge, node_path
+from ...model.network.arrays import edge, knights_rectangle, node_path
 from ...model.result import Outcome
 from ...model.rules import Rules, Variable
 from ...model.runtime.run import LimitReached, Run
 from ...search import costs
 from ...search.costs.engine import cheaper_tours
 from ...search.local.annealing import LocalSearch, clue_rows
+from ...search.magic.engine import magic
 from .shortcuts import proposal
 
 _WORK, _WORK_BY_NODE = 5e6, 3e4  # for a deterministic second, which lasts longer on a large board
@@ -75,7 +77,8 @@ class Proposer:
         """Each turn goes on from the last: backwards if it may, in case parity is in the way."""
         network, engine = self.network, None
         if self.latest is None:
-            if (draft := proposal(network.problem, self.run)) is None or draft.path is None:
+            draft = self._magic() or proposal(network.problem, self.run)
+            if draft is None or draft.path is None:
                 self.refusals = _MOST_REFUSALS
                 return
             self.latest, engine = node_path(network.problem, draft.path), draft.backend
@@ -85,6 +88,18 @@ class Proposer:
         is_met, self.latest = search.cool(work), search.best()
         if is_met:
             yield engine if engine and not search.exchanges else "annealing", self.latest
+
+    def _magic(self) -> Outcome | None:
+        """Where rules sum whole lines, a magic tour: local search does not meet so many sums."""
+        problem, board = self.network.problem, knights_rectangle(self.network.problem)
+        is_easy = self.network.suits(frozenset({"closed" if problem.closed else "start"}))
+        if not (board and is_easy and all(side % 4 == 0 and side > 4 for side in board.sides)):
+            return None
+        sums = [{v.a for v in row.terms if v.kind == "step"} for row in self._rules.rows]
+        nodes = np.arange(board.size).reshape(board.sides)
+        if set(nodes[0]) not in sums and set(nodes[:, 0]) not in sums:
+            return None
+        return replace(magic(problem.replace(magic=True), self.run), backend="magic")
 
     def _better(self, best: Ints, work: int) -> Iterator[Proposal]:
         search = LocalSearch(self.network, self._rules, best, self.run, self.rng)

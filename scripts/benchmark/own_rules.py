@@ -195,6 +195,23 @@ def costs_without_right_angles(model: Any, side: int) -> None:
     without_angle(0, model, side)
 
 
+def costs_in_windows(model: Any, side: int) -> None:
+    costs(model, side)
+    windows(5, model, side)
+
+
+def few_crossovers(model: Any, side: int) -> None:
+    moves = [(a, b) for a, b in model.problem.graph.edges if quadrant(a, side) != quadrant(b, side)]
+    model.cp.minimize(sum(model.uses(a, b) for a, b in moves))
+
+
+def corners_far_apart(model: Any, side: int) -> None:
+    gap = model.cp.new_int_var(0, side**2, "")
+    for a, b in pairwise([CORNER, (side - 1, side - 1), (0, side - 1), (side - 1, 0)]):
+        model.cp.add(model.step(b) - model.step(a) >= gap)
+    model.cp.maximize(gap)
+
+
 def latest(model: Any, side: int) -> None:
     last = model.cp.new_int_var(1, side**2, "")
     model.cp.add_max_equality(last, list(map(model.step, scattered(side, 8))))
@@ -328,7 +345,8 @@ def near_the_bound(task: Task, seed: int) -> bool:
 
 def regions() -> list[list[Square]]:
     """Seven of nine or ten squares each, which wind through the chessboard."""
-    winding = sorted(kt.Board(8), key=lambda s: (s[0] // 3, s[1] * (-1) ** (s[0] // 3), s[0]))
+    squares = product(range(8), range(8))
+    winding = sorted(squares, key=lambda s: (s[0] // 3, s[1] * (-1) ** (s[0] // 3), s[0]))
     return [[s for at, s in enumerate(winding) if at * 7 // 64 == k] for k in range(7)]
 
 
@@ -426,10 +444,13 @@ RACES: list[tuple[str, int, Task]] = [
     ("a cost on each move", 30, move_costs),
     ("the least sum of weight times step", 10, latency),
     ("most of the centre early", 12, centre_early),
-    ("untuned: a cost on each arc, and three squares in order", 14, costs_in_order),
+    ("a cost on each arc, and three squares in order", 14, costs_in_order),
+    ("a cost on each move, and no right angle", 16, costs_without_right_angles),
+    ("a cost on each arc, and five time windows", 12, costs_in_windows),
     ("untuned: prizes within 80 moves", 16, partial(prizes, 80)),
     ("untuned: ten squares as soon as can be", 16, partial(soonest, 10)),
-    ("untuned: a cost on each move, and no right angle", 16, costs_without_right_angles),
+    ("untuned: the fewest moves between the quadrants", 16, few_crossovers),
+    ("untuned: the corners as far apart as can be", 12, corners_far_apart),
     ("untuned: the last of eight squares as soon as can be", 14, latest),
 ]
 RACES_GROUP: dict[str, dict[str, Contender]] = {

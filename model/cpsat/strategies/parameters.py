@@ -21,7 +21,7 @@ BARE: Parameters = {
 }
 # The linear relaxation with all its cuts: for bounds, and for arguments that count.
 LINEAR: Parameters = {"linearization_level": 2, "cp_model_probing_level": 0, "symmetry_level": 0}
-# For turns the plain relaxation is nearly tight, and cuts only slow it down.
+# Cuts only slow the LP down where it is nearly tight, as for turns, or has steps in it.
 UNCUT: Parameters = {**LINEAR, "cut_level": 0}
 # Presolve makes one variable of those that a symmetry ties.
 MERGED: Parameters = {**BARE, "cp_model_presolve": True}

@@ -22,7 +22,7 @@ from ..constraints import MOST_PLACES, Places, candidates_of
 from ..formulation import Formulation
 from ..solver import Answer, Listener, Parameters, run_solver, side_by_side
 from .outline import MOST_SPACED, Outline, confirmed
-from .parameters import BARE, SHUFFLED, UNLED, WHOLE_LP, parameters_for, wants_one_search
+from .parameters import BARE, SHUFFLED, UNCUT, UNLED, WHOLE_LP, parameters_for, wants_one_search
 from .windows import Windows
 
 # A dive is a short run of clause learning. The older propagator of sums is quicker along a chain
@@ -188,28 +188,34 @@ class Portfolio:
         ]
 
     def _improvers(self) -> list[Strategy]:
-        """Windows, and searches of the whole model, which alone give a bound."""
+        """Windows and whole searches. Several walks on a small board are proved sooner by one."""
         if self.network.problem.uncrossed:
             return self._finders()
         spaced, run, effort = lambda: self._spaced, self.run, 4 * self.unit
         is_shared = self.formulation.others and not self._outline.aims_at_steps
-        if is_shared or _CONTENT.intersection(run.parameters):  # a window moves only one walk
+        if (is_shared and self.network.size <= 100) or _CONTENT.intersection(run.parameters):
             return [Strategy(spaced, [self.proving])]
         windows = Windows(self.formulation, run, self._outline.aims_at_steps)
         turns = Strategy(spaced, [{}], 2 * effort, 1.5, share=4, search=windows.improve)
-        if self._outline.aims_at_steps and (run.workers or 1) == 1:
+        if self._outline.aims_at_steps and (run.workers or 1) > 1:
+            return [turns, Strategy(spaced, [self.proving], 1 + effort, growth=3)]
+        if self._outline.aims_at_steps:
             dives, *others = self._finders()
             others = [replace(each, wait=each.effort, share=min(1, each.share)) for each in others]
             return [turns, replace(dives, model=spaced, effort=effort, growth=1.5), *others]
-        proving = Strategy(spaced, [{**self.proving, **WHOLE_LP, **UNLED}], effort, growth=3)
-        strategies, circuit = [replace(turns, growth=2), proving], self.formulation.circuit
-        if "edges" in vars(circuit) or self.formulation.steps:
+        circuit, steps = self.formulation.circuit, self.formulation.steps
+        proving = {**self.proving, **WHOLE_LP, **UNLED}
+        settings = [{**proving, **UNCUT}, proving] if steps else [proving]
+        turns = replace(turns, growth=2, share=2)
+        strategies = [turns, Strategy(lambda: self.formulation, settings, 0.3 + effort, growth=3)]
+        if "edges" in vars(circuit):
             return strategies
-        with self.formulation.defining():  # else the LP needs a cut for each cycle of two
+        with self.formulation.defining():  # or the LP would need a cut for each cycle of two
             for (a, b), arc in watched(circuit.arcs.items(), run):
                 if a < b < circuit.hub and (b, a) in circuit.arcs:
                     circuit.cp.add_at_most_one(arc, circuit.arcs[b, a])
-        return [replace(turns, growth=4, share=0.05, search=windows.merge), *strategies]
+        merging = replace(turns, growth=4, share=0.05, search=windows.merge)
+        return strategies if steps else [merging, *strategies]
 
     @cached_property
     def _outline(self) -> Outline:

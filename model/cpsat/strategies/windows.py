@@ -22,7 +22,7 @@ from ...runtime.run import Run, watched
 from ..formulation import Formulation
 from ..objective import value_of
 from ..solver import Answer, Parameters, Values, load_ortools, run_solver, statistics
-from .parameters import BARE, UNLED, WHOLE_LP, WINDOW
+from .parameters import BARE, UNCUT, UNLED, WHOLE_LP, WINDOW
 
 Moves = Callable[[int], list[int]]  # the nodes that a node leads to
 
@@ -31,7 +31,7 @@ FIRST_WINDOW, LAST_WINDOW = 150, 1500  # nodes; a window grows each time that it
 _WINDOW_PARAMETERS = {**BARE, "max_number_of_conflicts": 1000}
 # Deterministic seconds a node; local search cannot tell that there is no two-factor.
 _TWO_FACTOR_EFFORT = 1e-3
-_LOADING_EFFORT = 5e-7  # for each variable and constraint; to begin at all is like 4,000 more
+_LOADING_EFFORT = 1.5e-6  # for each variable and constraint; to begin at all is like 1,000 more
 _SMALLEST, _LEAST_EFFORT = 8, 0.03  # a window's nodes, and its deterministic seconds
 _NEAR = 8  # in a dense graph, a window grows by so many of a node's moves, and by the tour's own
 
@@ -94,8 +94,9 @@ class Windows:
         self.costs = formulation.objective.whole
         self.kinds = [Kind(WINDOW, 25, along=True), Kind(WINDOW, 30), Kind(WINDOW, 30, False)]
         if not aims_at_steps:  # of which the LP says little
-            linear = {**WINDOW, **WHOLE_LP}
-            self.kinds = [Kind(linear, 120, False), Kind(linear, 100), self.kinds[1]]
+            linear = {**WINDOW, **WHOLE_LP, **(UNCUT if formulation.steps else {})}
+            plain = [] if formulation.steps else [Kind(WINDOW, 30)]
+            self.kinds = [Kind(linear, 120, False), Kind(linear, 100), *plain]
         self.searched: Counter[int] = Counter()  # how many windows each node has been in
 
     def improve(self, effort: float) -> Iterator[Answer]:
@@ -110,7 +111,7 @@ class Windows:
             gained_at = spent if gain else gained_at
             kind.rate = (2 * kind.rate + gain / cost) / 3
             merit = kind.rate / (max(each.rate for each in self.kinds) or 1)
-            kind.due += cost / (0.05 + merit**2)
+            kind.due += cost / (0.15 + merit**2)
             yield Answer(found)
 
     def merge(self, effort: float) -> Iterator[Answer]:
@@ -146,9 +147,9 @@ class Windows:
         cost = statistics(run)["deterministic_time"] - before
         self.formulation.branches += answer.branches
         run.interrupted |= answer.interrupted
-        kind.size *= 0.8 if not answer.settled else 1.1 if cost < effort / 3 else 1
+        kind.size *= 0.75 if not answer.settled else 1.1 if cost < effort / 3 else 1
         kind.size = min(max(_SMALLEST, kind.size), model.network.size)
-        cost += _LOADING_EFFORT * (4000 + len(values) + len(model.cp.proto.constraints))
+        cost += _LOADING_EFFORT * (1000 + len(values) + len(model.cp.proto.constraints))
         return values if answer.values is None else answer.values[: len(values)], cost
 
     def _window(self, kind: Kind, cycle: list[int]) -> list[int]:
@@ -180,7 +181,8 @@ def _confine(walk: Formulation, values: Values, window: list[int], may_reverse: 
         inside = np.isin(cycle, [*window, network.hub])
         cuts = np.flatnonzero(inside & np.roll(inside, -1)).tolist()
         stretches += stretches_of(cycle, cuts or [0]) if cuts or cycle is cycles[0] else []
-    literals, open_arcs = {}, []
+    literals: dict[Pair, int] = {}
+    open_arcs = []
     for nodes in (each.tolist() for each in stretches if len(each) > 1):
         forth = [circuit.arc(a, b).index for a, b in pairwise(nodes)]
         back = [circuit.arc(b, a).index for a, b in pairwise(nodes)]

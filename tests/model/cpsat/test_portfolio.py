@@ -157,3 +157,21 @@ def test_a_numbered_walk_has_the_same_solutions_with_places(demands):
     walks = [[4 * r + c for r, c in walk] for walk in solutions(problem)]
     kept = {tuple(w) for w in walks if sum(k for k, v in enumerate(w, 1) if v < 4) == 7}
     assert found[0] == found[1] == kept != set()
+
+
+def test_sums_over_regions_of_a_short_walk_are_met():
+    model = kt.TourModel(kt.Problem(kt.Board(6), length=15))
+    bands = [[(row, col) for row in range(6) for col in (k, k + 1)] for k in (0, 2, 4)]
+    for band in bands:
+        model.cp.add(sum(map(model.step, band)) == 40)
+    walk = list(model.solve().tour)
+    assert [sum(k for k, s in enumerate(walk, 1) if s in band) for band in bands] == [40] * 3
+
+
+def test_auto_meets_one_sum_in_every_row():
+    model = kt.TourModel(kt.Board(8))
+    for row in range(8):
+        model.cp.add(sum(model.step((row, col)) for col in range(8)) == 260)
+    result = model.solve(backend="auto")
+    sums = [sum(k for k, s in enumerate(result.tour, 1) if s[0] == row) for row in range(8)]
+    assert (sums, result.backend) == ([260] * 8, "magic+cpsat")
