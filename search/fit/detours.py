@@ -64,8 +64,8 @@ class Detours:
         stops = [node for node in dict.fromkeys(named) if node != NONE]
         stops = stops or [rng.randrange(network.size)]
         may_move = network.closed or (network.length is None and network.end == NONE)
-        if may_move and len(stops) == 1 and self.onward(stops[0]):  # a lone square is hard to grow
-            stops.append(rng.choice(sorted(self.onward(stops[0]))))
+        if may_move and len(stops) == 1 and (onward := network.moves_of(stops[0]).tolist()):
+            stops.append(rng.choice(onward))  # a lone square is hard to grow
         return stops
 
     def _onward(self, node: int) -> set[int]:

@@ -64,7 +64,8 @@ def _partial_tour(network: Network, run: Run, draft: Drafter) -> Outcome | None:
     # Clues would shift, and squares that are not optional are too many to link one by one.
     is_exact = bool(network.clues) or lowered(network.problem).optional is not True
     # A short walk on a large board is worth no tour of it all, and few random squares have none.
-    is_dwarfed = network.size > max(_LARGE, network.degrees.mean() * (network.length or np.inf))
+    reach = network.degrees.mean() * network.length if network.length else np.inf
+    is_dwarfed = network.size > max(_LARGE, reach)
 
     def walks() -> Iterator[Ints]:
         if not is_exact and (path := detours.short_walk(rng)) is not None:

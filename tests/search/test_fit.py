@@ -140,3 +140,10 @@ def test_medium_and_large_boards_need_no_solver(clues, sides, cases):
         problem = planted(board, clues, seed, closed=board.size % 2 == 0 and seed % 3 == 0)
         result = kt.solve(problem, time_limit=120)
         assert (result.status, result.backend) == ("found", "fit"), problem
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("place", [kt.Board(1), kt.Board(2, 3), kt.Board(3, 4)], ids=repr)
+def test_a_walk_of_any_length_is_found_from_any_seed(place):
+    problem = kt.Problem(place, optional=True)
+    assert all(kt.solve(problem, seed=seed).tour for seed in range(20))
