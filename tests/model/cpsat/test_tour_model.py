@@ -275,3 +275,10 @@ def test_a_graph():
 def test_misuse_gets_a_clear_line(misuse, message):
     with pytest.raises(ValueError, match=message):
         misuse(closed())
+
+
+def test_a_limit_on_batches_means_one_search():
+    model = closed(start="a1")
+    model.cp.maximize(model.step("c3"))
+    parameters = {"max_num_deterministic_batches": 1}
+    assert model.solve(parameters=parameters).statistics["searches"] == 1
