@@ -6,7 +6,7 @@ would pass. A row grows dearer while it stays broken, and cheaper while it holds
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from random import Random
 from typing import NamedTuple
@@ -34,7 +34,6 @@ _HOT, _COLD = 0.15, 0.003  # the share of rises in the aim that would pass, at f
 _STEERING = 0.02  # how far one rise may change the temperature
 _REWEIGHING = 2_000  # work between changes to the weights
 _DEARER, _CHEAPER, _DEAREST = 1.3, 0.97, 100  # the last is for each node, in a row's own unit
-_FREE_SPAN = 64  # nodes that an exchange may shift for no gain, with no aim; more, now and then
 
 
 class Gauges(NamedTuple):
@@ -45,6 +44,7 @@ class Gauges(NamedTuple):
     homes: Longs  # (k, 2): a node, and any variable that is about it
     is_directed: bool  # whether a variable tells the two directions of a move apart
     has_aim: bool
+    free_span: int  # nodes that an exchange may shift for no gain; more, only now and then
     rotates: bool
     renumbers: bool  # whether any node of a cycle may be step 1
 
@@ -63,7 +63,8 @@ class LocalSearch:
 
     def __init__(self, network: Network, rules: Rules, path: Ints, run: Run, rng: Random) -> None:
         self.network, self.run, self.line = network, run, exchanges.line_of(network, path)
-        rules = rules._replace(rows=[*rules.rows, *_demanded_rows(network)])
+        rows = [*rules.rows, *_demanded_rows(network)]
+        rules = rules._replace(rows=[*rows, *_implied_orders(rows)])
         self.ledger, cell = ledger_of(rules, network.size)
         self.gauges = _gauges(network, rules, cell)
         nodes, place, last = self.line.nodes, self.line.place, self.line.shape[LAST]
@@ -127,18 +128,34 @@ def _demanded_rows(network: Network) -> list[Row]:
     return rows
 
 
+def _implied_orders(rows: list[Row]) -> Iterator[Row]:
+    """Along a chain of precedences. They tell a misplaced square which way to go."""
+    after = {}
+    for terms, ranges, offset, *_ in rows:
+        if sorted(terms.values()) == [-1, 1] and {v.kind for v in terms} == {"step"} and not offset:
+            a, b = sorted(terms, key=terms.__getitem__)
+            after |= {a: b} if ranges[0][0] > 0 else {b: a} if ranges[-1][1] < 0 else {}
+    further = after
+    for _ in range(8):
+        further = {a: after[b] for a, b in further.items() if b in after}
+        yield from (Row({b: 1, a: -1}, [(1, FAR)]) for a, b in further.items())
+
+
 def _gauges(network: Network, rules: Rules, cell: dict[Variable, int]) -> Gauges:
     steps = [(v.a, k) for v, k in cell.items() if v.kind == "step"]
     arcs = [(v.a, v.b, k) for v, k in cell.items() if v.kind in ("arc", "move")]
     arcs += [(v.b, v.a, k) for v, k in cell.items() if v.kind == "move"]
     is_directed = any(v.kind == "arc" and v.a != v.b for v in cell)
     has_aim = bool(rules.aim or rules.pairs)
+    # An order is found by stirring the tour, and an exact step by small changes.
+    is_exact = any(low == high for row in rules.rows for low, high in row.ranges)
     return Gauges(
         np.array(steps, np.int64).reshape(-1, 2),
         table(network.size + 1, arcs),
         np.array([*steps, *((a, k) for a, _, k in arcs)], np.int64).reshape(-1, 2),
         is_directed,
         has_aim,
+        free_span=FAR if has_aim else 64 if is_exact else 1024,
         rotates=has_aim and not (steps or is_directed or may_leave_out(network.problem)),
         renumbers=bool(steps) and network.closed and not pins(network) and network.end == NONE,
     )
@@ -249,7 +266,7 @@ def consider(line: Line, ledger: Ledger, gauges: Gauges, state: State) -> bool:
     is_whole = counters[_BROKEN] + broken == 0 and exchange.shape[GAP] == NONE
     is_best = is_whole and ledger.value[AIM] < counters[_BEST]
     span = exchange.entries[exchange.shape[LINKS]] - exchange.exits[0]
-    is_worth_shifting = rise < 0 or gauges.has_aim or roll(dice) * span >> 32 < _FREE_SPAN
+    is_worth_shifting = rise < 0 or roll(dice) * span >> 32 < gauges.free_span
     if not (is_best or (rise < luck and is_worth_shifting) or counters[_MADE] == 0):
         return False
     exchanges.rearrange(line, exchange)
