@@ -215,6 +215,9 @@ class Formulation:
         """The best solution with these walks, if they meet the rules. It proves nothing."""
         trial = self.copy(run)
         trial.hint(*paths)
+        if self.steps and not self.network.free_cycle:  # to count thousands would take minutes
+            for step, node in enumerate(paths[0].tolist(), 1):
+                trial.cp.add_hint(self.steps.variables[node], step)
         answer = run_solver(trial.cp, run, {**parameters, FIX_TO_HINT: True}, tunable=False)
         return Answer(answer.values, interrupted=answer.interrupted)
 

@@ -66,7 +66,7 @@ class LocalSearch:
         rows = [*rules.rows, *_demanded_rows(network)]
         rules = rules._replace(rows=[*rows, *_implied_orders(rows)])
         self.ledger, cell = ledger_of(rules, network.size)
-        self.gauges = _gauges(network, rules, cell)
+        self.gauges, self.exchanges = _gauges(network, rules, cell), 0
         nodes, place, last = self.line.nodes, self.line.place, self.line.shape[LAST]
         for tail in np.flatnonzero(np.diff(self.gauges.arcs.first)).tolist():
             head = nodes[place[tail] + 1] if place[tail] < last else tail
@@ -80,10 +80,6 @@ class LocalSearch:
             np.array([1 / max([1, *map(abs, rules.aim.values())]), 0]),
             dice(rng.getrandbits(32)),
         )
-
-    @property
-    def exchanges(self) -> int:
-        return max(0, int(self.state.counters[_MADE]) - 1)
 
     @property
     def value(self) -> int:
@@ -103,6 +99,7 @@ class LocalSearch:
         arguments = self.line, self.ledger, self.gauges, self.state, work
         least = work if self.gauges.has_aim else 100 * self.network.size
         drive(anneal, *arguments, run=self.run, work=least, describe=describe)
+        self.exchanges = int(self.state.counters[_MADE]) - 1
         return self.value != _UNMET
 
 

@@ -147,3 +147,9 @@ def test_medium_and_large_boards_need_no_solver(clues, sides, cases):
 def test_a_walk_of_any_length_is_found_from_any_seed(place):
     problem = kt.Problem(place, optional=True)
     assert all(kt.solve(problem, seed=seed).tour for seed in range(20))
+
+
+def test_a_long_order_is_sorted():
+    inner = [(row, col) for row in range(3, 27) for col in range(3, 27)]
+    problem = kt.Problem(kt.Board(30), via=random.Random(0).sample(inner, 15))
+    assert kt.solve(problem, backend="fit").status == "found"

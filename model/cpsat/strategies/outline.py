@@ -12,14 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from ...network import Ints
 from ...network.arrays import Pair, pins
 from ...network.connectivity import colouring
 from ...problem import may_leave_out, shared_graph
 from ...runtime.run import Run, watched
 from ..constraints import origin_of
 from ..formulation import Formulation
-from ..solver import FIX_TO_HINT, Answer, run_solver
+from ..solver import run_solver
 from .parameters import BARE
 
 MOST_SPACED = 24  # nodes; each pair of them takes a few constraints
@@ -112,19 +111,6 @@ class Outline:
         }
         pairs = permutations(self.nodes, 2)
         return {(a, b): reach[a].get(square[b], problem.size) for a, b in pairs}
-
-
-def confirmed(formulation: Formulation, path: Ints, run: Run) -> Answer | None:
-    """The best solution of the whole model with this tour, if a short search finds any."""
-    trial, effort = formulation.copy(run), 0.2 + formulation.network.size / 2000
-    trial.hint(path)
-    if trial.steps and not trial.network.free_cycle:
-        for step, node in enumerate(path.tolist(), 1):  # this saves counting them
-            trial.cp.add_hint(trial.steps.variables[node], step)
-    settings = {**BARE, FIX_TO_HINT: True, "max_deterministic_time": effort}
-    answer = run_solver(trial.cp, run, settings, tunable=False)
-    run.interrupted |= answer.interrupted
-    return None if answer.values is None else Answer(answer.values)  # the bound is of this tour
 
 
 def variables_of(proto: Any) -> Iterator[int]:

@@ -21,7 +21,7 @@ from ...runtime.run import LARGEST_SEED, LimitReached, Run, watched
 from ..constraints import MOST_PLACES, Places, candidates_of
 from ..formulation import Formulation
 from ..solver import Answer, Listener, Parameters, run_solver, side_by_side
-from .outline import MOST_SPACED, Outline, confirmed
+from .outline import MOST_SPACED, Outline
 from .parameters import BARE, SHUFFLED, UNCUT, UNLED, WHOLE_LP, parameters_for, wants_one_search
 from .windows import Windows
 
@@ -143,8 +143,9 @@ class Portfolio:
     def _proposals(self, improver: Improver, effort: float) -> Iterator[Answer]:
         formulation, values = self.formulation, self.formulation.answer.values
         best = None if values is None else formulation.path(values)
+        briefly = {**BARE, "max_deterministic_time": 20 * self.unit}
         for path in improver(best, effort):
-            if answer := confirmed(formulation, path, self.run):
+            if (answer := formulation.completed([path], self.run, briefly)).values is not None:
                 yield answer
 
     def _attempt(

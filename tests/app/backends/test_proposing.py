@@ -9,7 +9,7 @@ import knightstour as kt
 from brute_force import numbered_tours
 from knightstour.app.backends.proposing import Proposer
 from knightstour.app.modelling import Snapshot
-from knightstour.model.cpsat.strategies.outline import confirmed
+from knightstour.model.cpsat.strategies.parameters import BARE
 from knightstour.model.runtime.run import Run
 
 SQUARES = ["c3", "f6", "d7", "g2", "b5", "e4"]
@@ -25,8 +25,8 @@ def by_our_searches(model, turns=1):
     proposer, path, answer = Proposer(formulation, run, engines.append), None, None
     for _ in range(1 + turns * bool(formulation.objective)):
         for path in islice(proposer(path, 0.05), 1):  # noqa: B020
-            answer = confirmed(formulation, path, run)
-            assert answer, "CP-SAT refused the proposal"
+            answer = formulation.completed([path], run, BARE)
+            assert answer.values is not None, "CP-SAT refused the proposal"
     formulation.answer = answer
     return formulation.outcome(run), engines
 
