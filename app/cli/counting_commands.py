@@ -118,7 +118,7 @@ def count_command(
     if stop:
         raise stop
     if not sizes and not text.strip("0# \n") and (proof := Ladder(problem, Run()).climb()):
-        remark(f"there is no tour: {proof.reason}")
+        remark(f"there is no tour: {proof.reason}{edge_words(problem)}")
     else:
         is_cycle = is_free_cycle(problem) and not all_starts
         remark(convention(is_cycle, distinct, is_directed(problem)) + edge_words(problem))
@@ -215,7 +215,8 @@ def list_command(
         listing = Listing(problem, backend, Run(**settings, progress=progress), distinct)
         batches = filter(len, listing)
         if (first := next(batches, None)) is None:  # any file stays as it is
-            remark(f"there is no tour: {listing.reason}" if listing.reason else "there is no tour")
+            reason = f": {listing.reason}" if listing.reason else ""
+            remark(f"there is no tour{reason}{edge_words(problem)}")
             return Exit.NO
         with destinations(formats) as streams:
             tours = TourStream(listing.checker, streams)
@@ -263,12 +264,14 @@ def sample_command(
         run = Run(**settings, progress=progress)
         checker, batches = sampled_paths(problem, number, memory_limit, run)
     if not batches:
-        remark("there is no tour to draw")
+        remark(f"there is no tour to draw{edge_words(problem)}")
         return Exit.NO
     with destinations(formats) as streams:
         tours = TourStream(checker, streams)
         for paths in batches:
             tours.write(paths)
+    if not problem.board:
+        remark(f"{plural(tours.written, 'tour')} drawn{edge_words(problem)}")
     return Exit.DONE
 
 

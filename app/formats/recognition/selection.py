@@ -182,10 +182,13 @@ def recognised(text: str, first_line: int, setting: Setting) -> list[tuple[Readi
     every = list(_paragraphs(scan(text, first_line), unread))
     joined = _blocks(paragraph for paragraph in every if not _is_remark(paragraph))
     read = dict(part for block in joined for part in _whole_or_parts(block, setting))
-    tours = _meant({block: reading for block, reading in read.items() if reading})
+    found = {block: reading for block, reading in read.items() if reading}
+    puzzles = {a for a, b in pairwise(found) if _is_puzzle_of(found[a], found[b])}
+    tours = _meant({block: found[block] for block in found if block not in puzzles})
     if not tours:
         return []
     skipped = [block for block in read if block not in tours]
+    _refuse_lookalikes([block for block in skipped if block not in puzzles], tours)
     skipped += filter(_is_remark, every)
     prose = [(line.number, line.unread) for line in unread if not line.rows]
     for line, words in prose:
@@ -241,15 +244,36 @@ def _is_tour(reading: Reading | None) -> TypeGuard[Reading]:
 
 def _meant(found: dict[Block, Reading]) -> dict[Block, Reading]:
     """The attempts at a tour, and what stands under the same words, as the cases of a judge do."""
-    puzzles = {a for a, b in pairwise(found) if _is_puzzle_of(found[a], found[b])}
-    blocks = [block for block in found if block not in puzzles]
-    attempts = {block for block in blocks if _is_attempt(found[block], block)}
+    attempts = {block for block in found if _is_attempt(found[block], block)}
     titles = {block.title for block in attempts} - {""}
-    meant = [block for block in blocks if block in attempts or block.title in titles]
-    if meant or len(blocks) < 2:
-        return {block: found[block] for block in meant or blocks}
-    block = max(blocks, key=lambda block: len(all_cells(block.rows)))
+    meant = {block: found[block] for block in found if block in attempts or block.title in titles}
+    if meant or len(found) < 2:
+        return meant or found
+    block = max(found, key=lambda block: len(all_cells(block.rows)))
     return {block: replace(found[block], doubt="there are several lists of numbers, and no walk")}
+
+
+def _refuse_lookalikes(skipped: list[Block], tours: dict[Block, Reading]) -> None:
+    """A block that is as wide as a tour and half as full may be a very wrong one.
+
+    Only above a tour may it show the empty board, or a mirrored table of each square's moves.
+    """
+    shapes = {(usual_width(tour.rows), len(_numbers(tour))) for tour in tours} if skipped else ()
+    last = max(tour.rows[0].line for tour in tours)
+    for block in skipped:
+        numbers, width, line = _numbers(block), usual_width(block.rows), block.rows[0].line
+        is_mirrored = all(filled(row.cells) == filled(row.cells)[::-1] for row in block.rows)
+        if len(numbers) <= _FEWEST or (line < last and (is_mirrored or len({*numbers}) < 3)):
+            continue
+        if any(abs(width - wide) < 2 and 2 * len(numbers) >= count for wide, count in shapes):
+            raise ValueError(
+                f"the numbers at line {line} have a tour's shape, and make no walk: "
+                "delete them, or verify them alone with --read-as"
+            )
+
+
+def _numbers(block: Block) -> list[str]:
+    return [cell for cell in all_cells(block.rows) if cell[-1].isdigit()]
 
 
 def _is_attempt(reading: Reading, block: Block) -> bool:
@@ -257,7 +281,7 @@ def _is_attempt(reading: Reading, block: Block) -> bool:
     if _is_tour(reading) or (reading.legal_moves > 1 and reading.is_credible):
         return True
     cells = all_cells(block.rows)
-    numbers = [cell for cell in cells if cell[-1].isdigit() and cell not in ("0", "-1")]
+    numbers = [cell for cell in _numbers(block) if cell not in ("0", "-1")]
     is_table = len(block.rows) > 1 and usual_width(block.rows) > 2 and not is_box_list(block.rows)
     is_varied = len(set(numbers)) > max(2, len(numbers) // 2 * is_table)
     return not block.lead and is_varied and len(numbers) > max(_FEW, len(cells) // 3)

@@ -202,3 +202,11 @@ def test_the_time_limit_holds_while_the_symmetries_of_a_box_are_listed(cli, verb
     monkeypatch.setattr("knightstour.model.network.symmetries.permutation", slow_permutation)
     stopped = cli(verb, "2x2x2x2x2x2", "--leaper", "wazir", "--distinct", "--time-limit", 0.3)
     assert (stopped.status, "time limit" in stopped.err) == (3, True)
+
+
+@pytest.mark.parametrize("command", ["sample", "list", "count"])
+def test_the_direction_of_a_graph_is_said(cli, tmp_path, command):
+    path = tmp_path / "fork.edges"
+    path.write_text("a -> b\nc -> b\nc -> d\n")
+    assert cli(command, path).err.endswith("; edges are one-way\n")
+    assert cli(command, path, "--undirected").err.endswith("; edges go both ways\n")

@@ -241,3 +241,19 @@ def test_steps_that_show_only_two_digits_get_no_verdict(read):
     tour = solved(10, 11)
     with pytest.raises(ValueError, match="last two digits"):
         read(table([[step % 100 for step in row] for row in grid(tour)], "{:02}"), board=tour.board)
+
+
+@pytest.mark.parametrize("write", [boxed, table, str])
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        [[1, 2, 3, 4], [8, 7, 6, 5], [9, 12, 11, 10]],
+        [[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12]],
+        [[1, 2, 2, 2], [3, 3, 3, 1], [2, 1, 1, 4]],
+        [[0, 0, 0, 0]] * 3,
+    ],
+)
+def test_a_wrong_grid_below_a_right_one_never_passes(cli, saved, write, wrong):
+    text = f"{write(grid(solved(3, 4)))}\n\n{write(wrong)}"
+    for board in [], ["--board", "3x4"]:
+        assert cli("verify", saved(text), *board).status in (1, 2)
