@@ -40,15 +40,14 @@ def save(
 ) -> None:
     """Write a result, a tour or a problem to a file, all or not at all.
 
+    A format that is unknown, or cannot hold it, raises `ValueError`.
+
     Args:
         thing: What to write. A problem goes into a board file, `.json`, `.hcp`, a picture, or
             another solver's language: `.cnf`, `.mzn`, `.lp`, `.mps` or `.pbtxt`.
         path: The file. Its suffix chooses the format, and `grid` is the default.
         problem: The problem of a result or a tour, so that `.json` records every demand.
         format: The format's name, whatever the suffix.
-
-    Raises:
-        ValueError: The format is unknown, or cannot hold this. The file is left as it was.
 
     Examples:
         >>> problem = Problem(Board(3, 4), start="a2")
@@ -120,9 +119,7 @@ def file_bytes(
 
 
 def _problem_of(answer: Result | Tour) -> Problem:
-    from .formats.recognition.readings import (
-        ReadTour,  # loads the recognisers, which `solve` can spare
-    )
+    from .formats.recognition.readings import ReadTour  # `solve` can spare the recognisers
 
     if isinstance(answer, Result) and answer.problem:
         return answer.problem

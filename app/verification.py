@@ -40,6 +40,9 @@ def verify(
 ) -> Verdict:
     """Check a tour against a problem, with code that shares nothing with the engines.
 
+    The verdict is true if the tour is valid, and otherwise names its first fault. A wrong tour
+    raises nothing; what is no sequence of squares raises `ValueError`.
+
     Args:
         problem: A `Problem`, or a bare `Board`, `Box` or networkx graph.
         tour: A `Tour`, or squares in visiting order: coordinates, chess names, or a graph's nodes.
@@ -49,12 +52,6 @@ def verify(
         partial: A part of a tour is valid if it is right so far. The engines then look for the
             rest, and the verdict's `completion` says what they found.
         time_limit: Seconds for that search, or None for no limit.
-
-    Returns:
-        A verdict that is true if the tour is valid, and otherwise names its first fault.
-
-    Raises:
-        ValueError: `tour` is no sequence of squares. A wrong tour raises nothing.
 
     Examples:
         >>> print(verify(Board(3, 4), ["a1", "b3", "b2"]))

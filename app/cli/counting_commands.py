@@ -26,23 +26,8 @@ from ...model.squares import Node
 from ...model.values import plural, printable, whole_number
 from ..counting.listing import LISTING_BACKENDS, Listing
 from ..formats.tour_writers import TOUR_FORMATS, board_line, check_format, tour_text
-from .options import (
-    ProblemOptions,
-    all_starts_option,
-    convention,
-    distinct_option,
-    edge_words,
-    format_option,
-    memory_limit_option,
-    output_option,
-    problem_options,
-    run_options,
-    scheduler_option,
-    seed_option,
-    single_option,
-    time_limit_option,
-    workers_option,
-)
+from . import options as shared
+from .options import ProblemOptions, convention, edge_words, single_option
 from .terminal import Exit, Formats, destinations, output_formats, progress_line, remark
 
 _TITLE = b"Tour "
@@ -58,30 +43,29 @@ Indices = NDArray[np.uint32]
 
 @click.command("count", short_help="Count the tours exactly.")
 @click.argument("board")
-@problem_options()
-@distinct_option
-@all_starts_option
-@time_limit_option
-@memory_limit_option
-@workers_option
+@shared.problem_options()
+@shared.distinct_option
+@shared.all_starts_option
+@shared.time_limit_option
+@shared.memory_limit_option
+@shared.workers_option
 @single_option("--checkpoint", metavar="FILE", help="Save and resume here [in your cache folder].")
 @click.option("--no-checkpoint", is_flag=True, help="Neither save nor resume.")
 @single_option("--parts", type=int, metavar="N", help="Split the count into independent parts.")
-@scheduler_option
-@output_option
+@shared.scheduler_option
+@shared.output_option
 def count_command(
     board: str,
     options: ProblemOptions,
     distinct: bool,
     all_starts: bool,
-    time_limit: float | None,
     memory_limit: str | None,
-    workers: int | None,
     checkpoint: str | None,
     no_checkpoint: bool,
     parts: int | None,
     scheduler: str | None,
     outputs: tuple[str, ...],
+    **settings: Any,
 ) -> Exit:
     """Count the tours of BOARD, a size such as 6x6 or a file, without visiting them.
 
@@ -91,8 +75,12 @@ def count_command(
     from ..counting.count import Counting  # loads the sweep, which `list` can spare
     from ..executor import open_executor
 
-    sizes = _sizes_in(board)
-    problems = list(map(options.applied_to, sizes)) or [options.problem(board)]
+    sizes = None
+    if ".." in board and not Path(board).exists():
+        from ..comparing.cases import problems_in
+
+        sizes = problems_in(board)
+    problems = list(map(options.applied_to, sizes)) if sizes else [options.problem(board)]
     problem, stop = problems[0], None
     if sizes and all_starts:
         raise ValueError("--all-starts takes one board, not a range of sizes")
@@ -101,10 +89,13 @@ def count_command(
     cluster = nullcontext() if scheduler is None else open_executor(scheduler=scheduler)
     formats = output_formats(outputs, None, ["text"])
     with destinations(formats) as streams, cluster as executor:
-        folder = None if no_checkpoint or checkpoint is not None else _cache_folder()
+        folder = None
+        if checkpoint is None and not no_checkpoint:
+            with suppress(OSError, RuntimeError):  # a count can do without one
+                folder = user_cache_path("knightstour", appauthor=False, ensure_exists=True)
         on_screen = sizes and "-" in formats and sys.stdout.isatty()  # lines are progress
         with nullcontext() if on_screen else progress_line() as progress:
-            run = Run(workers=workers, time_limit=time_limit, progress=progress)
+            run = Run(**settings, progress=progress)
             counting = Counting(
                 run, remark, memory_limit, checkpoint, executor, parts, distinct, folder
             )
@@ -123,16 +114,6 @@ def count_command(
         is_cycle = is_free_cycle(problem) and not all_starts
         remark(convention(is_cycle, distinct, is_directed(problem)) + edge_words(problem))
     return Exit.DONE
-
-
-def _sizes_in(word: str) -> list[Problem]:
-    """Those of a range; none for one size, or a file."""
-    if ".." not in word or Path(word).exists():
-        return []
-
-    from ..comparing.cases import problems_in
-
-    return problems_in(word) or []
 
 
 def _write_lines(
@@ -158,13 +139,6 @@ def _write(text: str, streams: Streams) -> None:
         stream.flush()
 
 
-def _cache_folder() -> Path | None:
-    """A count can do without one."""
-    with suppress(OSError, RuntimeError):
-        return user_cache_path("knightstour", appauthor=False, ensure_exists=True)
-    return None
-
-
 def _numeral(count: int) -> str:
     return str(Decimal(count))  # `str` itself refuses an integer of many thousand digits
 
@@ -184,14 +158,14 @@ def _table(problem: Problem, counts: dict[Node, int]) -> str:
 
 @click.command("list", short_help="Write every tour, each one checked.")
 @click.argument("board")
-@problem_options()
-@distinct_option
+@shared.problem_options()
+@shared.distinct_option
 @single_option("--backend", default="auto", metavar="NAME", help=f"{', '.join(LISTING_BACKENDS)}.")
 @single_option("--limit", type=int, metavar="N", help="Stop after this many tours.")
-@format_option(TOUR_FORMATS, "by the suffix of -o, or grid")
-@seed_option
-@time_limit_option
-@output_option
+@shared.format_option(TOUR_FORMATS, "by the suffix of -o, or grid")
+@shared.seed_option
+@shared.time_limit_option
+@shared.output_option
 def list_command(
     board: str,
     options: ProblemOptions,
@@ -236,12 +210,12 @@ def list_command(
 
 @click.command("sample", short_help="Draw tours uniformly at random.")
 @click.argument("board")
-@problem_options()
+@shared.problem_options()
 @single_option("--number", default=1, metavar="N", help="How many tours to draw [1].")
-@format_option(TOUR_FORMATS, "by the suffix of -o, or grid")
-@run_options
-@memory_limit_option
-@output_option
+@shared.format_option(TOUR_FORMATS, "by the suffix of -o, or grid")
+@shared.run_options
+@shared.memory_limit_option
+@shared.output_option
 def sample_command(
     board: str,
     options: ProblemOptions,

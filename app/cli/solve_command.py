@@ -22,29 +22,10 @@ from ..parameters import parse_parameters
 from ..pictures.coloured import coloured_grid
 from ..saving import ANSWER_FORMATS, NEEDING_NO_TOUR, check_writable, file_bytes
 from ..solving import answer
-from .options import (
-    ProblemOptions,
-    all_starts_option,
-    edge_words,
-    format_option,
-    output_option,
-    parameter_option,
-    problem_options,
-    program_options,
-    programs,
-    run_options,
-    single_option,
-)
-from .terminal import (
-    EXIT_FOR,
-    Exit,
-    Formats,
-    destination,
-    destinations,
-    output_formats,
-    progress_line,
-    remark,
-)
+from . import options as shared
+from . import terminal
+from .options import ProblemOptions, edge_words, single_option
+from .terminal import EXIT_FOR, Exit, Formats, destination, progress_line, remark
 
 NewRun = Callable[..., Run]
 
@@ -53,21 +34,21 @@ _HOLD_SEVERAL = ("grid", "csv", "chess", "coordinates", "moves", "json")
 
 @click.command("solve")
 @click.argument("board")
-@problem_options(aims=True)
+@shared.problem_options(aims=True)
 @single_option(
     "--backend",
     metavar="NAME",
     help=f"{', '.join(BACKENDS)}, or your own module:function [auto].",
 )
-@program_options
+@shared.program_options
 @click.option("--unique", is_flag=True, help="Say whether there is a second solution, and show it.")
 @single_option("--certificate", metavar="FILE", help="If there is no tour, write the proof here.")
-@parameter_option
+@shared.parameter_option
 @click.option("--log", is_flag=True, help="Show the solver's log.")
-@all_starts_option
-@run_options
-@format_option(ANSWER_FORMATS, "by the suffix of -o, or grid")
-@output_option
+@shared.all_starts_option
+@shared.run_options
+@shared.format_option(ANSWER_FORMATS, "by the suffix of -o, or grid")
+@shared.output_option
 def command(
     board: str,
     options: ProblemOptions,
@@ -94,12 +75,12 @@ def command(
     knightstour solve 8x8 --closed --minimize turns -o tour.svg
     knightstour solve 3x8 --closed --certificate proof.json
     """
-    chosen: list[str | UserFunction] = [*programs(program_words, program_input)]
+    chosen: list[str | UserFunction] = [*shared.programs(program_words, program_input)]
     backend, *others = [*([backend] if backend else []), *chosen] or ["auto"]
     if others:
         raise ValueError("solve runs one --backend or --program: compare takes several")
     problem = options.problem(board)
-    formats = output_formats(outputs, format, ANSWER_FORMATS)
+    formats = terminal.output_formats(outputs, format, ANSWER_FORMATS)
     for name in formats.values():
         check_writable(problem, name)
     new_run = partial(
@@ -157,7 +138,7 @@ def _solve_from_each(
     problem: Problem, backend: str | UserFunction, new_run: NewRun, formats: Formats
 ) -> Exit:
     statuses = []
-    with destinations(formats) as streams:
+    with terminal.destinations(formats) as streams:
         for start in possible_starts(problem):
             started = problem.replace(start=start)
             with progress_line() as progress:

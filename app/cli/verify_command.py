@@ -32,28 +32,13 @@ from ..formats.board_formats import GRAPH_SUFFIXES
 from ..formats.certificates import Checked, checked_certificate
 from ..formats.exports import is_export
 from ..formats.json_format import json_value
-from ..formats.recognition.readings import (
-    LAYOUTS,
-    ReadTour,
-    Setting,
-    amended,
-    given_setting,
-    other_board,
-    place_name,
-    so_far,
-    understood,
-)
+from ..formats.recognition import readings
+from ..formats.recognition.readings import LAYOUTS, ReadTour, Setting, given_setting, place_name
 from ..formats.text import VERSION, blaming, file_name, inert
 from ..formats.tours import tours_in
 from ..verification import TIME_LIMIT, partial_verdict
-from .options import (
-    ProblemOptions,
-    edge_words,
-    format_option,
-    output_option,
-    problem_options,
-    single_option,
-)
+from . import options as shared
+from .options import ProblemOptions, edge_words, single_option
 from .terminal import Exit, destinations, output_formats, remark
 
 _FORMATS = ("text", "json", "csv")
@@ -88,8 +73,8 @@ _COLUMNS = (
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @board_option
 @read_as_option
-@problem_options(aims=True)
-@format_option(_FORMATS, "by the suffix of -o, or text")
+@shared.problem_options(aims=True)
+@shared.format_option(_FORMATS, "by the suffix of -o, or text")
 @click.option(
     "--partial",
     is_flag=True,
@@ -107,7 +92,7 @@ _COLUMNS = (
     metavar="STEM",
     help="Write a certificate's clauses and proof to STEM.cnf and .drat.",
 )
-@output_option
+@shared.output_option
 def command(
     files: tuple[str, ...],
     board: str | None,
@@ -134,7 +119,7 @@ def command(
         raise ValueError("standard input can be read only once")
     if dimacs and len(files) > 1:
         raise ValueError("--dimacs is for one certificate at a time")
-    settings = list(_settings(files, board, read_as, options))
+    settings = _settings(files, board, read_as, options)
     formats = output_formats(outputs, format, _FORMATS)
     Run(time_limit=time_limit)  # refuses a bad limit before it is blamed on a file
     judge = functools.partial(partial_verdict, time_limit=time_limit)
@@ -146,9 +131,9 @@ def command(
         if checked := checked_certificate(file, setting.problem, options.applied_to, dimacs):
             return report.certificate_reports(file, checked)
         amend = functools.cache(options.applied_to)
-        tours = [amended(tour, amend) for tour in tours_in(file, setting)]
-        tours = [so_far(tour, judge) for tour in tours] if partial else tours
-        return report.tour_reports(file, understood(tours, setting))
+        tours = [readings.amended(tour, amend) for tour in tours_in(file, setting)]
+        tours = [readings.so_far(tour, judge) for tour in tours] if partial else tours
+        return report.tour_reports(file, readings.understood(tours, setting))
 
     with destinations(formats) as streams, collector_paused():
         for stream, name in streams:
@@ -176,7 +161,7 @@ def command(
 
 def _settings(
     files: tuple[str, ...], board: str | None, read_as: str | None, options: ProblemOptions
-) -> Iterator[tuple[str, Setting]]:
+) -> list[tuple[str, Setting]]:
     """The files to check, and what is known of each.
 
     One export among them is the board of the rest. One graph is that of the `.tour` files, or of a
@@ -186,13 +171,11 @@ def _settings(
     graphs = tuple(GRAPH_SUFFIXES)
     boards = [file for file in files if file.lower().endswith(graphs) or is_export(file)]
     if board or len(boards) != 1 or len(files) == 1:
-        yield from ((file, typed) for file in files)
-        return
-    beside, is_for_all = typed_setting(boards[0], read_as, options), is_export(boards[0])
-    for file in files:
-        if file != boards[0]:
-            is_its = is_for_all or len(files) == 2 or file.lower().endswith(".tour")
-            yield file, beside if is_its else typed
+        return [(file, typed) for file in files]
+    beside = typed_setting(boards[0], read_as, options)
+    others = [file for file in files if file != boards[0]]
+    is_for_all = is_export(boards[0]) or len(files) == 2
+    return [(f, beside if is_for_all or f.lower().endswith(".tour") else typed) for f in others]
 
 
 def typed_setting(board: str | None, read_as: str | None, options: ProblemOptions) -> Setting:
@@ -210,9 +193,13 @@ class Entry(NamedTuple):
     columns: dict[str, Any]  # what only a table has
 
     def written(self, format: str) -> str:
-        if format == "csv":
-            return _csv_row(self.data | self.columns)
-        return json.dumps(self.data) + "\n" if format == "json" and self.data else self.text
+        if format != "csv":
+            return json.dumps(self.data) + "\n" if format == "json" and self.data else self.text
+        row, text = self.data | self.columns, io.StringIO()
+        verdict = "no verdict" if not self.data else "valid" if row["valid"] else "invalid"
+        row |= {"verdict": verdict, "file": printable(row["file"])}
+        csv.writer(text).writerow(inert(row.get(column)) for column in _COLUMNS)
+        return text.getvalue()
 
 
 class Report:
@@ -267,14 +254,6 @@ class Report:
         return Entry(data, text, columns)
 
 
-def _csv_row(data: dict[str, Any]) -> str:
-    verdict = "no verdict" if "valid" not in data else "valid" if data["valid"] else "invalid"
-    data = data | {"verdict": verdict, "file": printable(data["file"])}
-    text = io.StringIO()
-    csv.writer(text).writerow(inert(data.get(column)) for column in _COLUMNS)
-    return text.getvalue()
-
-
 def _surveys(tours: list[ReadTour], classed: bool) -> Iterator[tuple[dict[str, Any], Hashable]]:
     """Each tour's features and class. Those that follow each other on one board go in bulk."""
     for (board, _), run in groupby(tours, lambda t: (_is_measured(t) and t.board, len(t))):
@@ -323,7 +302,7 @@ def report_data(tour: ReadTour, file: str) -> dict[str, Any]:
         "fault_squares": json_value(verdict.squares),
         "read_as": tour.read_as,
         "inferred": tour.inferred,
-        "notes": _notes(tour),
+        "notes": list(tour.reading.notes),
         "length": verdict.visited or len(tour),
         "objective": json_value(verdict.objective),
     }
@@ -387,10 +366,3 @@ def _feature_words(data: dict[str, Any]) -> list[str]:
         plural(n, word) for word in ("turn", "crossing") if (n := data[f"{word}s"]) is not None
     ]
     return [*words, ", ".join(counts)] if counts else words
-
-
-def _notes(tour: ReadTour) -> list[str]:
-    """What was skipped, and any other board on which a wrong walk would be right."""
-    if tour.verdict.is_tour or tour.verdict or not (advice := other_board(tour.reading)):
-        return list(tour.reading.notes)
-    return [advice, *tour.reading.notes]

@@ -81,7 +81,7 @@ def checked_certificate(
         return Checked(stated, None, f"you asked about {other}")
     checked = check_data(data, Run())
     if dimacs:
-        _write_dimacs(checked, dimacs, file)
+        _write_dimacs(checked, dimacs)
     return checked
 
 
@@ -129,7 +129,7 @@ def _problem_words(problem: Problem) -> str:
     return f"{place} [{details}]" if details else place
 
 
-def _write_dimacs(checked: Checked, stem: str, source: FilePath) -> None:
+def _write_dimacs(checked: Checked, stem: str) -> None:
     """An outside checker sees no cuts, so it gets only clauses that any tour would satisfy."""
     evidence = checked.evidence
     if isinstance(evidence, Witness):
@@ -142,8 +142,6 @@ def _write_dimacs(checked: Checked, stem: str, source: FilePath) -> None:
         lines.append(" ".join(map(str, [*clause, 0])))
     header = f"p cnf {variables} {len(lines)}"
     files = {f"{stem}.cnf": [header, *lines], f"{stem}.drat": evidence.proof}
-    if any(Path(name).resolve() == Path(source).resolve() for name in files):
-        raise ValueError("--dimacs would replace the certificate: choose another stem")
     for name, content in files.items():
         with atomic_file(name) as stream:
             stream.writelines(f"{line}\n".encode(errors="replace") for line in content)

@@ -15,38 +15,21 @@ from itertools import dropwhile, pairwise, product
 from pathlib import Path
 from pkgutil import resolve_name
 
-from ...model.board import Board, Box, altered, blank_grid, parse_size, size_name
+from ...model.board import Board, altered, blank_grid, parse_size, size_name
 from ...model.grid import grid_text
 from ...model.problem import Problem, with_words
 from ...model.runtime.memory import collector_paused
 from ...model.squares import Square, bare_name, pair_name
 from ...model.values import quoted
 from ..files import FilePath
-from . import graph_files
-from .board_formats import (
-    GRAPH_FORMATS,
-    GRAPH_SUFFIXES,
-    TOP,
-    Asked,
-    BoardFormat,
-    only_problem,
-    refuse_unmet,
-    signed_format,
-)
+from . import board_formats, graph_files
+from .board_formats import GRAPH_FORMATS, GRAPH_SUFFIXES, TOP, Asked, BoardFormat, signed_format
 from .exports import exported_problem
 from .graph_tables import is_adjacency, is_edge_list, is_matrix, table_rows
 from .header import HEADER, has_board, header_line, stated_problem
 from .json_format import our_objects, problem_data, problem_from_data
-from .recognition.grids import (
-    Table,
-    filled,
-    is_labels,
-    mark_name,
-    mark_of,
-    rectangle,
-    unlabelled,
-    whole,
-)
+from .recognition import grids
+from .recognition.grids import Table, filled, mark_name, mark_of, whole
 from .recognition.scanner import NUMBER, Line, Row, is_markup, page_text, scan
 from .text import VERSION, blaming, check_version, read_text
 
@@ -74,6 +57,9 @@ def read_problem(
 ) -> Problem:
     """Read a board, a puzzle or a graph, with the demands that its file states.
 
+    A number in a board file is a clue. `ValueError` is raised if the file holds no problem or
+    several, may be read in two ways, or has text that may be a part of it and is not understood.
+
     Args:
         path: A board file, our JSON, an export, an ASP instance or a graph; `-` is standard input.
         hole_mark: What stands for a hole, where a board file has other marks than `.` for a square
@@ -85,13 +71,6 @@ def read_problem(
         weight: The column or attribute that holds the weights. By default it is `weight`, or else
             the only one with numbers.
 
-    Returns:
-        The problem. A number in a board file is a clue.
-
-    Raises:
-        ValueError: The file holds no problem or several, it may be read in two ways, or text that
-            may be a part of it is not understood.
-
     Examples:
         >>> with open("puzzle.txt", "w") as file:
         ...     print(". . . #", "1 . . .", ". . 5 .", sep="\\n", file=file)
@@ -99,7 +78,8 @@ def read_problem(
         >>> problem.size, problem.clues[5]
         (11, (2, 2))
     """
-    return only_problem(read_problems(path, hole_mark, format, Asked(directed, weight)), path)
+    problems = read_problems(path, hole_mark, format, Asked(directed, weight))
+    return board_formats.only_problem(problems, path)
 
 
 def read_problems(
@@ -115,7 +95,7 @@ def read_problems(
             text, suffix = read_text(path), Path(path).suffix.lower()
             problems = parse_problems(text, hole_mark, asked, format, GRAPH_SUFFIXES.get(suffix))
         for problem in problems:
-            refuse_unmet(asked, problem)
+            board_formats.refuse_unmet(asked, problem)
     return problems
 
 
@@ -199,11 +179,9 @@ def _board_problem(text: str, hole_mark: str | None) -> Problem:
 
 def problem_file(problem: Problem, format: str) -> Iterable[str]:
     """The text of a file that `read_problem` takes, in pieces."""
-    if format == "hcp":
-        return graph_files.hcp_text(problem)
-    if format not in ("grid", "json"):
+    if format not in ("grid", "json", "hcp"):
         raise ValueError(f"{format} holds a tour: a problem goes into .txt, .json or .hcp")
-    return [problem_text(problem, format)]
+    return graph_files.hcp_text(problem) if format == "hcp" else [problem_text(problem, format)]
 
 
 def problem_text(problem: Problem, format: str = "grid") -> str:
@@ -220,11 +198,9 @@ def problem_text(problem: Problem, format: str = "grid") -> str:
     for step, square in problem.clues.items():
         grid[square] = step
     header, rows = header_line(problem), "".join(grid_text(grid))
-    if isinstance(problem.board, Box):
-        return f"{header}\n{rows}"
-    edges = (grid[0], grid[-1], grid[:, 0], grid[:, -1])
-    like_labels = any(is_labels([str(step or ".") for step in edge.tolist()]) for edge in edges)
-    return f"{header}\n{rows}" if header.count(" ") > 1 or like_labels else rows
+    rims = (grid[0], grid[-1], grid[:, 0], grid[:, -1])
+    like_labels = (grids.is_labels([str(step or ".") for step in rim.tolist()]) for rim in rims)
+    return f"{header}\n{rows}" if header.count(" ") > 1 or any(like_labels) else rows
 
 
 def _grid_problem(text: str, hole_mark: str | None, labelled: bool) -> Problem:
@@ -235,10 +211,10 @@ def _grid_problem(text: str, hole_mark: str | None, labelled: bool) -> Problem:
     steps = {cell: step for cell in spellings if (step := whole(cell) or 0) > 0}
     if list(steps.values()) == [1] and spellings[next(iter(steps))] > 2:
         steps = {}  # a map of ones and zeros
-    if hole_mark is not None:
-        steps = {cell: step for cell, step in steps.items() if kinds[cell] != mark_of(hole_mark)}
+    named = mark_of(hole_mark or "")
+    steps = {cell: step for cell, step in steps.items() if kinds[cell] != named}
     lone = [cell for cell, count in spellings.items() if count == 1 and kinds[cell] in _STARTS]
-    letter = next((cell for cell in lone if kinds[cell] != mark_of(hole_mark or "")), None)
+    letter = next((cell for cell in lone if kinds[cell] != named), None)
     plain = [cell for cell in spellings if cell not in steps and cell != letter]
     marks = list(dict.fromkeys(kinds[cell] for cell in plain))
     hole = _hole(marks, set(steps.values()), hole_mark)
@@ -282,12 +258,10 @@ def _hole(marks: list[str], steps: set[int], hole_mark: str | None) -> str:
     hole = "#" if hole_mark is None else mark_of(hole_mark)
     others = [mark for mark in marks if mark != hole]
     listed = " and ".join(map(mark_name, others[:4]))
-    if len(others) > 1 and (hole in marks or hole_mark is not None):
-        raise ValueError(f"{mark_name(hole)} is a hole, but {listed} cannot all be plain squares")
     if len(others) > 1:
         raise ValueError(
-            f"the marks {listed} are ambiguous, as sources use them in opposite ways: "
-            "say which is a hole with --hole-mark"
+            f"the marks {listed} cannot all be plain squares, and are ambiguous: "
+            "keep one for a square, and one for a hole, which is # unless --hole-mark names it"
         )
     solved = len(steps) > 2 and max(steps) == len(steps)
     if solved and hole_mark is None and hole not in marks and others not in ([], ["."]):
@@ -309,20 +283,18 @@ def _grid_cells(text: str, labelled: bool, hole: str) -> Table:
     rows = [row for line in lines if _has_cells(line) and line.lead == lead for row in line.rows]
     body = [*dropwhile(lambda row: _is_size(row, rows[-1]), rows[:-1]), rows[-1]]
     sizes = rows[: len(rows) - len(body)]
-    shown = unlabelled(body, numbered=False) if labelled else body
+    shown = grids.unlabelled(body, numbered=False) if labelled else body
     if _is_packed(shown, blanks):
         shown = _unpacked(shown, [] if lead else lines, blanks)
         body = sorted({row.line: row for row in [*shown, *body]}.values())
-    table, fault = rectangle(shown, blanks=blanks)
+    table, fault = grids.rectangle(shown, blanks=blanks)
     stated = {row.line for row in sizes}
     _check_skipped_lines([line for line in lines if line.number not in stated], body, table, hole)
     if fault:
-        advice = "delete a line that is no row, and fill each row with . for a square and # a hole"
-        if not blanks and any(row.text.startswith("  ") for row in shown):
-            with suppress(ValueError):
-                _grid_problem(text, "", labelled)
-                advice = "if a blank is a hole, give --hole-mark ''"
-        raise ValueError(f"{fault}; {advice}")
+        raise ValueError(
+            f"{fault}; delete a line that is no row, and fill each row with . for a square and "
+            "# a hole, or if a blank is a hole, give --hole-mark ''"
+        )
     for row in sizes:
         if not {*map(int, NUMBER.findall(row.text))} <= {len(table), len(table[0])}:
             size = f"{len(table)}x{len(table[0])}"

@@ -29,19 +29,8 @@ from .board_formats import signed_format
 from .graph_files import listed_tours, without_bridge
 from .header import HEADER, has_board, stated_problem
 from .json_format import Data, our_objects, problem_from_data, tour_from_data
-from .recognition.layouts import flat_shapes, numberings, order_reading, readings
-from .recognition.readings import (
-    Numbers,
-    ReadAs,
-    Reading,
-    ReadTour,
-    Setting,
-    best,
-    flawed,
-    given_setting,
-    understood,
-    walk,
-)
+from .recognition import layouts, readings
+from .recognition.readings import Numbers, ReadAs, Reading, ReadTour, Setting, best, flawed, walk
 from .recognition.scanner import Row, arrays_as_lists, is_markup, page_text
 from .recognition.selection import recognised
 from .solver_answers import solver_answers
@@ -64,6 +53,9 @@ def read_tours(
 ) -> list[ReadTour]:
     """Read the tours in a file, right or wrong, in any layout.
 
+    Each has its `problem`, its `verdict`, and `read_as`, which says how it was read. `ValueError`
+    is raised if the file holds no tour, or a verdict would rest on a guess about its layout.
+
     Args:
         path: A text, JSON, TSPLIB or `.npy` file, or a solver's output; `-` is standard input.
         board: The problem or board to hold the tours against. Without it the file's own is taken,
@@ -71,21 +63,16 @@ def read_tours(
         read_as: The layout, and perhaps its numbering, as `"grid"` or `"successors:1"`.
         hole_mark: What stands for a hole in a grid.
 
-    Returns:
-        Each tour with its `problem`, its `verdict`, and `read_as`, which says how it was read.
-
-    Raises:
-        ValueError: The file holds no tour, or a verdict would rest on a guess about its layout.
-
     Examples:
         >>> save(solve(Board(3, 4)), "tour.csv")
         >>> [tour] = read_tours("tour.csv")
         >>> print(tour.verdict)
         valid: an open tour
     """
-    setting = given_setting(None if board is None else as_problem(board), read_as, hole_mark)
+    problem = None if board is None else as_problem(board)
+    setting = readings.given_setting(problem, read_as, hole_mark)
     with blaming(path):
-        return understood(tours_in(path, setting), setting)
+        return readings.understood(tours_in(path, setting), setting)
 
 
 def tours_in(path: FilePath, setting: Setting) -> list[ReadTour]:
@@ -182,11 +169,9 @@ def _json_tour(data: Data, setting: Setting) -> ReadTour:
     setting = _stating(stated, setting)
     problem, tour = setting.problem, tour_from_data(data["tour"], stated)
     assert problem
-    if problem.board and stated.board is None:
-        raise ValueError("the file has the tour of a graph, and the problem is a board")
-    if problem.board and stated.board and len(problem.board.sides) != len(stated.board.sides):
-        sizes = size_name(stated.board), size_name(problem.board)
-        raise ValueError("the file has a tour of {}, and the board is {}".format(*sizes))
+    if problem.board and not (stated.board and len(stated.board.sides) == len(problem.board.sides)):
+        size = size_name(stated.board) if stated.board else "a graph"
+        raise ValueError(f"its tour is of {size}, and the board is {size_name(problem.board)}")
     steps = tour.squares if problem.board else list(tour)
     reading = walk("our JSON", problem, steps, Notation(partial(node_name, problem)))
     return ReadTour(replace(reading, exact=True), setting.source)
@@ -194,13 +179,13 @@ def _json_tour(data: Data, setting: Setting) -> ReadTour:
 
 def _tsplib_reading(numbers: Numbers, dimension: int | None, setting: Setting) -> Reading:
     def on(problem: Problem) -> Reading:
-        numbering = numberings(problem)[0]
+        numbering = layouts.numberings(problem)[0]
         first = setting.firsts(numbers)[0]
         order = without_bridge(numbers + 1 - first, problem.size) - 1 + first
-        return order_reading("a TSPLIB tour", order, first, numbering, problem)
+        return layouts.order_reading("a TSPLIB tour", order, first, numbering, problem)
 
     unbridged = without_bridge(numbers, len(numbers) - BRIDGE)
-    shapes = flat_shapes(numbers, setting) + flat_shapes(unbridged, setting)
+    shapes = layouts.flat_shapes(numbers, setting) + layouts.flat_shapes(unbridged, setting)
     problems = [setting.problem_on(*shape) for shape in dict.fromkeys(shapes)]
     reading = best(map(on, problems or [setting.problem_on(1, 1)]))
     assert reading
@@ -248,7 +233,7 @@ def _array_reading(path: FilePath, setting: Setting) -> Reading | None:
         raise ValueError("an array this large must hold (n, 2) whole rows and columns")
     table = array.reshape(-1, array.shape[-1]).tolist() if array.size else []
     rows = [Row(line, list(map(str, row))) for line, row in enumerate(table, 1)]
-    return best(readings(rows, setting, layers=prod(array.shape[:-2])))
+    return best(layouts.readings(rows, setting, layers=prod(array.shape[:-2])))
 
 
 def _lists_squares(array: NDArray[Any], setting: Setting) -> bool:

@@ -153,7 +153,6 @@ def unlabelled(rows: list[Row], *, numbered: bool) -> list[Row]:
 
     In a fully `numbered` grid, numbers are labels only if the grid has them again.
     """
-
     given = rows
 
     @cache

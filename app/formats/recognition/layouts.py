@@ -21,19 +21,8 @@ from ....model.checker.verdict import Fault
 from ....model.problem import Problem
 from ....model.squares import Node, Square, file_number, pair_name
 from ....model.values import quoted
-from .grids import (
-    NO_NUMBER,
-    all_cells,
-    filled,
-    grid_reading,
-    has_step_column,
-    is_labels,
-    numbers_in,
-    rectangle,
-    unlabelled,
-    usual_width,
-    without_captions,
-)
+from . import grids
+from .grids import NO_NUMBER, all_cells, filled, grid_reading, is_labels, numbers_in
 from .readings import Numbers, Reading, Setting, flawed, walk
 from .scanner import Row
 
@@ -52,14 +41,14 @@ def readings(shown: list[Row], setting: Setting, layers: int = 1) -> Iterator[Re
     rows = [row for row in shown if any(row.cells)]
     if not rows:
         return
-    width = usual_width(rows)
+    width = grids.usual_width(rows)
     lists = _lists(rows, width, setting, on_board)
-    grids = _grids(shown, layers, setting) if on_board and setting.allows("grid") else ()
+    tables = _grids(shown, layers, setting) if on_board and setting.allows("grid") else ()
     if len(rows) == 1 or width < 3:
-        yield from chain(lists, grids)
+        yield from chain(lists, tables)
         return
     beyond_doubt = False
-    for reading in grids:
+    for reading in tables:
         yield reading
         beyond_doubt |= reading.legal_moves > max(_NO_CHANCE, 0.9 * len(rows) * width)
     if not beyond_doubt:
@@ -67,10 +56,10 @@ def readings(shown: list[Row], setting: Setting, layers: int = 1) -> Iterator[Re
 
 
 def _grids(rows: list[Row], layers: int, setting: Setting) -> Iterator[Reading]:
-    bare = without_captions(rows)
+    bare = grids.without_captions(rows)
     for shown in [rows] if bare is rows else [bare, rows]:
-        body = unlabelled(shown, numbered=True)
-        table, fault = rectangle(body)
+        body = grids.unlabelled(shown, numbered=True)
+        table, fault = grids.rectangle(body)
         cells = [*chain.from_iterable(table)]
         labelled = len(body) < len(shown) or len(body[0].cells) < len(shown[0].cells)
         layout = "a labelled grid numbered" if labelled else "a grid numbered"
@@ -78,7 +67,7 @@ def _grids(rows: list[Row], layers: int, setting: Setting) -> Iterator[Reading]:
         notes = [  # what was taken for a caption may be more than that
             f"line {row.line} is not as wide as the grid's rows, and was skipped"
             for row in rows
-            if row.line not in lines and len(filled(row.cells)) > 2 and not is_labels(row.cells)
+            if row.line not in lines and filled(row.cells)[2:] and not is_labels(row.cells)
         ]
         grid = numbers_in(cells).reshape(len(table), -1 if cells else 0)
         for sides in islice(_stackings(grid.shape, layers, setting), _STACKINGS):
@@ -145,7 +134,7 @@ def _entries(rows: list[Row]) -> Iterator[list[str]]:
     size = numbers_in(rows[0].cells)  # as `6 7`, above a line for each of so many squares
     is_sized = len(size) == 2 and size.min() > 2 and len(rows) - 1 - size.prod() in (0, 1)
     body = rows[1:] if is_counted or is_sized else rows
-    if has_step_column(body):
+    if grids.has_step_column(body):
         yield all_cells([Row(row.line, row.cells[1:]) for row in body])
     if body is not rows:
         yield all_cells(body)
@@ -286,32 +275,25 @@ def numberings(problem: Problem) -> list[Numbering]:
     board = problem.board
     if board is None:
         return [_by_node(problem)]
-    return [_by_square(board), _by_cell(board)] if board.holes else [_by_cell(board)]
+    holes = hole_cells(board)
+    by_cell = _row_by_row(board, holes[:0])
+    return [_row_by_row(board, holes), by_cell] if board.holes else [by_cell]
 
 
-def _by_cell(board: Board) -> Numbering:
+def _row_by_row(board: Board, skipped: Numbers) -> Numbering:
+    squares_before = skipped - np.arange(len(skipped))
+
     def squares(numbers: Numbers) -> Numbers:
-        layers, within = np.divmod(numbers, strides(board)[0])  # a stray lands off the board
+        cells = numbers + np.searchsorted(squares_before, numbers, "right")
+        layers, within = np.divmod(cells, strides(board)[0])  # a stray lands off the board
         return np.stack([layers, *np.unravel_index(within, board.sides[1:])], axis=1)
 
-    return Numbering(
-        "squares counted row by row",
-        prod(board.sides),
-        squares,
-        lambda square: int(square @ strides(board)),
-    )
+    def number(square: Node) -> int:
+        cell = int(square @ strides(board))
+        return cell - int(np.searchsorted(skipped, cell))
 
-
-def _by_square(board: Board) -> Numbering:
-    by_cell = _by_cell(board)
-    holes = hole_cells(board)
-    squares_before = holes - np.arange(len(holes))
-    return Numbering(
-        "squares counted row by row, holes skipped,",
-        board.size,
-        lambda numbers: by_cell.nodes(numbers + np.searchsorted(squares_before, numbers, "right")),
-        lambda square: (cell := by_cell.number(square)) - int(np.searchsorted(holes, cell)),
-    )
+    words = "squares counted row by row" + (", holes skipped," if len(skipped) else "")
+    return Numbering(words, prod(board.sides) - len(skipped), squares, number)
 
 
 class _Stray(NamedTuple):

@@ -3,7 +3,6 @@
 A `Reading` is one way to take the file's numbers or names as a walk. The best becomes a `ReadTour`.
 """
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,10 +14,7 @@ from numpy.typing import NDArray
 
 from ....model.board import (
     LONGEST_SIDE,
-    WRAPS,
     Board,
-    Box,
-    altered,
     board_of,
     leaps,
     leg_pairs,
@@ -193,13 +189,6 @@ class Reading:
         return bool(min(abs(degree) / max(size - 1, 1), 1) ** len(self.legal) > _LUCK)
 
     @property
-    def highest(self) -> int:
-        """The number of cells, or of steps if a grid has numbers beyond that."""
-        board = self.problem.board
-        cells = math.prod(board.sides) if board else self.problem.size
-        return max(cells, int(self.numbered.numbers[-1])) if self.numbered else cells
-
-    @property
     def lacking(self) -> int:
         """How many more entries a tour would take."""
         if self.numbered:
@@ -274,14 +263,13 @@ class ReadTour(Tour):
     reading: Reading
     source: BoardSource
     line: int | None
+    problem: Problem
+    inferred: bool
 
     def __init__(self, reading: Reading, source: BoardSource, line: int | None = None) -> None:
         reading = _numbered(reading) if reading.is_unnumbered else reading
         vars(self).update(vars(reading.tour), reading=reading, source=source, line=line)
-
-    @property
-    def problem(self) -> Problem:
-        return self.reading.problem
+        vars(self).update(problem=reading.problem, inferred=source == "inferred")
 
     @property
     def verdict(self) -> Verdict:
@@ -290,10 +278,6 @@ class ReadTour(Tour):
     @property
     def read_as(self) -> str:
         return f"{self.reading.layout}, on {place_name(self.problem)} ({self.source})"
-
-    @property
-    def inferred(self) -> bool:
-        return self.source == "inferred"
 
 
 def place_name(problem: Problem) -> str:
@@ -372,13 +356,13 @@ def mistrust(tour: ReadTour, setting: Setting, has_model: bool = False) -> str |
     if tour.verdict or tour.verdict.is_tour or is_stated:
         return None
     is_lone_step = reading.numbered and not reading.flaw and len(tour) == 1
-    if setting.layout or has_model or is_lone_step or reading.is_credible or other_board(reading):
+    if setting.layout or has_model or is_lone_step or reading.is_credible:
         return reading.doubt
     tally = f"{reading.legal.sum():,} of {plural(len(reading.legal), 'move')}"
     return (
         f"the layout was not understood: read as {tour.read_as}, {tally} would be legal, and "
         f"{tour.verdict.fault}; write it as a grid of steps or a list of squares, or if it is one, "
-        "name its piece with --leaper, or insist on a layout with --read-as"
+        "give its --leaper or --wrap, or insist on a layout with --read-as"
     )
 
 
@@ -398,22 +382,3 @@ def _origin_doubt(tour: ReadTour, setting: Setting) -> str | None:
     if verdict.completion or (not verdict and verify(tour.problem, tour.squares - 1)):
         return "the squares may count from 0 or from 1: give --read-as coordinates:0 or :1"
     return None
-
-
-def other_board(reading: Reading) -> str | None:
-    """The option for another piece or for seams that would make every move legal, as advice."""
-    board, tour = reading.problem.board, reading.tour
-    if board is None or reading.flaw or trail_of(tour) or reading.legal.all():
-        return None
-    if not 2 < len(tour) == board.size:
-        return None
-    tails, heads = tour.squares[:-1], tour.squares[1:]
-    legs = np.sort(abs(heads - tails), axis=1)
-    *others, short, long = legs[0].tolist()
-    if long and not any(others) and (legs == legs[0]).all():
-        return f"every move is a ({short},{long}) leap: that piece is --leaper {short},{long}"
-    if isinstance(board, Box):
-        return None
-    wraps = (wrap for wrap in WRAPS if are_moves(altered(board, wrap=wrap), tails, heads).all())
-    wrap = next(wraps, None)
-    return wrap and f"every move is legal if the board's edges are joined: that is --wrap {wrap}"

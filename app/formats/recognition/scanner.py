@@ -208,24 +208,20 @@ def page_text(markup: str) -> str:
     '\\n1\\t4'
     """
     from bs4 import BeautifulSoup
-    from bs4.element import NavigableString, Tag
+    from bs4.element import NavigableString
 
     with warnings.catch_warnings(action="ignore"):  # it would rather have another parser for XML
         page = BeautifulSoup(markup, "html.parser")
     pieces, cells = [], 0
     for element in page.descendants:
+        tag = getattr(element, "name", None)
         if type(element) is NavigableString:  # comments and scripts are of its subclasses
             pieces.append(element.strip() if cells or element.isspace() else element)
-        elif not isinstance(element, Tag):
-            continue
-        elif element.name in _CELLS:
+        elif tag in _CELLS:
             pieces.append("\t" if cells else "")
             cells += 1
-        elif element.name in _PARAGRAPHS:
-            pieces.append("\n\n")
-            cells = 0
-        elif element.name == "tr" or (element.name in _LINES and not cells):
-            pieces.append("\n")
+        elif tag == "tr" or tag in _PARAGRAPHS or (tag in _LINES and not cells):
+            pieces.append("\n\n" if tag in _PARAGRAPHS else "\n")
             cells = 0
         elif not cells:
             pieces.append(" ")

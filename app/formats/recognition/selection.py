@@ -53,10 +53,6 @@ class Block:
     rows: list[Row] = field(default_factory=list)
     cuts: dict[int, str] = field(default_factory=dict)  # rows that may begin a tour, and captions
 
-    @property
-    def title(self) -> str:
-        return self.lead or self.caption
-
     def read(self, setting: Setting) -> Reading | None:
         if self.chess:
             return chess_reading(self.rows, setting)
@@ -245,8 +241,9 @@ def _is_tour(reading: Reading | None) -> TypeGuard[Reading]:
 def _meant(found: dict[Block, Reading]) -> dict[Block, Reading]:
     """The attempts at a tour, and what stands under the same words, as the cases of a judge do."""
     attempts = {block for block in found if _is_attempt(found[block], block)}
-    titles = {block.title for block in attempts} - {""}
-    meant = {block: found[block] for block in found if block in attempts or block.title in titles}
+    titles = {block.lead or block.caption for block in attempts} - {""}
+    titled = {block for block in found if (block.lead or block.caption) in titles}
+    meant = {block: found[block] for block in found if block in attempts or block in titled}
     if meant or len(found) < 2:
         return meant or found
     block = max(found, key=lambda block: len(all_cells(block.rows)))
@@ -360,12 +357,11 @@ def _skipped_entries(reading: Reading, block: Block, spare: Texts) -> str | None
         return None
     pattern = _NAME if block.chess else _PAIR if reading.in_coordinates else _STEP
     known = {*map(str.lower, all_cells(block.rows)), *(text for _, text in _texts([block]))}
-    lines = dict[str, int]()
-    for line, text in spare:
-        for entry in pattern.findall(text):
-            numbers = NUMBER.findall(entry)
-            if max(map(float, numbers)) <= reading.highest:
-                lines.setdefault(entry.lower() if block.chess else " ".join(numbers), line)
+    lines = {
+        entry.lower() if block.chess else " ".join(NUMBER.findall(entry)): line
+        for line, text in reversed(spare)
+        for entry in pattern.findall(text)
+    }
     new = [line for entry, line in lines.items() if entry not in known]
     if len(new) < reading.lacking:
         return None

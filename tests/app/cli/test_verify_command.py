@@ -90,9 +90,10 @@ def test_demands_apply_to_an_inferred_board(cli, file):
     assert cli("verify", "tour.txt", "--hole", names(solved(5, 5))[-1]).status == 0
 
 
-def test_another_piece_is_pointed_out(cli, file):
+def test_another_piece_must_be_named(cli, file):
     run = cli("verify", file("1 2 3\n6 5 4\n7 8 9"))
-    assert (run.status, "--leaper 0,1" in run.out) == (1, True)
+    assert (run.status, "--leaper" in run.err) == (2, True)
+    assert cli("verify", "tour.txt", "--leaper", "0,1").status == 0
 
 
 def test_standard_input(cli, monkeypatch):

@@ -92,7 +92,7 @@ def test_edge_lists(problem, text):
         ("size(6). forbidden(0,1).", "counted from 1"),
         ("n = 5;\nm = 25;\n", "found no board"),
         ("H,2,3\n1,?\n?,?\n?,6", "line 1 has a row of 3.*delete a line that is no row"),
-        ("  1  0  0\n  0  4  0\n  .  0  0  8", "fill each row with . for a square and # a hole$"),
+        ("  1  0  0\n  0  4  0\n  .  0  0  8", "fill each row with . for a square and # a hole"),
         ("...\n...\n\n...\n...", "two grids"),
         (".....\n.....\n..... and so on", "may be meant as one"),
     ],

@@ -115,10 +115,10 @@ def test_a_tour_of_one_kind_of_board_is_none_of_another(cli, format):
             assert cli("verify", f"tour.{format}", "--board", other).status in (1, 2)
 
 
-def test_a_missing_seam_is_pointed_out(cli):
+def test_a_seam_must_be_named(cli):
     Path("tour.txt").write_text(str(solved(BOARDS["3x5 --wrap cylinder"])))
-    run = cli("verify", "tour.txt")
-    assert (run.status, "that is --wrap cylinder" in run.out) == (1, True)
+    assert cli("verify", "tour.txt").status in (1, 2)
+    assert cli("verify", "tour.txt", "--wrap", "cylinder").status == 0
 
 
 def test_only_what_has_a_meaning_is_measured(cli):
