@@ -42,6 +42,8 @@ _KEYWORD = re.compile(
     r"(?im)^[ \t]*+(\w+_SECTION|EOF|DIMENSION|TYPE|COMMENT|FIXED_EDGES|EDGE_DATA_FORMAT"
     r"|[a-z_]++(?=[ \t]*+:))\b[ \t]*+:?(.*)"
 )
+# `-1`, and then lines of words, such as `found in 0.2 s`
+_CLOSING_REMARK = re.compile(r"-1(?:\s++[^-0-9\s].*+)++")
 _REMARKS = ("NAME", "COMMENT", "DISPLAY_DATA_TYPE", "DISPLAY_DATA_SECTION")
 _CHOICES = {"TYPE": ["HCP"], "EDGE_DATA_FORMAT": ["EDGE_LIST", "ADJ_LIST"]}
 
@@ -314,7 +316,7 @@ def _pairs(fields: dict[str, str], key: str) -> list[Move]:
 def _runs(section: str) -> list[list[int]]:
     """The lists of numbers, each ended by -1."""
     runs: list[list[int]] = [[]]
-    for word in re.findall(r"[^\s,;]+", section):
+    for word in re.findall(r"[^\s,;]+", _CLOSING_REMARK.sub("-1", section)):
         if word == "-1":
             runs.append([])
         elif word.isascii() and word.isdigit() and len(word) < 13:
