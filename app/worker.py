@@ -91,7 +91,7 @@ class Worker:
                 with suppress(OSError, ValueError):  # if it has ended, the inbox will say so
                     pickle.dump(pickled, self._requests)
                     self._requests.flush()
-                error = yield from self._follow(run, grace, is_host=job is _supervise)
+                error = yield from self._follow(run, grace, is_host=job is supervise)
             except BaseException:
                 self.close()
                 raise
@@ -141,7 +141,13 @@ class Worker:
                 case ("overdue" | "gone") as end, _:
                     if uncounted is not None:
                         run.child_seconds += max(0, _cpu_seconds(self._process.pid) - uncounted)
-                    raise self._stopped(run) if end == "overdue" else self._death()
+                    if end == "overdue":
+                        loading = f"loading took over {_PATIENCE} s"
+                        raise Overdue(loading if run.remaining() else run.out_of_time())
+                    self._inbox.put(("gone", None))  # for any later job
+                    with suppress(subprocess.TimeoutExpired):  # its pipe closes just before it ends
+                        self._process.wait(1)
+                    raise Died(ending(self.close()))
 
     def _next_message(self, due: float) -> Message:
         if (left := due - monotonic()) <= 0:
@@ -149,15 +155,6 @@ class Worker:
         with suppress(Empty):
             return self._inbox.get(timeout=min(left, _POLL))
         return "nothing", None
-
-    def _stopped(self, run: Run) -> Overdue:
-        return Overdue(f"loading took over {_PATIENCE} s" if run.remaining() else run.out_of_time())
-
-    def _death(self) -> Died:
-        self._inbox.put(("gone", None))  # for any later job
-        with suppress(subprocess.TimeoutExpired):  # its pipe closes just before it ends
-            self._process.wait(1)
-        return Died(ending(self.close()))
 
     def _listen(self) -> None:
         # A message that is cut short can raise anything.
@@ -209,20 +206,6 @@ def on_spare(
         _spares[os.getpid()].append(worker)
     else:
         worker.close()
-
-
-def run_program(
-    words: list[str], folder: Path, streams: Path, must_stop: Callable[[], bool], run: Run
-) -> int | None:
-    """A program's exit status, or None if it was stopped. All that it starts ends with it.
-
-    It runs in `folder`, under a worker. It reads the file `in` of `streams`, and writes `out` and
-    `err` there.
-    """
-    place = {"cwd": folder, "env": dict(os.environ)}  # a worker's own may be out of date
-    arguments = words, place, streams, must_stop
-    (code,) = on_spare("its worker", _supervise, *arguments, run=run, grace=GRACE)
-    return cast(int | None, code)
 
 
 def _take_spare() -> Worker:
@@ -355,9 +338,13 @@ def _do(request: bytes, send: Callable[..., None]) -> None:
         send("done", (sent, run.cpu_seconds() if run else 0.0))
 
 
-def _supervise(
+def supervise(
     words: list[str], place: dict[str, Any], streams: Path, must_stop: Callable[[], bool], run: Run
 ) -> int | None:
+    """A job: a program's exit status, or None if it was stopped. All that it starts ends with it.
+
+    It reads the file `in` of `streams`, and writes `out` and `err` there.
+    """
     with (
         run.phase("loading"),
         (streams / "in").open("rb") as stdin,

@@ -14,14 +14,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ...model.problem import Problem, aim
-from ...model.result import Result, Status
+from ...model.result import Status
 from ...model.runtime.run import LimitReached, Run
 from ...model.squares import chess_name
 from ...model.tour import Tour
 from ...model.values import printable, quoted
 from ..formats.exports import EXPORTS, export_text
 from ..formats.text import MOST_BYTES
-from ..worker import Died, ending, run_program
+from ..worker import GRACE, Died, ending, on_spare, supervise
 from .users import FOUND_NONE, ProgramFailed
 
 Command = str | Sequence[str | os.PathLike[str]]
@@ -50,7 +50,8 @@ def program(command: Command, *, input: str = "", name: str | None = None) -> "P
 
     What it prints is read as `verify` reads a file. The command and the input may hold `{rows}`,
     `{cols}` and `{seed}`; the start as `{row}` and `{col}`, `{row1}` and `{col1}`, or `{square}`;
-    and `{file.cnf}` or the like, the path of the problem in that format.
+    and `{file.cnf}` or the like, the path of the problem in that format. A missing program, an
+    unknown placeholder and Windows each raise ValueError.
 
     Args:
         command: A line, which is split into words and then filled in; or the words. No shell
@@ -58,22 +59,13 @@ def program(command: Command, *, input: str = "", name: str | None = None) -> "P
         input: Its standard input.
         name: Its name in results. By default that of the command.
 
-    Returns:
-        What to pass as a back end.
-
-    Raises:
-        ValueError: There is no such program or no such placeholder, or the system is Windows.
-
     Examples:
         >>> solve(Board(1, 1), backend=program("echo a{rows}")).status == "found"
         True
     """
     words = command_words(command)
     if shutil.which(words[0]) is None:
-        advice = ""
-        if Path(words[0]).is_file():
-            is_runnable = os.access(words[0], os.X_OK)
-            advice = f": write ./{words[0]}" if is_runnable else ": the file is not executable"
+        advice = ": it must be executable, and named as ./FILE" if Path(words[0]).is_file() else ""
         raise ValueError(f"cannot find a program {quoted(words[0])} to run{advice}")
     return Program(words, input, name or Path(words[0]).stem, Path.cwd())
 
@@ -138,7 +130,7 @@ class Program:
             for main in (folder / f"{stem}.class" for folder in (self.folder, *folders)):
                 yield from sorted(main.parent.glob("*.class")) if is_file(main) else ()
 
-    def __call__(self, problem: Problem, run: Run) -> Tour | Result:
+    def __call__(self, problem: Problem, run: Run) -> Tour | Status:
         if run.parameters:
             raise self._failed("unsupported", "takes no parameters: put them into its command")
         code, printed, errors = self.execute(problem, run)
@@ -163,8 +155,10 @@ class Program:
             def has_flooded() -> bool:
                 return any(path.stat().st_size > MOST_BYTES for path in outputs)
 
+            place = {"cwd": self.folder, "env": dict(os.environ)}  # a worker's own may be stale
+            job = supervise, words, place, scratch, has_flooded
             try:
-                code = run_program(words, self.folder, scratch, has_flooded, run)
+                (code,) = on_spare("its worker", *job, run=run, grace=GRACE)
             except (OSError, Died) as error:
                 cause = getattr(error, "strerror", error)
                 raise self._failed("crashed", f"could not be run: {cause}") from None
@@ -205,8 +199,11 @@ class Program:
 
     def _answer(
         self, problem: Problem, code: int | None, printed: str, errors: str, run: Run
-    ) -> Tour | Result:
-        """Unless it is marked, a right tour counts whatever the exit status."""
+    ) -> Tour | Status:
+        """Unless it is marked, a right tour counts whatever the exit status.
+
+        As from a user's function, LimitReached is an `unknown` with its reason.
+        """
         from .outputs import answer_in, is_whole  # loads the recognisers
 
         if code is None and not aim(problem):
@@ -228,11 +225,11 @@ class Program:
             closing = printed if tour and not is_whole(tour) else _NUMBERS.split(printed)[-1]
             said = "unsatisfiable" if "unsatisfiable" in complaint else self._denial(closing)
             if said and not self.is_marked and re.search("(?i)found|find", said):
-                return self._result(Status.UNKNOWN, f"{self.name} {FOUND_NONE}: {quoted(said)}")
+                raise LimitReached(f"{self.name} {FOUND_NONE}: {quoted(said)}")
             if said:
-                return self._result(Status.IMPOSSIBLE, None)
+                return Status.IMPOSSIBLE
             if "without an answer" in complaint or (not code and _GIVES_UP.search(printed)):
-                return self._result(Status.UNKNOWN, f"{self.name} printed no tour")
+                raise LimitReached(f"{self.name} printed no tour")
         if has_crashed or (code and not tour):
             # In a stack trace of Python's or Java's, the last line without an indent is the cause.
             causes = map(printable, re.findall(r"(?m)^\S.{0,200}", errors)[-1:])
@@ -255,9 +252,6 @@ class Program:
         usual = [found[0] for found in _DENIES.finditer(text[-1000:])]
         own = [words for words in self.no_tour if words.casefold() in text.casefold()]
         return next(iter(own + usual), None)
-
-    def _result(self, status: Status, reason: str | None) -> Result:
-        return Result(status, None, reason, self.name, 0.0, 0)
 
     def _failed(self, status: Any, how: str) -> ProgramFailed:
         return ProgramFailed(f"{self.name} {how}", status)

@@ -105,44 +105,29 @@ def users_answer(problem: Problem, function: UserFunction, name: str, run: Run) 
     tour = objective = None
     if said.status == Status.FOUND:
         with run.phase("checking"):
-            tour, objective = _checked(problem, said.tour, name)
+            tour, objective = _checked(problem, returned.tour, name)
     return replace(said, tour=tour, objective=objective, seconds=run.seconds())
 
 
-def _well_formed(result: Result, name: str) -> Result:
+def _well_formed(said: Result, name: str) -> Result:
     """With plain Python values in place of numpy's, and no bound in place of an infinite one.
 
     A witness is not passed on: it may be for another problem than this one.
     """
-    if not isinstance(result.nodes, Real) or not isinstance(result.bound, Real | None):
+    if not isinstance(said.nodes, Real) or not isinstance(said.bound, Real | None):
         raise ValueError("its nodes and its bound must be numbers")
-    bounded = result.bound is not None and math.isfinite(result.bound)
-    plain = Result(
-        Status(result.status),
-        result.tour,
-        result.reason,
-        name,
-        0.0,
-        int(result.nodes),
-        bound=json_value(result.bound) if bounded else None,
-        optimal=None if result.optimal is None else bool(result.optimal),
-        statistics=json_value(dict(result.statistics)),
-    )
-    return replace(plain, reason=_reason(plain, name))
-
-
-def _reason(said: Result, name: str) -> str | None:
-    if said.status == Status.UNKNOWN:
-        return str(said.reason or f"{name} gave up")
-    if said.status == Status.IMPOSSIBLE:  # for the referee to settle
-        return f"{name} claims that there is no tour" + f" ({said.reason})" * bool(said.reason)
-    if said.optimal:
-        claim = "this tour is optimal"
-    elif said.bound is not None:
-        claim = f"no tour is better than {said.bound:,.12g}"
-    else:
-        return None
-    return f"{name} claims that {claim}; that is not checked"
+    status, reason = Status(said.status), None
+    bound = json_value(said.bound) if said.bound is not None and math.isfinite(said.bound) else None
+    if status == Status.UNKNOWN:
+        reason = str(said.reason or f"{name} gave up")
+    elif status == Status.IMPOSSIBLE:  # for the referee to settle
+        reason = f"{name} claims that there is no tour" + f" ({said.reason})" * bool(said.reason)
+    elif said.optimal or bound is not None:
+        claim = "this tour is optimal" if said.optimal else f"no tour is better than {bound:,.12g}"
+        reason = f"{name} claims that {claim}; that is not checked"
+    plain = Result(status, None, reason, name, 0.0, int(said.nodes), bound=bound)
+    optimal = None if said.optimal is None else bool(said.optimal)
+    return replace(plain, optimal=optimal, statistics=json_value(dict(said.statistics)))
 
 
 def _checked(problem: Problem, squares: Any, name: str) -> tuple[Tour, float | None]:

@@ -19,8 +19,8 @@ from .terminal import Exit, remark, standard_streams
 COMMANDS = {
     "solve": "solve_command:command",
     "verify": "verify_command:command",
-    "compare": "compare_command:command",
-    "mark": "mark_command:command",
+    "compare": "comparing_commands:compare_command",
+    "mark": "comparing_commands:mark_command",
     "list": "counting_commands:list_command",
     "count": "counting_commands:count_command",
     "sample": "counting_commands:sample_command",

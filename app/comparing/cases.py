@@ -152,7 +152,7 @@ def list_cases(
         if model and (count or all_starts or random_starts):
             raise ValueError("a TourModel has its own board and start: make a model for each")
         problem = plain = given.replace(start=None)
-        digest, goal = _of_model(model) if model else (fingerprint(plain), _aim_of(plain))
+        digest, goal = _identity(plain, model)
         name += "" if count is None else hole_words(count)
         name = unused_name(name, owners, given.size if holes else digest)
         for draw, seed in product(range(draws), seeds):
@@ -168,19 +168,18 @@ def list_cases(
     return list(cases.values())
 
 
-def _aim_of(problem: Problem) -> Aim | None:
-    return cast(Aim, term.removeprefix("minimize=")) if (term := aim(problem)) else None
-
-
-def _of_model(model: "TourModel") -> tuple[str, Aim | None]:
-    """Its fingerprint and its aim."""
+def _identity(problem: Problem, model: "TourModel | None") -> tuple[str, Aim | None]:
+    """The fingerprint and the aim of a problem, or of the model that is solved in its place."""
+    goal = cast(Aim, term.removeprefix("minimize=")) if (term := aim(problem)) else None
+    if model is None:
+        return fingerprint(problem), goal
     from ..modelling import Snapshot
 
     snapshot = Snapshot(model)
     content = str(snapshot.formulation.cp.proto), [vars(rank) for rank in snapshot.ranks]
     digest = hashlib.sha256(repr(content).encode()).hexdigest()[:16]
     if snapshot.has_problems_objective or not snapshot.ranks:
-        return digest, _aim_of(model.problem) if snapshot.ranks else None
+        return digest, goal if snapshot.ranks else None
     return digest, "minimum" if snapshot.ranks[0].sense > 0 else "maximum"
 
 
@@ -195,10 +194,7 @@ def named_problems(given: Problems) -> list[Given]:
         return [Given(name, one.problem, model=one.model) for name, one in parts]
     if isinstance(given, str):
         if (problems := problems_in(given)) is None:
-            raise ValueError(
-                f"{quoted(given)} is neither a size, a range of sizes nor 'suite'; "
-                "read_problem reads a file"
-            )
+            raise ValueError(f"{quoted(given)} is no size, range or 'suite': try read_problem")
     elif isinstance(given, Iterable) and not isinstance(given, Board) and not hasattr(given, "adj"):
         return [one for part in given for one in named_problems(part)]
     else:
@@ -236,28 +232,26 @@ def problems_in(word: str) -> list[Problem] | None:
 
 def _suite() -> list[Problem]:
     centre = [(3, 3), (3, 4), (4, 3), (4, 4)]
-    easy = [
+    return [
+        # Easy
         Problem(Board(5, 5), start=(0, 0)),
         Problem(Board(8, 8), start=(0, 0)),
         Problem(Board(6, 6), closed=True),
         Problem(Board(3, 10), closed=True),
         Problem(Board(8, 8, holes=centre), closed=True),
-    ]
-    hard = [
+        # Hard for plain search
         Problem(Board(8, 8), start=(3, 3), end=(3, 4)),
         Problem(Board(6, 6), clues={1: (0, 0), 12: (3, 4), 25: (2, 2)}),
         Problem(Board(4, 20), start=(0, 9)),
         Problem(Board(10, 10, leaper=(1, 4)), closed=True),
         Problem(Board(30, 30), closed=True),
-    ]
-    impossible = [
+        # Impossible
         Problem(Board(4, 4)),
         Problem(Board(3, 8), closed=True),
         Problem(Board(4, 10), closed=True),  # the colours are equal, so counting them won't do
         Problem(Board(7, 7), start=(0, 1)),
         Problem(Board(9, 9), closed=True),
     ]
-    return easy + hard + impossible
 
 
 def problem_name(problem: Problem, place: str | None = None) -> str:
@@ -326,13 +320,11 @@ def _hole_counts(wanted: Holes, problem: Problem, has_starts: bool) -> list[int 
     whole = lowered(problem)
     length = whole.length if whole.optional else None  # else it shrinks with the board
     kept = max(len(demanded_nodes(problem)), *whole.clues, length or 1)
-    counts: list[int | None] = []
     # With an odd number of squares left, the colours alone would rule out a cycle, or some ends.
     is_even = has_starts or bool(whole.closed or whole.start or whole.end)
-    for count in (count for each in listed for count in _amounts(each, problem.size, is_even)):
-        if count > problem.size - kept:
-            raise ValueError(f"{problem.board!r} has no room for {plural(count, 'more hole')}")
-        counts.append(count)
+    counts = [count for each in listed for count in _amounts(each, problem.size, is_even)]
+    if (most := max(counts, default=0)) > problem.size - kept:
+        raise ValueError(f"{problem.board!r} has no room for {plural(most, 'more hole')}")
     return list(dict.fromkeys(counts)) if any(counts) else [None]
 
 
@@ -352,10 +344,7 @@ def _amounts(wanted: object, squares: int, leaves_even: bool = False) -> list[in
             if is_share and leaves_even:
                 return [squares - 2 * round((squares - each) / 2) if each else 0 for each in exact]
             return list(map(round, exact))
-    raise ValueError(
-        f"random holes are a number or a share, as 4 or 5%, or a range, as 0..20:4, "
-        f"not {quoted(wanted)}"
-    )
+    raise ValueError(f"holes are a number or a share, as 4, 5% or 0..20:4, not {quoted(wanted)}")
 
 
 def _draw_holes(problem: Problem, board: Board, count: int, seed: int) -> tuple[Square, ...]:
@@ -367,8 +356,7 @@ def _draw_holes(problem: Problem, board: Board, count: int, seed: int) -> tuple[
         mask[square] = False
     random = np.random.RandomState([seed, _HOLES])
     darks, lights = (random.permutation(np.flatnonzero(mask & side)) for side in (dark, ~dark))
-    from_dark = np.clip(
-        (count + lead + 1) // 2, max(0, count - len(lights)), min(count, len(darks))
-    )
+    least, most = max(0, count - len(lights)), min(count, len(darks))
+    from_dark = np.clip((count + lead + 1) // 2, least, most)
     cells = np.sort(np.append(darks[:from_dark], lights[: count - from_dark]))
     return tuple(map(tuple, np.transpose(np.unravel_index(cells, board.sides)).tolist()))

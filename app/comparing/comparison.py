@@ -18,18 +18,8 @@ from ..files import FilePath, atomic_file, suffix_of
 from . import summaries, tables
 from .backends import Backends, compared_backends
 from .cases import Holes, Problems, list_cases
-from .rows import (
-    Row,
-    csv_text,
-    journal,
-    origin,
-    problem_title,
-    read_rows,
-    record,
-    row_line,
-    told_apart,
-)
-from .runner import Job, Runner, distribute, environment, refereed
+from .rows import Row, csv_text, journal, problem_title, read_rows, record, row_line, told_apart
+from .runner import Job, Runner, distribute, is_from_here, refereed
 from .summaries import Summary, Versus, by_problem_and_backend, reviewed, summarise
 
 if TYPE_CHECKING:
@@ -72,7 +62,7 @@ def compare(
     memory_limit: int | str | None = None,
     keep: FilePath | None = None,
 ) -> Comparison:
-    """Run every back end on every problem, and return a row for each run.
+    """Run every back end on every problem, and return the rows by problem, seed, start, back end.
 
     Args:
         problems: A `Problem`, a `TourModel`, a board, a graph, a size (`"8x8"`), a range of sizes
@@ -97,9 +87,6 @@ def compare(
         instances: So many draws of holes or starts, each of which is run with every seed.
         memory_limit: Bytes, or text such as `"4GB"`. Each back end then has a process of its own.
         keep: A folder for each problem, each tour, what programs print, and by default the rows.
-
-    Returns:
-        The rows, ordered by problem, seed, start and back end.
 
     Raises:
         ValueError: Before any run, for an unknown back end or parameter, or another bad argument.
@@ -132,9 +119,9 @@ def compare(
         compared = [runner.load(backend) for backend in compared]
         terms = workers, shared.log is not None, memory, outputs
         every = (Job(c, b, limit, b.threads(threads), *terms) for c in cases for b in compared)
-        jobs, here = {job.key: job for job in every}, origin(environment(None))
+        jobs = {job.key: job for job in every}
         saved, add = stack.enter_context(journal(save))
-        rows = {row.key: row for row in saved if origin(row.environment) == here}
+        rows = {row.key: row for row in saved if is_from_here(row)}
         left = [job for key, job in jobs.items() if not (key in rows and job.is_done_by(rows[key]))]
         done = resumed = len(jobs) - len(left)
         shown = monotonic()
@@ -177,13 +164,10 @@ def compare(
 
 
 class Comparison:
-    """The runs of a comparison, as `compare` returns them. It prints as its summary.
+    """The runs that `compare` returns. It iterates over its `rows`, and prints as its summary.
 
     Args:
         rows: Any rows. Those of an earlier version or machine get its label, as `dfs @0.3.0-3fa2`.
-
-    Attributes:
-        rows: A `Row` for each run. The comparison itself iterates over them.
 
     Examples:
         >>> comparison = compare(["3x3", "3x4"], ["dfs", "warnsdorff"])
@@ -203,76 +187,47 @@ class Comparison:
         return iter(self.rows)
 
     def summary(self) -> list[Summary]:
-        """Sum up the runs over their starts and seeds.
-
-        Returns:
-            The success rate, medians and worst cases of each back end on each problem.
-        """
+        """The success rate, medians and worst cases of each back end on each problem."""
         return list(map(summarise, by_problem_and_backend(reviewed(self.rows))))
 
     def contradictions(self) -> list[str]:
-        """Find the runs that cannot both be right.
-
-        Returns:
-            A sentence for each "impossible", optimum or bound that another run's tour refutes.
-        """
+        """A sentence for each "impossible", optimum or bound that another run's tour refutes."""
         return summaries.contradictions(self.rows)
 
     def versus(self, a: str, b: str) -> Versus:
-        """Set two back ends against each other, instance by instance.
-
-        Returns:
-            The `wins`, `losses` and `ties` of `a`, and the `p_value` of a two-sided sign test.
-        """
+        """The `wins`, `losses` and `ties` of `a` by instance, and a sign test's `p_value`."""
         if not any((ends := summaries.versus(reviewed(self.rows), a, b))[:3]):
             raise ValueError(f"{quoted(a)} and {quoted(b)} have no runs in common")
         return ends
 
     def to_dataframe(self) -> Any:
-        """Hand the rows to pandas.
-
-        Returns:
-            A DataFrame, with a column for each field, phase, parameter and statistic.
-
-        Raises:
-            ImportError: If pandas is not installed.
-        """
+        """The rows for pandas, with a column for each field, phase, parameter and statistic."""
         import pandas as pd
 
         return pd.DataFrame(map(record, self.rows))
 
     def write(self, path: FilePath, *, format: Format | None = None) -> None:
-        """Write the rows, or a report of them.
+        """Write the rows, or a report of them. An unknown format is a ValueError.
 
         Args:
             path: A `.csv`, `.json`, `.jsonl` or `.txt` file, `.html` for a report with plots, or
                 `.tex` for the summary as a LaTeX table.
             format: Overrides the suffix: `csv`, `json`, `jsonl`, `html`, `tex`, or one of the
                 tables `text`, `table`, `summary`, `totals`, `paper`, `versus` and `statistics`.
-
-        Raises:
-            ValueError: If the format is unknown.
-            OSError: If the file cannot be written.
         """
         content = written(self.rows, format_for(path, format))
         with atomic_file(path) as stream:
             stream.write(content)
 
     def plot(self, kind: PlotKind, path: FilePath | None = None) -> Figure:
-        """Plot the runs.
+        """Plot the runs as a matplotlib figure. An unknown kind or suffix is a ValueError.
 
         Args:
             kind: `time`, `success` or whether a tour `exists`, against size or random holes; runs
                 `solved` against time; or `anytime`, values and bounds against time. `nodes-map`,
-                `time-map` and `failure-map` colour the board by start square. `scatter` sets the
-                first back end against the others, and `profile` is the performance profile.
+                `time-map` and `failure-map` colour the board, given runs from most starts.
+                `scatter` sets the first back end against the others; `profile` is Dolan and Moré's.
             path: A `.png`, `.svg` or `.pdf` file to save it in.
-
-        Returns:
-            The matplotlib figure.
-
-        Raises:
-            ValueError: If the kind or the suffix is unknown, or a map lacks runs from most starts.
         """
         from .report import plot
 
@@ -296,8 +251,7 @@ class Comparison:
 class Contradiction(RuntimeError):
     """`compare` raises this if one back end found a tour that another ruled out.
 
-    Attributes:
-        comparison: All the rows. Its `contradictions()` says which runs clash.
+    Its `comparison` has all the rows, and `comparison.contradictions()` says which clash.
 
     Examples:
         >>> def boast(problem, run):
@@ -322,17 +276,11 @@ class Contradiction(RuntimeError):
 
 
 def read_comparison(path: FilePath) -> Comparison:
-    """Read the rows of a comparison, whether or not it has finished.
+    """Read the rows of a comparison, finished or not. Of a run made twice, the later counts.
 
     Args:
-        path: A JSON Lines file, from `compare(save=...)` or `Comparison.write`.
-
-    Returns:
-        The rows. Of a run that was made twice, the later one counts.
-
-    Raises:
-        ValueError: If a line is not a row, or is in the format of a later release.
-        OSError: If the file cannot be read.
+        path: A JSON Lines file, from `compare(save=...)` or `Comparison.write`. A line that is no
+            row, or is in the format of a later release, is a ValueError.
 
     Examples:
         >>> _ = compare("3x4", "dfs", seeds=2, save="rows.jsonl")

@@ -58,6 +58,8 @@ def mark(
 ) -> list[dict[str, Any]]:
     """Mark programs that find tours. They run with your rights.
 
+    It returns each submission's name, its `cases`, a count for each verdict, and `first_fault`.
+
     Args:
         problems: The problems, as for `compare`.
         submissions: Folders or patterns, as `"class/*"`. Each folder is a submission.
@@ -70,9 +72,6 @@ def mark(
         output: Files for the grades: `.csv`, or `.html` for the class's report.
         keep: A folder for a private page of feedback to each submission.
         progress: A function that is told which submission is next.
-
-    Returns:
-        For each submission, its name, its `cases`, a count for each verdict, and `first_fault`.
 
     Examples:
         >>> [grade] = mark("3x4", ".", "echo No tour", all_starts=True)
@@ -118,6 +117,8 @@ def _folders(patterns: Iterable[FilePath], keep: FilePath | None) -> dict[str, P
         if not (found := [Path(path).absolute() for path in paths if Path(path).is_dir()]):
             raise ValueError(f"no folder matches {quoted(pattern)}: each submission is a folder")
         folders += [folder for folder in found if keep is None or folder != Path(keep).absolute()]
+    if not folders:
+        raise ValueError("there is no submission to mark")
     root = os.path.commonpath([folder.parent for folder in folders])
     return {str(folder.relative_to(root)): folder for folder in folders}
 

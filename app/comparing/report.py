@@ -8,12 +8,12 @@ import io
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
+from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from ...model.board import board_of
-from ...model.squares import Square
 from ...model.values import duration, plural
 from ..pictures import charts
 from ..pictures.charts import Along, Cell, HeatMap, Panel, Scale, Stroke
@@ -31,7 +31,6 @@ _MOST_PANELS = 8
 _MOST_REPORTED = 2_000  # runs that the report lists
 _MOST_MAPPED = 4  # boards of which the report has heat maps
 _MOST_EFFORTS = 12  # back ends whose effort it maps
-_MOST_TITLED = 3  # problems that the report's title names
 _MOST_ALARMS = 5  # contradictions that the report spells out at its top
 
 _MARKED: dict[str, Callable[[Row], bool]] = {
@@ -48,10 +47,8 @@ def report(given: Sequence[Row]) -> str:
     if len(clashes) > _MOST_ALARMS:
         clashes[_MOST_ALARMS - 1 :] = [f"and {len(clashes) - _MOST_ALARMS + 1:,} more"]
     backends = grouped(rows, lambda row: row.backend)
-    titles = list(map(problem_title, grouped(rows, lambda row: row.problem).values()))
-    problems = "; ".join(titles) or "no problem"
-    if len(titles) > _MOST_TITLED:
-        problems = f"{len(titles):,} problems ({titles[0]} … {titles[-1]})"
+    count = len({row.problem for row in rows})
+    problems = problem_title(rows) if count == 1 else plural(count, "problem")
     return tables.rendered(
         "report.html",
         scope=f"{plural(len(backends), 'back end')} on {problems}",
@@ -246,10 +243,8 @@ def _scatter(rows: Sequence[Row], narrow: bool) -> Figure:
     (first, *others), strokes = grouped(rows, lambda row: row.backend), []
     for other, meaning in product(others, ("", "failed")):
         pairs = summaries.pairs(rows, first, other)
-        if own := [
-            map(time, pair) for pair in pairs if all(map(is_settled, pair)) != bool(meaning)
-        ]:
-            across, up = zip(*own, strict=True)
+        if own := [pair for pair in pairs if all(map(is_settled, pair)) != bool(meaning)]:
+            across, up = ([time(pair[side]) for pair in own] for side in (0, 1))
             strokes.append(Stroke(other, across, up, meaning))
     if not strokes:
         raise ValueError("scatter needs two back ends with a problem and a seed in common")
@@ -284,9 +279,8 @@ def _traces(runs: list[Row]) -> Panel:
 
 
 def _failures(summary: Summary) -> Statistic | None:
-    settled = summary.success
-    if summary.best_objective is not None:  # there is a tour, and only a proof solves
-        settled = summary.proved / summary.runs
+    """If there is a tour with a value, only a proof solves."""
+    settled = summary.success if summary.best_objective is None else summary.proved / summary.runs
     return summary.median_seconds and Statistic(1 - settled, False)
 
 
@@ -321,15 +315,9 @@ def _heat_maps(rows: Sequence[Row], kind: str, narrow: bool) -> Figure:
         raise ValueError(f"a heat map shows up to {_MOST_BOARDS} boards, not {len(boards):,}")
     (measure, scale), maps = _MAPS[kind], []
     for runs in boards:
-        backends = grouped(runs, lambda row: row.backend).items()
-        panels = {name: _cells(own, measure) for name, own in backends}
+        panels: dict[str, dict[Any, Cell]] = {row.backend: {} for row in runs}
+        for (name, start), same in grouped(runs, lambda row: (row.backend, row.start)).items():
+            if figure := measure(summarise(same)):
+                panels[name][start] = Cell(*figure, all(r.status == "impossible" for r in same))
         maps.append(HeatMap(runs[0].problem, board_of(runs[0].sides), panels))
     return charts.heat_maps(maps, scale, narrow)
-
-
-def _cells(runs: list[Row], measure: Measure) -> dict[Square, Cell]:
-    return {
-        start: Cell(*figure, all(row.status == "impossible" for row in same))
-        for start, same in grouped(runs, lambda row: row.start).items()
-        if isinstance(start, tuple) and (figure := measure(summarise(same)))
-    }

@@ -151,11 +151,10 @@ class Row:
     @property
     def gap(self) -> float | None:
         """The distance from the value to the bound, as a share of the larger; None without both."""
-        if self.objective is None or (self.bound is None and not self.optimal):
+        value, bound = self.objective, self.objective if self.optimal else self.bound
+        if value is None or bound is None:
             return None
-        if self.optimal or self.bound is None or self.bound == self.objective:
-            return 0.0
-        return abs(self.objective - self.bound) / max(abs(self.objective), abs(self.bound))
+        return abs(value - bound) / (max(abs(value), abs(bound)) or 1)
 
     @property
     def sides(self) -> tuple[int, ...]:
@@ -205,11 +204,14 @@ def origin(environment: Mapping[str, Any]) -> str:
 
 def told_apart(rows: Sequence[Row]) -> Iterator[Row]:
     """Problems that share a name are numbered, and rows not of the latest origin get its label."""
-    latest = origin(max(reversed(rows), key=lambda row: row.date or "").environment) if rows else ""
+    places = {id(row.environment): row.environment for row in rows}  # most rows share one
+    origins = {key: origin(environment) for key, environment in places.items()}
+    latest = max(reversed(rows), key=lambda row: row.date or "", default=None)
     owners: dict[str, object] = {}
     for row in rows:
         problem = unused_name(row.problem, owners, row.squares if row.holes else row.fingerprint)
-        label = "" if (own := origin(row.environment)) == latest else f" @{own}"
+        own = origins[id(row.environment)]
+        label = f" @{own}" if latest and own != origins[id(latest.environment)] else ""
         names = problem, row.backend.removesuffix(label) + label
         is_same = names == (row.problem, row.backend)
         yield row if is_same else replace(row, problem=names[0], backend=names[1])
@@ -307,8 +309,9 @@ def record(row: Row) -> dict[str, Any]:
 
 
 def _row_data(row: Row) -> dict[str, Any]:
-    names = [name for name in _FIELDS if name in _NAMES or getattr(row, name) not in (None, (), {})]
-    data = {"format": FORMAT, **{name: getattr(row, name) for name in names}}
+    data: dict[str, Any] = {"format": FORMAT} | {name: getattr(row, name) for name in _NAMES}
+    later = ((name, getattr(row, name)) for name in _FIELDS[len(_NAMES) :])
+    data.update(pair for pair in later if pair[1] not in (None, (), {}))
     if row.bound is not None and not math.isfinite(row.bound):  # JSON has no word for it
         data["bound"] = None
     return data
@@ -316,18 +319,14 @@ def _row_data(row: Row) -> dict[str, Any]:
 
 def _parse(content: bytes, path: FilePath) -> tuple[list[Row], int]:
     """The rows, and the length of a last line that a kill left half written."""
-    lines = content.removeprefix(codecs.BOM_UTF8).split(b"\n")
-    torn = len(lines.pop()) if _is_torn(lines[-1]) else 0
+    lines, torn = content.removeprefix(codecs.BOM_UTF8).split(b"\n"), 0
+    try:
+        json.loads(lines[-1])
+    except ValueError:
+        if _OPENING.startswith(lines[-1][: len(_OPENING)]):
+            torn = len(lines.pop())
     numbered = enumerate(lines, 1)
     return [_row(line, f"{path}, line {at}") for at, line in numbered if line.strip()], torn
-
-
-def _is_torn(line: bytes) -> bool:
-    try:
-        json.loads(line)
-    except ValueError:
-        return _OPENING.startswith(line[: len(_OPENING)])
-    return False
 
 
 def _row(line: bytes, where: str) -> Row:

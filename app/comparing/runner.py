@@ -141,10 +141,14 @@ class Job(NamedTuple):
         )
 
 
+def is_from_here(row: Row) -> bool:
+    return origin(row.environment) == origin(environment(None))
+
+
 def refereed(row: Row, job: Job) -> Row:
     """In the comparison's own process: the referee rules, and a cluster's row names its driver."""
-    if origin(row.environment) != (here := origin(environment(None))):
-        row = replace(row, environment={**row.environment, "driver": here})
+    if row.environment != environment(job.workers):
+        row = replace(row, environment={**row.environment, "driver": origin(environment(None))})
     if not (job.backend.loader or job.backend.program) or row.status == "found":
         return row
     status, reason = ruling(job.case.posed(), row.backend, row.status, row.reason or "")
@@ -244,10 +248,29 @@ def _measure(
         return job.row(run, "unknown", "the memory ran out"), log
     if run.interrupted:
         raise KeyboardInterrupt
-    row = _traced(_judged(job, result, run), heard)
+    status: RunStatus = result.status.value
+    reason = result.reason
+    # A late answer is a time-out, but for a best tour so far, which is due at the limit.
+    late = monotonic() - run.timings().get("checking", 0.0) >= run.deadline
+    stopped = run.time_limit is not None and reason == run.out_of_time()  # by a solver's own clock
+    if (late or stopped) and result.objective is None:
+        status, reason = "timeout", run.out_of_time()
+    run.switch("loading")  # a large tour takes a while to hash and to keep
+    row = job.row(
+        run,
+        status,
+        reason,
+        nodes=int(result.nodes),
+        objective=result.objective,
+        bound=result.bound,
+        optimal=result.optimal,
+        statistics=json_value(result.statistics),
+        engine=result.backend if function is None else backend.engine,
+        tour_hash=_hash(result.tour) if result.tour else None,
+    )
     if result.tour and job.keep:
         save(result.tour, f"{job.kept_as}.json", problem=problem)
-    return replace(row, tour_hash=_hash(result.tour)) if result.tour else row, log
+    return _traced(row, heard), log
 
 
 def _hash(tour: Tour) -> int:
@@ -256,10 +279,10 @@ def _hash(tour: Tour) -> int:
 
 
 def _solver(backend: ComparedBackend) -> str | None:
-    if backend.program or backend.source:
-        return shlex.join(backend.program.words) if backend.program else None
+    if backend.program:
+        return shlex.join(backend.program.words)
     package = _SOLVERS.get(backend.engine.partition("-")[0], "knightstour")
-    return f"{package} {environment(None).get(package)}"
+    return None if backend.source else f"{package} {environment(None).get(package)}"
 
 
 def _answer(problem: Problem, job: Job, function: UserFunction | None, run: Run) -> Result:
@@ -272,31 +295,10 @@ def _answer(problem: Problem, job: Job, function: UserFunction | None, run: Run)
         return answer(problem, backend.engine, run)
     before = children_seconds()
     try:
-        return replace(users_answer(problem, function, backend.name, run), backend=backend.engine)
+        return users_answer(problem, function, backend.name, run)
     finally:
         if not backend.program:  # which counts its own, without its worker
             run.child_seconds = children_seconds() - before
-
-
-def _judged(job: Job, result: Result, run: Run) -> Row:
-    """A late answer is a time-out, but for a best tour so far, which is due at the limit."""
-    status: RunStatus = result.status.value
-    reason = result.reason
-    late = monotonic() - run.timings().get("checking", 0.0) >= run.deadline
-    stopped = run.time_limit is not None and reason == run.out_of_time()  # by a solver's own clock
-    if (late or stopped) and result.objective is None:
-        status, reason = "timeout", run.out_of_time()
-    return job.row(
-        run,
-        status,
-        reason,
-        nodes=int(result.nodes),
-        objective=result.objective,
-        bound=result.bound,
-        optimal=result.optimal,
-        statistics=json_value(result.statistics),
-        engine=result.backend,
-    )
 
 
 def _traced(row: Row, heard: Heard) -> Row:
@@ -375,7 +377,8 @@ def distribute(jobs: list[Job], executor: Executor) -> Generator[Measurement, No
                 with losing_workers():  # Dask would look inside arguments, but not a partial
                     running[executor.submit(partial(_measure_batch, comparison, batch))] = batch
             done = wait(running, return_when=FIRST_COMPLETED).done
-            for future in sorted(done, key=_has_failed):  # rows that did arrive are saved first
+            # Rows that did arrive are saved first.
+            for future in sorted(done, key=lambda each: each.cancelled() or bool(each.exception())):
                 with losing_workers():
                     rows = future.result()
                 waiting.extendleft(reversed(running.pop(future)[len(rows) :]))
@@ -384,10 +387,6 @@ def distribute(jobs: list[Job], executor: Executor) -> Generator[Measurement, No
     finally:
         for future in running:
             future.cancel()
-
-
-def _has_failed(future: Future[list[Measurement]]) -> bool:
-    return future.cancelled() or future.exception() is not None
 
 
 _idle: dict[tuple[str, int], tuple[Runner, threading.Timer]] = {}

@@ -17,11 +17,9 @@ DISPROVED = "disproved: "
 
 
 class Statistic(NamedTuple):
-    """A median or a worst case in a `Summary`.
+    """A median or a worst case in a `Summary`. Its `value` counts each time-out as far as it got.
 
-    Attributes:
-        value: The figure, with each time-out counted as far as it got.
-        at_least: Whether more time could have raised it. Tables then show it with `>`.
+    `at_least` says whether more time could have raised it. Tables then show it with `>`.
 
     Examples:
         >>> compare("8x8", "dfs", time_limit=0).summary()[0].worst_seconds
@@ -104,11 +102,8 @@ class Versus(NamedTuple):
 def draws(runs: list[Row]) -> list[Row]:
     """One back end's runs, or only one of each instance if no seed is seen to change the search."""
     instances = grouped(runs, instance).values()
-    ends = (
-        {(row.status, row.tour_hash, row.status == "timeout" or row.nodes) for row in same}
-        for same in instances
-    )
-    return runs if any(len(end) > 1 for end in ends) else [same[0] for same in instances]
+    ends = {(instance(r), r.status, r.tour_hash, r.status == "timeout" or r.nodes) for r in runs}
+    return runs if len(ends) > len(instances) else [same[0] for same in instances]
 
 
 def score(runs: list[Row]) -> tuple[float, ...]:
@@ -278,10 +273,8 @@ def _ranked(values: list[Statistic], rank: int) -> Statistic:
 def contradictions(rows: Sequence[Row]) -> list[str]:
     """A sentence for each claim that a checked tour refutes."""
     clashes = _clashes(rows)
-    sentences = (
-        f"on {problem_title([row])}, {clashes[id(row)]}" for row in rows if id(row) in clashes
-    )
-    return list(dict.fromkeys(sentences))
+    refuted = [row for row in rows if id(row) in clashes]
+    return list(dict.fromkeys(f"on {problem_title([row])}, {clashes[id(row)]}" for row in refuted))
 
 
 def _clashes(rows: Sequence[Row]) -> dict[int, str]:

@@ -52,10 +52,8 @@ class Table:
         # The end of the line before would take a bracket or a star for its own.
         body = ["{}" * line.startswith(("[", "*")) + line for line in body]
         sides = "".join("l" if heading in _WORDY else "r" for heading in self.columns) or "l"
-        rule = r"\hline"
-        return "\n".join(
-            [rf"\begin{{tabular}}{{{sides}}}", rule, head, rule, *body, rule, r"\end{tabular}"]
-        )
+        begin, rule = rf"\begin{{tabular}}{{{sides}}}", r"\hline"
+        return "\n".join([begin, rule, head, rule, *body, rule, r"\end{tabular}"])
 
 
 def rendered(template: str, **values: Any) -> str:
@@ -69,22 +67,25 @@ def rendered(template: str, **values: Any) -> str:
 
 def run_table(rows: Sequence[Row]) -> Table:
     several_seeds = any(row.seed for row in rows)
-    return Table(
-        {
-            "problem": row.problem,
-            "start": start_text(row.start),
-            "seed": str(row.seed) if several_seeds else "",
-            "backend": row.backend,
-            "status": row.status if row.objective is not None else _outcome(row),
-            "time": "" if row.status == "unsupported" else _shown(seconds_of(row), duration),
-            "nodes": "" if row.status == "unsupported" else f"{row.nodes:,}",
-            "gap": "" if row.optimal else _gap([row]),
-            "bound": "" if row.optimal else _value(row.bound),
-            "value": _valued(row),
-            "reason": "" if _is_plain(row) else row.reason or "",
-        }
-        for row in rows
-    )
+    return Table(_run_line(row, str(row.seed) if several_seeds else "") for row in rows)
+
+
+def _run_line(row: Row, seed: str) -> dict[str, str]:
+    outcome, has_value = _outcome(row), row.objective is not None
+    is_plain = row.status in ("found", "impossible", "timeout") and "disproved" not in outcome
+    return {
+        "problem": row.problem,
+        "start": start_text(row.start),
+        "seed": seed,
+        "backend": row.backend,
+        "status": row.status if has_value else outcome,
+        "time": "" if row.status == "unsupported" else _shown(seconds_of(row), duration),
+        "nodes": "" if row.status == "unsupported" else f"{row.nodes:,}",
+        "gap": "" if row.optimal else _gap([row]),
+        "bound": "" if row.optimal else _value(row.bound),
+        "value": _value(row.objective) + f" ({outcome})" * (has_value and outcome != row.status),
+        "reason": "" if is_plain else row.reason or "",
+    }
 
 
 def summary_table(rows: Sequence[Row]) -> Table:
@@ -170,25 +171,21 @@ def _best_line(runs: list[Row]) -> dict[str, str]:
 
 
 def _credited(runs: list[Row]) -> dict[str, str]:
-    instances = len(set(map(instance, runs)))
+    total = len(set(map(instance, runs)))
     finders = [(row.backend, instance(row)) for row in best_runs(runs)]
     provers = [(r.backend + " (claimed)" * r.claimed, instance(r)) for r in runs if is_settled(r)]
 
     def credits(deeds: Sequence[tuple[str, object]]) -> str:
         counts = Counter(name for name, _ in dict.fromkeys(deeds)).most_common()
-        return ", ".join(
-            name + f" ({n:,} of {instances:,})" * (instances > 1) for name, n in counts
-        )
+        return ", ".join(name + f" ({n:,} of {total:,})" * (total > 1) for name, n in counts)
 
     return {"found by": credits(finders), "proved by": credits(provers) or "no one"}
 
 
 def paper_table(rows: Sequence[Row]) -> Table:
     """The summary with 95% confidence intervals, processor times and PAR2; and then the totals."""
-    lines = [
-        (problem_title(runs), runs, _values(runs))
-        for runs in summaries.by_problem_and_backend(rows)
-    ]
+    groups = summaries.by_problem_and_backend(rows)
+    lines = [(problem_title(runs), runs, _values(runs)) for runs in groups]
     if len({row.problem for row in rows}) > 1:
         lines += [("all", runs, dict.fromkeys(_values(runs), "")) for runs in ranked(rows)]
     return Table(
@@ -199,7 +196,7 @@ def paper_table(rows: Sequence[Row]) -> Table:
             **_shares(runs, with_intervals=True),
             **values,
             "median time": _shown(summary.median_seconds, _seconds)
-            + _bracketed([_shown(end, _seconds) for end in summary.median_interval or ()]),
+            + _bracketed(_shown(end, _seconds) for end in summary.median_interval or ()),
             "median CPU time": _shown(summary.median_cpu_seconds, _seconds),
             "PAR2": "" if summary.par2 is None else _seconds(summary.par2),
         }
@@ -216,9 +213,8 @@ def _seconds(time: float) -> str:
 def statistics_table(rows: Sequence[Row]) -> Table:
     """The solvers' own figures side by side: for each problem, the median over its runs."""
     taken: dict[str, Any] = dict.fromkeys(("problem", "statistic"))
-    headings = {
-        row.backend: unused_name(printable(row.backend), taken, row.backend) for row in rows
-    }
+    names = dict.fromkeys(row.backend for row in rows)
+    headings = {name: unused_name(printable(name), taken, name) for name in names}
     lines = []
     for runs in grouped(rows, lambda row: row.problem).values():
         by_backend = grouped(runs, lambda row: row.backend)
@@ -280,15 +276,6 @@ def _outcomes(runs: list[Row]) -> str:
     return ", ".join(f"{count:,} {word}" for word, count in Counter(map(_outcome, ordered)).items())
 
 
-def _valued(row: Row) -> str:
-    has_standing = row.objective is not None and _outcome(row) != row.status
-    return _value(row.objective) + f" ({_outcome(row)})" * has_standing
-
-
-def _is_plain(row: Row) -> bool:
-    return row.status in ("found", "impossible", "timeout") and "disproved" not in _outcome(row)
-
-
 def _total_time(runs: list[Row]) -> str:
     times = [seconds_of(row) for row in runs if row.status != "unsupported"]
     total = Statistic(sum(time.value for time in times), any(time.at_least for time in times))
@@ -302,14 +289,11 @@ def _shares(runs: list[Row], with_intervals: bool = False) -> dict[str, str]:
     def share(counted: Callable[[Row], bool], among: list[Row]) -> str:
         if not among:
             return ""
-        part, size = sum(map(counted, among)) / len(among), len(summaries.draws(among))
-        ends = (
-            summaries.share_interval(round(part * size), size)
-            if with_intervals and size > 1
-            else ()
-        )
+        text = percentage(part := sum(map(counted, among)) / len(among))
+        if with_intervals and (size := len(summaries.draws(among))) > 1:
+            text += _bracketed(map(percentage, summaries.share_interval(round(part * size), size)))
         is_claimed = counted is is_settled and any(row.optimal and row.claimed for row in among)
-        return percentage(part) + _bracketed([*map(percentage, ends)]) + " claimed" * is_claimed
+        return text + " claimed" * is_claimed
 
     return {
         "solved": share(is_settled, plain),
@@ -331,8 +315,8 @@ def _gap(runs: list[Row]) -> str:
     return percentage(statistics.fmean(gaps)) if gaps else ""
 
 
-def _bracketed(ends: list[str]) -> str:
-    return f" [{', '.join(ends)}]" if ends else ""
+def _bracketed(ends: Iterable[str]) -> str:
+    return f" [{text}]" if (text := ", ".join(ends)) else ""
 
 
 def _typical(runs: list[Row], statistic: str) -> str:

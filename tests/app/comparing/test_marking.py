@@ -229,6 +229,16 @@ def test_bad_input_is_one_line(cli, words):
     assert (done.status, done.out, len(done.err.splitlines())) == (2, "", 1)
 
 
+@pytest.mark.parametrize("given", ["boards/board.csv", "boards"])
+def test_grades_never_replace_a_board(cli, given):
+    hand_in("ada")
+    Path("boards").mkdir()
+    (board := Path("boards/board.csv")).write_text(".,.,.,.\n" * 3)
+    done = cli("mark", given, "--submissions", "class/*", "--run", "true", "-o", str(board))
+    assert (done.status, board.read_text()) == (2, ".,.,.,.\n" * 3)
+    assert "another file" in done.err
+
+
 @needs_chromium
 @pytest.mark.thorough
 def test_the_report_leads_to_each_fault_and_feedback_is_private():

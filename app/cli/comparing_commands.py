@@ -1,4 +1,4 @@
-"""`knightstour compare`"""
+"""`knightstour compare` and `knightstour mark`"""
 
 import os
 import re
@@ -27,23 +27,30 @@ from ..comparing.comparison import (
     format_for,
     written,
 )
+from ..comparing.marking import mark
 from ..comparing.rows import holds_rows, read_rows
+from ..comparing.tables import Table
 from ..executor import open_executor
-from ..files import check_path, suffix_of
+from ..files import FilePath, check_path, suffix_of
 from ..parameters import parse_parameters, split_at_commas
 from .options import (
     ProblemOptions,
     all_starts_option,
+    output_option,
     parameter_option,
     problem_options,
     program_options,
     programs,
     scheduler_option,
     single_option,
+    typed_input,
 )
 from .terminal import Exit, destination, progress_line, remark
 
 _NO_PROBLEMS = re.compile(r"(?i)\..*|readme.*|.*\.(md|html|jsonl|png|svg|pdf|tex|tour)")
+_time_limit_option = single_option(
+    "--time-limit", default=TIME_LIMIT, metavar="SECONDS", help="For each run; inf for none [10]."
+)
 
 
 @click.command("compare")
@@ -61,20 +68,11 @@ _NO_PROBLEMS = re.compile(r"(?i)\..*|readme.*|.*\.(md|html|jsonl|png|svg|pdf|tex
 @click.option("--log", is_flag=True, help="Show each solver's log as its run ends.")
 @all_starts_option
 @click.option("--random-starts", is_flag=True, help="Each seed draws a start.")
-@single_option(
-    "--random-holes",
-    metavar="N|P%",
-    help="Each seed draws this many holes; or a range, as 0..20:4.",
-)
+@single_option("--random-holes", metavar="N|P%", help="Each seed draws holes, as 4, 5% or 0..20:4.")
 @single_option("--instances", type=int, metavar="N", help="Draws, each run with every seed.")
 @single_option("--seeds", type=click.IntRange(1), default=1, metavar="N", help="Seeds to run [1].")
 @single_option("--seed", default=0, metavar="N", help="The first seed [0].")
-@single_option(
-    "--time-limit",
-    default=TIME_LIMIT,
-    metavar="SECONDS",
-    help=f"For each run; inf for none [{TIME_LIMIT:g}].",
-)
+@_time_limit_option
 @single_option("--memory-limit", metavar="SIZE", help="For each run, as 4GB.")
 @single_option("--threads", default=1, metavar="N", help="Threads for each run [1].")
 @single_option("--workers", type=int, metavar="N", help="Processes that share the runs [1].")
@@ -87,14 +85,7 @@ _NO_PROBLEMS = re.compile(r"(?i)\..*|readme.*|.*\.(md|html|jsonl|png|svg|pdf|tex
     type=click.Choice(list(FORMATS)),
     help="The form of the output [by the suffix of -o, or text].",
 )
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    multiple=True,
-    metavar="FILE",
-    help="Write an .html report, .csv, .json, .jsonl, .tex or .txt. Repeatable.",
-)
+@output_option
 @click.option(
     "--plot",
     "plots",
@@ -103,7 +94,7 @@ _NO_PROBLEMS = re.compile(r"(?i)\..*|readme.*|.*\.(md|html|jsonl|png|svg|pdf|tex
     help=f"Draw {', '.join(PLOT_KINDS)} as .png, .svg or .pdf. Repeatable.",
 )
 @problem_options(aims=True)
-def command(
+def compare_command(
     boards: tuple[str, ...],
     options: ProblemOptions,
     backends: tuple[str, ...],
@@ -123,7 +114,7 @@ def command(
 
     BOARD is a size, a range of sizes (5..9, 6..20:2, 3x4..3x12), a file, which may hold many
     graphs, a folder of files, or `suite`, a built-in mix of easy, hard and impossible problems.
-    Files of saved rows are shown with no run.
+    Files of saved rows are shown with no run. -o takes .html, .csv, .json, .jsonl, .tex or .txt.
 
     \b
     knightstour compare 6x6 --all-starts --backends dfs,static,cpsat
@@ -132,18 +123,13 @@ def command(
     knightstour compare 8 --backends 'cpsat,cpsat[symmetry_level=0]' --format statistics
     """
     varied_starts = settings["all_starts"] or settings["random_starts"]
-    if "start" in options.demands and varied_starts:
-        raise ValueError("--start excludes --all-starts and --random-starts: choose one")
     formats = _formats(outputs, chosen)
     is_saved = any(Path(word).is_file() and holds_rows(word) for word in boards)
     pictures = dict(_picture(text, varied_starts or is_saved) for text in plots)
     if (save := settings["save"]) == "-":
         raise ValueError("--save needs a file; --format jsonl prints the rows")
-    taken = [*_files(boards), save or Path(settings["keep"] or os.devnull, "rows.jsonl")]
-    for path in (path for path in [*formats, *pictures] if path != "-"):
-        check_path(path)  # a mistyped folder should show before the runs, and not after them
-        if os.path.realpath(path) in map(os.path.realpath, taken):
-            raise ValueError(f"{quoted(path)} holds problems or saved rows: write to another file")
+    rows_file = save or Path(settings["keep"] or os.devnull, "rows.jsonl")
+    _check_outputs([*formats, *pictures], [*_files(boards), rows_file])
     if is_saved:
         context = click.get_current_context()
         for option in context.command.params:
@@ -152,7 +138,7 @@ def command(
                 raise ValueError(f"saved rows are shown with no run: leave out {option.opts[0]}")
         return _show(Comparison(read_rows(*boards)), formats, pictures)
     given = parse_parameters(parameters)
-    problems = read_boards(boards, options)
+    problems = _read_boards(boards, options, varied_starts)
     if "anytime" in pictures.values() and not any(aim(each.problem) for each in problems):
         raise ValueError("anytime plots values, so it needs --minimize or --longest")
     compared = programs(program_words, program_input) + split_at_commas(",".join(backends))
@@ -175,6 +161,40 @@ def command(
     return _show(comparison, formats, pictures)
 
 
+@click.command("mark")
+@click.argument("boards", metavar="BOARD...", nargs=-1, required=True)
+@click.option("--submissions", multiple=True, required=True, metavar="DIRS", help="As 'class/*'.")
+@single_option("--build", metavar="COMMAND", help="Runs once in each folder, as make.")
+@single_option("--run", required=True, metavar="COMMAND", help="Runs there for each case.")
+@single_option("--input", default="", metavar="TEXT", help="Its standard input, as '{row} {col}'.")
+@click.option("--no-tour", multiple=True, metavar="WORDS", help="More words for 'no tour'.")
+@all_starts_option
+@_time_limit_option
+@click.option("-o", "--output", multiple=True, metavar="FILE", help="Write .csv or .html.")
+@single_option("--keep", metavar="DIR", help="Write a private page for each submission here.")
+@problem_options()
+def mark_command(boards: tuple[str, ...], options: ProblemOptions, **settings: Any) -> None:
+    """Mark a class's programs. They run with your rights.
+
+    \b
+    knightstour mark 5x5 --all-starts --submissions 'class/*' --build make --run ./tour \\
+        --input '{row} {col}' -o grades.csv -o marks.html --keep feedback
+    """
+    _check_outputs(settings["output"], list(_files(boards)))
+    problems = _read_boards(boards, options, settings["all_starts"])
+    text = typed_input(settings.pop("input"))
+    with progress_line() as progress:
+        grades = mark(problems, input=text, progress=progress, **settings)
+    click.echo(Table({name: str(cell) for name, cell in each.items()} for each in grades))
+
+
+def _check_outputs(paths: Iterable[str], taken: list[FilePath]) -> None:
+    for path in (path for path in paths if path != "-"):
+        check_path(path)  # a mistyped folder should show before the runs, and not after them
+        if os.path.realpath(path) in map(os.path.realpath, taken):
+            raise ValueError(f"{quoted(path)} holds problems or saved rows: write to another file")
+
+
 def _show(comparison: Comparison, formats: dict[str, str], pictures: dict[str, Any]) -> Exit:
     for path, format in formats.items():
         with suppress(BrokenPipeError), destination(path) as stream:
@@ -190,7 +210,9 @@ def _show(comparison: Comparison, formats: dict[str, str], pictures: dict[str, A
     return Exit.BUG if clashes else Exit.DONE
 
 
-def read_boards(words: Iterable[str], options: ProblemOptions) -> list[Given]:
+def _read_boards(words: Iterable[str], options: ProblemOptions, varied_starts: bool) -> list[Given]:
+    if "start" in options.demands and varied_starts:
+        raise ValueError("--start gives one start, so it cannot go with all starts or random ones")
     return [given for word in _files(words) for given in _problems(word, options)]
 
 
