@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -242,6 +243,7 @@ def unused_name(name: str, owners: dict[str, Any], owner: object) -> str:
 
 _FIELDS = [field.name for field in fields(Row)]
 _NAMES = _FIELDS[: _FIELDS.index("parameters")]  # the others are written only if they are set
+_values = attrgetter(*_FIELDS)
 _OPENING = b'{"format": 1, "problem": '
 
 
@@ -309,9 +311,10 @@ def record(row: Row) -> dict[str, Any]:
 
 
 def _row_data(row: Row) -> dict[str, Any]:
-    data: dict[str, Any] = {"format": FORMAT} | {name: getattr(row, name) for name in _NAMES}
-    later = ((name, getattr(row, name)) for name in _FIELDS[len(_NAMES) :])
-    data.update(pair for pair in later if pair[1] not in (None, (), {}))
+    data = {"format": FORMAT, **dict(zip(_FIELDS, _values(row), strict=True))}
+    for name in _FIELDS[len(_NAMES) :]:
+        if data[name] in (None, (), {}):
+            del data[name]
     if row.bound is not None and not math.isfinite(row.bound):  # JSON has no word for it
         data["bound"] = None
     return data

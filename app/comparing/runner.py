@@ -130,7 +130,7 @@ class Job(NamedTuple):
             fingerprint=case.fingerprint,
             time_limit=self.time_limit,
             threads=self.threads,
-            parameters=json_value(backend.parameters),
+            parameters=json_value(backend.parameters) if backend.parameters else {},
             timings={phase: round(timings.get(phase, 0.0), 7) for phase in PHASES},
             environment=environment(self.workers),
             date=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -251,7 +251,7 @@ def _measure(
     status: RunStatus = result.status.value
     reason = result.reason
     # A late answer is a time-out, but for a best tour so far, which is due at the limit.
-    late = monotonic() - run.timings().get("checking", 0.0) >= run.deadline
+    late = not run.remaining() and monotonic() - run.timings().get("checking", 0) >= run.deadline
     stopped = run.time_limit is not None and reason == run.out_of_time()  # by a solver's own clock
     if (late or stopped) and result.objective is None:
         status, reason = "timeout", run.out_of_time()
@@ -264,7 +264,7 @@ def _measure(
         objective=result.objective,
         bound=result.bound,
         optimal=result.optimal,
-        statistics=json_value(result.statistics),
+        statistics=json_value(result.statistics) if result.statistics else {},
         engine=result.backend if function is None else backend.engine,
         tour_hash=_hash(result.tour) if result.tour else None,
     )
