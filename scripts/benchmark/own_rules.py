@@ -324,7 +324,7 @@ def cornered(side: int) -> kt.Problem:
 
 def over_seeds(attempt: Callable[[int], bool]) -> Measure:
     """The median time of an attempt, which says whether it met its target."""
-    kt.TourModel(cornered(6)).solve(backend="auto")
+    attempt(SEEDS)  # loads the libraries and the kernels
     times, met = [], 0
     for seed in range(SEEDS):
         began = perf_counter()
