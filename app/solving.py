@@ -7,8 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from ..model.checker import refuse_unchecked
-from ..model.checker.demands import VALUATIONS
+from ..model.checker.demands import VALUATIONS, refuse_unchecked
 from ..model.gate import conclude
 from ..model.problem import Problem, ProblemLike, aim, as_problem
 from ..model.result import Outcome, Result, Status, listening

@@ -48,7 +48,8 @@ class Board(Shown):
     """A rectangle of squares, and the piece that moves on it.
 
     A square is `(row, col)`, from 0 at the top left, or a chess name with `"a1"` at the bottom
-    left. A board iterates over its squares, row by row.
+    left. A board iterates over its squares, row by row. A side that is not positive, a hole off
+    the board or an unknown name is a ValueError.
 
     Args:
         rows: The number of rows.
@@ -58,9 +59,6 @@ class Board(Shown):
             attribute is a pair, or for a piece with several leaps a tuple of pairs.
         wrap: `"cylinder"` joins the left edge to the right, and `"torus"` also the top to the
             bottom. `"mobius"` and `"klein"` are the same, but join left and right upside down.
-
-    Raises:
-        ValueError: A side is not positive, a hole is off the board, or a name is unknown.
 
     Examples:
         >>> board = Board(3, 4, holes=["a1"])
@@ -135,15 +133,9 @@ class Board(Shown):
 class Box(Board):
     """A board with three sides or more. A leap runs along any two of its axes.
 
-    A square is `(layer, row, col)`, and `rows` and `cols` are those of one layer.
-
-    Args:
-        *sides: From three to six lengths.
-        holes: Squares that are left out.
-        leaper: The piece, as for `Board`.
-
-    Raises:
-        ValueError: As for `Board`, or the box has over a billion squares.
+    It has from three to six `sides`, and a billion squares at most. A square is
+    `(layer, row, col)`, and `rows` and `cols` are those of one layer. `holes`, `leaper` and the
+    errors are as for `Board`.
 
     Examples:
         >>> Box(4, 4, 4, holes=[(1, 0, 0)]).size
@@ -186,12 +178,6 @@ def parse_sides(text: str) -> tuple[int, ...] | None:
         return None
     sides = tuple(map(int, re.findall("[0-9]+", text)))
     return sides if sides[1:] else sides * 2
-
-
-def parse_size(text: str) -> tuple[int, int] | None:
-    """The same for rows and columns alone."""
-    sides = parse_sides(text)
-    return (sides[0], sides[1]) if sides and len(sides) == 2 else None
 
 
 def size_name(board: Board) -> str:

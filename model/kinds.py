@@ -27,11 +27,13 @@ class Kind:
         return value
 
     def nodes(self, value: Any) -> list[Node]:
-        return []
+        named: list[Node] = []
+        self.to_data(value, named.append)
+        return named
 
     def words(self, value: Any) -> list[str]:
         """The value as it is typed after its option, once for each time that the option stands."""
-        return [str(value)]
+        return [str(self.to_data(value, bare_name))]
 
     def with_words(self, value: Any, words: Sequence[str], place: Place) -> Any:
         """The value once these words are typed: they add to a list, or replace a single value."""
@@ -87,12 +89,6 @@ class OneSquare(Kind):
     def is_made(self, value: Node) -> bool:
         return value is not None  # 0 may be a node
 
-    def nodes(self, value: Node) -> list[Node]:
-        return [value]
-
-    def words(self, value: Node) -> list[str]:
-        return [bare_name(value)]
-
     def with_words(self, value: Node, words: Sequence[str], place: Place) -> Node:
         return typed_node(place, words[-1])
 
@@ -129,9 +125,6 @@ class Clues(Several):
     def comparable(self, value: Mapping[int, Node]) -> Any:
         return tuple(value.items())
 
-    def nodes(self, value: Mapping[int, Node]) -> list[Node]:
-        return list(value.values())
-
     def words(self, value: Mapping[int, Node]) -> list[str]:
         return [f"{step}={bare_name(square)}" for step, square in value.items()]
 
@@ -158,8 +151,8 @@ class Clues(Several):
         return {int(step): read(node) for step, node in data.items()}
 
 
-class PairList(Several):
-    """Pairs of squares, each with a first and a second."""
+class ArcList(Several):
+    """Moves from the first square to the second."""
 
     def checked(self, value: Any, name: str, place: Place) -> tuple[Move, ...]:
         distinct: dict[Any, Move] = {}
@@ -175,16 +168,13 @@ class PairList(Several):
         return tuple(distinct.values())
 
     def is_legal(self, place: Place, a: Node, b: Node) -> bool:
-        return bool(a != b)
+        return is_move(place, a, b)
 
     def identity(self, move: Move) -> Any:
         return move
 
     def comparable(self, value: Iterable[Move]) -> Any:
         return frozenset(map(self.identity, value))
-
-    def nodes(self, value: Iterable[Move]) -> list[Node]:
-        return [node for move in value for node in move]
 
     def words(self, value: Iterable[Move]) -> list[str]:
         return [f"{bare_name(a)}-{bare_name(b)}" for a, b in value]
@@ -201,14 +191,7 @@ class PairList(Several):
         return [[read(end) for end in as_list(move, "a move")] for move in as_list(data, name)]
 
 
-class ArcList(PairList):
-    """Moves from the first square to the second."""
-
-    def is_legal(self, place: Place, a: Node, b: Node) -> bool:
-        return is_move(place, a, b)
-
-
-class MoveList(PairList):
+class MoveList(ArcList):
     """Moves in either direction."""
 
     def is_legal(self, place: Place, a: Node, b: Node) -> bool:
@@ -224,9 +207,6 @@ class SquareList(Several):
     def checked(self, value: Any, name: str, place: Place) -> Any:
         squares = _listed(value, name, "squares, as ['c3', 'f6']")
         return tuple(locate(place, square, f"the {name} square") for square in squares)
-
-    def nodes(self, value: Any) -> list[Node]:
-        return list(value)
 
     def words(self, value: Any) -> list[str]:
         return list(map(bare_name, value))
@@ -251,9 +231,6 @@ class SquaresOrAll(SquareList):
 
     def comparable(self, value: Any) -> Any:
         return value is True or frozenset(value)
-
-    def nodes(self, value: Any) -> list[Node]:
-        return [] if value is True else list(value)
 
     def words(self, value: Any) -> list[str]:
         return ["all"] if value is True else super().words(value)

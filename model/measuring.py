@@ -95,13 +95,22 @@ class Measures(Generic[Figure]):
         return f"Measures({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
 
     def _line_sum(self, along: int) -> Figure | None:
-        shared: Figure = self._shown(self._each(partial(_shared_sums, self._board, along)))
+        def shared_sums(walks: Walks, _: bool) -> Longs:
+            sums = geometry.line_sums(self._board, walks, along)
+            return np.where((sums == sums[:, :1]).all(axis=1), sums[:, 0], 0)
+
+        shared: Figure = self._shown(self._each(shared_sums))
         return shared if self._is_batch else shared or None
 
     def _each(self, measure: Measure) -> NDArray[Any]:
         """The measure of every walk, taken apart for those that close and those that do not."""
         closed, walks = self._closed, self._walks
-        measured = partial(_in_pieces, measure, cells=math.prod(self._board.sides))
+        most = 1 + _PIECE // math.prod(self._board.sides)  # even a short walk may fill a grid
+
+        def measured(some: Walks, closes: bool) -> NDArray[Any]:
+            pieces = np.array_split(some, 1 + len(some) // most)
+            return np.concatenate([measure(piece, closes) for piece in pieces])
+
         if closed.all() or not closed.any():
             return measured(walks, bool(closed.any()))
         parts = measured(walks[~closed], False), measured(walks[closed], True)
@@ -118,16 +127,13 @@ def measure(tour: NDArray[np.integer], board: Board | str | None = None) -> Meas
 def measure(tour: Any, board: Any = None) -> Measures[Any]:
     """The turns, crossings, angles, symmetry and line sums of a tour, or of a batch of them.
 
+    A tour gives numbers, and a batch arrays. A tour of a graph is a ValueError, and so is a step
+    that is no move on the board.
+
     Args:
         tour: A `Tour` of a board, a `Result` that has one, or an array as `tour_batches` yields.
         board: The board of a batch. By default it is the knight's, as large as the tours reach,
             so give it for walks that leave squares out.
-
-    Returns:
-        The figures: numbers for a tour, and arrays for a batch.
-
-    Raises:
-        ValueError: If the tour is on a graph, or a step is no move on the board.
 
     Examples:
         >>> batches = tour_batches(Problem(Board(6, 6), closed=True))
@@ -148,31 +154,13 @@ def measure(tour: Any, board: Any = None) -> Measures[Any]:
         board = board or board_of([int(axis.max(initial=0)) + 1 for axis in walks.T])
     if not isinstance(board, Board):
         raise ValueError(f"board must be a Board, not {quoted(board)}")
-    _refuse_other_than_walks(board, walks)
-    return Measures(board, walks, is_batch=not isinstance(tour, Tour))
-
-
-def _refuse_other_than_walks(board: Board, walks: Walks) -> None:
     fits = walks.shape[1] and walks.shape[2] == len(board.sides) and walks.min(initial=0) >= 0
-    within = fits and all(
-        axis.max(initial=0) < side for axis, side in zip(walks.T, board.sides, strict=True)
-    )
+    within = fits and np.less([axis.max(initial=0) for axis in walks.T], board.sides).all()
     if not (within and are_moves(board, walks[:, :-1], walks[:, 1:]).all()):
         raise ValueError(
             f"these are no walks on {board!r}: pass their board, or let verify name the fault"
         )
-
-
-def _in_pieces(measure: Measure, walks: Walks, closed: bool, cells: int) -> NDArray[Any]:
-    """A measure may map each walk onto the board's `cells`, however short the walk is."""
-    pieces = np.array_split(walks, 1 + len(walks) // (1 + _PIECE // cells))
-    return np.concatenate([measure(piece, closed) for piece in pieces])
-
-
-def _shared_sums(board: Board, along: int, walks: Walks, _: bool) -> Longs:
-    """For each walk the sum that all lines share, or 0."""
-    sums = geometry.line_sums(board, walks, along)
-    return np.where((sums == sums[:, :1]).all(axis=1), sums[:, 0], 0)
+    return Measures(board, walks, is_batch=not isinstance(tour, Tour))
 
 
 def _angles_between(leaps: Longs) -> Longs:

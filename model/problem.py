@@ -19,6 +19,9 @@ from .squares import Node
 class Problem(Statement, Shown):
     """A board or a graph, and the demands on a tour of it. It cannot be changed once made.
 
+    A square off the board, two demands on one square or step, or a demand that has no meaning on
+    this board is a ValueError.
+
     Args:
         board: A `Board`, a `Box`, a size such as `"8x8"`, or a networkx graph, directed or not, of
             which a copy is kept. For a graph, the attribute is None.
@@ -41,10 +44,6 @@ class Problem(Statement, Shown):
         via: Squares to visit in this order. On a closed tour with nothing else to number it, the
             first of them is step 1.
         weight: The attribute of a graph's edges that holds their weights, if it is not `weight`.
-
-    Raises:
-        ValueError: A square is off the board, two demands claim one square or step, or a demand
-            has no meaning on this board.
 
     Examples:
         >>> Problem(Board(8, 8), start="a1", closed=True)

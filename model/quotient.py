@@ -20,7 +20,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from .circuit import Circuit, circuit_of, cycles_in, directed_arcs, pinned_arcs
+from .circuit import Circuit, Mask, circuit_of, cycles_in, directed_arcs, pinned_arcs
 from .network import NONE, Ints
 from .network.arrays import Network, build_network, edge
 from .network.symmetries import turned
@@ -30,7 +30,6 @@ from .runtime.run import Run, watched
 
 _TURNED = ENDS_AND_MOVES | TURN_SYMMETRY
 
-Mask = NDArray[np.bool_]
 Group = Ints  # (symmetries, nodes), sorted, so that the identity is the first
 
 

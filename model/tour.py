@@ -95,10 +95,7 @@ class Tour(Shown):
 
     Args:
         board: A `Board`, a `Box` or a networkx graph. For a graph, the attribute is None.
-        squares: Coordinates, chess names or nodes.
-
-    Raises:
-        ValueError: One of `squares` is no square. The moves are not checked here.
+        squares: Coordinates, chess names or nodes, or else a ValueError. No move is checked here.
 
     Examples:
         >>> tour = Tour(Board(3, 3), ["a3", "c2", "a1"])
@@ -165,15 +162,12 @@ class Tour(Shown):
     def canonical(self, *, closed: bool | None = None) -> "Tour":
         """The same tour for all that differ only by reversal, or by a turn or mirror of the board.
 
+        It is the first of its class, in the order of the squares. A tour that leaves the board is
+        a ValueError.
+
         Args:
             closed: By default a tour that closes is taken as a cycle, whatever its first square.
-                False takes it as a path.
-
-        Returns:
-            The first of its class, in the order of the squares.
-
-        Raises:
-            ValueError: The tour leaves the board, or `closed` is True and it does not close.
+                False takes it as a path. True is a ValueError if it does not close.
 
         Examples:
             >>> len({tour.canonical() for tour in tours(Board(3, 4))})
@@ -182,6 +176,11 @@ class Tour(Shown):
         if closed and not self.closed:
             raise ValueError("the tour does not close, so it is no cycle")
         as_cycle = self.closed and closed is not False
+
+        def least(walks: Iterable[Any]) -> Any:
+            begun = (np.roll(way, -int(way.argmin())) if as_cycle else way for way in walks)
+            return min(begun, key=lambda way: way.astype(">i8").tobytes())  # in dictionary order
+
         if self.board is None:
             nodes = list(place_of(self))
             number = {node: at for at, node in enumerate(nodes)}
@@ -189,15 +188,15 @@ class Tour(Shown):
                 raise ValueError(f"{quoted(strays[0])} is not a node of the graph")
             walk = np.array([number[node] for node in self], np.int64)
             reverses = self._graph is not None and not self._graph.is_directed()
-            least = _least([walk, walk[::-1]] if reverses else [walk], as_cycle)
-            return Tour(place_of(self), [nodes[at] for at in least.tolist()])
+            first = least([walk, walk[::-1]] if reverses else [walk])
+            return Tour(place_of(self), [nodes[at] for at in first.tolist()])
         sides, far = self.board.sides, far_corner(self.board)
         if ((self.squares < 0) | (self.squares > far)).any():
             raise ValueError("the tour leaves the board")
         images = (symmetry.image(self.squares.T, far) for symmetry in board_symmetries(self.board))
         walks = (np.ravel_multi_index(image, sides) for image in images)
-        least = _least((way for walk in walks for way in (walk, walk[::-1])), as_cycle)
-        return Tour(self.board, np.stack(np.unravel_index(least, sides), axis=1))
+        first = least(way for walk in walks for way in (walk, walk[::-1]))
+        return Tour(self.board, np.stack(np.unravel_index(first, sides), axis=1))
 
     def __len__(self) -> int:
         return len(self._steps)
@@ -256,13 +255,6 @@ def _square_array(squares: Any, sides: tuple[int, ...]) -> Squares:
     array: Squares = pairs.astype(np.int32, order="C").reshape(-1, len(sides))
     array.flags.writeable = False
     return array
-
-
-def _least(walks: Iterable[Any], as_cycles: bool) -> NDArray[np.int64]:
-    """The first of these walks in dictionary order."""
-    begun = (np.roll(way, -int(way.argmin())) if as_cycles else way for way in walks)
-    least: NDArray[np.int64] = min(begun, key=lambda way: way.astype(">i8").tobytes())
-    return least
 
 
 def place_of(tour: Tour) -> Place:

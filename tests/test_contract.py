@@ -25,7 +25,7 @@ from knightstour.app.engines import BACKENDS, objection
 from knightstour.model.checker.demands import _RULES as checker_rules
 from knightstour.model.checker.verdict import Fault
 from knightstour.model.demands import DEMANDS, term
-from knightstour.model.kinds import PairList
+from knightstour.model.kinds import ArcList
 from knightstour.model.network.arrays import build_network, node_number
 from knightstour.model.objectives import objective_of
 from knightstour.model.primitives import Primitives, merged
@@ -159,7 +159,8 @@ def test_a_new_demand_that_lowers_to_primitives_needs_only_its_row_and_its_rule(
         return all(walk.index(a) < walk.index(b) for a, b in pairs)
 
     def rule(candidate, pairs):
-        return None if is_in_order(list(candidate.tour), pairs) else Fault("it is out of order")
+        if not is_in_order(list(candidate.tour), pairs):
+            yield Fault("it is out of order")
 
     board = kt.Board(2, 4, leaper="king")
     a, b, c, d = random.Random(seed).sample(list(board), 4)
@@ -167,7 +168,7 @@ def test_a_new_demand_that_lowers_to_primitives_needs_only_its_row_and_its_rule(
     plain = kt.Problem(board, closed=closed)
     truth = {walk for walk in solutions(plain) if is_in_order(walk, pairs)}
     problem = with_demand(plain.replace(), "before", pairs, Primitives(precedences=pairs))
-    monkeypatch.setitem(DEMANDS, "before", replace(DEMANDS["via"], name="before", kind=PairList()))
+    monkeypatch.setitem(DEMANDS, "before", replace(DEMANDS["via"], name="before", kind=ArcList()))
     monkeypatch.setattr(kt.Problem, "before", (), raising=False)
     monkeypatch.setitem(checker_rules, "before", rule)
     for backend in ("cpsat", "warnsdorff", "dfs"):

@@ -15,7 +15,7 @@ from itertools import dropwhile, pairwise, product
 from pathlib import Path
 from pkgutil import resolve_name
 
-from ...model.board import Board, altered, blank_grid, parse_size, size_name
+from ...model.board import Board, altered, blank_grid, parse_sides, size_name
 from ...model.grid import grid_text
 from ...model.problem import Problem, with_words
 from ...model.runtime.memory import collector_paused
@@ -310,7 +310,8 @@ def _has_cells(line: Line) -> bool:
 
 def _is_size(row: Row, other: Row) -> bool:
     """Whether the row is a size such as `8 8`, above rows of another kind."""
-    if parse_size(row.text) and "x" in row.text and len(other.cells) != len(row.cells):
+    is_size = "x" in row.text and len(parse_sides(row.text) or ()) == 2
+    if is_size and len(other.cells) != len(row.cells):
         return True
     sizes = filled(row.cells)
     if not 0 < len(sizes) < 3 or not all(size.isdecimal() and len(size) < 5 for size in sizes):

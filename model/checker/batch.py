@@ -132,7 +132,11 @@ class BatchChecker:
         for step, node in pinned_steps(problem, length):
             yield step <= length and paths[:, step - 1] == self.numbers[node]
         if len(self.barred) or problem.required:
-            yield from self._move_tests(paths)
+            made = paths.astype(np.int64) * problem.size + np.roll(paths, -1, axis=1)
+            made = made if problem.closed else made[:, :-1]
+            yield np.isin(made, self.barred, invert=True)
+            for a, b in problem.required:
+                yield np.asarray(np.isin(made, self._keys([(a, b), (b, a)])).any(axis=1))
         if self.needed is not None:
             yield self.needed[paths].sum(axis=1) == self.needed.sum()
         if problem.via:
@@ -141,10 +145,3 @@ class BatchChecker:
         if problem.board and problem.symmetry:
             walks = self.coordinates(paths)
             yield are_symmetric(problem.board, problem.symmetry, walks, problem.closed)
-
-    def _move_tests(self, paths: Paths) -> Iterator[Flags]:
-        made = paths.astype(np.int64) * self.problem.size + np.roll(paths, -1, axis=1)
-        made = made if self.problem.closed else made[:, :-1]
-        yield np.isin(made, self.barred, invert=True)
-        for a, b in self.problem.required:
-            yield np.asarray(np.isin(made, self._keys([(a, b), (b, a)])).any(axis=1))

@@ -94,8 +94,14 @@ class _Formula:
 
     def clauses(self, cuts: Sequence[Collection[Node]]) -> Iterator[Clause]:
         """All clauses, once. Each cut must hold some of the nodes, and not all."""
-        yield from self._two_moves_each()
-        yield from self._demands()
+        for node in self.nodes:  # two moves each; being an end takes the place of one
+            as_end = [self.is_end[node]] if self.is_end else []
+            yield from self._sum([*self.moves[node].values(), *as_end], 2)
+        if self.is_end:
+            yield from self._sum([*self.is_end.values()], 2)
+        yield from ([self.is_end[end]] for end in self.facts.ends)
+        for a, b in self.facts.required:  # with the move from a cycle's end to its start
+            yield [self.moves[a][b]] if b in self.moves[a] else []
         at = yield from self._numbering()
         exits = self.moves
         if is_directed(self.problem):
@@ -135,20 +141,6 @@ class _Formula:
                 for target in self.moves[node]:
                     yield [-at[step][node], -at[after][target], *arc(node, target)]
         return arcs
-
-    def _two_moves_each(self) -> Iterator[Clause]:
-        """Being an end takes the place of a move."""
-        for node in self.nodes:
-            end = [self.is_end[node]] if self.is_end else []
-            yield from self._sum([*self.moves[node].values(), *end], 2)
-        if self.is_end:
-            yield from self._sum([*self.is_end.values()], 2)
-
-    def _demands(self) -> Iterator[Clause]:
-        for end in self.facts.ends:
-            yield [self.is_end[end]]
-        for a, b in self.facts.required:  # with the move from a cycle's end to its start
-            yield [self.moves[a][b]] if b in self.moves[a] else []
 
     def _numbering(self) -> Generator[Clause, None, Steps]:
         size, pins = self.problem.size, self.facts.pins

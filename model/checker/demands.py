@@ -1,7 +1,7 @@
 """Does this tour meet the problem's demands? Each has a rule here, and each objective a value."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -15,6 +15,8 @@ from ..values import plural
 from . import geometry
 from .geometry import arcs_of, crossings, turns
 from .verdict import Fault, Notation
+
+Faults = Iterator[Fault]  # of one rule; only the first is read
 
 
 class Candidate(NamedTuple):
@@ -32,7 +34,7 @@ def unmet_demand(candidate: Candidate) -> Fault | None:
     refuse_unchecked(candidate.problem)
     for name, value in demands(candidate.problem).items():
         rule = _RULES.get(term(name, value))  # any tour meets an objective
-        if rule and (fault := rule(candidate, value)):
+        if rule and (fault := next(rule(candidate, value), None)):
             return fault
     return None
 
@@ -57,122 +59,110 @@ def pinned_steps(problem: Problem, last: int | None) -> list[tuple[int, Node]]:
     return [(step, node) for step, node in pins if step and node is not None]
 
 
-def _start(candidate: Candidate, start: Node) -> Fault | None:
+def _start(candidate: Candidate, start: Node) -> Faults:
     name, first = candidate.notation.name, candidate.tour[0]
-    if first == start:
-        return None
-    return Fault(f"it starts on {name(first)}, not on {name(start)}", (first, start))
+    if first != start:
+        yield Fault(f"it starts on {name(first)}, not on {name(start)}", (first, start))
 
 
-def _end(candidate: Candidate, end: Node) -> Fault | None:
+def _end(candidate: Candidate, end: Node) -> Faults:
     name, last = candidate.notation.name, candidate.last
-    if last == end:
-        return None
-    return Fault(f"it ends on {name(last)}, not on {name(end)}", (last, end))
+    if last != end:
+        yield Fault(f"it ends on {name(last)}, not on {name(end)}", (last, end))
 
 
-def _closed(candidate: Candidate, _: bool) -> Fault | None:
-    if candidate.closed:
-        return None
-    name, first, last = candidate.notation.name, candidate.tour[0], candidate.last
-    why = f"its last square, {name(last)}, is no move away from its first, {name(first)}"
-    why = why if len(candidate.tour) >= 3 else "that takes three squares or more"
-    return Fault(f"it is not closed: {why}", (last, first))
+def _closed(candidate: Candidate, _: bool) -> Faults:
+    if not candidate.closed:
+        name, first, last = candidate.notation.name, candidate.tour[0], candidate.last
+        why = f"its last square, {name(last)}, is no move away from its first, {name(first)}"
+        why = why if len(candidate.tour) >= 3 else "that takes three squares or more"
+        yield Fault(f"it is not closed: {why}", (last, first))
 
 
-def _clues(candidate: Candidate, clues: Mapping[int, Node]) -> Fault | None:
+def _clues(candidate: Candidate, clues: Mapping[int, Node]) -> Faults:
     tour, notation = candidate.tour, candidate.notation
     for step, node in clues.items():
         if step > len(tour):
-            return Fault(f"it ends before the clue for {notation.step(step - 1)}", (node,))
-        if (found := tour[step - 1]) != node:
+            yield Fault(f"it ends before the clue for {notation.step(step - 1)}", (node,))
+        elif (found := tour[step - 1]) != node:
             text = f"{notation.step(step - 1)} is on {notation.name(found)}"
-            return Fault(f"{text}, and the clue says {notation.name(node)}", (found, node))
-    return None
+            yield Fault(f"{text}, and the clue says {notation.name(node)}", (found, node))
 
 
-def _moves(candidate: Candidate, moves: Sequence[Move], wanted: bool) -> Fault | None:
+def _moves(candidate: Candidate, moves: Sequence[Move], wanted: bool) -> Faults:
     made = geometry.moves_made(candidate.tour, moves, candidate.problem.closed)
-    wrong = [move for move, is_made in zip(moves, made, strict=True) if is_made != wanted]
-    if not wrong:
-        return None
-    what = "lacks the required" if wanted else "makes the forbidden"
-    text = f"it {what} move {'-'.join(map(candidate.notation.name, wrong[0]))}"
-    return Fault(text, wrong[0], wrong_moves=0 if wanted else len(wrong))
+    if wrong := [move for move, is_made in zip(moves, made, strict=True) if is_made != wanted]:
+        what = "lacks the required" if wanted else "makes the forbidden"
+        text = f"it {what} move {'-'.join(map(candidate.notation.name, wrong[0]))}"
+        yield Fault(text, wrong[0], wrong_moves=0 if wanted else len(wrong))
 
 
-def _strictly_open(candidate: Candidate, _: bool) -> Fault | None:
+def _strictly_open(candidate: Candidate, _: bool) -> Faults:
     name, first, last = candidate.notation.name, candidate.tour[0], candidate.last
-    if not geometry.attacks(candidate.problem, last, first):
-        return None
-    return Fault(f"its last square, {name(last)}, attacks its first, {name(first)}", (last, first))
+    if geometry.attacks(candidate.problem, last, first):
+        text = f"its last square, {name(last)}, attacks its first, {name(first)}"
+        yield Fault(text, (last, first))
 
 
-def _symmetry(candidate: Candidate, symmetry: str) -> Fault | None:
-    problem = candidate.problem
+def _symmetry(candidate: Candidate, symmetry: str) -> Faults:
+    problem, walks = candidate.problem, candidate.tour.squares[None]
     assert problem.board
-    walks = candidate.tour.squares[None]
-    if geometry.are_symmetric(problem.board, symmetry, walks, problem.closed)[0]:
-        return None
-    if symmetry == "mirror":
-        return Fault("no mirror of the board maps it onto itself")
-    return Fault(f"a {symmetry} turn of the board does not map it onto itself")
+    if not geometry.are_symmetric(problem.board, symmetry, walks, problem.closed)[0]:
+        turn = f"a {symmetry} turn of the board does not map it onto itself"
+        yield Fault("no mirror of the board maps it onto itself" if symmetry == "mirror" else turn)
 
 
-def _magic(candidate: Candidate, _: bool) -> Fault | None:
+def _magic(candidate: Candidate, _: bool) -> Faults:
     board, squares = candidate.problem.board, candidate.tour.squares
     assert board
     names = ["rows", "columns"] + ["lines through the layers"] * (len(board.sides) - 2)
     for axis, lines in enumerate(names, 1):
         sums = geometry.line_sums(board, squares[None], along=-axis)
-        if sums.min() != sums.max():
-            return Fault(
-                f"it is not magic: its {lines} sum to between {sums.min()} and {sums.max()}"
-            )
-    return None
+        least, most = sums.min(), sums.max()
+        if least != most:
+            yield Fault(f"it is not magic: its {lines} sum to between {least} and {most}")
 
 
-def _one_way(candidate: Candidate, arcs: Sequence[Move]) -> Fault | None:
+def _one_way(candidate: Candidate, arcs: Sequence[Move]) -> Faults:
     allowed, made = set(arcs), arcs_of(candidate.tour, candidate.problem.closed)
-    if not (wrong := [(a, b) for a, b in made if (b, a) in allowed]):
-        return None
-    a, b = map(candidate.notation.name, wrong[0])
-    text = f"it goes from {a} to {b}, against a one-way move"
-    return Fault(text, wrong[0], wrong_moves=len(wrong))
+    if wrong := [(a, b) for a, b in made if (b, a) in allowed]:
+        a, b = map(candidate.notation.name, wrong[0])
+        text = f"it goes from {a} to {b}, against a one-way move"
+        yield Fault(text, wrong[0], wrong_moves=len(wrong))
 
 
-def _optional(candidate: Candidate, optional: Sequence[Node] | bool) -> Fault | None:
+def _optional(candidate: Candidate, optional: Sequence[Node] | bool) -> Faults:
     if isinstance(optional, bool):
-        return None
-    if (node := geometry.first_left_out(candidate.problem, candidate.tour, optional)) is None:
-        return None
-    return Fault(f"it leaves out {candidate.notation.name(node)}, which is not optional", (node,))
+        return
+    if (node := geometry.first_left_out(candidate.problem, candidate.tour, optional)) is not None:
+        text = f"it leaves out {candidate.notation.name(node)}, which is not optional"
+        yield Fault(text, (node,))
 
 
-def _length(candidate: Candidate, length: int) -> Fault | None:
-    if (visited := len(candidate.tour)) == length:
-        return None
-    return Fault(f"it has {plural(visited, 'square')}, not {length:,}")
+def _length(candidate: Candidate, length: int) -> Faults:
+    if (visited := len(candidate.tour)) != length:
+        yield Fault(f"it has {plural(visited, 'square')}, not {length:,}")
 
 
-def _via(candidate: Candidate, via: Sequence[Node]) -> Fault | None:
+def _via(candidate: Candidate, via: Sequence[Node]) -> Faults:
     name, wanted = candidate.notation.name, set(via)
     visits = dict.fromkeys(node for node in candidate.tour if node in wanted)
     for node in via:
         if node not in visits:
-            return Fault(f"it never visits {name(node)}", (node,))
+            yield Fault(f"it never visits {name(node)}", (node,))
     for found, node in zip(visits, via, strict=True):
         if found != node:
-            return Fault(f"it visits {name(found)} before {name(node)}", (found, node))
-    return _start(candidate, via[0]) if is_numbered_by_via(candidate.problem) else None
+            yield Fault(f"it visits {name(found)} before {name(node)}", (found, node))
+    if is_numbered_by_via(candidate.problem):
+        yield from _start(candidate, via[0])
 
 
-def _uncrossed(candidate: Candidate, _: bool) -> Fault | None:
-    crossed = crossings(candidate.tour.squares, candidate.problem.closed)
-    return Fault(f"it has {plural(crossed, 'crossing')}") if crossed else None
+def _uncrossed(candidate: Candidate, _: bool) -> Faults:
+    if crossed := crossings(candidate.tour.squares, candidate.problem.closed):
+        yield Fault(f"it has {plural(crossed, 'crossing')}")
 
 
-_RULES: dict[str, Callable[[Candidate, Any], Fault | None]] = {
+_RULES: dict[str, Callable[[Candidate, Any], Faults]] = {
     "start": _start,
     "end": _end,
     "closed": _closed,

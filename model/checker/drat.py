@@ -34,7 +34,7 @@ _NONE = -1
 
 def proof_fault(premises: Iterable[Sequence[int]], proof: Sequence[str], run: Run) -> str | None:
     """The first thing that is wrong with the proof, or None if the premises cannot all hold."""
-    clauses, lines = _Clauses(), []
+    lines = []
     for number, line in enumerate(proof, 1):
         run.check()
         if not (parts := _LINE.fullmatch(line)):
@@ -42,21 +42,46 @@ def proof_fault(premises: Iterable[Sequence[int]], proof: Sequence[str], run: Ru
         lines.append((bool(parts[1]), array("q", map(int, parts[2].split()))))
     if all(is_deletion or clause for is_deletion, clause in lines):
         return "the proof never reaches the empty clause"
-    clauses.deletable = {_key(clause): [] for is_deletion, clause in lines if is_deletion}
+
+    literals, begins, actions = array("i"), array("i", [0]), array("i")
+    variables: dict[int, int] = defaultdict(count().__next__)  # afresh: a huge one costs nothing
+    deletable: dict[tuple[int, ...], list[int]]  # the numbers of each such clause's copies
+    deletable = {_key(clause): [] for is_deletion, clause in lines if is_deletion}
+
+    def store(clause: Sequence[int]) -> None:
+        number, distinct = len(begins) - 1, dict.fromkeys(clause)
+        literals.extend([2 * variables[abs(each)] + (each < 0) for each in distinct])
+        begins.append(len(literals))
+        actions.append(number)
+        if (copies := deletable.get(tuple(sorted(distinct)))) is not None:
+            copies.append(number)
+
     for premise in premises:
         run.check()
-        clauses.add(premise)
-    given, line_numbers = len(clauses.actions), []
+        store(premise)
+    given, line_numbers = len(actions), []
     for number, (is_deletion, clause) in enumerate(lines, 1):
         run.check()
         if not is_deletion:
-            clauses.add(clause)
-        elif copies := clauses.deletable[_key(clause)]:
-            clauses.actions.append(-1 - copies.pop())
+            store(clause)
+        elif copies := deletable[_key(clause)]:
+            actions.append(-1 - copies.pop())
         else:
             continue  # to delete a clause that is not there is harmless
         line_numbers.append(number)
-    replay, work = clauses.replay(given), len(clauses.actions)
+    clauses, size, work = len(begins) - 1, max(1, len(variables)), len(actions)
+    replay = Replay(
+        np.array(literals, np.int32),
+        np.array(begins, np.int32),
+        given,
+        np.array(actions, np.int32),
+        active=np.zeros(clauses, np.bool_),
+        first_watch=np.full(2 * size, _NONE, np.int32),
+        next_watch=np.full(2 * clauses, _NONE, np.int32),
+        true=np.zeros(2 * size, np.bool_),
+        trail=np.zeros(size, np.int32),
+        counters=np.array([0, _NONE, 0, 0, 0], np.int64),
+    )
 
     def describe() -> str:
         return f"checking the proof: {replay.counters[ACTION] / work:.0%}"
@@ -80,39 +105,7 @@ class Replay(NamedTuple):
     counters: NDArray[np.int64]  # `CANDIDATE`: the next clause of a RAT check, or _NONE
 
 
-class _Clauses:
-    """Clauses end to end. Variables are numbered afresh, so a huge one costs nothing."""
-
-    def __init__(self) -> None:
-        self.literals, self.begins, self.actions = array("i"), array("i", [0]), array("i")
-        self.variables: dict[int, int] = defaultdict(count().__next__)
-        self.deletable: dict[tuple[int, ...], list[int]] = {}
-
-    def add(self, clause: Sequence[int]) -> None:
-        number, distinct = len(self.begins) - 1, dict.fromkeys(clause)
-        self.literals.extend([2 * self.variables[abs(each)] + (each < 0) for each in distinct])
-        self.begins.append(len(self.literals))
-        self.actions.append(number)
-        if (copies := self.deletable.get(tuple(sorted(distinct)))) is not None:
-            copies.append(number)
-
-    def replay(self, premises: int) -> Replay:
-        clauses, variables = len(self.begins) - 1, max(1, len(self.variables))
-        return Replay(
-            np.array(self.literals, np.int32),
-            np.array(self.begins, np.int32),
-            premises,
-            np.array(self.actions, np.int32),
-            active=np.zeros(clauses, np.bool_),
-            first_watch=np.full(2 * variables, _NONE, np.int32),
-            next_watch=np.full(2 * clauses, _NONE, np.int32),
-            true=np.zeros(2 * variables, np.bool_),
-            trail=np.zeros(variables, np.int32),
-            counters=np.array([0, _NONE, 0, 0, 0], np.int64),
-        )
-
-
-def _key(clause: Sequence[int]) -> tuple[int, ...]:
+def _key(clause: Iterable[int]) -> tuple[int, ...]:
     return tuple(sorted(set(clause)))
 
 

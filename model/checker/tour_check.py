@@ -177,7 +177,10 @@ def misplaced_step(place: Place, steps: Mapping[int, Node], notation: Notation) 
     node, name, step = steps[at], notation.name, notation.step
     named: tuple[Node, ...] = (node,)
     if node not in place:
-        text = f"{step(at)} is on {name(node)}, which is {_no_square(place, node)}"
+        what = "not a node of the graph"
+        if isinstance(place, Board):
+            what = "a hole" if node in place.holes else f"off the {size_name(place)} board"
+        text = f"{step(at)} is on {name(node)}, which is {what}"
     elif seen[node] != at:
         text = f"{name(node)} is visited twice, at {step(seen[node])} and {step(at)}"
     else:
@@ -185,12 +188,6 @@ def misplaced_step(place: Place, steps: Mapping[int, Node], notation: Notation) 
         origin = f"{step(at - 1)} on {name(steps[at - 1])}"
         text = f"{origin} to {step(at)} on {name(node)} is not {_a_move(place)}"
     return Fault(text, named, at + 1, wrong_moves)
-
-
-def _no_square(place: Place, node: Node) -> str:
-    if not isinstance(place, Board):
-        return "not a node of the graph"
-    return "a hole" if node in place.holes else f"off the {size_name(place)} board"
 
 
 def _a_move(place: Place) -> str:

@@ -119,17 +119,9 @@ class _Merger:
         self.required = set(map(tuple, circuit.edges[circuit.required].tolist()))
 
     def merged(self, cycles: list[Ints]) -> list[Ints]:
-        mates = _mates(cycles)
-        if not self._merge(cycles, mates):
-            return cycles
-        if self.circuit.directed:
-            return self.circuit.cycles([(node, after) for node, (after, _) in enumerate(mates)])
-        return self.circuit.cycles([(a, b) for a, pair in enumerate(mates) for b in pair if a < b])
-
-    def _merge(self, cycles: list[Ints], mates: list[list[int]]) -> bool:
-        """Try the moves between two cycles until none leads to an exchange. Did any?"""
+        """Try the moves between two cycles until none leads to an exchange."""
         exchange = self._exchange_arcs if self.circuit.directed else self._exchange_edges
-        owners = cycle_numbers(cycles)
+        owners, mates = cycle_numbers(cycles), _mates(cycles)
         ends = owners[self.circuit.edges]
         between = self.circuit.edges[ends[:, 0] != ends[:, 1]].tolist()
         owner, parent = owners.tolist(), list(range(len(cycles)))
@@ -149,7 +141,11 @@ class _Merger:
                 if root(a) != root(c) and exchange(mates, a, c):
                     parent[root(a)] = root(c)
                     left -= 1
-        return left < len(cycles)
+        if left == len(cycles):
+            return cycles
+        if self.circuit.directed:
+            return self.circuit.cycles([(node, after) for node, (after, _) in enumerate(mates)])
+        return self.circuit.cycles([(a, b) for a, pair in enumerate(mates) for b in pair if a < b])
 
     def _exchange_edges(self, mates: list[list[int]], a: int, c: int) -> bool:
         """a-b and c-d give way to a-c and b-d."""

@@ -8,26 +8,17 @@
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, combinations, islice
-from typing import NamedTuple
 
 import numpy as np
 
 from ..circuit import fixed_moves
-from ..network import NONE, Ints
+from ..network import NONE, Ints, Longs
 from ..network.arrays import Network, chequered_board, knights_rectangle, node_number
 from ..network.connectivity import colouring, survey
 from ..places import is_move
-from ..problem import (
-    Problem,
-    given_steps,
-    is_directed,
-    lowered,
-    may_leave_out,
-    node_name,
-    tour_length,
-)
+from ..problem import Problem, given_steps, is_directed, lowered, may_leave_out, tour_length
 from ..result import Outcome
 from ..runtime.run import Run
 from ..squares import Node
@@ -77,9 +68,8 @@ def fixed_moves_clash(network: Network) -> Outcome | None:
     for node, others in partners.items():
         if len(others) > (room := 2 - (node in ends)):
             where = listed(problem, nodes_of(network, [node]))
-            return impossible(
-                f"{len(others)} moves are required at {where}, and a tour makes {room}"
-            )
+            reason = f"{len(others)} moves are required at {where}, and a tour makes {room}"
+            return impossible(reason)
     # Chains are walked from their tips first, so that what is left over is a loop.
     for origin in sorted(partners, key=lambda node: len(partners[node])):
         if origin not in partners:
@@ -174,11 +164,11 @@ def _clash(problem: Problem, counts: tuple[int, int], colour: Colour) -> Outcome
     elif more > fewer:
         for role, node in ends.items():
             if counts[colour(node)] == fewer:
-                where = f"the {role}, {node_name(problem, node)}, has the rarer"
+                where = f"the {role}, {listed(problem, [node])}, has the rarer"
                 why = f"a tour must start and end on the commoner colour, but {where}"
                 break
     elif len(ends) == 2 and colour(ends["start"]) == colour(ends["end"]):
-        both = " and ".join(node_name(problem, node) for node in ends.values())
+        both = listed(problem, [*ends.values()])
         why = f"a tour must end on the other colour than it starts on, but {both} have the same"
     return impossible(f"{census}: {why}", "colours") if why else None
 
@@ -311,32 +301,9 @@ def _cut_proof(network: Network, numbers: Sequence[int], pieces: int) -> Outcome
     return impossible(reason, "cut", nodes)
 
 
-class _View(NamedTuple):
-    """The tour as it is walked, or backwards."""
-
-    arcs: Network
-    first: int
-    last: int
-    kind: str
-    way: str
-    verb: str
-
-
-def _views(network: Network) -> Iterator[_View]:
-    if network.directed:
-        yield _View(network, network.start, network.end, "no-exit", "out of", "end")
-        yield _View(network.reversed, network.end, network.start, "no-entry", "into", "start")
-
-
 def stranded(network: Network) -> Outcome | None:
     """The proof, if the nodes with no move out, or those with none in, cannot all be an end."""
-    for view in _views(network):
-        nodes = np.flatnonzero(view.arcs.degrees == 0).astype(np.int32)[:2]
-        if len(nodes) == 2:
-            return _direction_proof(view, nodes, f"only one of them can be the {view.verb}")
-        if len(nodes) == 1 and (proof := _sealed(view, nodes)):
-            return proof
-    return None
+    return _direction_proof(network, lambda arcs: np.flatnonzero(arcs.degrees == 0)[:2])
 
 
 def sealed_part(network: Network, run: Run) -> Outcome | None:
@@ -344,22 +311,29 @@ def sealed_part(network: Network, run: Run) -> Outcome | None:
 
     A closed problem gets one whenever it has more than one strong component.
     """
-    for view in _views(network):
-        reached = survey(view.arcs, run).reached
-        if not reached.all() and (proof := _sealed(view, np.flatnonzero(reached).astype(np.int32))):
-            return proof
+    return _direction_proof(network, lambda arcs: np.flatnonzero(survey(arcs, run).reached))
+
+
+def _direction_proof(network: Network, sealed: Callable[[Network], Longs]) -> Outcome | None:
+    """`sealed` finds nodes that no move leaves: as the tour is walked, and then backwards."""
+    if not network.directed:
+        return None
+    for arcs, first, last, kind, way, role in (
+        (network, network.start, network.end, "no-exit", "out of", "end"),
+        (network.reversed, network.end, network.start, "no-entry", "into", "start"),
+    ):
+        part = sealed(arcs)
+        if np.count_nonzero(arcs.degrees[part] == 0) > 1:
+            why = f"only one of them can be the {role}"
+        elif len(part) in (0, network.size):
+            continue
+        elif network.closed:
+            why = "a closed tour needs one"
+        elif first in part or (last != NONE and last not in part):
+            why = "the given start or end needs one"
+        else:
+            continue
+        nodes = nodes_of(network, part)
+        reason = f"no move leads {way} {listed(network.problem, nodes)}, and {why}"
+        return impossible(reason, kind, nodes)
     return None
-
-
-def _sealed(view: _View, nodes: Ints) -> Outcome | None:
-    if view.arcs.closed:
-        return _direction_proof(view, nodes, "a closed tour needs one")
-    if view.first in nodes or (view.last != NONE and view.last not in nodes):
-        return _direction_proof(view, nodes, "the given start or end needs one")
-    return None
-
-
-def _direction_proof(view: _View, numbers: Ints, why: str) -> Outcome:
-    nodes = nodes_of(view.arcs, numbers)
-    where = listed(view.arcs.problem, nodes)
-    return impossible(f"no move leads {view.way} {where}, and {why}", view.kind, nodes)
