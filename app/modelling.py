@@ -19,7 +19,7 @@ import numpy as np
 from ..model.board import inside
 from ..model.checker import CheckFailed, verify
 from ..model.checker.batch import BatchChecker
-from ..model.checker.walks import partition_fault
+from ..model.checker.tour_check import partition_fault
 from ..model.cpsat.conflicts import blame_rules
 from ..model.cpsat.enumeration import Enumeration, Solution
 from ..model.cpsat.model import total

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from ..model.checker import Notation, Verdict, check_tour
 from ..model.checker.partial import Steps, dead_end, fault_so_far, is_stuck
-from ..model.checker.tour_check import as_written
+from ..model.checker.tour_check import as_written, check_walks
 from ..model.checker.verdict import Completion
-from ..model.checker.walks import check_walks
 from ..model.problem import (
     Problem,
     ProblemLike,

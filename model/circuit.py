@@ -399,9 +399,11 @@ def split_circuit(network: Network, decide: bool = False) -> SplitCircuit:
                 fixed.add((a, b) if is_arc(a, b) else (b, a))
     size = 2 * (network.size + (not network.closed))
     inner = np.arange(size, dtype=np.int32).reshape(-1, 2)[:, ::-1]
-    taken = _edges_of(np.array(sorted(fixed), np.int32).reshape(-1, 2))
+    taken = 2 * np.array(sorted(fixed), np.int32).reshape(-1, 2)
+    free = 2 * directed_arcs(network)
+    for arcs in (taken, free):
+        arcs[:, 0] += 1  # a tail is left from its exit
     uses = np.bincount(taken.ravel(), minlength=size)
-    free = _edges_of(directed_arcs(network))
     if fixed:  # a half that has one of them can take no other edge
         is_spare = uses == 0
         free = free.compress(is_spare[free[:, 0]] & is_spare[free[:, 1]], axis=0)
@@ -412,9 +414,3 @@ def split_circuit(network: Network, decide: bool = False) -> SplitCircuit:
     required = np.zeros(len(edges), np.bool_)
     required[: len(inner) + len(taken)] = True
     return SplitCircuit(network, size, edges, required, sorted(undecided))
-
-
-def _edges_of(arcs: Ints) -> Ints:
-    edges = 2 * arcs
-    edges[:, 0] += 1
-    return edges

@@ -29,20 +29,15 @@ def grid_text(grid: NDArray[np.int32], separator: str = " ") -> Iterator[str]:
 
     A blank line parts the layers of a box.
     """
-    width = len(str(max(int(grid.max()), 1)))
-    for number, layer in enumerate(grid.reshape(-1, *grid.shape[-2:])):
+    width, cols = len(str(max(int(grid.max()), 1))), grid.shape[-1]
+    for number, cells in enumerate(grid.reshape(-1, grid.shape[-2] * cols)):
         if number:
             yield "\n"
-        yield from _layer_text(layer, width, separator)
-
-
-def _layer_text(layer: NDArray[np.int32], width: int, separator: str) -> Iterator[str]:
-    cells, cols = layer.ravel(), layer.shape[1]
-    for at in range(0, len(cells), _PIECE):
-        steps = cells[at : at + _PIECE]
-        text = np.full((len(steps), width + 1), ord(separator), np.uint8)
-        text[:, :width] = digits(np.maximum(steps, 0), width)
-        text[steps == BLANK, width - 1] = ord(".")
-        text[steps == HOLE, width - 1] = ord("#")
-        text[(cols - 1 - at) % cols :: cols, width] = ord("\n")
-        yield text.tobytes().decode("ascii")
+        for at in range(0, len(cells), _PIECE):
+            steps = cells[at : at + _PIECE]
+            text = np.full((len(steps), width + 1), ord(separator), np.uint8)
+            text[:, :width] = digits(np.maximum(steps, 0), width)
+            text[steps == BLANK, width - 1] = ord(".")
+            text[steps == HOLE, width - 1] = ord("#")
+            text[(cols - 1 - at) % cols :: cols, width] = ord("\n")
+            yield text.tobytes().decode("ascii")

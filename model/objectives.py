@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .board import KNIGHT
 from .network import Ints
 from .network.arrays import Network, Pair, build_network, edge, flat_board
 from .network.connectivity import colouring
@@ -25,7 +26,6 @@ from .network.lines import (
     fewest_turns,
     straight_pairs,
 )
-from .pieces import KNIGHT
 from .problem import Problem, aim, may_leave_out
 from .runtime.run import Improvement, Run, watched
 

@@ -162,7 +162,16 @@ def quotients(circuit: Circuit, group: Group) -> list[Quotient]:
     orbits = _Orbits(circuit, group)
     if orbits.size < 3 or len(group).bit_count() > 1:
         raise NoQuotient
-    whole = filter(_has_required_edges, orbits.quotients())
+    found, kinds = [], int(orbits.kinds.max()) + 1
+    if kinds == 2 and orbits.size * len(group) == circuit.size:
+        cycles = orbits.cycles()
+        found += [cycles] if cycles.odd.any() else []
+    if len(group) == 2:
+        found += orbits.paths(1, 1)
+    if kinds == 4:
+        for pair in combinations((1, 2, 3), 2):
+            found += orbits.paths(*pair)
+    whole = filter(_has_required_edges, found)
     return [quotient for each in whole if (quotient := _with_parity_decided(each))]
 
 
@@ -195,25 +204,13 @@ class _Orbits:
         self.edges = np.sort(self.node_of[circuit.edges[self.named]], axis=1)
         self.is_plain = (self.members != NONE).all(axis=1) & (self.edges[:, 0] != self.edges[:, 1])
 
-    def quotients(self) -> Iterator[Quotient]:
-        kinds = int(self.kinds.max()) + 1
-        if kinds == 2 and len(self.lowest) * len(self.group) == self.circuit.size:
-            cycles = self.cycles()
-            if cycles.odd.any():
-                yield cycles
-        if len(self.group) == 2:
-            yield from self._paths(1, 1)
-        if kinds == 4:
-            for pair in combinations((1, 2, 3), 2):
-                yield from self._paths(*pair)
-
     def cycles(self) -> Quotient:
         side, kept = self.kinds[self.group.argmin(axis=0)], self.is_plain
         odd = side[self.low] != side[self.high]
         edges, required, members = self.edges[kept], self.required[kept], self.members[kept]
         return Quotient(self.circuit, self.node_of, self.size, edges, required, odd[kept], members)
 
-    def _paths(self, one: int, other: int) -> Iterator[Quotient]:
+    def paths(self, one: int, other: int) -> Iterator[Quotient]:
         """The paths whose ends have symmetries of these two kinds, if both kinds occur."""
         group, kept = self.group, self.is_plain
         fixing, fixed = np.nonzero(group[1:, self.lowest] == self.lowest)

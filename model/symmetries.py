@@ -58,7 +58,6 @@ def named_symmetries(board: Board, name: str) -> list[Symmetry]:
     if name == "mirror":
         return [symmetry for symmetry in outline if symmetry.is_reflection]
     still = (False,) * layers
-    half = flip(*still, True, True)
     quarter = Symmetry((*still, True, False), (*range(layers), layers + 1, layers))
-    turn = {"half": half, "quarter": quarter}[name]
+    turn = {"half": flip(*still, True, True), "quarter": quarter}[name]
     return [turn] if turn in outline else []

@@ -28,8 +28,8 @@ import pytest
 import knightstour as kt
 from knightstour.app.cli.main import main
 from knightstour.app.engines import AUTO, BACKENDS, IMPROVERS
+from knightstour.model.board import PIECES
 from knightstour.model.demands import DEMANDS
-from knightstour.model.pieces import PIECES
 from knightstour.model.problem import honours
 
 ROOT = Path(__file__).parent.parent

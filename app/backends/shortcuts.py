@@ -9,10 +9,9 @@ from itertools import islice
 
 import numpy as np
 
-from ...model.board import Board, Box, altered, leg_pairs, targets
+from ...model.board import KNIGHT, Board, Box, altered, leg_pairs, targets
 from ...model.network import NONE
 from ...model.network.arrays import build_network, numbered_tour
-from ...model.pieces import KNIGHT
 from ...model.places import is_move
 from ...model.problem import Problem, demanded_nodes, lowered, may_leave_out, restated
 from ...model.proofs.ladder import Ladder

@@ -18,11 +18,10 @@ from typing import Any, NamedTuple
 import click
 import numpy as np
 
-from ...model.board import Board, board_of, far_corner, leg_pairs
+from ...model.board import KNIGHT, Board, board_of, far_corner, leg_pairs, parse_leaper
 from ...model.checker.geometry import move_keys
 from ...model.measuring import Measures, measure
 from ...model.objectives import objective_of
-from ...model.pieces import KNIGHT, parse_leaper
 from ...model.runtime.memory import collector_paused
 from ...model.runtime.run import Run
 from ...model.symmetries import Symmetry, board_symmetries

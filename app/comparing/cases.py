@@ -13,18 +13,19 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, cast
 import numpy as np
 
 from ...model.board import (
+    KNIGHT,
     Board,
     altered,
     board_of,
     is_plane,
     leg_pairs,
     parse_sides,
+    piece_name,
     size_name,
     square_mask,
 )
 from ...model.demands import DEMANDS, About
 from ...model.kinds import Flag, OneSquare
-from ...model.pieces import KNIGHT, piece_name
 from ...model.problem import (
     Problem,
     ProblemLike,

@@ -2,10 +2,9 @@
 
 import re
 
-from ...model.board import Box, altered, board_of, leg_pairs, parse_sides, size_name
+from ...model.board import KNIGHT, Box, altered, board_of, leg_pairs, parse_sides, size_name
 from ...model.demands import DEMANDS
 from ...model.kinds import Flag, Several
-from ...model.pieces import KNIGHT
 from ...model.problem import Problem, demands, with_words
 from ...model.squares import bare_name
 from ...model.values import quoted

@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from ...model.board import Box, board_of
+from ...model.board import KNIGHT, Box, board_of
 from ...model.demands import DEMANDS
 from ...model.kinds import Flag
-from ...model.pieces import KNIGHT
 from ...model.problem import Problem, demands
 from ...model.squares import Node
 from ...model.tour import Tour

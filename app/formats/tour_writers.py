@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.board import Box, hole_cells, is_plane, strides
+from ...model.board import KNIGHT, Box, hole_cells, is_plane, strides
 from ...model.grid import digits, grid_text
-from ...model.pieces import KNIGHT
 from ...model.problem import Problem, aim
 from ...model.result import Result
 from ...model.tour import Squares, Tour, pieces, step_grid

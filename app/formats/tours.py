@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from ...model.board import MOST_SIDES, Board, is_plane, leaps, size_name
 from ...model.checker import Notation
 from ...model.checker.geometry import are_leaps
-from ...model.checker.walks import partition_fault
+from ...model.checker.tour_check import partition_fault
 from ...model.problem import Problem, ProblemLike, as_problem, node_name
 from ...model.squares import pair_name
 from ...model.tour import PIECE, Tour, Trail

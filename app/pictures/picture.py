@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.board import Box
-from ...model.checker.walks import check_walks
+from ...model.checker.tour_check import check_walks
 from ...model.places import Move
 from ...model.problem import Problem, given_steps, shared_graph, tour_length
 from ...model.result import Result

@@ -13,10 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.board import WRAPS, Board, Box, leg_pairs, size_name
+from ...model.board import WRAPS, Board, Box, leg_pairs, piece_name, size_name
 from ...model.checker import Notation, Verdict, check_tour, verify
 from ...model.checker.tour_check import chess_notation, own_problem
-from ...model.pieces import piece_name
 from ...model.problem import Problem, aim, as_problem, demand_titles, is_directed, tour_length
 from ...model.result import Result, Witness
 from ...model.squares import Node, chess_name, file_letters, pair_name

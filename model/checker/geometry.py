@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..board import Board, leg_pairs
-from ..pieces import Legs
+from ..board import Board, Legs, leg_pairs
 from ..places import Move
 from ..problem import Problem
 from ..squares import Node, Square

@@ -3,16 +3,16 @@
 A tour makes legal moves, visits no square twice, and leaves none out.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from threading import Lock, Thread
 
 import numpy as np
 
-from ..board import Board, is_plane, leg_pairs, size_name
+from ..board import Board, is_plane, leg_pairs, piece_name, size_name
 from ..graph import LARGEST_GRAPH, graph_is_built
-from ..pieces import piece_name
 from ..places import Place
 from ..problem import Problem, ProblemLike, aim, as_problem, may_leave_out, node_name, shared_graph
 from ..squares import Node, Square, chess_name, is_chess_name, pair_name
@@ -107,6 +107,26 @@ def check_walk(problem: Problem, walk: Tour) -> Verdict:
     """Whether it makes only moves that the problem allows, and visits no square twice."""
     place, forbidden, one_way = problem.board or problem.graph, problem.forbidden, problem.one_way
     return verify(Problem(place, optional=True, forbidden=forbidden, one_way=one_way), walk)
+
+
+def check_walks(problems: Sequence[Problem], tours: Sequence[Tour], partitioned: bool) -> Verdict:
+    """Each against a problem of its own, and that they share out the squares."""
+    for number, verdict in enumerate(map(verify, problems, tours), 1):
+        if not verdict:
+            return replace(verdict, fault=f"in walk {number}, {verdict.fault}")
+    fault = partition_fault(problems, tours) if partitioned else None
+    return fault.verdict() if fault else Verdict(True, is_tour=True, walks=len(tours))
+
+
+def partition_fault(problems: Sequence[Problem], tours: Sequence[Tour]) -> Fault | None:
+    """A square of any of the problems that is not on exactly one walk."""
+    visits = Counter(node for tour in tours for node in tour)
+    for problem in problems:
+        for node in problem.board or problem.graph:
+            if visits[node] != 1:
+                where = f"{node_name(problem, node)} is on {visits[node] or 'none'} of them"
+                return Fault(f"the walks do not partition the squares: {where}", (node,))
+    return None
 
 
 def has_graph(problem: Problem) -> bool:

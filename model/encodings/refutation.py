@@ -34,8 +34,12 @@ def refute(network: Network, run: Run, *, host: Host) -> Refutation | None:
         )
     cuts: list[list[int]] = []
     for steps in _widening_steps(network):
-        encoding = Encoding(network, steps)
-        clauses = _within_limit(encoding.clauses(), run)
+        encoding, clauses, literals = Encoding(network, steps), [], 0
+        for clause in watched(encoding.clauses(), run):
+            clauses.append(clause)
+            literals += len(clause)
+            if literals > MOST_LITERALS:
+                raise LimitReached(f"a proof would start from more than {MOST_LITERALS:,} literals")
         [(cuts, lemmas)] = host("CaDiCaL", _search, encoding, clauses, cuts, run=run)
         if lemmas:
             return Refutation([nodes_of(network, cut) for cut in cuts], steps, lemmas)
@@ -92,16 +96,6 @@ def _widening_steps(network: Network) -> Iterator[list[int]]:
             steps = set(range(1, size + 1))
         yield sorted(steps)
         reach *= 3
-
-
-def _within_limit(clauses: Iterator[Clause], run: Run) -> list[Clause]:
-    kept, literals = [], 0
-    for clause in watched(clauses, run):
-        kept.append(clause)
-        literals += len(clause)
-        if literals > MOST_LITERALS:
-            raise LimitReached(f"a proof would start from more than {MOST_LITERALS:,} literals")
-    return kept
 
 
 def _is_satisfiable(cadical: Cadical, doing: str) -> bool:

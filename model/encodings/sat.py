@@ -8,7 +8,6 @@ mostly undirected edges, which spare the solver the two directions of every cycl
 import sys
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, count, islice
-from numbers import Integral
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from ..network.arrays import build_network, edge
 from ..problem import Problem
 from ..result import Outcome, Status
 from ..runtime.run import Run
-from ..values import plural, quoted
+from ..values import plural, quoted, whole_number
 from . import Host, outcome_of, tell
 
 Clause = Sequence[int]  # of literals: a variable from 1, negative for "not"
@@ -60,17 +59,14 @@ def sat(problem: Problem, run: Run, *, conflicts: int = sys.maxsize, host: Host)
 
 
 def _checked_options(run: Run) -> dict[str, int]:
+    options = {}
     for name, value in run.parameters.items():
         if name not in _OPTIONS:
             known = ", ".join(sorted(_OPTIONS))
             raise ValueError(f"sat has no parameter {quoted(name)}: choose from {known}")
-        least, most = _OPTIONS[name]
-        if not (isinstance(value, Integral) and least <= int(value) <= most):
-            raise ValueError(
-                f"the parameter {name} takes a whole number from {least} to {most:,}, "
-                f"not {quoted(value)}"
-            )
-    return {name: int(value) for name, value in run.parameters.items()}
+        number = int(value) if isinstance(value, bool) else value
+        options[name] = whole_number(number, f"the parameter {name}", *_OPTIONS[name])
+    return options
 
 
 def _search(

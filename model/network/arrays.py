@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..board import (
+    KNIGHT,
     Board,
     hole_cells,
     is_plane,
@@ -23,7 +24,6 @@ from ..board import (
     wrapped,
 )
 from ..graph import Graph
-from ..pieces import KNIGHT
 from ..places import Move
 from ..primitives import Honours
 from ..problem import (

@@ -119,8 +119,11 @@ def fewest_turns(network: Network, run: Run) -> int:
     ones, and the sum is taken in whole numbers. Squares that lie equally deep share their
     transfers, so the program does not grow with the board.
     """
+    assert network.problem.board
+    sides = np.array(network.problem.board.sides)
+    depths = np.minimum(network.squares, sides - 1 - network.squares)
     for depth in _DEPTHS:
-        classes = _depth_classes(network, depth)
+        classes = _compact(depths.clip(max=depth) @ (depth + 1) ** np.arange(len(sides)))
         nodes, counts = _kinds(network, classes, run)
         if (network.degrees[nodes].astype(np.int64) ** 2).sum() // 2 <= _MOST_CHOICES:
             break
@@ -138,13 +141,6 @@ def fewest_turns(network: Network, run: Run) -> int:
     for count, choices in kinds:
         total += count * min(_UNIT * choice.turn + _paid(choice, transfers) for choice in choices)
     return max(0, -(-total // _UNIT))
-
-
-def _depth_classes(network: Network, depth: int) -> Longs:
-    assert network.problem.board
-    sides, squares = np.array(network.problem.board.sides), network.squares
-    depths = np.minimum(squares, sides - 1 - squares).clip(max=depth)
-    return _compact(depths @ (depth + 1) ** np.arange(len(sides)))
 
 
 def _kinds(network: Network, classes: Longs, run: Run) -> tuple[Ints, Longs]:

@@ -1,7 +1,7 @@
 """A board's symmetries as the engines take them: permutations of node numbers."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
@@ -59,13 +59,10 @@ def symmetries_of(network: Network, run: Run | None = None) -> list[Ints]:
 
 
 def _keeps_demands(problem: Problem, board: Board, symmetry: Symmetry) -> bool:
-    def image(square: Square) -> Square:
-        return symmetry.image(square, far_corner(board))
-
     tips_layers = min(symmetry.order[-2:]) < len(board.sides) - 2
     if tips_layers and problem.symmetry in ("half", "quarter"):  # and with them the turn's axis
         return False
-    whole = lowered(problem)
+    whole, image = lowered(problem), partial(symmetry.image, far=far_corner(board))
     pinned = [node for node in (whole.start, whole.end, *whole.clues.values()) if node is not None]
     # Each is a set of groups of squares, whose order matters in a tuple.
     kept: list[tuple[type, Sequence[Sequence[Square]]]] = [

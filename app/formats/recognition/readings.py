@@ -13,11 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....model.board import (
+    KNIGHT,
     LONGEST_SIDE,
     Board,
     board_of,
     leaps,
     leg_pairs,
+    piece_name,
     shape_name,
 )
 from ....model.checker import Notation, Verdict, check_tour, verify
@@ -25,7 +27,6 @@ from ....model.checker.geometry import are_moves, cell_numbers
 from ....model.checker.partial import Steps
 from ....model.checker.tour_check import check_tours
 from ....model.checker.verdict import Fault
-from ....model.pieces import KNIGHT, piece_name
 from ....model.problem import Problem, given_steps, may_leave_out
 from ....model.squares import Square
 from ....model.tour import Tour, trail_of
