@@ -145,7 +145,8 @@ def test_the_problems_cover_the_table_and_have_tours_as_often_as_not():
 def with_demand(problem, name, value, part):
     """The problem as it would be if `Problem` had this keyword, which lowers to `part`."""
     state = vars(problem)
-    state[name], state["_parts"][name] = value, part
+    state[name] = state["_made"][name] = value
+    state["_parts"][name] = part
     state["_lowered"] = merged(list(state["_parts"].values()), problem.board)
     return problem
 
