@@ -160,8 +160,9 @@ class Run:
         self._timings[ended] += now - self._since
         if ended in _OFF_THE_CLOCK:
             self.deadline += now - self._since
-        if ended in _OFF_THE_CLOCK or phase in _OFF_THE_CLOCK:
-            self._cpu_seconds, self._cpu_since = self._own_cpu_seconds(), process_time()
+            self._cpu_since = process_time()
+        elif phase in _OFF_THE_CLOCK:
+            self._cpu_seconds = self._own_cpu_seconds()
         self._since, self._phase = now, phase
         return ended
 

@@ -242,11 +242,10 @@ class TwoFactorRepair:
         fits = all(path[step - 1] == node for step, node in pins(self.network).items())
         return path if fits else numbered(self.network, cycles[0][::-1])
 
-    def _new_model(self, size: int) -> list[Any]:
-        """Leave `cp` with so many literals, and no constraint."""
+    def _new_model(self, size: int) -> None:
+        """Leave `cp` with so many literals. One by one, they would take a fifth of all the time."""
         self.cp = self.cp_model.CpModel()
-        boolean = self.cp_model.Domain(0, 1)  # `new_bool_var` would make one for each literal
-        return [self.cp.new_int_var_from_domain(boolean, "") for _ in range(size)]
+        self.cp.proto.merge_text_format("variables {domain: [0, 1]}" * size)
 
     def _solution(self, parameters: Parameters) -> Values | None:
         answer = run_solver(self.cp, self.run, parameters)
@@ -261,10 +260,13 @@ class TwoFactorRepair:
             moves, kept = circuit.edges, circuit.find(np.array(list(self.kept)))
             if NONE in kept:
                 return []
-            made = self._new_model(len(moves))
-            self.cp.add_bool_and([made[move] for move in kept])
+            self._new_model(len(moves))
+            _demand(self.cp.proto.constraints, kept.tolist(), [])
             for edges, wanted in watched(circuit.quotas(), self.run):
-                self.cp.add(self.cp_model.LinearExpr.sum([made[move] for move in edges]) == wanted)
+                linear = self.cp.proto.constraints.add().linear
+                linear.vars.extend(edges)
+                linear.coeffs.extend([1] * len(edges))
+                linear.domain.extend([wanted, wanted])
         effort = {"max_deterministic_time": network.size * _TWO_FACTOR_EFFORT}
         values = self._solution({**BARE, "use_ls_only": True, "random_seed": self.seed, **effort})
         return [] if values is None else cycles_in(moves[values == 1].tolist())
