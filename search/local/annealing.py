@@ -127,7 +127,7 @@ def _demanded_rows(network: Network) -> list[Row]:
 
 def _implied_orders(rows: list[Row]) -> Iterator[Row]:
     """Along a chain of precedences. They tell a misplaced square which way to go."""
-    after = {}
+    after: dict[Variable, Variable] = {}
     for terms, ranges, offset, *_ in rows:
         if sorted(terms.values()) == [-1, 1] and {v.kind for v in terms} == {"step"} and not offset:
             a, b = sorted(terms, key=terms.__getitem__)
