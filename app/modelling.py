@@ -309,6 +309,7 @@ class Snapshot:
         self.model, self.problem, self.partitioned = model, model.problem, model._partitioned
         self.formulation = formulation = model._formulation.copy(Run())
         self.size = len(formulation.cp.proto.variables)  # the rest are not the modeller's
+        formulation.mend_reservoirs()
         self.backend = "cpsat-hinted" if model._hinted else "cpsat"
         self.ours: ModuleType | None = None  # our searches, if they may help
         self.helper: str | None = None  # the latest of them to propose a tour

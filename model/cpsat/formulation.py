@@ -111,6 +111,15 @@ class Formulation:
         for index in watched(span, self.circuit.run):
             constraints[index].copy_from(empty)
 
+    def mend_reservoirs(self) -> None:
+        """CP-SAT's own check of a solution misreads a negated active literal, and aborts."""
+        for constraint in list(self.cp.proto.constraints):
+            actives = constraint.reservoir.active_literals if constraint.has_reservoir() else []
+            for k in (k for k in range(len(actives)) if actives[k] < 0):
+                negated = self.cp.get_bool_var_from_proto_index(~actives[k])
+                self.cp.add_exactly_one([negated, active := self.cp.new_bool_var("active")])
+                actives[k] = active.index
+
     def drop_objective(self) -> None:
         self.cp.clear_objective()
         self.objective = None

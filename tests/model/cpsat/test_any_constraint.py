@@ -103,10 +103,23 @@ PROBLEMS = [
 ]
 
 
+def with_plain_actives(cp):
+    """Plain CP-SAT too may abort on a reservoir's negated literal, so it gets an equal variable."""
+    twin = cp_model.CpModel()
+    twin.proto.copy_from(cp.proto)
+    for constraint in list(twin.proto.constraints):
+        actives = constraint.reservoir.active_literals if constraint.has_reservoir() else []
+        for k, index in enumerate(list(actives)):
+            equal, given = twin.new_bool_var(""), max(index, ~index)
+            twin.add(twin.get_bool_var_from_proto_index(given) == (equal if index >= 0 else ~equal))
+            actives[k] = equal.index
+    return twin
+
+
 def agree(model, seed):
     solver = cp_model.CpSolver()
     solver.parameters.num_workers = 1
-    is_possible = solver.solve(model.cp) == cp_model.OPTIMAL
+    is_possible = solver.solve(with_plain_actives(model.cp)) == cp_model.OPTIMAL
     for backend in "cpsat", "auto":
         result = model.solve(backend=backend, seed=seed)
         assert result.status == ("found" if is_possible else "impossible")
