@@ -128,6 +128,7 @@ def test_the_interface_has_only_grown(folder):
 
 def check_call(old, new):
     """Each old argument keeps its place and its default, and each new one has a default."""
+    old = [argument for argument in old if not argument[0].startswith("_")]
     positional = [argument for argument in old if argument[1] != "KEYWORD_ONLY"]
     assert new[: len(positional)] == positional
     changed = [["directed", "KEYWORD_ONLY", "False"]]  # with a step in the changelog

@@ -5,10 +5,12 @@ way. `TwoFactorRepair` makes a large tour, by merging the cycles of a two-factor
 CP-SAT makes every choice of a move in both.
 """
 
+import heapq
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -33,7 +35,7 @@ _WINDOW_PARAMETERS = {**BARE, "max_number_of_conflicts": 1000}
 _TWO_FACTOR_EFFORT = 1e-3
 _LOADING_EFFORT = 1.5e-6  # for each variable and constraint; to begin at all is like 1,000 more
 _SMALLEST, _LEAST_EFFORT = 8, 0.03  # a window's nodes, and its deterministic seconds
-_NEAR = 8  # in a dense graph, a window grows by so many of a node's moves, and by the tour's own
+_NEAR = 8  # moves of a node
 
 
 def nearest(seeds: list[int], size: int, moves_of: Moves) -> list[int]:
@@ -137,9 +139,11 @@ class Windows:
     def _search(self, kind: Kind, values: Values, effort: float) -> tuple[Values, float]:
         """The solution after one window, and the effort that it took."""
         model, run = self.formulation.copy(self.run), self.run
-        window = self._window(kind, _cycles(self.random.choice(model.walks), values)[0].tolist())
+        near = {walk: self._near(walk, values) for walk in model.walks}
+        chosen = self.random.choice(model.walks)
+        window = self._window(kind, _cycles(chosen, values)[0].tolist(), near[chosen])
         for walk in model.walks:
-            _confine(walk, values, window, kind.may_reverse)
+            _confine(walk, values, window, near[walk], kind.may_reverse)
         model.hint_solution(Answer(values))
         before = statistics(run).get("deterministic_time", 0)
         settings = {**kind.settings, "max_deterministic_time": effort}
@@ -152,19 +156,36 @@ class Windows:
         cost += _LOADING_EFFORT * (1000 + len(values) + len(model.cp.proto.constraints))
         return values if answer.values is None else answer.values[: len(values)], cost
 
-    def _window(self, kind: Kind, cycle: list[int]) -> list[int]:
+    def _window(self, kind: Kind, cycle: list[int], near: Moves) -> list[int]:
         """Where the cycle has been searched least."""
         at = cycle.index(min(cycle, key=lambda v: self.searched[v] + 2 * self.random.random()))
         reach = int(kind.size ** self.random.random() / 2) if kind.along else 0
-        network, onward = self.formulation.network, dict(pairwise(cycle))
-
-        def near(node: int) -> list[int]:
-            moves = network.moves_of(node).tolist() if node < network.size else []
-            return [*{onward.get(node, node), *self.random.sample(moves, min(_NEAR, len(moves)))}]
-
         window = nearest(cycle[max(0, at - reach) : at + reach + 1], round(kind.size), near)
         self.searched.update(window)
         return window
+
+    def _near(self, walk: Formulation, values: Values) -> Moves:
+        """The moves of a node: in a dense graph, only its cheapest and those that it has now."""
+        circuit, edges = walk.circuit, vars(walk.circuit).get("edges", {})
+        beside = defaultdict(list)
+        for tail, head in circuit.pairs[values[circuit.indices] == 1].tolist():
+            beside[tail].append(head)
+            beside[head].append(tail)
+
+        def cost(node: int, to: int) -> float:
+            literals = {circuit.arcs[node, to].index}
+            literals |= {edges[edge(node, to)].index} if edges else set()
+            return sum(self.costs.get(index, 0) for index in literals) + self.random.random()
+
+        @cache
+        def near(node: int) -> list[int]:
+            moves = walk.network.moves_of(node).tolist() if node < circuit.hub else []
+            if len(moves) > _NEAR:
+                allowed = (to for to in moves if (node, to) in circuit.arcs)
+                moves = heapq.nsmallest(_NEAR, allowed, key=partial(cost, node))
+            return [*{*moves, *beside[node]}]
+
+        return near
 
 
 def _cycles(walk: Formulation, values: Values) -> list[Ints]:
@@ -173,7 +194,9 @@ def _cycles(walk: Formulation, values: Values) -> list[Ints]:
     return sorted(cycles_along({tail: head for tail, head in taken if tail != head}), key=len)
 
 
-def _confine(walk: Formulation, values: Values, window: list[int], may_reverse: bool) -> None:
+def _confine(
+    walk: Formulation, values: Values, window: list[int], near: Moves, may_reverse: bool
+) -> None:
     """Let a copy of a model change only those moves of this walk that lie within the window."""
     circuit, network, constraints = walk.circuit, walk.network, walk.cp.proto.constraints
     cycles, stretches = _cycles(walk, values), []
@@ -197,8 +220,8 @@ def _confine(walk: Formulation, values: Values, window: list[int], may_reverse: 
     stretches += list(np.intersect1d(left_out, window).reshape(-1, 1))
 
     def moves_of(node: int) -> list[int]:
-        heads = range(network.size) if node == network.hub else network.moves_of(node).tolist()
-        return [to for to in (*heads, network.hub, node) if (node, to) in circuit.arcs]
+        heads = range(network.size) if node == network.hub else near(node)
+        return [to for to in {*heads, network.hub, node} if (node, to) in circuit.arcs]
 
     arcs = contracted(stretches, moves_of)
     free = {arc: circuit.arcs[arc].index for arc in arcs if arc not in literals}

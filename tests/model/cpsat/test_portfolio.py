@@ -175,3 +175,15 @@ def test_auto_meets_one_sum_in_every_row():
     result = model.solve(backend="auto")
     sums = [sum(k for k, s in enumerate(result.tour, 1) if s[0] == row) for row in range(8)]
     assert (sums, result.backend) == ([260] * 8, "magic+cpsat")
+
+
+def test_windows_in_a_dense_graph_keep_to_cheap_moves_and_so_come_close_with_little_effort():
+    rng, graph = random.Random(0), nx.complete_graph(50)
+    points = [complex(rng.randrange(1000), rng.randrange(1000)) for _ in graph]
+    for a, b in graph.edges:
+        graph.edges[a, b]["weight"] = round(abs(points[a] - points[b]))
+    problem = kt.Problem(graph, closed=True, minimize="weight")
+    formulation, windows, run = windows_on(kt.TourModel(problem), 0)
+    for answer in islice(windows.improve(1), 8):
+        formulation.hear(answer, run)
+    assert formulation.value() < 1.15 * kt.solve(problem, backend="costs").bound
