@@ -15,9 +15,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model.circuit import Mask
 from ...model.network import NONE, Ints, Longs
 from ...model.network.arrays import firsts
-from ...model.quotient import Mask, Quotient
+from ...model.quotient import Quotient
 from ...model.runtime.run import LimitReached, Run
 from .order import WIDEST, Order, symmetric_after, widest_frontier
 
