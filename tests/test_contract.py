@@ -135,7 +135,7 @@ def test_every_verb_is_right_or_refuses(combination, seed, tmp_path):
 
 def test_the_problems_cover_the_table_and_have_tours_as_often_as_not():
     assert set(MEANINGS) == set(TERMS)
-    assert list(inspect.signature(kt.Problem).parameters) == ["board", *DEMANDS]
+    assert list(inspect.signature(kt.Problem).parameters) == ["board", *DEMANDS, "weight"]
     problems = {combination: drawn(combination, 0) for combination in COMBINATIONS}
     assert all(any(solutions(p) for c in problems if t in c for p in problems[c]) for t in TERMS)
     toured = [bool(solutions(problem)) for some in problems.values() for problem in some]
