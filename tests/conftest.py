@@ -1,4 +1,5 @@
 import gc
+import signal
 import sysconfig
 from pathlib import Path
 from types import SimpleNamespace
@@ -46,6 +47,7 @@ def compiled(request):
 
 
 @pytest.fixture(autouse=True)
-def _no_collector_callbacks():
-    """Hypothesis leaves one behind, and a Ctrl-C that falls into it is swallowed."""
+def _ctrl_c_raises():
+    """Hypothesis leaves a callback that swallows it, and a plain `CpSolver` makes it fatal."""
     gc.callbacks.clear()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
