@@ -12,8 +12,8 @@ from ..model.result import Result
 from ..model.tour import Tour
 from ..model.values import quoted
 from .files import FilePath, atomic_file, suffix_of
-from .formats.board_formats import GRAPH_SUFFIXES
 from .formats.exports import EXPORTS, export_text
+from .formats.graphs import GRAPH_SUFFIXES
 from .formats.tour_writers import check_format, json_text, npy_bytes, tour_text
 
 FormatName = Literal[

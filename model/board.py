@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from .grid import HOLE, LARGEST_PRINTED, grid_text
 from .shown import Shown
 from .squares import Square, SquareLike, bare_name, parse_square
-from .values import quoted, whole_number
+from .values import plural, quoted, whole_number
 
 Legs = tuple[int, int]  # the shorter first
 Leaper = str | Sequence[int] | Collection[str | Sequence[int]]  # as users give a piece
@@ -211,6 +211,13 @@ def size_name(board: Board) -> str:
 def shape_name(board: Board) -> str:
     """As `8x8`, `4x4x4` or `6x6 torus`."""
     return f"{size_name(board)} {board.wrap}" if board.wrap else size_name(board)
+
+
+def full_name(board: Board) -> str:
+    """As `8x8 with 2 holes for the king`."""
+    holes = f" with {plural(len(board.holes), 'hole')}" if board.holes else ""
+    piece = "" if board.leaper == KNIGHT else f" for the {piece_name(leg_pairs(board))}"
+    return f"{shape_name(board)}{holes}{piece}"
 
 
 def inside(board: Board, value: Any, what: str) -> Square:

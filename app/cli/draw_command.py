@@ -10,15 +10,16 @@ from ...model.checker.tour_check import check_walk
 from ...model.problem import Problem
 from ...model.result import Result, Status
 from ...model.values import plural
-from ..formats.board_formats import GRAPH_SUFFIXES
+from ..files import suffix_of
 from ..formats.exports import is_export
 from ..formats.graph_tables import is_edge_list
+from ..formats.graphs import GRAPH_SUFFIXES
 from ..formats.header import HEADER, has_board
 from ..formats.json_format import our_objects, problem_from_data, tour_from_data
 from ..formats.problems import parse_problems
 from ..formats.recognition.readings import ReadTour, Setting, amended, mistrust
 from ..formats.text import blaming, read_text
-from ..formats.tours import is_array, parse_tours, tours_in
+from ..formats.tours import parse_tours, tours_in
 from ..pictures.drawing import PICTURE_FORMATS, picture_bytes
 from .options import ProblemOptions, format_option, output_option, problem_options, single_option
 from .terminal import destinations, output_formats, remark
@@ -95,7 +96,7 @@ def _content(file: str, setting: Setting, options: ProblemOptions) -> Content:
     if (is_stated and not setting.problem) or is_size or is_export(file):
         return options.problem(file)
     with blaming(file):
-        if is_array(file) or setting.problem or setting.layout:
+        if suffix_of(file) == "npy" or setting.problem or setting.layout:
             return [amended(tour, options.applied_to) for tour in tours_in(file, setting)]
         text = read_text(file)
         header = HEADER.search(text)

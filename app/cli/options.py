@@ -18,7 +18,7 @@ from ...model.demands import DEMANDS, About, Demand
 from ...model.graph import WEIGHT_NAME
 from ...model.problem import Problem, with_words
 from ...model.values import quoted
-from ..formats.board_formats import BOARD_FORMATS, Asked, BoardFormat, only_problem, refuse_unmet
+from ..formats.graphs import BOARD_FORMATS, Asked, BoardFormat, only_problem, refuse_unmet
 
 Command = Callable[..., Any]
 

@@ -27,9 +27,9 @@ from ...model.runtime.run import Run
 from ...model.symmetries import Symmetry, board_symmetries
 from ...model.tour import step_grid
 from ...model.values import plural, printable
-from ..formats.board_formats import GRAPH_SUFFIXES
 from ..formats.certificates import Checked, checked_certificate
 from ..formats.exports import is_export
+from ..formats.graphs import GRAPH_SUFFIXES
 from ..formats.json_format import json_value
 from ..formats.recognition import readings
 from ..formats.recognition.readings import LAYOUTS, ReadTour, Setting, given_setting, place_name

@@ -13,8 +13,7 @@ from ...model.checker import Notation
 from ...model.problem import Problem
 from ...model.squares import Node, pair_name
 from ...model.values import quoted
-from .board_formats import Asked
-from .edges import Edges, check_size, columns_of, graph_problem
+from .graphs import Asked, Edges, check_size, columns_of, graph_problem
 from .recognition.layouts import coordinate_readings, number_readings
 from .recognition.readings import Reading, Setting, best, flawed, walk
 

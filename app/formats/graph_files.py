@@ -24,8 +24,7 @@ from ...model.problem import Problem, unhonoured, unlisted
 from ...model.runtime.run import Run
 from ...model.tour import PIECE
 from ...model.values import quoted
-from .board_formats import Asked
-from .edges import NUMBER, Edges, check_size, columns_of, graph_problem
+from .graphs import NUMBER, Asked, Edges, check_size, columns_of, graph_problem
 from .text import check_depth
 from .tour_writers import BRIDGE, lines
 

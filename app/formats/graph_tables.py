@@ -18,9 +18,8 @@ from numpy.typing import NDArray
 
 from ...model.problem import Problem
 from ...model.values import quoted
-from .board_formats import TOP, Asked
-from .edges import COUNT, NUMBER, Edges, check_size, columns_of, graph_problem, numbers_in
-from .text import check_depth
+from .graphs import COUNT, NUMBER, Asked, Edges, check_size, columns_of, graph_problem, numbers_in
+from .text import TOP, check_depth
 
 Rows = list[list[str]]
 

@@ -22,16 +22,16 @@ from ...model.runtime.memory import collector_paused
 from ...model.squares import Square, bare_name, pair_name
 from ...model.values import quoted
 from ..files import FilePath
-from . import board_formats, graph_files
-from .board_formats import GRAPH_FORMATS, GRAPH_SUFFIXES, TOP, Asked, BoardFormat, signed_format
+from . import graph_files, graphs
 from .exports import exported_problem
 from .graph_tables import is_adjacency, is_edge_list, is_matrix, table_rows
+from .graphs import GRAPH_FORMATS, GRAPH_SUFFIXES, Asked, BoardFormat, signed_format
 from .header import HEADER, has_board, header_line, stated_problem
 from .json_format import our_objects, problem_data, problem_from_data
 from .recognition import grids
 from .recognition.grids import Table, filled, mark_name, mark_of, whole
 from .recognition.scanner import NUMBER, Line, Row, is_markup, page_text, scan
-from .text import VERSION, blaming, check_version, read_text
+from .text import TOP, VERSION, blaming, check_version, read_text
 
 _TABLES = {"edges": "an edge list", "matrix": "an adjacency matrix", "board": "a board"}
 # DOT, Pajek, GEXF, digraph6 and networkx's JSON
@@ -79,7 +79,7 @@ def read_problem(
         (11, (2, 2))
     """
     problems = read_problems(path, hole_mark, format, Asked(directed, weight))
-    return board_formats.only_problem(problems, path)
+    return graphs.only_problem(problems, path)
 
 
 def read_problems(
@@ -95,7 +95,7 @@ def read_problems(
             text, suffix = read_text(path), Path(path).suffix.lower()
             problems = parse_problems(text, hole_mark, asked, format, GRAPH_SUFFIXES.get(suffix))
         for problem in problems:
-            board_formats.refuse_unmet(asked, problem)
+            graphs.refuse_unmet(asked, problem)
     return problems
 
 

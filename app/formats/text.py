@@ -15,6 +15,7 @@ from ..files import FilePath
 VERSION = 1  # of our board files and our JSON
 MOST_BYTES = 64_000_000
 MOST_LINES = 4_200_000  # a 2000x2000 tour at one square a line
+TOP = 100_000  # characters that show what a file is
 DEEPEST = 20  # brackets within brackets
 
 # The decoder logs a warning for an empty or a binary file, of which we have our own to say.

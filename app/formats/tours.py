@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from math import prod
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,10 +22,10 @@ from ...model.problem import Problem, ProblemLike, as_problem, node_name
 from ...model.squares import pair_name
 from ...model.tour import PIECE, Tour, Trail
 from ...model.values import as_list, printable, quoted
-from ..files import FilePath
+from ..files import FilePath, suffix_of
 from .asp import answer_sets
-from .board_formats import signed_format
 from .graph_files import listed_tours, without_bridge
+from .graphs import signed_format
 from .header import HEADER, has_board, stated_problem
 from .json_format import Data, our_objects, problem_from_data, tour_from_data
 from .recognition import layouts, readings
@@ -76,7 +75,7 @@ def read_tours(
 
 
 def tours_in(path: FilePath, setting: Setting) -> list[ReadTour]:
-    if is_array(path):
+    if suffix_of(path) == "npy":
         reading = _array_reading(path, setting)
         tours = [ReadTour(reading, setting.source)] if reading else []
     else:
@@ -85,10 +84,6 @@ def tours_in(path: FilePath, setting: Setting) -> list[ReadTour]:
         layout = f"as {setting.layout}" if setting.layout else "as a grid, names or coordinates"
         raise ValueError(f"found no tour {layout}; a board file goes after --board")
     return tours
-
-
-def is_array(path: FilePath) -> bool:
-    return Path(path).suffix.lower() == ".npy"
 
 
 def parse_tours(text: str, setting: Setting) -> list[ReadTour]:
@@ -241,10 +236,8 @@ def _lists_squares(array: NDArray[Any], setting: Setting) -> bool:
     if array.ndim != 2 or array.dtype.kind == "f":
         return False
     length, axes = array.shape
-    if axes == 2:
-        return not setting.board or len(setting.board.sides) == 2
-    fits = len(setting.board.sides) == axes if setting.board else 2 < axes <= MOST_SIDES
-    return fits and bool(array.max() < length)
+    fits = len(setting.board.sides) == axes if setting.board else 2 <= axes <= MOST_SIDES
+    return fits and (axes == 2 or bool(array.max() < length))
 
 
 def _long_reading(squares: NDArray[np.integer], setting: Setting) -> Reading:

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 
 from ...model.graph import adopted
 from ...model.problem import Problem
-from .board_formats import Asked
-from .edges import check_size, numbers_in
 from .graph_files import dimension_of, fixed_edges, tsplib_fields, word_of
+from .graphs import Asked, check_size, numbers_in
 
 Table = NDArray[Any]
 

@@ -12,16 +12,7 @@ from typing import Any, Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from ....model.board import (
-    KNIGHT,
-    LONGEST_SIDE,
-    Board,
-    board_of,
-    leaps,
-    leg_pairs,
-    piece_name,
-    shape_name,
-)
+from ....model.board import KNIGHT, LONGEST_SIDE, Board, board_of, full_name, leaps
 from ....model.checker import Notation, Verdict, check_tour, verify
 from ....model.checker.geometry import are_moves, cell_numbers
 from ....model.checker.partial import Steps
@@ -282,11 +273,8 @@ class ReadTour(Tour):
 
 
 def place_name(problem: Problem) -> str:
-    if not (board := problem.board):
-        return f"a graph of {plural(problem.size, 'node')}"
-    holes = f" with {plural(len(board.holes), 'hole')}" if board.holes else ""
-    piece = "" if (legs := leg_pairs(board)) == (KNIGHT,) else f" for the {piece_name(legs)}"
-    return f"{shape_name(board)}{holes}{piece}"
+    board = problem.board
+    return full_name(board) if board else f"a graph of {plural(problem.size, 'node')}"
 
 
 def _numbered(cycle: Reading) -> Reading:

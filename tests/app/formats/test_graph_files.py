@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import knightstour as kt
-from knightstour.app.formats.board_formats import Asked
+from knightstour.app.formats.graphs import Asked
 from knightstour.app.formats.problems import read_problems
 
 ROADS = [("Ely", "York", 4), ("York", "Bath", 2.5), ("Bath", "Hull", 7), ("Hull", "Ely", 1)]

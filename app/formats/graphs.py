@@ -1,10 +1,10 @@
-"""From the edges of any file to a problem: their direction and weights are decided here alone."""
+"""What graph formats share: their table, and the one place that decides direction and weights."""
 
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, compress
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 from unicodedata import normalize
 
 from ...model.graph import LARGEST_GRAPH, WEIGHT_NAME, Graph, adopted, is_amount, weight_rank
@@ -12,8 +12,8 @@ from ...model.places import Move
 from ...model.problem import Problem
 from ...model.squares import Node
 from ...model.values import quoted
-from .board_formats import Asked
-from .text import MOST_LINES
+from ..files import FilePath
+from .text import MOST_LINES, TOP, file_name
 
 Columns = dict[str, Sequence[Any]]  # by name, a value for each edge
 
@@ -25,6 +25,71 @@ _KINDS = {"directed": True, "undirected": False, "mutual": False}
 _ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _ONE_WAY = re.compile(r"(?i)(is.?)?(directed|one.?way)")
 _OF_DIRECTION = re.compile(r"(?i)direct|^dir$|(one|two|both).?way|revers|symmetric")
+
+BoardFormat = Literal[
+    "board", "edges", "matrix", "adjacency", "mtx", "graph6", "graphml", "gml", "dimacs",
+    "hcp", "tsp", "asp",
+]  # fmt: skip
+BOARD_FORMATS = get_args(BoardFormat)
+
+
+class Asked(NamedTuple):
+    """What the user says of a graph's edges. None leaves it to the file."""
+
+    directed: bool | None = None
+    weight: str | None = None
+
+
+class GraphFormat(NamedTuple):
+    suffixes: str
+    reader: str  # takes the text and `Asked`, and returns a list of problems
+    sign: str = ""  # a pattern that only this format has near its top; it outranks a suffix
+
+
+GRAPH_FORMATS: dict[BoardFormat, GraphFormat] = {
+    "edges": GraphFormat(".edges .edgelist", "graph_tables:edge_list"),
+    "matrix": GraphFormat("", "graph_tables:matrices"),
+    "adjacency": GraphFormat(".adjlist .adj .lst", "graph_tables:adjacency_lists"),
+    "mtx": GraphFormat(".mtx", "graph_files:matrix_market", "^%%MatrixMarket"),
+    "graph6": GraphFormat(".g6 .s6", "graph_files:graph6", "^>>(graph|sparse)6<<"),
+    "graphml": GraphFormat(".graphml", "graph_files:graphml", "<graphml"),
+    "gml": GraphFormat(".gml", "graph_files:gml", r"^[ \t]*+graph\s*+\["),
+    "tsp": GraphFormat(".tsp .atsp", "tsp:tsp", r"(?i)^[ \t]*+TYPE[ \t:]++A?TSP\b"),
+    "hcp": GraphFormat(".hcp", "graph_files:hcp", r"(?i)^[ \t]*+(?!TOUR_)\w+_SECTION[ \t:]*+$"),
+    "dimacs": GraphFormat(
+        ".col",
+        "graph_files:dimacs",
+        r"^[ \t]*+p([ \t]++[a-z]++([ \t]++\d++){2}|([ \t]++\d++){2}\s++(c.*+\s++)*+e\s)",
+    ),
+    "asp": GraphFormat("", "asp:instance", r"\b(size\([0-9, ]++|(edge|arc)\(.{3,999}?)\) *+\."),
+}
+GRAPH_SUFFIXES = {
+    suffix: name for name, format in GRAPH_FORMATS.items() for suffix in format.suffixes.split()
+}
+
+
+def signed_format(text: str) -> BoardFormat | None:
+    signs = ((name, format.sign) for name, format in GRAPH_FORMATS.items() if format.sign)
+    return next((name for name, sign in signs if re.search(sign, text[:TOP], re.M)), None)
+
+
+def only_problem(problems: list[Problem], path: FilePath) -> Problem:
+    if problems[1:]:
+        many = f"the file has {len(problems):,} graphs"
+        raise ValueError(f"{file_name(path)}: {many}: keep one, or give them all to compare")
+    return problems[0]
+
+
+def refuse_unmet(asked: Asked, problem: Problem) -> None:
+    """For boards, and for formats that leave no choice."""
+    if problem.board:
+        if asked != Asked():
+            raise ValueError("--directed, --undirected and --weight are for a graph file")
+    elif asked.directed not in (None, problem.graph.is_directed()):
+        has, option = ("no", "--directed") if asked.directed else ("a", "--undirected")
+        raise ValueError(f"this graph's edges have {has} direction: leave out {option}")
+    elif asked.weight not in (None, problem.graph.graph.get(WEIGHT_NAME, "weight")):
+        raise ValueError(f"this graph's edges have no {quoted(asked.weight)}: leave out --weight")
 
 
 class Edges(NamedTuple):
