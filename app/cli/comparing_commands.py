@@ -1,6 +1,5 @@
 """`knightstour compare` and `knightstour mark`"""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
@@ -31,69 +30,47 @@ from ..comparing.marking import mark
 from ..comparing.rows import holds_rows, read_rows
 from ..comparing.tables import Table
 from ..executor import open_executor
-from ..files import FilePath, check_path, suffix_of
+from ..files import suffix_of
 from ..parameters import parse_parameters, split_at_commas
-from .options import (
-    ProblemOptions,
-    all_starts_option,
-    output_option,
-    parameter_option,
-    problem_options,
-    program_options,
-    programs,
-    scheduler_option,
-    single_option,
-    typed_input,
-)
+from . import options as shared
+from .options import ProblemOptions, check_outputs, option, programs, typed_input, verb
 from .terminal import Exit, destination, progress_line, remark
 
 _NO_PROBLEMS = re.compile(r"(?i)\..*|readme.*|.*\.(md|html|jsonl|png|svg|pdf|tex|tour)")
-_time_limit_option = single_option(
-    "--time-limit", default=TIME_LIMIT, metavar="SECONDS", help="For each run; inf for none [10]."
+_time_limit_option = option(
+    "--time-limit SECONDS", "The limit for each run; inf for none.", TIME_LIMIT
 )
 
 
-@click.command("compare")
-@click.argument("boards", metavar="BOARD...", nargs=-1, required=True)
-@click.option(
-    "--backends",
-    "--backend",
-    multiple=True,
-    metavar="A,B",
-    help=f"Names, or your own as module:function, with any parameters as in "
-    f"cpsat[NAME=VALUE,NAME=VALUE] [{','.join(BACKENDS)}, or none beside --program].",
+@verb("compare BOARD...", "--backends --start --closed --seeds --time-limit --output", aims=True)
+@option(
+    "--backends --backend A,B...",
+    f"The back ends to run; by default {', '.join(BACKENDS)}. `solve --help` lists them all. "
+    "Give one its own parameters as in cpsat[KEY=VALUE,KEY=VALUE].",
 )
-@program_options
-@parameter_option
-@click.option("--log", is_flag=True, help="Show each solver's log as its run ends.")
-@all_starts_option
-@click.option("--random-starts", is_flag=True, help="Each seed draws a start.")
-@single_option("--random-holes", metavar="N|P%", help="Each seed draws holes, as 4, 5% or 0..20:4.")
-@single_option("--instances", type=int, metavar="N", help="Draws, each run with every seed.")
-@single_option("--seeds", type=click.IntRange(1), default=1, metavar="N", help="Seeds to run [1].")
-@single_option("--seed", default=0, metavar="N", help="The first seed [0].")
+@shared.program_option
+@shared.program_input_option
+@shared.parameter_option
+@option("--log", "Show each solver's log when its run ends.")
+@option("--all-starts", "Run from every square in turn.")
+@option("--random-starts", "Start on a random square for each seed.")
+@option("--random-holes N", "Remove random squares: 4, 5%, or a range such as 0..20:4.")
+@option("--instances N", "Draw N random problems, and run each with every seed.", type=int)
+@option("--seeds N", "Repeat every run with N seeds.", 1, type=click.IntRange(1))
+@option("--seed N", "The first seed.", 0)
 @_time_limit_option
-@single_option("--memory-limit", metavar="SIZE", help="For each run, as 4GB.")
-@single_option("--threads", default=1, metavar="N", help="Threads for each run [1].")
-@single_option("--workers", type=int, metavar="N", help="Processes that share the runs [1].")
-@scheduler_option
-@single_option("--save", metavar="FILE", help="Add each row to a JSON Lines file; resume from it.")
-@single_option("--keep", metavar="DIR", help="Keep the problems, tours, outputs and rows here.")
-@single_option(
-    "--format",
-    "chosen",
-    type=click.Choice(list(FORMATS)),
-    help="The form of the output [by the suffix of -o, or text].",
+@option("--memory-limit SIZE", "The limit for each run, such as 4GB.")
+@option("--threads N", "The number of threads for each run.", 1)
+@option("--workers N", "Make N runs side by side. Default: 1.", type=int)
+@shared.scheduler_option
+@option("--save FILE", "Add each run to this .jsonl file, and skip the runs that it has.")
+@option("--keep DIR", "Keep the problems, tours and results in this folder.")
+@shared.output_options("a file: .html, .csv, .json, .jsonl, .tex or .txt", list(FORMATS))
+@option(
+    "--plot KIND=FILE...",
+    f"Draw a plot as .png, .svg or .pdf. KIND is one of {', '.join(PLOT_KINDS)}.",
+    name="plots",
 )
-@output_option
-@click.option(
-    "--plot",
-    "plots",
-    multiple=True,
-    metavar="KIND=FILE",
-    help=f"Draw {', '.join(PLOT_KINDS)} as .png, .svg or .pdf. Repeatable.",
-)
-@problem_options(aims=True)
 def compare_command(
     boards: tuple[str, ...],
     options: ProblemOptions,
@@ -105,39 +82,35 @@ def compare_command(
     seed: int,
     seeds: int,
     scheduler: str | None,
-    chosen: str | None,
+    format: str | None,
     outputs: tuple[str, ...],
     plots: tuple[str, ...],
     **settings: Any,
 ) -> Exit:
-    """Run back ends on the same problems, side by side.
+    """Run back ends on the same problems, and tabulate the results.
 
-    BOARD is a size, a range of sizes (5..9, 6..20:2, 3x4..3x12), a file, which may hold many
-    graphs, a folder of files, or `suite`, a built-in mix of easy, hard and impossible problems.
-    Files of saved rows are shown with no run. -o takes .html, .csv, .json, .jsonl, .tex or .txt.
+    A back end is a solver or a search that finds tours. BOARD is a size (8x8), a range of sizes
+    (5..9, 6..20:2, 3x4..3x12), a file of boards or graphs, a folder of such files, or `suite`, a
+    built-in mix of easy, hard and impossible problems. A file from --save is shown, and not rerun.
 
-    \b
-    knightstour compare 6x6 --all-starts --backends dfs,static,cpsat
-    knightstour compare suite --save rows.jsonl -o report.html
-    knightstour compare rows.jsonl -o table.tex --plot profile=profile.pdf
-    knightstour compare 8 --backends 'cpsat,cpsat[symmetry_level=0]' --format statistics
+    knightstour compare 5x5 --start a1 --backends dfs,warnsdorff,cpsat
+    knightstour compare 6..12:2 --closed --backends auto,cpsat -o report.html
     """
     varied_starts = settings["all_starts"] or settings["random_starts"]
-    formats = _formats(outputs, chosen)
+    formats = _formats(outputs, format)
     is_saved = any(Path(word).is_file() and holds_rows(word) for word in boards)
     pictures = dict(_picture(text, varied_starts or is_saved) for text in plots)
     if (save := settings["save"]) == "-":
         raise ValueError("--save needs a file; --format jsonl prints the rows")
-    rows_file = save or Path(settings["keep"] or os.devnull, "rows.jsonl")
-    _check_outputs([*formats, *pictures], [*_files(boards), rows_file])
+    rows_file = save or (settings["keep"] and str(Path(settings["keep"], "rows.jsonl")))
+    check_outputs({"files": _files(boards), "outputs": outputs, "plots": plots, "save": rows_file})
     if is_saved:
         context = click.get_current_context()
-        for option in context.command.params:
-            is_given = context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
-            if is_given and option.name not in ("boards", "chosen", "outputs", "plots"):
-                raise ValueError(f"saved rows are shown with no run: leave out {option.opts[0]}")
+        for each in context.command.params:
+            is_given = context.get_parameter_source(str(each.name)) is ParameterSource.COMMANDLINE
+            if is_given and each.name not in ("boards", "format", "outputs", "plots"):
+                raise ValueError(f"saved rows are shown with no run: leave out {each.opts[0]}")
         return _show(Comparison(read_rows(*boards)), formats, pictures)
-    given = parse_parameters(parameters)
     problems = _read_boards(boards, options, varied_starts)
     if "anytime" in pictures.values() and not any(aim(each.problem) for each in problems):
         raise ValueError("anytime plots values, so it needs --minimize or --longest")
@@ -151,7 +124,7 @@ def compare_command(
                 compared if backends or program_words else BACKENDS,
                 seeds=range(seed, seed + seeds),
                 executor=executor,
-                parameters=given,
+                parameters=parse_parameters(parameters),
                 log=remark if log else False,
                 progress=progress,
                 **settings,
@@ -161,38 +134,32 @@ def compare_command(
     return _show(comparison, formats, pictures)
 
 
-@click.command("mark")
-@click.argument("boards", metavar="BOARD...", nargs=-1, required=True)
-@click.option("--submissions", multiple=True, required=True, metavar="DIRS", help="As 'class/*'.")
-@single_option("--build", metavar="COMMAND", help="Runs once in each folder, as make.")
-@single_option("--run", required=True, metavar="COMMAND", help="Runs there for each case.")
-@single_option("--input", default="", metavar="TEXT", help="Its standard input, as '{row} {col}'.")
-@click.option("--no-tour", multiple=True, metavar="WORDS", help="More words for 'no tour'.")
-@all_starts_option
+@verb("mark BOARD...", "--submissions --build --run --input --all-starts --time-limit --output")
+@option("--submissions DIRS...", "The students' folders, as in 'class/*'.", required=True)
+@option("--build COMMAND", "The command that builds a program in its folder, such as make.")
+@option("--run COMMAND", "The command that runs a program in its folder.", required=True)
+@option("--input TEXT", "Its standard input, as in '{row} {col}'.", "", type=typed_input)
+@option("--no-tour WORDS...", "Your course's own words for 'there is no tour'.")
+@option("--all-starts", "Run each program from every start square.")
 @_time_limit_option
-@click.option("-o", "--output", multiple=True, metavar="FILE", help="Write .csv or .html.")
-@single_option("--keep", metavar="DIR", help="Write a private page for each submission here.")
-@problem_options()
+@option("-o --output FILE...", "Write the grades to a .csv or .html file.")
+@option("--keep DIR", "Write a page of feedback for each student in this folder.")
 def mark_command(boards: tuple[str, ...], options: ProblemOptions, **settings: Any) -> None:
-    """Mark a class's programs. They run with your rights.
+    """Run a class's programs, and mark their answers.
 
-    \b
-    knightstour mark 5x5 --all-starts --submissions 'class/*' --build make --run ./tour \\
-        --input '{row} {col}' -o grades.csv -o marks.html --keep feedback
+    BOARD is a size (5x5), a range of sizes (5..8) or a board file. In a command or the input,
+    {rows} and {cols} stand for the size, and {row} and {col} for the start, counted from 0.
+    The programs run with your rights, so use a container or a spare account.
+
+    knightstour mark 5x5 --submissions 'class/*' --run 'python3 tour.py'
+    knightstour mark 5x5 --all-starts --submissions 'class/*' --build make \\
+        --run ./tour --input '{row} {col}' -o grades.csv --keep feedback
     """
-    _check_outputs(settings["output"], list(_files(boards)))
+    check_outputs({"files": _files(boards), "output": settings["output"]})
     problems = _read_boards(boards, options, settings["all_starts"])
-    text = typed_input(settings.pop("input"))
     with progress_line() as progress:
-        grades = mark(problems, input=text, progress=progress, **settings)
+        grades = mark(problems, progress=progress, **settings)
     click.echo(Table({name: str(cell) for name, cell in each.items()} for each in grades))
-
-
-def _check_outputs(paths: Iterable[str], taken: list[FilePath]) -> None:
-    for path in (path for path in paths if path != "-"):
-        check_path(path)  # a mistyped folder should show before the runs, and not after them
-        if os.path.realpath(path) in map(os.path.realpath, taken):
-            raise ValueError(f"{quoted(path)} holds problems or saved rows: write to another file")
 
 
 def _show(comparison: Comparison, formats: dict[str, str], pictures: dict[str, Any]) -> Exit:

@@ -7,9 +7,8 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import chain, product
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-import click
 import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
@@ -27,8 +26,8 @@ from ...model.values import plural, printable, whole_number
 from ..counting.listing import LISTING_BACKENDS, Listing
 from ..formats.tour_writers import TOUR_FORMATS, board_line, check_format, tour_text
 from . import options as shared
-from .options import ProblemOptions, convention, edge_words, single_option
-from .terminal import Exit, Formats, destinations, output_formats, progress_line, remark
+from .options import ProblemOptions, edge_words, option, verb
+from .terminal import Exit, Formats, Streams, destinations, output_formats, progress_line, remark
 
 _TITLE = b"Tour "
 _UNTITLED = ("json", "tour")  # other programs read these, and each tour stands by itself
@@ -36,24 +35,25 @@ _PIECE = 1 << 20  # bytes at a time
 _WRITTEN = 1
 _MOST_LENGTHS = 64  # of walks whose blank boards are kept
 
-Streams = list[tuple[BinaryIO, str]]  # each with its format
 Bytes = NDArray[np.uint8]
 Indices = NDArray[np.uint32]
 
+_distinct_option = option("--distinct", "Treat a tour's rotations, reflections and reverse as one.")
+_memory_option = option("--memory-limit SIZE", "Use the disk beyond this much, such as 4GB.")
+_tours_options = shared.output_options("the tours to a file, such as .txt or .json", TOUR_FORMATS)
 
-@click.command("count", short_help="Count the tours exactly.")
-@click.argument("board")
-@shared.problem_options()
-@shared.distinct_option
-@shared.all_starts_option
+
+@verb("count BOARD", "--start --end --closed --distinct --all-starts --time-limit --output")
+@_distinct_option
+@option("--all-starts", "Give a count for each start square.")
 @shared.time_limit_option
-@shared.memory_limit_option
+@_memory_option
 @shared.workers_option
-@single_option("--checkpoint", metavar="FILE", help="Save and resume here [in your cache folder].")
-@click.option("--no-checkpoint", is_flag=True, help="Neither save nor resume.")
-@single_option("--parts", type=int, metavar="N", help="Split the count into independent parts.")
+@option("--checkpoint FILE", "Save the progress here, and not in your cache folder.")
+@option("--no-checkpoint", "Neither save the progress nor resume from it.")
+@option("--parts N", "Split the count into N independent parts.", type=int)
 @shared.scheduler_option
-@shared.output_option
+@shared.output_options("the count to a file")
 def count_command(
     board: str,
     options: ProblemOptions,
@@ -66,11 +66,14 @@ def count_command(
     scheduler: str | None,
     outputs: tuple[str, ...],
     **settings: Any,
-) -> Exit:
-    """Count the tours of BOARD, a size such as 6x6 or a file, without visiting them.
+) -> None:
+    """Count the tours exactly.
 
-    A range of sizes, such as 3x4..3x40, gives a line for each. A count that is stopped resumes
-    when the same command is given again.
+    BOARD is a size (6x6), a range of sizes (3x4..3x40), or a file with a board or a graph. A count
+    that is stopped resumes when you give the same command again.
+
+    knightstour count 6x6 --closed
+    knightstour count 5x5 --all-starts
     """
     from ..counting.count import Counting  # loads the sweep, which `list` can spare
     from ..executor import open_executor
@@ -111,9 +114,20 @@ def count_command(
     if not sizes and not text.strip("0# \n") and (proof := Ladder(problem, Run()).climb()):
         remark(f"there is no tour: {proof.reason}{edge_words(problem)}")
     else:
-        is_cycle = is_free_cycle(problem) and not all_starts
-        remark(convention(is_cycle, distinct, is_directed(problem)) + edge_words(problem))
-    return Exit.DONE
+        remark(_convention(problem, distinct, all_starts) + edge_words(problem))
+
+
+def _convention(problem: Problem, distinct: bool, all_starts: bool = False) -> str:
+    """What counts as one tour."""
+    free_cycle = is_free_cycle(problem) and not all_starts
+    if distinct:
+        return "tours count once if they differ only by reversal, or by a symmetry of the problem"
+    if is_directed(problem):
+        counted = "cycle counts once" if free_cycle else "walk counts once"
+        return f"each {counted} for each direction in which it can be walked"
+    if free_cycle:
+        return "each cycle counts once, whatever its first square and direction"
+    return "each numbering counts, so a tour and its reverse are two"
 
 
 def _write_lines(
@@ -156,16 +170,13 @@ def _table(problem: Problem, counts: dict[Node, int]) -> str:
     return "\n\n".join("\n".join(line(*at, row) for row in range(board.rows)) for at in layers)
 
 
-@click.command("list", short_help="Write every tour, each one checked.")
-@click.argument("board")
-@shared.problem_options()
-@shared.distinct_option
-@single_option("--backend", default="auto", metavar="NAME", help=f"{', '.join(LISTING_BACKENDS)}.")
-@single_option("--limit", type=int, metavar="N", help="Stop after this many tours.")
-@shared.format_option(TOUR_FORMATS, "by the suffix of -o, or grid")
+@verb("list BOARD", "--start --end --closed --distinct --limit --output")
+@_distinct_option
+@option("--backend NAME", f"One of {', '.join(LISTING_BACKENDS)}; auto is fastest.", "auto")
+@option("--limit N", "Stop after N tours.", type=int)
 @shared.seed_option
 @shared.time_limit_option
-@shared.output_option
+@_tours_options
 def list_command(
     board: str,
     options: ProblemOptions,
@@ -176,9 +187,12 @@ def list_command(
     outputs: tuple[str, ...],
     **settings: Any,
 ) -> Exit:
-    """Write every tour of BOARD, a size such as 5x5 or a file, as it is found.
+    """Write every tour, as it is found.
 
-    The default back end is by far the fastest; the others list in the order of their search.
+    BOARD is a size (5x5), or a file with a board or a graph.
+
+    knightstour list 5x5 --start a1 -o tours.txt
+    knightstour list 6x6 --closed --limit 3 --format chess
     """
     problem = options.problem(board)
     formats = _tour_formats(problem, outputs, format)
@@ -203,19 +217,18 @@ def list_command(
                 stop = reached  # the tours so far are kept, in a file too
     if stop:
         raise type(stop)(f"{str(stop) or 'interrupted'} after {plural(tours.written, 'tour')}")
-    counted = convention(is_free_cycle(problem), distinct, is_directed(problem))
+    counted = _convention(problem, distinct)
     remark(f"{plural(tours.written, 'tour')}; {counted}{edge_words(problem)}")
     return Exit.DONE
 
 
-@click.command("sample", short_help="Draw tours uniformly at random.")
-@click.argument("board")
-@shared.problem_options()
-@single_option("--number", default=1, metavar="N", help="How many tours to draw [1].")
-@shared.format_option(TOUR_FORMATS, "by the suffix of -o, or grid")
-@shared.run_options
-@shared.memory_limit_option
-@shared.output_option
+@verb("sample BOARD", "--start --end --closed --number --seed --output")
+@option("--number N", "The number of tours to pick.", 1)
+@shared.time_limit_option
+@shared.seed_option
+@shared.workers_option
+@_memory_option
+@_tours_options
 def sample_command(
     board: str,
     options: ProblemOptions,
@@ -225,9 +238,13 @@ def sample_command(
     outputs: tuple[str, ...],
     **settings: Any,
 ) -> Exit:
-    """Draw tours of BOARD, a size such as 6x6 or a file: every tour is equally likely, each time.
+    """Pick tours at random, with every tour equally likely.
 
-    This takes about as long as counting them.
+    BOARD is a size (6x6), or a file with a board or a graph. Sampling takes about as long as
+    counting, and may pick a tour twice.
+
+    knightstour sample 6x6 --closed --seed 7
+    knightstour sample 5x5 --number 100 -o tours.json
     """
     from ..counting.count import sampled_paths  # loads the sweep, which `list` can spare
 

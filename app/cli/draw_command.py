@@ -21,30 +21,20 @@ from ..formats.recognition.readings import ReadTour, Setting, amended, mistrust
 from ..formats.text import blaming, read_text
 from ..formats.tours import parse_tours, tours_in
 from ..pictures.drawing import PICTURE_FORMATS, picture_bytes
-from .options import ProblemOptions, format_option, output_option, problem_options, single_option
+from .options import ProblemOptions, option, output_options, verb
 from .terminal import destinations, output_formats, remark
 from .verify_command import board_option, read_as_option, typed_setting
 
 Content = list[ReadTour] | Problem | Result
 
 
-@click.command("draw", short_help="Draw a tour, a board or a puzzle.")
-@click.argument("file")
-@output_option
-@format_option(PICTURE_FORMATS, "by the suffix of -o")
-@click.option("--numbers/--no-numbers", default=None, help="Number the steps [on small boards].")
-@single_option("--title", default="", metavar="TEXT", help="A caption below the board.")
-@single_option(
-    "--tour",
-    "which",
-    type=click.IntRange(1),
-    default=1,
-    metavar="N",
-    help="Which of the file's tours [1].",
-)
+@verb("draw FILE", "--output --title --numbers --board", aims=True)
+@output_options("the picture to a .svg, .png or .html file", PICTURE_FORMATS)
+@click.option("--numbers/--no-numbers", default=None, help="By default, small boards get numbers.")
+@option("--title TEXT", "A caption below the board.", "")
+@option("--tour N", "Which of the file's tours to draw.", 1, name="which", type=click.IntRange(1))
 @board_option
 @read_as_option
-@problem_options(aims=True)
 def command(
     file: str,
     outputs: tuple[str, ...],
@@ -56,15 +46,13 @@ def command(
     read_as: str | None,
     options: ProblemOptions,
 ) -> None:
-    """Draw a tour, with its fault if it has one, or a board, or a puzzle as a sheet to fill in.
+    """Draw a tour, a board or a puzzle.
 
-    FILE is anything that verify reads, a board file or a size. An .html page plays the tour,
-    or lets you make one on a board or a puzzle. Where there is no tour, the picture shows why.
+    FILE is anything that `verify` reads, a board file or a size. A wrong tour is drawn with its
+    fault, and a board with no tour shows why. An .html page plays a tour, or lets you make one.
 
-    \b
     knightstour draw tour.txt -o tour.svg
-    knightstour solve 8x8 | knightstour draw - -o tour.html
-    knightstour draw puzzle.txt -o play.html
+    knightstour draw 6x6 -o play.html
     """
     if format is None and "-" in (outputs or ["-"]):
         raise ValueError("name the picture, as with -o tour.svg (or .png, .html), or give --format")

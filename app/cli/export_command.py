@@ -1,32 +1,27 @@
 """`knightstour export`."""
 
-import click
-
 from ..files import suffix_of
 from ..formats.exports import EXPORTS
 from ..saving import file_bytes
-from .options import ProblemOptions, format_option, output_option, problem_options
+from .options import ProblemOptions, output_options, verb
 from .terminal import destinations
 
 _FORMATS = [*EXPORTS, "hcp"]
 
 
-@click.command("export", short_help="Write a problem for another solver.")
-@click.argument("board")
-@problem_options(aims=True)
-@format_option(_FORMATS, "by the suffix of -o")
-@output_option
+@verb("export BOARD", "--start --end --closed --output --format", aims=True)
+@output_options("the problem to a file", _FORMATS)
 def command(
     board: str, options: ProblemOptions, format: str | None, outputs: tuple[str, ...]
 ) -> None:
-    """Write a problem in another solver's language. verify checks that solver's answer.
+    """Write a problem in another solver's language.
 
-    The formats are cnf (DIMACS), mzn (MiniZinc), lp (ASP), mps, pbtxt (CP-SAT) and hcp (TSPLIB).
+    BOARD is a size (8x8), or a file with a board or a graph. The formats are cnf (DIMACS), mzn
+    (MiniZinc), lp (ASP), mps, pbtxt (CP-SAT) and hcp (TSPLIB). To check the solver's answer, give
+    `verify` both the export and the answer.
 
-    \b
     knightstour export 8x8 --closed -o tour.cnf
-    cadical tour.cnf > answer.txt
-    knightstour verify tour.cnf answer.txt
+    knightstour export 6x6 --start a1 -o tour.mzn
     """
     formats = {path: format or suffix_of(path) for path in outputs or ["-"]}
     if not {*formats.values()} <= {*_FORMATS}:

@@ -18,8 +18,8 @@ from .terminal import Exit, remark, standard_streams
 
 COMMANDS = {
     "solve": "solve_command:command",
-    "verify": "verify_command:command",
     "compare": "comparing_commands:compare_command",
+    "verify": "verify_command:command",
     "mark": "comparing_commands:mark_command",
     "list": "counting_commands:list_command",
     "count": "counting_commands:count_command",
@@ -30,6 +30,10 @@ COMMANDS = {
     "export": "export_command:command",
 }
 _WITH_VERDICTS = ("solve", "verify", "compare")  # the others have succeeded once they write
+_HELP = ["-h", "--help"]
+_STATUSES = """Exit status: 0 found, valid or done; 1 impossible or invalid; 2 bad input; 3 a limit
+was reached; 4 a bug, or back ends that contradict each other; 130 interrupted; 141 the pipe was
+closed before there was a verdict."""
 
 
 class _Commands(click.Group):
@@ -46,17 +50,21 @@ class _Commands(click.Group):
         return command
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Commands, epilog=_STATUSES)
 @click.version_option(package_name="knightstour")
 def knightstour() -> None:
-    """Solve, count, compare and verify knight's tours, with every answer checked.
+    """Solve, compare and verify knight's tours, with every answer checked.
 
     \b
-    Try:  knightstour solve 8x8 --closed --start a1
+    Find a tour, or learn why there is none:
+      knightstour solve 8x8 --closed --start a1
+    Compare solvers and searches on the same boards:
+      knightstour compare 5x5 --start a1 --backends dfs,warnsdorff,cpsat
+    Verify a tour in a file, or mark a class's programs:
+      knightstour verify tour.txt
+      knightstour mark 5x5 --submissions 'class/*' --run 'python3 tour.py'
 
-    Exit status: 0 found, valid or done; 1 impossible or invalid; 2 bad input; 3 a limit was
-    reached; 4 a bug, or back ends that contradict each other; 130 interrupted; 141 the pipe was
-    closed before there was a verdict.
+    `knightstour COMMAND --help` shows a command's options.
     """
 
 
@@ -68,7 +76,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no draft stays
     words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
-        with knightstour.make_context("knightstour", list(words)) as context:
+        with knightstour.make_context(
+            "knightstour", list(words), help_option_names=_HELP
+        ) as context:
             status = knightstour.invoke(context)
         with suppress(BrokenPipeError):
             sys.stdout.flush()

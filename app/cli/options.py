@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from functools import partial, wraps
+from functools import wraps
 from glob import escape, glob
 from itertools import cycle
 from pathlib import Path
@@ -18,104 +18,97 @@ from ...model.demands import DEMANDS, About, Demand
 from ...model.graph import WEIGHT_NAME
 from ...model.problem import Problem, with_words
 from ...model.values import quoted
+from ..files import check_path
 from ..formats.graphs import BOARD_FORMATS, Asked, BoardFormat, only_problem, refuse_unmet
+from .help import Verb
 
 Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
 
 _NAMED = re.compile(r"([^\s=/'\"]+)=(.*)", re.DOTALL)
 _ESCAPES = {r"\n": "\n", r"\t": "\t", "\\\\": "\\"}
 
 
-def single_option(
-    *names: str, default: Any = None, **settings: Any
-) -> Callable[[Command], Command]:
-    """An option for one value. Given twice it is refused, where click would take the last."""
+def option(usage: str, help: str, default: Any = None, name: str = "", **more: Any) -> Decorator:
+    """An option from its usage: `--flag`, `--one VALUE`, or `--several VALUE...`.
 
-    def only_value(_: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
+    One value given twice is refused, where click would take the last. `more` may hold `choices`.
+    """
+
+    def only_value(_: click.Context, parameter: click.Parameter, values: tuple[Any, ...]) -> Any:
         if values[1:]:
-            raise click.UsageError(f"{option.opts[-1]} is given more than once: it takes one value")
+            raise click.UsageError(f"{flags[-1]} is given more than once: it takes one value")
         return values[0] if values else default
 
-    settings.setdefault("type", str if default is None else type(default))
-    return click.option(*names, multiple=True, callback=only_value, **settings)
+    flags = [word for word in usage.split() if word.startswith("-")]
+    names = [*flags, name] if name else flags
+    value, choices = usage.rpartition(flags[-1])[2].strip(), more.pop("choices", ())
+    if not value:
+        return click.option(*names, is_flag=True, help=help, **more)
+    more.setdefault("type", str if default is None else type(default))
+    if choices:
+        more["type"] = click.Choice(choices, case_sensitive=False)
+        help += f" Choose from {', '.join(choices)}."
+    if default not in (None, ""):
+        help += f" Default: {str(default).removesuffix('.0')}."
+    if value.endswith("..."):
+        help += " May be repeated."
+    else:
+        more["callback"] = only_value
+    return click.option(*names, multiple=True, metavar=value.rstrip("."), help=help, **more)
 
 
-def format_option(names: Sequence[str], otherwise: str) -> Callable[[Command], Command]:
-    """`otherwise` is the default format, or else says in words what decides it."""
-    choice, help = click.Choice(names, case_sensitive=False), f"{', '.join(names)} [{otherwise}]."
-    default = otherwise if otherwise in names else None
-    return single_option("--format", type=choice, default=default, metavar="NAME", help=help)
+def output_options(what: str, formats: Sequence[str] = ()) -> Decorator:
+    """`-o`, and `--format` too if there are `formats` to choose from."""
+    output = option("-o --output FILE...", f"Write {what}.", name="outputs")
+    help = "The format of the output. By default it follows the suffix of -o."
+    format = option("--format NAME", help, choices=formats)
+    return lambda command: output(format(command) if formats else command)
 
 
-time_limit_option = single_option(
-    "--time-limit", type=float, metavar="SECONDS", help="Give up after this long."
+time_limit_option = option("--time-limit SECONDS", "Give up after this long.", type=float)
+seed_option = option("--seed N", "The seed for random choices.", 0)
+workers_option = option("--workers N", "The number of cores to use.", type=int)
+parameter_option = option("--parameter KEY=VALUE...", "Set a solver parameter.", name="parameters")
+scheduler_option = option("--scheduler ADDRESS", "Run on the Dask cluster at this address.")
+program_option = option(
+    "--program COMMAND...",
+    "Use a program as a back end, as in './tour {rows} {cols}'. Put NAME= in front to name it. "
+    "It runs with your rights.",
+    name="program_words",
 )
-seed_option = single_option("--seed", default=0, metavar="N", help="Seed for random choices [0].")
-workers_option = single_option("--workers", type=int, metavar="N", help="Cores to use.")
-output_option = click.option(
-    "-o", "--output", "outputs", multiple=True, metavar="FILE", help="Write to a file. Repeatable."
-)
-all_starts_option = click.option("--all-starts", is_flag=True, help="From every square in turn.")
-distinct_option = click.option(
-    "--distinct", is_flag=True, help="One tour for all its turns, mirror images and reversals."
-)
-parameter_option = click.option(
-    "--parameter",
-    "parameters",
-    multiple=True,
-    metavar="NAME=VALUE",
-    help="One of a solver's own parameters. Repeatable.",
-)
-scheduler_option = single_option(
-    "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."
-)
-memory_limit_option = single_option(
-    "--memory-limit",
-    metavar="SIZE",
-    help="Beyond this much, as 4GB, use the disk [most of what is free].",
+program_input_option = option(
+    "--program-input TEXT...",
+    r"The standard input for all programs, or for each in turn, as in '{row} {col}\n'.",
 )
 
 _BOARD_OPTIONS = [
-    click.option(
-        "--leaper",
-        "leapers",
-        multiple=True,
-        metavar="A,B|NAME",
-        help="Another piece than the 1,2 knight, as 1,4 or king. Repeat it for several leaps.",
-    ),
-    single_option("--wrap", type=click.Choice(WRAPS), help="Join the board's edges."),
-    click.option("--hole", "holes", multiple=True, metavar="SQUARE", help="Remove a square."),
-    single_option("--hole-mark", metavar="MARK", help="What stands for a hole in a file."),
-    single_option(
-        "--board-format",
-        type=click.Choice(BOARD_FORMATS, case_sensitive=False),
-        metavar="NAME",
-        help=f"{', '.join(BOARD_FORMATS)} [by the file's suffix or content].",
-    ),
-    click.option("--directed", is_flag=True, help="Read a graph file's edges as arcs."),
-    click.option("--undirected", is_flag=True, help="Let its edges go both ways."),
-    single_option("--weight", metavar="NAME", help="Its column or attribute with the weights."),
+    option("--hole SQUARE...", "Remove this square from the board.", name="holes"),
+    option("--leaper A,B...", "Use another leap or piece, such as 1,4 or king.", name="leapers"),
+    option("--wrap KIND", "Join the board's edges.", choices=WRAPS),
+    option("--hole-mark MARK", "The text that stands for a hole in a file."),
+    option("--board-format NAME", "The file's format, if it is misread.", choices=BOARD_FORMATS),
+    option("--directed", "Read a graph's edges as one-way."),
+    option("--undirected", "Read a graph's edges as two-way."),
+    option("--weight NAME", "The column or attribute with the edges' weights."),
 ]
-_METAVARS = {
+_VALUES = {
+    kinds.Flag: "",
+    kinds.Choice: "KIND",
     kinds.OneSquare: "SQUARE",
-    kinds.SquareList: "SQUARE",
-    kinds.SquaresOrAll: "SQUARE",
+    kinds.SquareList: "SQUARE...",
+    kinds.SquaresOrAll: "SQUARE...",
     kinds.SquareCount: "N",
-    kinds.Clues: "STEP=SQUARE",
-    kinds.MoveList: "A-B",
-    kinds.ArcList: "A-B",
+    kinds.Clues: "STEP=SQUARE...",
+    kinds.MoveList: "A-B...",
+    kinds.ArcList: "A-B...",
 }
 
 
-def _demand_option(demand: Demand) -> Callable[[Command], Command]:
-    kind, names = demand.kind, (f"--{demand.word}", demand.name)
-    if isinstance(kind, kinds.Flag):
-        return click.option(*names, is_flag=True, help=demand.help)
-    option = (
-        partial(click.option, multiple=True) if isinstance(kind, kinds.Several) else single_option
-    )
-    values = click.Choice(kind.allowed) if isinstance(kind, kinds.Choice) else str
-    return option(*names, type=values, metavar=_METAVARS.get(type(kind)), help=demand.help)
+def _demand_option(demand: Demand) -> Decorator:
+    kind, usage = demand.kind, f"--{demand.word} {_VALUES[type(demand.kind)]}"
+    choices = kind.allowed if isinstance(kind, kinds.Choice) else ()
+    return option(usage, demand.help, name=demand.name, choices=choices)
 
 
 @dataclass(frozen=True)
@@ -165,23 +158,23 @@ class ProblemOptions:
         return with_words(problem, self.demands, board or problem.graph)
 
 
-def run_options(command: Command) -> Command:
-    """Give a command the options that it passes on to its `Run`."""
-    return time_limit_option(seed_option(workers_option(command)))
+def verb(
+    usage: str, common: str, aims: bool = False, epilog: str = ""
+) -> Callable[[Command], Verb]:
+    """Make a command such as `solve BOARD`, whose help shows the options in `common` first.
 
-
-def problem_options(*, aims: bool = False) -> Callable[[Command], Command]:
-    """Give a command the options for demands, gathered into its argument `options`.
-
-    `aims` adds those for objectives.
+    It takes the options that state a problem, gathered into its argument `options`. `aims` adds
+    those for objectives.
     """
-
+    name, operand = usage.split()
+    count = -1 if operand.endswith("...") else 1
+    argument = operand.lower().replace("...", "s")
     offered = [demand for demand in DEMANDS.values() if aims or demand.about is not About.AIM]
 
-    def decorate(command: Command) -> Command:
+    def decorate(command: Command) -> Verb:
         @wraps(command)
         def gathered(**arguments: Any) -> Any:
-            _refuse_overwriting(arguments)
+            check_outputs(arguments)
             given = {each.name: arguments.pop(each.name) for each in offered}
             typed = {
                 name: value if isinstance(value, tuple) else [value]
@@ -191,16 +184,16 @@ def problem_options(*, aims: bool = False) -> Callable[[Command], Command]:
             board = {each.name: arguments.pop(each.name) for each in fields(ProblemOptions)[1:]}
             return command(options=ProblemOptions(typed, **board), **arguments)
 
-        decorated: Command = gathered
-        for option in reversed([*map(_demand_option, offered), *_BOARD_OPTIONS]):
-            decorated = option(decorated)
-        return decorated
+        for add in [*map(_demand_option, offered), *_BOARD_OPTIONS]:
+            add(gathered)
+        click.argument(argument, metavar=operand, nargs=count, required=True)(gathered)
+        return click.command(name, Verb, common=common, epilog=epilog)(gathered)
 
     return decorate
 
 
-def _refuse_overwriting(arguments: Mapping[str, Any]) -> None:
-    """No output may replace what the command reads or runs, or another output."""
+def check_outputs(arguments: Mapping[str, Any]) -> None:
+    """Before any work: each can be written, and replaces no input, program or other output."""
 
     def words(*names: str) -> list[str]:
         values = filter(None, map(arguments.get, names))
@@ -210,26 +203,17 @@ def _refuse_overwriting(arguments: Mapping[str, Any]) -> None:
     read += re.split(r"[\s=]", " ".join(words("program_words")))
     taken = {os.path.realpath("/dev/stdin" if word == "-" else word) for word in read}
     taken = set(filter(os.path.isfile, taken))
-    written = words("output", "outputs", "certificate", "save", "checkpoint")
-    written += [plot.partition("=")[2] for plot in words("plots")]
-    written += [stem + suffix for stem in words("dimacs") for suffix in (".cnf", ".drat")]
-    for path in (path for path in written if path not in ("-", os.devnull)):
+    results = words("output", "outputs", "certificate")
+    results += [plot.partition("=")[2] for plot in words("plots")]
+    results += [stem + suffix for stem in words("dimacs") for suffix in (".cnf", ".drat")]
+    for path in [*results, *words("save", "checkpoint")]:
+        if path in ("", "-", os.devnull):
+            continue
+        if path in results:
+            check_path(path)
         if os.path.realpath(path) in taken:
             raise ValueError(f"{quoted(path)} is already read or written here: name another file")
         taken.add(os.path.realpath(path))
-
-
-def program_options(command: Command) -> Command:
-    """Give a command the arguments `program_words` and `program_input`, for `programs`."""
-    help = r"Standard input, as '{row} {col}\n': one for all programs, or one for each."
-    command = click.option("--program-input", multiple=True, metavar="TEXT", help=help)(command)
-    return click.option(
-        "--program",
-        "program_words",
-        multiple=True,
-        metavar="[NAME=]COMMAND",
-        help="A program as a back end, as 'mine=./tour {rows} {cols}'. It runs with your rights.",
-    )(command)
 
 
 def typed_input(text: str) -> str:
@@ -279,15 +263,3 @@ def edge_words(problem: Problem) -> str:
     if not any("weight" in data for *_, data in graph.edges(data=True)):
         return f"{words}, and each weighs 1"
     return f"{words}, with weights from {quoted(graph.graph.get(WEIGHT_NAME, 'weight'))}"
-
-
-def convention(free_cycle: bool, distinct: bool, directed: bool = False) -> str:
-    """What counts as one tour."""
-    if distinct:
-        return "tours count once if they differ only by reversal, or by a symmetry of the problem"
-    if directed:
-        counted = "cycle counts once" if free_cycle else "walk counts once"
-        return f"each {counted} for each direction in which it can be walked"
-    if free_cycle:
-        return "each cycle counts once, whatever its first square and direction"
-    return "each numbering counts, so a tour and its reverse are two"

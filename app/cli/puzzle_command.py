@@ -9,32 +9,20 @@ from ...model.values import plural
 from ..pictures.pages import check_playable, sheet_page
 from ..puzzles import NoTour, puzzles
 from ..saving import check_writable, file_bytes
-from .options import (
-    ProblemOptions,
-    format_option,
-    output_option,
-    problem_options,
-    run_options,
-    single_option,
-)
+from . import options as shared
+from .options import ProblemOptions, option, verb
 from .terminal import Exit, destinations, output_formats, progress_line, remark
 
 _FORMATS = ("grid", "svg", "png", "html")
 
 
-@click.command("puzzle", short_help="Set a puzzle that has exactly one solution.")
-@click.argument("board")
-@problem_options()
-@single_option("--gap", type=int, metavar="N", help="At most N steps in a row have no clue.")
-@single_option(
-    "--number",
-    type=click.IntRange(1, 1000),
-    metavar="N",
-    help="An .html sheet of N puzzles to print, with their answers.",
-)
-@format_option(_FORMATS, "by the suffix of -o, or grid")
-@run_options
-@output_option
+@verb("puzzle BOARD", "--closed --gap --number --seed --output")
+@option("--gap N", "Make it easier: at most N steps in a row have no clue.", type=int)
+@option("--number N", "Make an .html sheet of N puzzles to print.", type=click.IntRange(1, 1000))
+@shared.time_limit_option
+@shared.seed_option
+@shared.workers_option
+@shared.output_options("a board file (.txt), a picture (.svg, .png) or a game (.html)", _FORMATS)
 def command(
     board: str,
     options: ProblemOptions,
@@ -44,17 +32,13 @@ def command(
     outputs: tuple[str, ...],
     **settings: Any,
 ) -> Exit:
-    """Set a puzzle on BOARD that has exactly one solution, and no clue to spare.
+    """Make a puzzle that has exactly one solution.
 
-    Each seed gives another puzzle, and a small gap an easy one. Clues that BOARD has already are
-    met by the solution, and are the last to be dropped. A grid is a board file, and html a page
-    to play on.
+    The puzzle shows a few steps of a tour, called clues, and none of them is spare. BOARD is a size
+    (6x6) or a board file, whose own clues are dropped last. Each seed gives another puzzle.
 
-    \b
-    knightstour puzzle 8x8 --closed -o puzzle.txt
-    knightstour solve puzzle.txt --unique
+    knightstour puzzle 5x5 -o puzzle.txt
     knightstour puzzle 6x6 --gap 3 -o play.html
-    knightstour puzzle 6x6 --gap 4 --number 10 -o sheet.html
     """
     problem = options.problem(board)
     formats = output_formats(outputs, format, _FORMATS)

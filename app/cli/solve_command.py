@@ -6,8 +6,6 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, BinaryIO
 
-import click
-
 from ...model.grid import LARGEST_PRINTED
 from ...model.objectives import objective_of
 from ...model.problem import Problem, node_name, possible_starts
@@ -17,38 +15,34 @@ from ...model.tour import Tour
 from ...model.values import plural, quoted
 from ..backends.users import UserFunction, is_users
 from ..engines import BACKENDS, PROOF, named
-from ..files import check_path
 from ..parameters import parse_parameters
 from ..pictures.coloured import coloured_grid
 from ..saving import ANSWER_FORMATS, NEEDING_NO_TOUR, check_writable, file_bytes
 from ..solving import answer
 from . import options as shared
 from . import terminal
-from .options import ProblemOptions, edge_words, single_option
+from .options import ProblemOptions, edge_words, option, verb
 from .terminal import EXIT_FOR, Exit, Formats, destination, progress_line, remark
 
 NewRun = Callable[..., Run]
 
 _HOLD_SEVERAL = ("grid", "csv", "chess", "coordinates", "moves", "json")
+_NAMES = f"Back ends: {', '.join(BACKENDS)}; or your own, as module:function."
 
 
-@click.command("solve")
-@click.argument("board")
-@shared.problem_options(aims=True)
-@single_option(
-    "--backend",
-    metavar="NAME",
-    help=f"{', '.join(BACKENDS)}, or your own module:function [auto].",
-)
-@shared.program_options
-@click.option("--unique", is_flag=True, help="Say whether there is a second solution, and show it.")
-@single_option("--certificate", metavar="FILE", help="If there is no tour, write the proof here.")
+@verb("solve BOARD", "--start --closed --backend --time-limit --output", aims=True, epilog=_NAMES)
+@option("--backend NAME", "The solver or search, such as cpsat or dfs (see below). Default: auto.")
+@shared.program_option
+@shared.program_input_option
+@option("--unique", "Say whether there is a second solution, and show it.")
+@option("--certificate FILE", "If there is no tour, write a proof of that here.")
 @shared.parameter_option
-@click.option("--log", is_flag=True, help="Show the solver's log.")
-@shared.all_starts_option
-@shared.run_options
-@shared.format_option(ANSWER_FORMATS, "by the suffix of -o, or grid")
-@shared.output_option
+@option("--log", "Show the solver's log.")
+@option("--all-starts", "Solve from every square, each with the whole time limit.")
+@shared.time_limit_option
+@shared.seed_option
+@shared.workers_option
+@shared.output_options("the tour to a file, such as .txt, .json or .svg", ANSWER_FORMATS)
 def command(
     board: str,
     options: ProblemOptions,
@@ -64,16 +58,12 @@ def command(
     outputs: tuple[str, ...],
     **settings: Any,
 ) -> Exit:
-    """Find a checked tour, or say why there is none.
+    """Find a tour, or say why there is none.
 
-    BOARD is a size (8x8, 8 or 4x4x4), a board file, or - for standard input. --hole, --clue,
-    --require, --forbid and --parameter may be repeated. With --all-starts, the time limit is for
-    each start.
+    BOARD is a size (8x8, or just 8), a file with a board or a graph, or - for standard input.
 
-    \b
     knightstour solve 8x8 --closed --start a1
-    knightstour solve 8x8 --closed --minimize turns -o tour.svg
-    knightstour solve 3x8 --closed --certificate proof.json
+    knightstour solve 6x6 --backend cpsat -o tour.svg
     """
     chosen: list[str | UserFunction] = [*shared.programs(program_words, program_input)]
     backend, *others = [*([backend] if backend else []), *chosen] or ["auto"]
@@ -89,8 +79,8 @@ def command(
     if unique and (all_starts or is_users(backend) or not named(str(backend)).decides_uniqueness):
         raise ValueError("--unique is decided by CP-SAT: leave out --backend and --all-starts")
     if (unique or all_starts) and not {*formats.values()} <= {*_HOLD_SEVERAL}:
-        option = "--unique" if unique else "--all-starts"
-        raise ValueError(f"{option} writes several tours: choose from {', '.join(_HOLD_SEVERAL)}")
+        flag = "--unique" if unique else "--all-starts"
+        raise ValueError(f"{flag} writes several tours: choose from {', '.join(_HOLD_SEVERAL)}")
     if all_starts and problem.start is not None:
         raise ValueError("--all-starts tries every start: leave out the start")
     if certificate:
@@ -99,7 +89,6 @@ def command(
         if unique or all_starts or is_users(backend):
             raise ValueError("--certificate goes with one solve, by a back end of ours")
         check_certifiable(problem)
-        check_path(certificate)
     if unique:
         return _solve_twice(problem, new_run, formats)
     if all_starts:

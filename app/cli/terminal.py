@@ -13,10 +13,11 @@ from typing import Any, BinaryIO
 from ...model.result import Status
 from ...model.runtime.run import Progress, Tally
 from ...model.values import printable
-from ..files import atomic_file, check_path
+from ..files import atomic_file
 from ..saving import chosen_format
 
 Formats = dict[str, str]  # by the path of each output; `-` is standard output
+Streams = list[tuple[BinaryIO, str]]  # each with its format
 
 
 class Exit(IntEnum):
@@ -61,33 +62,30 @@ def remark(text: str) -> None:
 
 
 def output_formats(outputs: Sequence[str], format: str | None, among: Sequence[str]) -> Formats:
-    """The format of each `-o`. It refuses now what `destination` would when the work is done."""
+    """The format of each `-o`."""
     formats = {path: chosen_format(format, path, among) for path in outputs or ["-"]}
-    for path, name in formats.items():
-        if path != "-":
-            check_path(path)
-        elif name in ("npy", "png") and sys.stdout.isatty():
-            raise ValueError(f"{name} is not text: write it to a file, as with -o tour.{name}")
+    if (name := formats.get("-")) in ("npy", "png") and sys.stdout.isatty():
+        raise ValueError(f"{name} is not text: write it to a file, as with -o tour.{name}")
     return formats
 
 
 @contextmanager
-def destinations(formats: Formats) -> Iterator[list[tuple[BinaryIO, str]]]:
+def destinations(formats: Formats) -> Iterator[Streams]:
     with ExitStack() as stack:
         yield [(stack.enter_context(destination(path)), name) for path, name in formats.items()]
 
 
 @contextmanager
-def destination(output: str | None) -> Iterator[BinaryIO]:
+def destination(output: str) -> Iterator[BinaryIO]:
     """The file of `-o`, written atomically, or else standard output."""
-    if output in (None, "-"):
+    if output == "-":
         if sys.__stdout__ is None:
             raise OSError(errno.EBADF, "standard output is closed: name a file with -o")
         yield sys.stdout.buffer
         with suppress(BrokenPipeError):  # the work is done, and its exit status stands
             sys.stdout.buffer.flush()
     else:
-        with atomic_file(str(output)) as stream:
+        with atomic_file(output) as stream:
             yield stream
 
 

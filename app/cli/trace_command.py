@@ -2,31 +2,29 @@
 
 from typing import Any
 
-import click
-
 from ...model.runtime.run import Run
 from ..pictures.drawing import picture_format
 from ..pictures.pages import check_size
 from ..pictures.searches import LARGEST_TRACED, search_bytes
 from ..tracing import Trace
-from .options import ProblemOptions, output_option, problem_options, seed_option, single_option
+from .options import ProblemOptions, option, output_options, seed_option, verb
 from .terminal import destinations, progress_line, remark
 
 
-@click.command("trace", short_help="Watch searches on a page, or draw their trees.")
-@click.argument("board")
-@problem_options()
-@single_option("--backends", default="dfs", metavar="A,B", help="The searches [dfs].")
-@single_option("--time-limit", default=10.0, metavar="SECONDS", help="For each search [10].")
+@verb("trace BOARD", "--backends --start --closed --output")
+@option("--backends A,B", "The searches to show: dfs, static, warnsdorff or greedy.", "dfs")
+@option("--time-limit SECONDS", "The limit for each search.", 10.0)
 @seed_option
-@output_option
+@output_options("a page that replays the searches (.html), or their trees (.svg, .png)")
 def command(
     board: str, options: ProblemOptions, backends: str, outputs: tuple[str, ...], **limits: Any
 ) -> None:
-    """Replay dfs, static, warnsdorff or greedy on an .html page, or draw the trees as .svg or .png.
+    """Show how a search moves and backtracks.
 
-    \b
+    BOARD is a size (5x5) or a board file.
+
     knightstour trace 5x5 --start a1 --backends dfs,warnsdorff -o search.html
+    knightstour trace 3x4 -o tree.svg
     """
     problem, formats = options.problem(board), {p: picture_format(p) for p in outputs or [""]}
     check_size(problem, LARGEST_TRACED, "trace draws", "kt.trace takes more")

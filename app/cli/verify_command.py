@@ -15,7 +15,6 @@ from hashlib import sha256
 from itertools import groupby
 from typing import Any, NamedTuple
 
-import click
 import numpy as np
 
 from ...model.board import KNIGHT, Board, board_of, far_corner, leg_pairs, parse_leaper
@@ -37,18 +36,16 @@ from ..formats.text import VERSION, blaming, file_name, inert
 from ..formats.tours import tours_in
 from ..verification import TIME_LIMIT, partial_verdict
 from . import options as shared
-from .options import ProblemOptions, edge_words, single_option
+from .options import ProblemOptions, edge_words, option, verb
 from .terminal import Exit, destinations, output_formats, remark
 
 _FORMATS = ("text", "json", "csv")
 
-board_option = single_option(
-    "--board", metavar="BOARD", help="The size or file of the board [the file's own, or inferred]."
-)
-read_as_option = single_option(
-    "--read-as",
-    metavar="LAYOUT",
-    help=f"{', '.join(LAYOUTS)}; add :0 or :1 for the numbering [whichever is a tour].",
+board_option = option("--board BOARD", "The size (8x8) or a board file. By default it is inferred.")
+read_as_option = option(
+    "--read-as LAYOUT",
+    f"The file's layout, if it is misread. One of {', '.join(LAYOUTS)}. "
+    "Add :0 or :1 to say where its numbers start.",
 )
 
 _LARGEST_MEASURED = 4_000_000  # cells; a larger tour is checked, but not measured
@@ -68,30 +65,13 @@ _COLUMNS = (
 )
 
 
-@click.command("verify", short_help="Check the tours in files, and name their faults.")
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@verb("verify FILE...", "--board --start --end --closed --partial --output", aims=True)
 @board_option
 @read_as_option
-@shared.problem_options(aims=True)
-@shared.format_option(_FORMATS, "by the suffix of -o, or text")
-@click.option(
-    "--partial",
-    is_flag=True,
-    help="Accept a walk or a grid that is right so far, and say if it can be completed.",
-)
-@single_option(
-    "--time-limit",
-    type=float,
-    default=TIME_LIMIT,
-    metavar="SECONDS",
-    help=f"With --partial: how long to search for each completion [{TIME_LIMIT:g}].",
-)
-@single_option(
-    "--dimacs",
-    metavar="STEM",
-    help="Write a certificate's clauses and proof to STEM.cnf and .drat.",
-)
-@shared.output_option
+@option("--partial", "Accept an unfinished tour, and say whether it can be completed.")
+@option("--time-limit SECONDS", "With --partial, the limit for each completion.", TIME_LIMIT)
+@option("--dimacs STEM", "Write a certificate's proof to STEM.cnf and STEM.drat.")
+@shared.output_options("the report to a .txt, .csv or .json file", _FORMATS)
 def command(
     files: tuple[str, ...],
     board: str | None,
@@ -103,16 +83,13 @@ def command(
     dimacs: str | None,
     outputs: tuple[str, ...],
 ) -> Exit:
-    """Check the tours in files, as they are, and name the first fault of each wrong one.
+    """Check the tours in files, and name the first fault of each.
 
-    A file may hold numbered grids, chess names, coordinates, moves, flat lists, a TSPLIB tour,
-    our JSON, a certificate, or another solver's answer to an export; - is standard input.
+    A FILE may hold numbered grids, chess names, coordinates or most other layouts, and - is
+    standard input. It may also be a certificate from `solve`, or a solver's answer to an `export`.
 
-    \b
     knightstour verify tour.txt
     knightstour verify answers/*.txt --board 8x8 --closed -o marks.csv
-    knightstour verify attempt.txt --board puzzle.txt --partial
-    knightstour verify problem.cnf answer.txt
     """
     if [board, *files].count("-") > 1:
         raise ValueError("standard input can be read only once")
@@ -147,7 +124,7 @@ def command(
                 blame = f"{file_name(file)}: "
                 reason = f"{blame}{error.strerror}" if isinstance(error, OSError) else str(error)
                 remark(f"knightstour: {reason}")
-                entries = iter([report.no_verdict(file, reason.removeprefix(blame))])
+                entries = report.no_verdict(file, reason.removeprefix(blame))
             for entry in entries:
                 for stream, name in streams:
                     stream.write(entry.written(name).encode())
@@ -210,9 +187,9 @@ class Report:
         self._classes: dict[Hashable, tuple[int, list[str]]] = {}  # its number, and its tours
         self.invalid = self.unreadable = 0
 
-    def no_verdict(self, file: str, reason: str) -> Entry:
+    def no_verdict(self, file: str, reason: str) -> Iterator[Entry]:
         self.unreadable += 1
-        return Entry({}, "", {"file": file, "reason": reason})
+        yield Entry({}, "", {"file": file, "reason": reason})
 
     def certificate_reports(self, file: str, checked: Checked) -> Iterator[Entry]:
         data = {"format": VERSION, "file": file, **checked.data()}
