@@ -325,9 +325,10 @@ class Snapshot:
             self.has_problems_objective = False
         self.ranks = [formulation.objective, *later] if formulation.objective else []
         self.first_rank: Outcome | None = None  # once it is proved, and others follow
-        named = model._guard.ruled.union(*(rank.terms for rank in self.ranks))
+        formulation.ruled = model._guard.ruled
+        named = formulation.ruled.union(*(rank.terms for rank in self.ranks))
         for walk in formulation.walks:
-            if walk.network.numbered and walk.steps and named.isdisjoint(walk.steps.indices()):
+            if walk.network.numbered and walk.steps and not walk.steps.named_in(named):
                 walk.set_numbered(False)
 
     def _sorted_rules(self, without: list[str]) -> tuple[dict[str, int], dict[str, int]]:
@@ -405,13 +406,7 @@ class Snapshot:
             credit = partial(setattr, self, "helper")
             improver = self.ours.Proposer(formulation, run, credit) if self.ours else None
             return Portfolio(formulation, run, improver=improver).solve(on_tour, start)
-        except (LimitReached, KeyboardInterrupt) as stop:
-            is_interrupt = isinstance(stop, KeyboardInterrupt)
-            if formulation.objective and formulation.answer.values is not None:
-                run.interrupted |= is_interrupt
-                return formulation.outcome(run)
-            if is_interrupt:
-                raise
+        except LimitReached as stop:
             return Outcome(Status.UNKNOWN, reason=str(stop), statistics=statistics(run))
 
     def _checked(self, outcome: Outcome, run: Run) -> Result:
@@ -459,6 +454,7 @@ class Snapshot:
         paths, chore = formulation.paths(answer.values), Run(time_limit=_MENDING_SECONDS)
         with suppress(LimitReached):
             formulation.hear(formulation.completed(paths, chore, BARE), run)
+        run.interrupted |= chore.interrupted
         return cast(Values, formulation.answer.values)
 
 

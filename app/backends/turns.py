@@ -77,17 +77,7 @@ def _cpsat_turns(network: Network, run: Run) -> Iterator[Outcome]:
     """CP-SAT's own short runs, which double in pairs: one pair, and then two at a time."""
     if not can_use_cpsat(network.problem, run):
         return
-    with run.phase("loading"):
-        from ...model.cpsat.backends import LARGEST_IN_ONE_PIECE
-        from ...model.cpsat.formulation import Formulation
-        from ...model.cpsat.strategies.parameters import attempts
-        from ...model.cpsat.strategies.windows import TwoFactorRepair
-
-    is_large_board = network.problem.board and network.size > LARGEST_IN_ONE_PIECE
-    if is_large_board and not network.directed:
-        repair = TwoFactorRepair(network, run, run.seed)
-        if (path := repair.path()) is not None:
-            yield Outcome(Status.FOUND, path, nodes=repair.branches)
-    formulation, runs = Formulation(network, run), attempts(network, run)
+    cpsat = run.load("knightstour.model.cpsat.backends")
+    searches = cpsat.searches(network, run, may_repair=network.problem.board is not None)
     for turn in count():
-        yield formulation.decide(run, islice(runs, 4 if turn else 2))
+        yield cpsat.decided(islice(searches, 4 if turn else 2), run)

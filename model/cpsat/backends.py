@@ -1,7 +1,7 @@
 """What the CP-SAT back ends ask of the model. None of this leans on a search of ours."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -15,16 +15,16 @@ from ..problem import Problem
 from ..proofs.moves import chequered_clash
 from ..quotient import has_turn_quotient, turn_quotient
 from ..result import Outcome, Status, listener_of
-from ..runtime.run import LARGEST_SEED, Run
+from ..runtime.run import Run
 from .conflicts import blame_clues
-from .formulation import Formulation
+from .formulation import Formulation, outcome_of
 from .model import total
-from .solver import FIX_TO_HINT, Answer, check_parameters, statistics
+from .solver import Answer, branches, check_parameters, statistics
 from .strategies.parameters import BARE, LINEAR, attempts, parameters_for
 from .strategies.portfolio import Portfolio
 from .strategies.windows import REPAIR_HONOURS, TwoFactorRepair
 
-LARGEST_IN_ONE_PIECE = 400
+_LARGEST_IN_ONE_PIECE = 400
 _QUOTIENT_TRIES = 12  # about every other one lifts to a single cycle
 
 
@@ -53,14 +53,14 @@ def better_tours(
 ) -> Iterator[Outcome]:
     """The prover for the driver. `effort` limits it, in CP-SAT's deterministic seconds."""
     if best.path is None:
-        formulation, start = Formulation(network, run), None
+        formulation = Formulation(network, run)
         if network.problem.uncrossed and not network.closed:
             # Keep one of the starts that the board's symmetry makes alike. No length is lost.
             for node in np.flatnonzero(lowest_alike(network) != np.arange(network.size)).tolist():
                 formulation.cp.add(formulation.circuit.arc(network.hub, node) == 0)
     else:
         formulation = _started_from(path_of(best), network, run)
-        start = Answer(formulation.answer.values)  # its bound holds for this tour alone
+    start = None if best.path is None else formulation.answer
     outcome = Portfolio(formulation, run, effort).solve(listener_of(network.problem, run), start)
     yield _with_blame(outcome, network, run)
 
@@ -94,56 +94,63 @@ def equally_good(network: Network, run: Run, best: Ints) -> Outcome:
 def _started_from(tour: Ints, network: Network, run: Run) -> Formulation:
     """The model, with this tour as its latest solution."""
     formulation = Formulation(network, run)
-    formulation.hint(tour)
-    outcome = formulation.solve(run, {**BARE, FIX_TO_HINT: True}, tunable=False)
+    formulation.answer = formulation.completed([tour], run, BARE)
     if run.interrupted:
         raise KeyboardInterrupt
     run.check()
-    if outcome.status is not Status.FOUND:
+    if formulation.answer.values is None:
         raise CheckFailed("CP-SAT's model rejects a tour that it was given to start from")
     return formulation
 
 
 def find_tour(network: Network, run: Run, other_than: Ints | None = None) -> Outcome:
     """A tour, or a proof that there is none; with `other_than`, none but that one."""
-    branches = 0
-    for repair, path in _repaired_tours(network, run, 0 if other_than is None else 1):
-        branches += repair.branches
-        if path is not None and (other_than is None or not _same(network, path, other_than)):
-            return Outcome(Status.FOUND, path, nodes=branches, statistics=statistics(run))
+    return decided(searches(network, run, other_than), run)
+
+
+def decided(outcomes: Iterable[Outcome], run: Run) -> Outcome:
+    """The first that says whether there is a tour; or the last, when they or the time run out."""
+    for outcome in outcomes:
+        if outcome.status is not Status.UNKNOWN or not run.remaining():
+            break
+    return replace(outcome, nodes=branches(run))
+
+
+def searches(
+    network: Network, run: Run, other_than: Ints | None = None, may_repair: bool = True
+) -> Iterator[Outcome]:
+    """Tours of a large board from its pieces, and then searches of the whole, of growing effort."""
+    for path in _repaired_tours(network, run, int(other_than is not None)) if may_repair else ():
+        if other_than is None or not _same(network, path, other_than):
+            yield outcome_of(Answer(), path, run)
     # An order of squares is searched as a modeller's rule would be.
     has_order = len(network.precedences) > 0 and not network.problem.magic
     formulation = Formulation(network, run, counted=has_order)
     if other_than is not None:
         formulation.exclude(other_than)
     if has_order:
-        outcome = Portfolio(formulation, run).solve()
+        yield Portfolio(formulation, run).solve()
     else:
-        outcome = formulation.decide(run, attempts(network, run))
-    return replace(outcome, nodes=branches + outcome.nodes)
+        yield from (formulation.solve(run, parameters) for parameters in attempts(network, run))
 
 
-def _repaired_tours(
-    network: Network, run: Run, round_: int
-) -> Iterator[tuple[TwoFactorRepair, Ints | None]]:
+def _repaired_tours(network: Network, run: Run, round_: int) -> Iterator[Ints]:
     problem = network.problem
-    if network.size <= LARGEST_IN_ONE_PIECE or needs_steps(network) or chequered_clash(problem):
+    if network.size <= _LARGEST_IN_ONE_PIECE or needs_steps(network) or chequered_clash(problem):
         return
-    seeds = [
-        (run.seed + round_ * _QUOTIENT_TRIES + k) % LARGEST_SEED for k in range(_QUOTIENT_TRIES)
-    ]
+    first_seed = run.seed + round_ * _QUOTIENT_TRIES
     if network.suits(REPAIR_HONOURS):
-        repair = TwoFactorRepair(network, run, seeds[0])
-        yield repair, repair.path()
+        if (path := TwoFactorRepair(network, run, first_seed).path()) is not None:
+            yield path
     elif has_turn_quotient(network):
         with run.phase("building"):
             quotient = turn_quotient(network)
             smaller = quotient.as_network(run)
-        for seed in seeds:
-            repair = TwoFactorRepair(smaller, run, seed)
-            if (cycle := repair.path()) is None:
+        for seed in range(first_seed, first_seed + _QUOTIENT_TRIES):
+            if (cycle := TwoFactorRepair(smaller, run, seed).path()) is None:
                 return
-            yield repair, quotient.lifted_tour(cycle)
+            if (path := quotient.lifted_tour(cycle)) is not None:
+                yield path
 
 
 def _same(network: Network, path: Ints, other: Ints) -> bool:

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Generic, TypeVar
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
 
 from ..network.arrays import Network, build_network, node_number
 from ..problem import may_leave_out
@@ -13,7 +14,7 @@ from ..result import Outcome, Status
 from ..runtime.run import LimitReached, Run
 from ..values import quoted
 from .formulation import ITS_WORD, Formulation
-from .solver import statistics
+from .solver import run_solver, statistics
 from .strategies.parameters import BARE, LINEAR, parameters_for
 from .strategies.portfolio import Portfolio
 
@@ -35,16 +36,15 @@ def blame_clues(network: Network, run: Run, impossible: Outcome) -> Outcome:
         formulation.drop_objective()
         chosen = BARE if may_leave_out(problem) else parameters_for(fewer) if steps else LINEAR
         parameters = {**chosen, "max_deterministic_time": _CLUE_EFFORT}
-        return formulation.solve(run, parameters, tunable=False).status
+        formulation.answer = run_solver(formulation.cp, run, parameters, tunable=False)
+        return formulation.outcome(run).status
 
-    suspects = _Suspects("clue", list(problem.clues), status_with)
-    try:
+    steps = list(problem.clues)
+    with suppress(LimitReached):
         if Ladder(problem, run, network).applies and (quick := clue_conflict(network, run)):
             return replace(impossible, reason=quick.reason)
-        suspects.narrow(run)
-    except LimitReached:
-        pass
-    names = [clue_name(network, s, node_number(problem, problem.clues[s])) for s in suspects.left]
+        _narrow(steps, status_with, "clue", run)
+    names = [clue_name(network, s, node_number(problem, problem.clues[s])) for s in steps]
     return replace(impossible, reason=f"{_accusation(names, 'clue')}; {ITS_WORD}")
 
 
@@ -63,23 +63,19 @@ def blame_rules(
             fewer.set_domain(rules[name], 0, 1)
         return Portfolio(fewer, run, effort).status()
 
-    suspects = _Suspects("rule", list(rules), status_with)
+    conflict, is_minimal = list(rules), False
     try:
-        suspects.narrow(run)
+        is_minimal = _narrow(conflict, status_with, "rule", run)
         cause = "a limit on CP-SAT's effort was reached" if run.remaining() else run.out_of_time()
     except LimitReached as reached:
         cause = str(reached)
     except KeyboardInterrupt:
         run.interrupted, cause = True, "the search was interrupted"
-    reason = _accusation([f"rule {quoted(name)}" for name in suspects.left], "rule")
-    if len(suspects.needed) < len(suspects.left):
+    reason = _accusation([f"rule {quoted(name)}" for name in conflict], "rule")
+    if not is_minimal:
         reason += f"; this conflict may not be minimal, as {cause}"
-    return replace(
-        impossible,
-        reason=f"{reason}; {ITS_WORD}",
-        conflict=tuple(suspects.left),
-        statistics=statistics(run),
-    )
+    reason = f"{reason}; {ITS_WORD}"
+    return replace(impossible, reason=reason, conflict=tuple(conflict), statistics=statistics(run))
 
 
 def _accusation(names: list[str], noun: str) -> str:
@@ -90,28 +86,25 @@ def _accusation(names: list[str], noun: str) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]} contradict each other"
 
 
-@dataclass
-class _Suspects(Generic[Suspect]):
-    """Those `left` allow no tour, at all times. To drop any one of the `needed` would allow one."""
+def _narrow(
+    suspects: list[Suspect], status_with: Callable[[list[Suspect]], Status], noun: str, run: Run
+) -> bool:
+    """Drop suspects by halves, and say whether each one that is left is known to be needed.
 
-    noun: str
-    left: list[Suspect]
-    status_with: Callable[[list[Suspect]], Status]
-    needed: list[Suspect] = field(default_factory=list)
-
-    def narrow(self, run: Run) -> None:
-        """Drop suspects by halves, while the rest still allow no tour."""
-        groups, doubts = [self.left], 0
-        while groups and doubts < _MOST_DOUBTS:
-            group = groups.pop()
-            run.report(f"no tour; looking for the cause among {len(self.left):,} {self.noun}s")
-            dropped = set(group)
-            rest = [suspect for suspect in self.left if suspect not in dropped]
-            status = self.status_with(rest)
-            doubts += status is Status.UNKNOWN
-            if status is Status.IMPOSSIBLE:
-                self.left = rest
-            elif half := len(group) // 2:
-                groups += [group[half:], group[:half]]
-            elif status is Status.FOUND:
-                self.needed += group
+    The list is changed in place, and allows no tour at all times, so a limit may end this.
+    """
+    groups, needed, doubts = [list(suspects)], 0, 0
+    while groups and doubts < _MOST_DOUBTS:
+        group = groups.pop()
+        run.report(f"no tour; looking for the cause among {len(suspects):,} {noun}s")
+        dropped = set(group)
+        rest = [suspect for suspect in suspects if suspect not in dropped]
+        status = status_with(rest)
+        doubts += status is Status.UNKNOWN
+        if status is Status.IMPOSSIBLE:
+            suspects[:] = rest
+        elif half := len(group) // 2:
+            groups += [group[half:], group[:half]]
+        elif status is Status.FOUND:
+            needed += 1
+    return needed == len(suspects)

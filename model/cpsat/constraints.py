@@ -66,9 +66,10 @@ class Steps:
                     counts = circuit.cp.add(self.variables[to] == following)
                     counts.only_enforce_if(circuit.arcs[node, to], *unless_closing)
 
-    def indices(self) -> set[int]:
-        """Of the variables that speak of steps."""
-        return {each.index for each in (*self.variables, *self._places.values())}
+    def named_in(self, indices: set[int]) -> set[int]:
+        """The nodes whose steps these variables speak of."""
+        places = ((node, place) for (node, _), place in self._places.items())
+        return {v for v, each in (*enumerate(self.variables), *places) if each.index in indices}
 
     def at(self, node: int, step: int) -> IntVar:
         """The literal that says that the node has this step. It is made on demand."""

@@ -1,7 +1,7 @@
 """A whole problem as a CP-SAT model, and CP-SAT's answer in the problem's terms."""
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -28,7 +28,16 @@ from .constraints import (
 )
 from .model import CircuitModel
 from .objective import add_objective
-from .solver import FIX_TO_HINT, Answer, Parameters, Values, load_ortools, run_solver, statistics
+from .solver import (
+    FIX_TO_HINT,
+    Answer,
+    Parameters,
+    Values,
+    branches,
+    load_ortools,
+    run_solver,
+    statistics,
+)
 
 ITS_WORD = "this is CP-SAT's word, with no witness"
 
@@ -54,6 +63,7 @@ class Formulation:
         self.others: list[Formulation] = []
         self.steps: Steps | None = None  # the counted ones
         self.step_one: list[Any] = []  # by node, where only the steps can number a cycle
+        self.ruled: set[int] = set()  # the variables that a modeller's rules name
         self.definitions: list[range] = []  # the constraints that are ours, and no modeller's rules
         with run.phase("building"), self.defining():
             self.circuit = CircuitModel(self.cp, network, run)
@@ -63,7 +73,7 @@ class Formulation:
             add_side_constraints(self.circuit, steps)
             self.objective = add_objective(self.circuit) if aim(network.problem) else None
         self.answer = Answer()  # the latest
-        self.branches = 0  # over all runs
+        self.earlier_branches = branches(run)  # which other models have reported
 
     @property
     def walks(self) -> list["Formulation"]:
@@ -178,26 +188,16 @@ class Formulation:
         self.cp.proto.solution_hint.vars.extend(indices)
         self.cp.proto.solution_hint.values.extend(values)
 
-    def solve(
-        self,
-        run: Run,
-        parameters: Parameters,
-        on_tour: OnTour | None = None,
-        *,
-        tunable: bool = True,
-    ) -> Outcome:
+    def solve(self, run: Run, parameters: Parameters, on_tour: OnTour | None = None) -> Outcome:
         """Run CP-SAT, and report the value and the bound as they move."""
         self.answer = Answer()
         hear = partial(self.hear, run=run, on_tour=on_tour) if run.progress or on_tour else None
-        self.answer = run_solver(self.cp, run, parameters, hear, tunable=tunable)
-        self.branches += self.answer.branches
-        run.interrupted |= self.answer.interrupted
+        self.answer = run_solver(self.cp, run, parameters, hear)
         return self.outcome(run)
 
     def hear(self, news: Answer, run: Run, on_tour: OnTour | None = None) -> None:
         """Keep what is better in the news from a search of this model, or of another encoding."""
         known, objective = self.answer, self.objective
-        run.interrupted |= news.interrupted
         values = None if news.values is None else news.values[: len(self.cp.proto.variables)]
         bounds = [bound for bound in (known.bound, news.bound) if bound is not None]
         if objective and values is not None and known.values is not None:
@@ -212,14 +212,6 @@ class Formulation:
         if on_tour and values is not None:
             on_tour(self.outcome(run))
 
-    def decide(self, run: Run, attempts: Iterable[Parameters]) -> Outcome:
-        """Solve with each set of parameters in turn, until there is an answer or no time."""
-        for parameters in attempts:
-            outcome = self.solve(run, parameters)
-            if outcome.status is not Status.UNKNOWN or not run.remaining():
-                break
-        return outcome
-
     def completed(self, paths: list[Ints], run: Run, parameters: Parameters) -> Answer:
         """The best solution with these walks, if they meet the rules. It proves nothing."""
         trial = self.copy(run)
@@ -228,7 +220,7 @@ class Formulation:
             for step, node in enumerate(paths[0].tolist(), 1):
                 trial.cp.add_hint(self.steps.variables[node], step)
         answer = run_solver(trial.cp, run, {**parameters, FIX_TO_HINT: True}, tunable=False)
-        return Answer(answer.values, interrupted=answer.interrupted)
+        return Answer(answer.values)
 
     def rule_out_latest(self) -> None:
         """Leave only the other tours; with an objective, those that are as good as the latest."""
@@ -248,7 +240,9 @@ class Formulation:
     def outcome(self, run: Run) -> Outcome:
         answer, objective, value = self.answer, self.objective, self.value()
         path = None if answer.values is None else self.path(answer.values)
-        outcome = replace(outcome_of(answer, path, run), nodes=self.branches)
+        outcome = replace(
+            outcome_of(answer, path, run), nodes=branches(run) - self.earlier_branches
+        )
         if objective is None or value is None:
             return outcome
         optimal = answer.settled and objective.is_precise(value)
@@ -258,7 +252,7 @@ class Formulation:
 
 def outcome_of(answer: Answer, path: Ints | None, run: Run) -> Outcome:
     """What an answer says of the tours, given the `path` of its solution if it has one."""
-    found = Outcome(Status.FOUND, path, nodes=answer.branches, statistics=statistics(run))
+    found = Outcome(Status.FOUND, path, nodes=branches(run), statistics=statistics(run))
     if path is not None:
         return found
     if answer.settled:

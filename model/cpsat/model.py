@@ -56,9 +56,13 @@ class CircuitModel:
 
     def path(self, values: Values) -> Ints:
         """The nodes in visiting order, given the value of each of the model's variables."""
-        taken = self.pairs[values[self.indices] == 1].tolist()
-        [cycle] = cycles_along({tail: head for tail, head in taken if tail != head})
+        [cycle] = self.cycles(values)
         return numbered(self.network, cycle)
+
+    def cycles(self, values: Values) -> list[Ints]:
+        """The shortest first. There are several only where the circuit has been relaxed."""
+        taken = self.pairs[values[self.indices] == 1].tolist()
+        return sorted(cycles_along({tail: head for tail, head in taken if tail != head}), key=len)
 
     def arc(self, tail: int, head: int) -> IntVar:
         """The literal of a directed move; false where there is no such move."""

@@ -11,7 +11,7 @@ import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
@@ -53,8 +53,6 @@ class Answer:
     values: Values | None = None
     bound: float | None = None
     settled: bool = False
-    branches: int = 0
-    interrupted: bool = False
 
 
 Listener = Callable[[Answer], None]
@@ -92,7 +90,8 @@ def run_solver(
     """Solve within the run's time. `listener` hears of each better solution or bound.
 
     The run's parameters override these, unless the search is a chore of ours and not `tunable`.
-    Ctrl-C is raised as usual, unless there is an objective and a best solution to answer with.
+    Ctrl-C is raised as usual, unless there is an objective and a best solution to answer with:
+    then it marks the run as interrupted.
     """
     cp_model = load_ortools(run)
     solver = cp_model.CpSolver()
@@ -110,7 +109,8 @@ def run_solver(
         answer = _solution(response, cp, settled=response.status == cp_model.OPTIMAL and closed)
     if interrupted and (answer.values is None or not cp.has_objective()):
         raise KeyboardInterrupt
-    return replace(answer, branches=response.num_branches, interrupted=interrupted)
+    run.interrupted |= interrupted
+    return answer
 
 
 def _search(solver: CpSolver, cp: CpModel, run: Run, listener: Listener | None) -> bool:
@@ -252,3 +252,7 @@ def _add(run: Run, figures: Mapping[str, float]) -> None:
 def statistics(run: Run) -> dict[str, float]:
     """The size of the largest model so far, and the sum of each effort; empty before any search."""
     return dict(_totals.get(run, {}))
+
+
+def branches(run: Run) -> int:
+    return int(statistics(run).get("branches", 0))

@@ -27,7 +27,7 @@ def capped(formulation: Formulation, run: Run) -> Answer | None:
         state_degrees(walk.circuit)
     first = run_solver(trial.cp, run, {**LINEAR, "max_deterministic_time": 0.1}, news.append)
     objective, bound = trial.cp.proto.objective, news[-1].bound if news else None
-    if first.settled or first.interrupted or bound is None:
+    if first.settled or run.interrupted or bound is None:
         return None if first.values is None else first
     least = bound / (objective.scaling_factor or 1) - objective.offset
     for gap in _GAPS:

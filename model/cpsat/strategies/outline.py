@@ -5,10 +5,8 @@ nearer than their squares. Every tour meets the outline, which CP-SAT solves at 
 with no solution is a proof.
 """
 
-from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import combinations, permutations
-from typing import Any
 
 import numpy as np
 
@@ -26,32 +24,21 @@ _REFUTING = {**BARE, "max_deterministic_time": 0.05}
 # Any rule may be left out of an outline, and CP-SAT has crashed there on other kinds than these.
 _SAFE = ("linear", "bool_or", "bool_and", "at_most_one", "exactly_one", "all_diff", "lin_max")
 
-# The fields of CP-SAT's protos that list variables, and those that list sums of them.
-_VARIABLES = {"enforcement_literal", "literals", "active_literals", "vars", "f_direct", "f_inverse"}
-_SUMS = {"exprs", "time_exprs", "level_changes", "demands"}
-
 
 class Outline:
     """`nodes` are those that the rules, the objective or the demands on steps name."""
 
     def __init__(self, formulation: Formulation, run: Run) -> None:
         self.formulation, self.run = formulation, run
-        circuit, constraints = formulation.circuit, formulation.cp.proto.constraints
+        circuit, steps, ruled = formulation.circuit, formulation.steps, formulation.ruled
         self.network = network = circuit.network
-        self.rules = rules = set(range(len(constraints))).difference(*formulation.definitions)
-        ruled = {v for index in watched(rules, run) for v in variables_of(constraints[index])}
         aimed_at = formulation.objective.terms if formulation.objective else {}
-
-        self.steps = formulation.steps.variables if formulation.steps else []
+        self.steps = steps.variables if steps else []
         origin = origin_of(network)
         self.given = pins(network) | ({} if origin is None else {1: origin})
-        named = [
-            node
-            for node, step in enumerate(self.steps)
-            if step.index in ruled or step.index in aimed_at or network.problem.magic
-        ]
-        demanded = [*self.given.values(), *network.in_order.tolist()] if self.steps else []
-        self.nodes = sorted({*named, *demanded})
+        ordered = range(network.size) if network.problem.magic else network.in_order.tolist()
+        demanded = {*self.given.values(), *ordered}
+        self.nodes = sorted(demanded | steps.named_in(ruled.union(aimed_at))) if steps else []
         edges = vars(circuit).get("edges", {})  # to ask for them would make them
         literals = [*circuit.arcs.items(), *edges.items()]
         moves = (literal for (a, b), literal in literals if a != b and circuit.hub not in (a, b))
@@ -69,7 +56,8 @@ class Outline:
         cp.clear_hints()
         for span in outline.definitions:
             outline.erase(span)
-        for index in watched(self.rules, self.run):
+        rules = set(range(len(cp.proto.constraints))).difference(*outline.definitions)
+        for index in watched(rules, self.run):
             if not any(getattr(cp.proto.constraints[index], f"has_{kind}")() for kind in _SAFE):
                 outline.erase(range(index, index + 1))
         for step, node in self.given.items():
@@ -111,28 +99,3 @@ class Outline:
         }
         pairs = permutations(self.nodes, 2)
         return {(a, b): reach[a].get(square[b], problem.size) for a, b in pairs}
-
-
-def variables_of(proto: Any) -> Iterator[int]:
-    """The index of each variable in a constraint, or in a part of one. A miss costs only speed."""
-    lists, sums, parts = _fields(proto.__class__)
-    for name in lists:
-        yield from (max(literal, ~literal) for literal in items(getattr(proto, name)))
-    for name in sums:
-        for each in items(getattr(proto, name)):
-            yield from variables_of(each)
-    for name, is_set in parts:
-        if is_set(proto):  # to read a missing part would create it
-            yield from variables_of(getattr(proto, name))
-
-
-@cache
-def _fields(kind: Any) -> tuple[set[str], set[str], list[tuple[str, Any]]]:
-    names = dir(kind)
-    parts = [(name, getattr(kind, f"has_{name}")) for name in names if f"has_{name}" in names]
-    return _VARIABLES.intersection(names), _SUMS.intersection(names), parts
-
-
-def items(field: Any) -> Iterator[Any]:
-    """OR-Tools ends an iteration with a C++ exception, which costs more than all the reading."""
-    return (field[index] for index in range(len(field)))

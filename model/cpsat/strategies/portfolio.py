@@ -8,7 +8,6 @@ import heapq
 import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import cycle
@@ -87,27 +86,17 @@ class Portfolio:
             return formulation.solve(run, self.proving if self.objective else {}, on_tour)
         formulation.answer = Answer()
         hear = partial(formulation.hear, run=run, on_tour=on_tour)
-        hear(start or self._first_solution())
-        if self.objective and formulation.answer.values is not None:
-            try:
-                with suppress(LimitReached):
-                    self._improve(hear, is_watched=bool(run.progress or on_tour))
-            except KeyboardInterrupt:
-                run.interrupted = True
-        return formulation.outcome(run)
-
-    def _improve(self, hear: Listener, is_watched: bool) -> None:
-        formulation, run = self.formulation, self.run
-        for strategy, settings in self._schedule([*self.outside, *self._improvers()]):
-            if formulation.answer.settled or run.interrupted or not run.remaining():
-                return
-            if strategy.search:
-                for answer in strategy.search(settings["max_deterministic_time"]):
+        try:
+            hear(start or self._first_solution())
+            if self.objective and formulation.answer.values is not None:
+                listener = hear if run.progress or on_tour else None
+                for answer in self._answers([*self.outside, *self._improvers()], run, listener):
                     hear(answer)
-            else:
-                model = strategy.model()
-                model.hint_solution(formulation.answer)
-                hear(self._attempt(model, settings, run, hear if is_watched else None))
+        except (LimitReached, KeyboardInterrupt) as stop:
+            if not self.objective or formulation.answer.values is None:
+                raise
+            run.interrupted |= isinstance(stop, KeyboardInterrupt)
+        return formulation.outcome(run)
 
     def status(self) -> Status:
         """Whether there is a tour at all."""
@@ -126,19 +115,35 @@ class Portfolio:
         return side_by_side(jobs, self.run) if threads > 1 else jobs[0](self.run)
 
     def _decide(self, strategies: list[Strategy], run: Run) -> Answer:
-        answer = Answer()
-        for number, (strategy, settings) in enumerate(self._schedule(strategies)):
-            model = strategy.model()
-            if number % 2 and model.cp.proto.has_solution_hint():  # which may lead astray
-                model = model.copy(run)
-                model.cp.clear_hints()
+        answers = self._answers(strategies, run)
+        return next((each for each in answers if each.settled or each.values is not None), Answer())
+
+    def _answers(
+        self, strategies: list[Strategy], run: Run, hear: Listener | None = None
+    ) -> Iterator[Answer]:
+        """Those of each attempt as it falls due. It looks for a first solution, or a better one."""
+        seeds, left = random.Random(run.seed), self.effort
+        attempts = [each.attempts(random.Random(seeds.random())) for each in strategies]
+        in_turn = heapq.merge(*attempts, key=lambda attempt: attempt[0])
+        for number, (_, strategy, settings) in enumerate(in_turn):
+            best, effort = self.formulation.answer, min(left, settings["max_deterministic_time"])
+            if best.settled or run.interrupted:
+                return
             if strategy.search:
-                answer = next(strategy.search(settings["max_deterministic_time"]), Answer())
+                yield from strategy.search(effort)
             else:
-                answer = self._attempt(model, {**settings, **_FIRST}, run)
-            if answer.settled or answer.values is not None or not run.remaining():
-                break
-        return answer
+                model = strategy.model()
+                if best.values is not None:
+                    model.hint_solution(best)
+                elif number % 2 and model.cp.proto.has_solution_hint():  # which may lead astray
+                    model = model.copy(run)
+                    model.cp.clear_hints()
+                goal = _FIRST if best.values is None else {}
+                settings = {**settings, **goal, "max_deterministic_time": effort}
+                yield run_solver(model.cp, run, settings, hear)
+            if effort == left or not run.remaining():
+                return
+            left -= effort
 
     def _proposals(self, improver: Improver, effort: float) -> Iterator[Answer]:
         formulation, values = self.formulation, self.formulation.answer.values
@@ -147,22 +152,6 @@ class Portfolio:
         for path in improver(best, effort):
             if (answer := formulation.completed([path], self.run, briefly)).values is not None:
                 yield answer
-
-    def _attempt(
-        self, model: Formulation, settings: Parameters, run: Run, hear: Listener | None = None
-    ) -> Answer:
-        answer = run_solver(model.cp, run, settings, hear)
-        self.formulation.branches += answer.branches
-        return answer
-
-    def _schedule(self, strategies: list[Strategy]) -> Iterator[tuple[Strategy, Parameters]]:
-        seeds, spent = random.Random(self.run.seed), 0.0
-        attempts = [each.attempts(random.Random(seeds.random())) for each in strategies]
-        for _, strategy, settings in heapq.merge(*attempts, key=lambda attempt: attempt[0]):
-            effort = min(self.effort - spent, settings["max_deterministic_time"])
-            yield strategy, {**settings, "max_deterministic_time": effort}
-            if (spent := spent + effort) >= self.effort:
-                return
 
     def _finders(self) -> list[Strategy]:
         """Dives, places, the LP, and last CP-SAT's defaults, which can use any spare workers."""

@@ -11,7 +11,6 @@ from typing import Any
 from ...rules import FAR, GATE, Row, Rules, Variable
 from ...runtime.run import Run, watched
 from ..formulation import Formulation
-from .outline import items
 
 Terms = Iterable[tuple[int, int]]  # the index of a variable or a literal, and its factor
 
@@ -89,6 +88,11 @@ class _Reader:
 
 # How many of the literals are true; None for all.
 _COUNTS = {"bool_or": [1, FAR], "at_most_one": [-FAR, 1], "exactly_one": [1, 1], "bool_and": None}
+
+
+def items(field: Any) -> Iterator[Any]:
+    """OR-Tools ends an iteration with a C++ exception, which costs more than all the reading."""
+    return (field[index] for index in range(len(field)))
 
 
 def _terms(linear: Any) -> Terms:

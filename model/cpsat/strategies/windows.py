@@ -16,11 +16,11 @@ from typing import Any
 
 import numpy as np
 
-from ...circuit import circuit_of, cycles_along, cycles_in, numbered, pinned_arcs
+from ...circuit import circuit_of, cycles_in, numbered, pinned_arcs
 from ...network import NONE, Ints
 from ...network.arrays import Network, Pair, edge, pins
 from ...primitives import ENDS_AND_MOVES
-from ...runtime.run import Run, watched
+from ...runtime.run import LARGEST_SEED, Run, watched
 from ..formulation import Formulation
 from ..objective import value_of
 from ..solver import Answer, Parameters, Values, load_ortools, run_solver, statistics
@@ -127,10 +127,10 @@ class Windows:
             relaxed.cp.add_exactly_one(arcs)
         settings = {**BARE, **WHOLE_LP, **UNLED, "max_deterministic_time": effort}
         answer = run_solver(relaxed.cp, self.run, settings, tunable=False)
-        yield Answer(bound=answer.bound, interrupted=answer.interrupted)
+        yield Answer(bound=answer.bound)
         values, spent = answer.values, 0.0
         while values is not None and spent < 2 * effort and not self.run.interrupted:
-            if len(_cycles(relaxed, values)) == 1:
+            if len(relaxed.circuit.cycles(values)) == 1:
                 yield Answer(values)
                 return
             values, cost = self._search(self.random.choice(self.kinds[:2]), values, _LEAST_EFFORT)
@@ -141,7 +141,7 @@ class Windows:
         model, run = self.formulation.copy(self.run), self.run
         near = {walk: self._near(walk, values) for walk in model.walks}
         chosen = self.random.choice(model.walks)
-        window = self._window(kind, _cycles(chosen, values)[0].tolist(), near[chosen])
+        window = self._window(kind, chosen.circuit.cycles(values)[0].tolist(), near[chosen])
         for walk in model.walks:
             _confine(walk, values, window, near[walk], kind.may_reverse)
         model.hint_solution(Answer(values))
@@ -149,8 +149,6 @@ class Windows:
         settings = {**kind.settings, "max_deterministic_time": effort}
         answer = run_solver(model.cp, run, settings, tunable=False)
         cost = statistics(run)["deterministic_time"] - before
-        self.formulation.branches += answer.branches
-        run.interrupted |= answer.interrupted
         kind.size *= 0.75 if not answer.settled else 1.1 if cost < effort / 3 else 1
         kind.size = min(max(_SMALLEST, kind.size), model.network.size)
         cost += _LOADING_EFFORT * (1000 + len(values) + len(model.cp.proto.constraints))
@@ -188,18 +186,12 @@ class Windows:
         return near
 
 
-def _cycles(walk: Formulation, values: Values) -> list[Ints]:
-    """The shortest first."""
-    taken = walk.circuit.pairs[values[walk.circuit.indices] == 1].tolist()
-    return sorted(cycles_along({tail: head for tail, head in taken if tail != head}), key=len)
-
-
 def _confine(
     walk: Formulation, values: Values, window: list[int], near: Moves, may_reverse: bool
 ) -> None:
     """Let a copy of a model change only those moves of this walk that lie within the window."""
     circuit, network, constraints = walk.circuit, walk.network, walk.cp.proto.constraints
-    cycles, stretches = _cycles(walk, values), []
+    cycles, stretches = circuit.cycles(values), []
     for cycle in cycles:
         inside = np.isin(cycle, [*window, network.hub])
         cuts = np.flatnonzero(inside & np.roll(inside, -1)).tolist()
@@ -246,9 +238,8 @@ class TwoFactorRepair:
 
     def __init__(self, network: Network, run: Run, seed: int) -> None:
         self.network, self.run, self.hub = network, run, network.hub
-        self.random = random.Random(seed)
-        self.seed, self.branches = seed, 0
-        self.cp_model = load_ortools(run)
+        self.seed = seed % LARGEST_SEED
+        self.random = random.Random(self.seed)
         self._moves_of: Moves = lambda node: network.moves_of(node).tolist()
         self.kept = {edge(*move) for move in (*network.required.tolist(), *pinned_arcs(network))}
 
@@ -265,15 +256,11 @@ class TwoFactorRepair:
         fits = all(path[step - 1] == node for step, node in pins(self.network).items())
         return path if fits else numbered(self.network, cycles[0][::-1])
 
-    def _new_model(self, size: int) -> None:
-        """Leave `cp` with so many literals. One by one, they would take a fifth of all the time."""
-        self.cp = self.cp_model.CpModel()
-        self.cp.proto.merge_text_format("variables {domain: [0, 1]}" * size)
-
-    def _solution(self, parameters: Parameters) -> Values | None:
-        answer = run_solver(self.cp, self.run, parameters)
-        self.branches += answer.branches
-        return answer.values
+    def _new_model(self, size: int) -> Any:
+        """One with so many literals. One by one, they would take a fifth of all the time."""
+        cp = load_ortools(self.run).CpModel()
+        cp.proto.merge_text_format("variables {domain: [0, 1]}" * size)
+        return cp
 
     def _two_factor(self) -> list[Ints]:
         """Cycles that between them visit every node once; an empty list if CP-SAT finds none."""
@@ -283,15 +270,16 @@ class TwoFactorRepair:
             moves, kept = circuit.edges, circuit.find(np.array(list(self.kept)))
             if NONE in kept:
                 return []
-            self._new_model(len(moves))
-            _demand(self.cp.proto.constraints, kept.tolist(), [])
+            cp = self._new_model(len(moves))
+            _demand(cp.proto.constraints, kept.tolist(), [])
             for edges, wanted in watched(circuit.quotas(), self.run):
-                linear = self.cp.proto.constraints.add().linear
+                linear = cp.proto.constraints.add().linear
                 linear.vars.extend(edges)
                 linear.coeffs.extend([1] * len(edges))
                 linear.domain.extend([wanted, wanted])
         effort = {"max_deterministic_time": network.size * _TWO_FACTOR_EFFORT}
-        values = self._solution({**BARE, "use_ls_only": True, "random_seed": self.seed, **effort})
+        parameters = {**BARE, "use_ls_only": True, "random_seed": self.seed, **effort}
+        values = run_solver(cp, self.run, parameters).values
         return [] if values is None else cycles_in(moves[values == 1].tolist())
 
     def _window(self, cycle: Ints, size: int) -> list[int]:
@@ -322,9 +310,9 @@ class TwoFactorRepair:
         piece_at = {int(piece[end]): piece for piece in pieces for end in (0, -1)}
         arcs = contracted(pieces, self._moves_of)
         with self.run.phase("building"):
-            self._new_model(len(arcs))
-            set_circuit(self.cp.proto.constraints.add(), arcs, range(len(arcs)))
-        values = self._solution(_WINDOW_PARAMETERS)
+            cp = self._new_model(len(arcs))
+            set_circuit(cp.proto.constraints.add(), arcs, range(len(arcs)))
+        values = run_solver(cp, self.run, _WINDOW_PARAMETERS).values
         if values is None:
             return None
         order = cycles_in([arcs[index] for index in np.flatnonzero(values)])[0].tolist()

@@ -40,7 +40,7 @@ def test_counted_steps_agree_with_brute_force(problem):
 @given(problem=problems() | clued_problems() | DEMANDING["half"] | DEMANDING["quarter"])
 def test_repaired_tours_agree_with_brute_force(problem):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(backends, "LARGEST_IN_ONE_PIECE", 1)
+        patch.setattr(backends, "_LARGEST_IN_ONE_PIECE", 1)
         result = kt.solve(problem, backend="cpsat")
     assert result.status == ("found" if best_tours(problem)[1] else "impossible")
 

@@ -4,9 +4,9 @@ import pytest
 from ortools.sat.python import cp_model
 
 import knightstour as kt
+from knightstour.model.cpsat.guard import Guard
 from knightstour.model.cpsat.model import CircuitModel
 from knightstour.model.cpsat.solver import run_solver
-from knightstour.model.cpsat.strategies.outline import variables_of
 from knightstour.model.network.arrays import build_network, numbered_tour
 from knightstour.model.runtime.run import Run
 
@@ -35,10 +35,8 @@ def test_two_circuits_share_a_model():
         lambda cp, a, b, c: cp.new_interval_var(a, b, c, ""),
     ],
 )
-def test_the_variables_of_a_constraint_are_read_without_a_trace(add):
-    cp = cp_model.CpModel()
+def test_the_guard_notes_the_variables_of_a_constraint(add):
+    cp = Guard(cp_model.CpModel().proto)
     _, *named = (cp.new_bool_var(name) for name in "_abc")
     add(cp, *named)
-    before = str(cp.proto)
-    assert set(variables_of(cp.proto.constraints[0])) == {1, 2, 3}
-    assert str(cp.proto) == before
+    assert cp.ruled == {1, 2, 3}
