@@ -316,14 +316,14 @@ AUTO = [
     Attempt("warnsdorff", has_basic_demands),
 ]
 
-# With an objective, these improve the first tour. `how` is a `Plan` for `optimise`.
+# With an objective, these improve the first tour. `optimisers.py` has the stages of each.
 IMPROVERS = [
-    Attempt("costs", is_worth_costing, how="app.backends.optimisers:costs"),
-    Attempt("uncrossed", how="app.backends.optimisers:uncrossed"),
-    Attempt("annealing", is_worth_annealing, how="app.backends.optimisers:annealing"),
-    Attempt("rim", how="app.backends.optimisers:rim"),
-    Attempt("pairs", is_provable, how="app.backends.optimisers:pairs"),
-    Attempt("cpsat-hinted", has_no_specialist, how="app.backends.cpsat:hinted_stages"),
+    Attempt("costs", is_worth_costing),
+    Attempt("uncrossed"),
+    Attempt("annealing", is_worth_annealing),
+    Attempt("rim"),
+    Attempt("pairs", is_provable),
+    Attempt("cpsat-hinted", has_no_specialist),
 ]
 
 

@@ -11,7 +11,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from numbers import Real
-from types import ModuleType
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -28,7 +27,6 @@ from ..model.cpsat.solver import FIX_TO_HINT, Answer, Values, load_ortools, stat
 from ..model.cpsat.strategies.capping import capped
 from ..model.cpsat.strategies.parameters import BARE
 from ..model.cpsat.strategies.portfolio import Portfolio
-from ..model.cpsat.strategies.relay import relayed
 from ..model.gate import conclude
 from ..model.network import NONE, Ints
 from ..model.places import locate
@@ -311,7 +309,7 @@ class Snapshot:
         self.size = len(formulation.cp.proto.variables)  # the rest are not the modeller's
         formulation.mend_reservoirs()
         self.backend = "cpsat-hinted" if model._hinted else "cpsat"
-        self.ours: ModuleType | None = None  # our searches, if they may help
+        self.is_helped = False  # by our searches
         self.helper: str | None = None  # the latest of them to propose a tour
         self.rules, self.soft = self._sorted_rules(list(without))
         aimed_at, later = model._problems_objective, model._guard.later_ranks
@@ -354,7 +352,7 @@ class Snapshot:
         is_helped: bool = False,
     ) -> Result:
         """The answer; for `impossible`, with the conflict."""
-        formulation, start = self.formulation, None
+        formulation = self.formulation
         begun_at: float | None = math.nan  # a later rank begins at a tour that is no news
 
         def announce(outcome: Outcome) -> None:
@@ -362,10 +360,8 @@ class Snapshot:
                 on_tour(self._checked(self._as_far_as_proved(outcome, run), run))
 
         self.model._latest = None
-        self.ours = ours = run.load("knightstour.app.backends.proposing") if is_helped else None
-        if ours and self.partitioned and (confirmed := relayed(formulation, ours.proposal, run)):
-            start, self.helper = confirmed[0], confirmed[1].backend
-        outcome = self._as_far_as_proved(self._search(run, on_tour and announce, start), run)
+        self.is_helped = is_helped and (self.partitioned or not formulation.others)
+        outcome = self._as_far_as_proved(self._search(run, on_tour and announce), run)
         for proved, rank in pairwise(self.ranks):
             if not outcome.optimal:
                 break
@@ -398,13 +394,14 @@ class Snapshot:
     def _search(
         self, run: Run, on_tour: OnTour | None = None, start: Answer | None = None
     ) -> Outcome:
-        formulation = self.formulation
+        formulation, improver = self.formulation, None
+        if self.is_helped:
+            proposing = run.load("knightstour.app.backends.proposing")
+            improver = proposing.Proposer(formulation, run, partial(setattr, self, "helper"))
         try:
             if formulation.others and formulation.objective and not self.first_rank:
                 with suppress(LimitReached), run.halved():
                     start = capped(formulation, run) or start
-            credit = partial(setattr, self, "helper")
-            improver = self.ours.Proposer(formulation, run, credit) if self.ours else None
             return Portfolio(formulation, run, improver=improver).solve(on_tour, start)
         except LimitReached as stop:
             return Outcome(Status.UNKNOWN, reason=str(stop), statistics=statistics(run))

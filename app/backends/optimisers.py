@@ -19,6 +19,7 @@ from ...search.rim.engine import search_rim
 from ...search.uncrossed.engine import search_uncrossed
 from ..engines import IMPROVERS, auto, can_use_cpsat, is_provable
 from ..worker import in_worker
+from .cpsat import hinted_stages
 from .shortcuts import quick_tour
 
 
@@ -27,18 +28,29 @@ def best_tour(problem: Problem, run: Run, only: str | None = None) -> Outcome:
 
     def plan(network: Network, run: Run) -> Iterator[Stage]:
         for attempt in IMPROVERS:
-            if only == attempt.backend == "costs":  # by name, it does without CP-SAT
-                yield partial(_lighten, may_prove=False)
-            elif attempt.backend == only if only else attempt.applies(problem, run):
-                yield from attempt.function(run)(network, run)
+            if attempt.backend == only if only else attempt.applies(problem, run):
+                yield from _stages(attempt.backend, network, run, is_alone=bool(only))
 
     if problem.longest:
         return optimise(problem, quick_tour(problem, run), plan, run)
     return optimise(problem, auto(problem.replace(minimize=None), run), plan, run)
 
 
-def costs(network: Network, run: Run) -> Iterator[Stage]:
-    yield partial(_lighten, may_prove=can_use_cpsat(network.problem, run))
+def _stages(improver: str, network: Network, run: Run, is_alone: bool) -> Iterator[Stage]:
+    match improver:
+        case "costs":  # by name, it does without CP-SAT
+            yield partial(_lighten, may_prove=not is_alone and can_use_cpsat(network.problem, run))
+        case "uncrossed":
+            yield search_uncrossed
+        case "annealing":
+            yield partial(anneal_tour, coolings=6)
+        case "rim":  # it takes all the time that there is, unless a proof may follow
+            is_last = math.isfinite(run.deadline) and not is_provable(network.problem, run)
+            yield partial(search_rim, endless=is_last)
+        case "pairs":
+            yield proving(in_worker(fewer_turns), "pairs")
+        case _:
+            yield from hinted_stages(network, run)
 
 
 def _lighten(network: Network, best: Incumbent, run: Run, may_prove: bool) -> None:
@@ -52,21 +64,3 @@ def _lighten(network: Network, best: Incumbent, run: Run, may_prove: bool) -> No
         best.take(claim)
         if run.interrupted:
             return
-
-
-def uncrossed(network: Network, run: Run) -> Iterator[Stage]:
-    yield search_uncrossed
-
-
-def annealing(network: Network, run: Run) -> Iterator[Stage]:
-    yield partial(anneal_tour, coolings=6)
-
-
-def rim(network: Network, run: Run) -> Iterator[Stage]:
-    """It takes all the time that there is, unless a proof may follow."""
-    is_last = math.isfinite(run.deadline) and not is_provable(network.problem, run)
-    yield partial(search_rim, endless=is_last)
-
-
-def pairs(network: Network, run: Run) -> Iterator[Stage]:
-    yield proving(in_worker(fewer_turns), "pairs")

@@ -29,13 +29,10 @@ _MOST_ENDS = 8  # tried for a strictly open tour; the first nearly always serves
 
 def quick_outcome(problem: Problem, run: Run) -> Outcome:
     """What the engines with bounded work make of it: `construct`, `join` or `fit`."""
-    if takes("construct", problem):
-        return replace(construct(problem, run), backend="construct")
-    if takes("join", problem):
-        return replace(join(problem, run), backend="join")
-    if takes("fit", problem):
-        outcome = fit(problem, run)
-        return replace(outcome, backend=outcome.backend or "fit")
+    for name, engine in ("construct", construct), ("join", join), ("fit", fit):
+        if takes(name, problem):
+            outcome = engine(problem, run)
+            return replace(outcome, backend=outcome.backend or name)
     return Outcome(Status.UNKNOWN, reason="no engine could decide this problem")
 
 

@@ -17,7 +17,7 @@ from ..quotient import has_turn_quotient, turn_quotient
 from ..result import Outcome, Status, listener_of
 from ..runtime.run import Run
 from .conflicts import blame_clues
-from .formulation import Formulation, outcome_of
+from .formulation import Formulation, identity, outcome_of
 from .model import total
 from .solver import Answer, branches, check_parameters, statistics
 from .strategies.parameters import BARE, LINEAR, attempts, parameters_for
@@ -121,7 +121,7 @@ def searches(
 ) -> Iterator[Outcome]:
     """Tours of a large board from its pieces, and then searches of the whole, of growing effort."""
     for path in _repaired_tours(network, run, int(other_than is not None)) if may_repair else ():
-        if other_than is None or not _same(network, path, other_than):
+        if other_than is None or identity(network, path) != identity(network, other_than):
             yield outcome_of(Answer(), path, run)
     # An order of squares is searched as a modeller's rule would be.
     has_order = len(network.precedences) > 0 and not network.problem.magic
@@ -151,11 +151,6 @@ def _repaired_tours(network: Network, run: Run, round_: int) -> Iterator[Ints]:
                 return
             if (path := quotient.lifted_tour(cycle)) is not None:
                 yield path
-
-
-def _same(network: Network, path: Ints, other: Ints) -> bool:
-    backwards = network.either_way and (path[1:] == other[:0:-1]).all()
-    return bool(backwards or (path == other).all())
 
 
 def _with_blame(outcome: Outcome, network: Network, run: Run) -> Outcome:

@@ -290,6 +290,17 @@ def _make_magic(circuit: CircuitModel, steps: Sequence[Any]) -> None:
             circuit.cp.add(len(lines) * line_sum == network.size * (network.size + 1) // 2)
 
 
+def state_flow(circuit: CircuitModel) -> None:
+    """One arc leaves each node, and one enters it: the circuit, but in any number of cycles."""
+    nodes = range(circuit.network.size + (not circuit.network.closed))
+    for end in 0, 1:
+        arcs_at = defaultdict(list)
+        for pair, arc in watched(circuit.arcs.items(), circuit.run):
+            arcs_at[pair[end]].append(arc)
+        for node in watched(nodes, circuit.run):
+            circuit.cp.add_exactly_one(arcs_at[node])
+
+
 def state_degrees(circuit: CircuitModel) -> None:
     """Each node has two moves. The circuit hides that from the LP."""
     network, hub = circuit.network, circuit.hub

@@ -18,7 +18,7 @@ from ..network import Ints
 from ..result import Status
 from ..runtime.run import LimitReached, Run, watched
 from ..values import plural
-from .formulation import Formulation
+from .formulation import Formulation, identity
 from .solver import Answer, Values, run_solver
 from .strategies.parameters import BARE
 from .strategies.portfolio import Portfolio
@@ -117,14 +117,9 @@ class Enumeration:
             self.loose.update(np.flatnonzero(values != self.latest).tolist())
         self.latest = values
         paths = self.formulation.paths(values)
-        key = tuple(map(_identity, self.formulation.walks, paths))
+        key = tuple(map(identity, (walk.network for walk in self.formulation.walks), paths))
         if key not in self.seen:
             self.seen.add(key)
             compact = values.astype(np.min_scalar_type(-1 - np.abs(values).max()))
             self.fresh.append(Solution(paths, compact))
             self.run.report(f"{plural(len(self.seen), 'tour')} so far")
-
-
-def _identity(walk: Formulation, path: Ints) -> bytes:
-    backwards = walk.network.either_way and path[1] > path[-1]
-    return (np.roll(path[::-1], 1) if backwards else path).tobytes()

@@ -216,9 +216,10 @@ class Formulation:
         """The best solution with these walks, if they meet the rules. It proves nothing."""
         trial = self.copy(run)
         trial.hint(*paths)
-        if self.steps and not self.network.free_cycle:  # to count thousands would take minutes
-            for step, node in enumerate(paths[0].tolist(), 1):
-                trial.cp.add_hint(self.steps.variables[node], step)
+        for walk, path in zip(self.walks, paths, strict=True):
+            if walk.steps and not walk.network.free_cycle:  # to count thousands would take minutes
+                for step, node in enumerate(path.tolist(), 1):
+                    trial.cp.add_hint(walk.steps.variables[node], step)
         answer = run_solver(trial.cp, run, {**parameters, FIX_TO_HINT: True}, tunable=False)
         return Answer(answer.values)
 
@@ -248,6 +249,12 @@ class Formulation:
         optimal = answer.settled and objective.is_precise(value)
         bound = value if optimal else objective.bound(answer.bound)
         return replace(outcome, objective=value, bound=bound, optimal=optimal)
+
+
+def identity(network: Network, path: Ints) -> bytes:
+    """The same for a cycle and its reverse, where those are one tour."""
+    backwards = network.either_way and path[1] > path[-1]
+    return (np.roll(path[::-1], 1) if backwards else path).astype(np.int32).tobytes()
 
 
 def outcome_of(answer: Answer, path: Ints | None, run: Run) -> Outcome:

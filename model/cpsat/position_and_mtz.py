@@ -10,7 +10,7 @@ from ..network.connectivity import colouring
 from ..problem import Problem
 from ..result import Outcome
 from ..runtime.run import Run, watched
-from .constraints import state_colours
+from .constraints import state_colours, state_flow
 from .formulation import outcome_of
 from .model import CircuitModel, node_names
 from .solver import Values, check_parameters, load_ortools, run_solver
@@ -71,14 +71,10 @@ class PositionModel:
         colours = colouring(self.network, self.run)
         if colours is None:
             return
-        size = self.network.size
-        first = [self.cp.new_bool_var(f"begins on colour {colour}") for colour in (0, 1)]
-        self.cp.add_exactly_one(first)
-        for colour, literal in enumerate(first):
-            if np.count_nonzero(colours == colour) != (size + 1) // 2:
-                self.cp.add_bool_or([~literal])
+        size, first = self.network.size, self.cp.new_bool_var("the colour of step 1")
+        self.cp.add(size // 2 + size % 2 * first == np.count_nonzero(colours))
         for step, here in watched(enumerate(self.at), self.run):
-            for colour, literal in enumerate(first):
+            for colour, literal in enumerate([~first, first]):
                 barred = np.flatnonzero(colours != (colour + step) % 2)
                 self.cp.add_bool_and([~here[node] for node in barred]).only_enforce_if(literal)
 
@@ -98,17 +94,12 @@ class MTZModel(CircuitModel):
         root = max(network.start, 0) if network.closed else self.hub
         order = [cp.new_int_var(0, nodes[-1], f"order {self.names[node]}") for node in nodes]
         cp.add(order[root] == 0)
-        leaving: list[list[Any]] = [[] for _ in nodes]
-        entering: list[list[Any]] = [[] for _ in nodes]
         for (tail, head), arc in watched(self.arcs.items(), self.run):
-            leaving[tail].append(arc)
-            entering[head].append(arc)
             if head != root:
                 cp.add(order[head] >= order[tail] + 1).only_enforce_if(arc)
             if tail < head < self.hub:  # the order implies this, but finds out slowly
                 cp.add_at_most_one([arc, self.arcs[head, tail]])
-        for arcs in watched([*leaving, *entering], self.run):
-            cp.add_exactly_one(arcs)
+        state_flow(self)
         state_colours(self)
 
 

@@ -34,8 +34,8 @@ _FIRST: Parameters = {"stop_after_first_solution": True}
 _CONTENT = {"absolute_gap_limit", "relative_gap_limit", *_FIRST}
 
 # A search from outside. It is given the best tour so far, if there is one, and an effort to spend,
-# in deterministic seconds. It yields paths, which count once CP-SAT has confirmed them.
-Improver = Callable[[Ints | None, float], Iterable[Ints]]
+# in deterministic seconds. It yields a path for each walk, which counts once CP-SAT confirms it.
+Improver = Callable[[Ints | None, float], Iterable[list[Ints]]]
 
 
 @dataclass(frozen=True)
@@ -149,8 +149,8 @@ class Portfolio:
         formulation, values = self.formulation, self.formulation.answer.values
         best = None if values is None else formulation.path(values)
         briefly = {**BARE, "max_deterministic_time": 20 * self.unit}
-        for path in improver(best, effort):
-            if (answer := formulation.completed([path], self.run, briefly)).values is not None:
+        for paths in improver(best, effort):
+            if (answer := formulation.completed(paths, self.run, briefly)).values is not None:
                 yield answer
 
     def _finders(self) -> list[Strategy]:

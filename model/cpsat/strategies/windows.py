@@ -21,6 +21,7 @@ from ...network import NONE, Ints
 from ...network.arrays import Network, Pair, edge, pins
 from ...primitives import ENDS_AND_MOVES
 from ...runtime.run import LARGEST_SEED, Run, watched
+from ..constraints import state_flow
 from ..formulation import Formulation
 from ..objective import value_of
 from ..solver import Answer, Parameters, Values, load_ortools, run_solver, statistics
@@ -118,13 +119,9 @@ class Windows:
 
     def merge(self, effort: float) -> Iterator[Answer]:
         """The best solution in any number of cycles: its bound, and then its cycles made one."""
-        relaxed, arcs_at = self.formulation.copy(self.run), defaultdict(list)
+        relaxed = self.formulation.copy(self.run)
         relaxed.erase(relaxed.definitions[0][:1])  # the circuit
-        for (tail, head), arc in watched(relaxed.circuit.arcs.items(), self.run):
-            arcs_at[tail].append(arc)
-            arcs_at[~head].append(arc)
-        for arcs in watched(arcs_at.values(), self.run):
-            relaxed.cp.add_exactly_one(arcs)
+        state_flow(relaxed.circuit)
         settings = {**BARE, **WHOLE_LP, **UNLED, "max_deterministic_time": effort}
         answer = run_solver(relaxed.cp, self.run, settings, tunable=False)
         yield Answer(bound=answer.bound)

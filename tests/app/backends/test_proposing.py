@@ -24,7 +24,7 @@ def by_our_searches(model, turns=1):
     formulation, run, engines = Snapshot(model).formulation, Run(compiled=True), []
     proposer, path, answer = Proposer(formulation, run, engines.append), None, None
     for _ in range(1 + turns * bool(formulation.objective)):
-        for path in islice(proposer(path, 0.05), 1):  # noqa: B020
+        for [path] in islice(proposer(path, 0.05), 1):  # noqa: B020
             answer = formulation.completed([path], run, BARE)
             assert answer.values is not None, "CP-SAT refused the proposal"
     formulation.answer = answer

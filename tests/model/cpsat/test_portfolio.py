@@ -25,7 +25,7 @@ def test_an_outside_improver_counts_only_where_the_model_confirms_it():
 
     def improver(best, effort):
         given.append(best)
-        return paths
+        return [[path] for path in paths]
 
     Portfolio(Snapshot(model).formulation, Run(), improver=improver).solve(heard.append)
     assert [each.path.tolist() for each in heard] == [paths[1].tolist()]
