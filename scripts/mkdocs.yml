@@ -36,6 +36,7 @@ nav:
       - puzzles.md
   - Reference:
       - api.md
+      - commands.md
       - limits.md
       - benchmarks.md
   - For maintainers:
@@ -55,7 +56,6 @@ plugins:
   - mkdocstrings:
       handlers:
         python:
-          paths: [../build/source]
           options:
             heading_level: 3
             show_root_heading: true

@@ -3,18 +3,49 @@
 import re
 import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.plugins import event_priority
+from mkdocs.structure.files import File, Files
+
+from knightstour.app.cli.main import COMMANDS, knightstour
 
 ROOT = Path(__file__).resolve().parent.parent
-PACKAGE = ROOT / "build" / "source" / "knightstour"
+SOURCE = TemporaryDirectory(prefix="knightstour-")
+
+API_ENTRY = re.compile(r"^- \[`(\w+)`\]\(\.\./\S+\.py\).*\n(?: .*\n)*", re.MULTILINE)
+LINK_OUT = re.compile(r"\[([^]]+)\]\(\.\./[^)]+\)")
 
 
-def on_startup(**_: object) -> None:
+@event_priority(100)  # before mkdocstrings reads its settings
+def on_config(config: MkDocsConfig) -> None:
     """Lay the source out for mkdocstrings, which names a package after its folder."""
-    shutil.rmtree(PACKAGE, ignore_errors=True)
+    package = Path(SOURCE.name, "knightstour")
+    shutil.rmtree(package, ignore_errors=True)
     for part in ("model", "search", "app"):
-        shutil.copytree(ROOT / part, PACKAGE / part, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(ROOT / part, package / part, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("__init__.py", "__init__.pyi"):
-        shutil.copy(ROOT / name, PACKAGE)
+        shutil.copy(ROOT / name, package)
+    config.plugins["mkdocstrings"].config["handlers"]["python"]["paths"] = [SOURCE.name]
+
+
+def on_files(files: Files, config: MkDocsConfig) -> None:
+    """Add a page with the help of every command, so that the search knows every option."""
+    text = "---\nsearch:\n  boost: 0.2\n---\n\n# Commands\n\nThis is what `--help` prints.\n"
+    root = click.Context(knightstour, info_name="knightstour", terminal_width=78)
+    for name in COMMANDS:
+        command = knightstour.get_command(root, name)
+        assert command
+        shown = click.Context(command, root, name).get_help()
+        text += f"\n## knightstour {name}\n\n```text\n{shown}\n```\n"
+    files.append(File.generated(config, "commands.md", content=text))
+
+
+def on_page_markdown(markdown: str, **_: object) -> str:
+    """The site has no source files, so an entry of the API shows its docstring instead."""
+    return LINK_OUT.sub(r"\1", API_ENTRY.sub(r"::: knightstour.\1\n\n", markdown))
 
 
 def on_page_content(html: str, **_: object) -> str:

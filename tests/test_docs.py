@@ -175,10 +175,32 @@ def test_every_piece_and_back_end_is_documented():
     assert families <= set(names_in(page_text("engines.md")))
 
 
+def api_entries():
+    """Each entry's name, the file that it links to, and its text."""
+    return re.findall(r"^- \[`(\w+)`\]\((\S+)\)(.*\n(?: .*\n)*)", page_text("api.md"), re.MULTILINE)
+
+
 def test_every_public_name_has_an_entry_with_an_example():
-    entries = re.findall(r"^::: knightstour\.(\w+)", page_text("api.md"), re.MULTILINE)
-    assert sorted(entries) == sorted(kt.__all__)
-    assert [name for name in entries if ">>>" not in getattr(kt, name).__doc__] == []
+    names = [name for name, *_ in api_entries()]
+    assert sorted(names) == sorted(kt.__all__)
+    assert [name for name in names if ">>>" not in getattr(kt, name).__doc__] == []
+
+
+def test_each_entry_links_to_its_docstring():
+    for name, link, _ in api_entries():
+        module = getattr(kt, name).__module__.removeprefix("knightstour.")
+        assert link == f"../{module.replace('.', '/')}.py"
+
+
+def test_each_entry_names_its_methods_and_nothing_that_it_lacks():
+    for name, _, text in api_entries():
+        thing, named = getattr(kt, name), set(names_in(text))
+        bases = getattr(thing, "__mro__", ())
+        fields = [field for base in bases for field in inspect.get_annotations(base)]
+        assert named <= {*dir(thing), *fields}, name
+        if name in ("TourModel", "Result", "Tour", "Comparison"):
+            methods = dict(inspect.getmembers(thing, inspect.isfunction))
+            assert {method for method in methods if method[0] != "_"} <= named, name
 
 
 def test_every_argument_of_a_public_function_is_explained():
