@@ -4,6 +4,7 @@
 and any output shown is compared, with `...` for anything. The exit status must be 1 where
 that output says "impossible" or "invalid", and else 0. `sh` blocks are too long to run here.
 The command and the scripts run in this process, which spares each of them the imports.
+A `python` block that begins with a comment such as `# mine.py` is saved as that file, and not run.
 """
 
 import doctest
@@ -96,7 +97,9 @@ def test_the_pages_examples_run(page, tmp_path, monkeypatch):
     names = {"__name__": "page"}
     text = page.read_text(encoding="utf-8")
     for kind, block in re.findall(r"^```(\w*)\n(.*?)^```$", text, re.MULTILINE | re.DOTALL):
-        if kind == "python":
+        if kind == "python" and (file := re.match(r"# (\w+\.py)\n", block)):
+            Path(file[1]).write_text(block, encoding="utf-8")
+        elif kind == "python":
             exec(compile(block, page.name, "exec"), names)
         elif kind == "pycon":
             test = doctest.DocTestParser().get_doctest(block, names, page.name, page.name, 0)
