@@ -11,9 +11,9 @@ import numpy as np
 from ...model.board import Board
 from ...model.checker import Notation
 from ...model.problem import Problem
-from ...model.squares import Node, pair_name
+from ...model.squares import pair_name
 from ...model.values import quoted
-from .graphs import Asked, Edges, check_size, columns_of, graph_problem
+from .graphs import Asked, Edges, check_size, graph_problem
 from .recognition.layouts import coordinate_readings, number_readings
 from .recognition.readings import Reading, Setting, best, flawed, walk
 
@@ -80,8 +80,7 @@ def _edges(text: str) -> Edges:
     if len(kinds := {kind for kind, *_ in facts}) > 1:
         raise ValueError("the graph has both edge and arc facts: write an edge as two arcs")
     pairs = [(a.strip('"'), b.strip('"')) for _, a, b, _ in facts]
-    columns = columns_of([{"weight": weight} if weight else {} for *_, weight in facts])
-    return Edges(pairs, columns, names, kinds == {"arc"} or None)
+    return Edges(pairs, {"weight": [fact[-1] for fact in facts]}, names, kinds == {"arc"} or None)
 
 
 def answer_sets(text: str, line: int, setting: Setting) -> list[tuple[Reading, int | None]]:
@@ -92,9 +91,8 @@ def answer_sets(text: str, line: int, setting: Setting) -> list[tuple[Reading, i
     for answer in _ANSWER.split(text) if _atoms(text, setting) else ():
         whole = _answer_set(answer, setting)
         tries = [] if not whole or whole.verdict.is_tour else answer.split("\n")
-        rows = [
-            (row, at) for at, own in enumerate(tries, line) if (row := _answer_set(own, setting))
-        ]
+        lone = (_answer_set(own, setting) for own in tries)
+        rows = [(row, at) for at, row in enumerate(lone, line) if row]
         if any(row.verdict.is_tour for row, _ in rows):  # with -V0, only a line end parts answers
             found += rows
         elif whole:
@@ -115,17 +113,12 @@ def _answer_set(text: str, setting: Setting) -> Reading | None:
 def _atoms(text: str, setting: Setting) -> Atoms:
     """A graph's node that has a name stands for its number, below 0."""
     atoms: Atoms = defaultdict(list)
-    names = {str(node): ~at for at, node in enumerate(_named_nodes(setting))}
+    names = {str(node): ~at for at, node in enumerate(setting.named_nodes)}
     for name, arguments in (_NAMED_ATOM if names else _ATOM).findall(text):
         words = [word.strip(' "') for word in re.findall(r'"[^"]*+"|[^,() ]++', arguments)]
         if all(word in names or re.fullmatch("[0-9]{1,9}", word) for word in words):
             atoms[name, len(words)].append(tuple(names.get(word) or int(word) for word in words))
     return atoms
-
-
-def _named_nodes(setting: Setting) -> list[Node]:
-    nodes = list(setting.problem.graph) if setting.problem and not setting.board else []
-    return [] if all(isinstance(node, int) for node in nodes) else nodes
 
 
 def _readings(atoms: Atoms, setting: Setting) -> Iterator[Reading]:
@@ -137,7 +130,7 @@ def _readings(atoms: Atoms, setting: Setting) -> Iterator[Reading]:
             continue
         for squares, fault in _walks(facts, arity, width):
             numbers = np.array(squares, np.int64).ravel()
-            if graph and (nodes := _named_nodes(setting)):
+            if graph and (nodes := setting.named_nodes):
                 steps = [nodes[~number] if number < 0 else number for number in numbers.tolist()]
                 readings = iter([walk("the nodes by name", graph, steps, Notation(quoted))])
             elif graph:

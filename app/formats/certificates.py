@@ -4,9 +4,9 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...model.checker.certificate import evidence_fault, premise_fault, premises, refuse_uncovered
 from ...model.places import locate
@@ -19,8 +19,6 @@ from ..files import FilePath, atomic_file
 from .json_format import Data, decoding_json, node_writer, problem_data, problem_from_data
 from .text import VERSION, check_version
 
-Amend = Callable[[Problem], Problem]
-
 MOST_BYTES = 100_000_000
 _CLAIM = "no tour"
 
@@ -28,8 +26,7 @@ _OBJECT = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 _KEY = re.compile(rb'"certificate"\s*:')
 
 
-@dataclass(frozen=True)
-class Checked:
+class Checked(NamedTuple):
     """A certificate's problem, its evidence if that was read, and its first fault."""
 
     problem: Problem
@@ -57,7 +54,7 @@ class Checked:
 def checked_certificate(
     file: FilePath,
     given: Problem | None = None,
-    amend: Amend = lambda problem: problem,
+    amend: Callable[[Problem], Problem] = lambda problem: problem,
     dimacs: str | None = None,
 ) -> Checked | None:
     """The verdict on a certificate, or None for any other file, which can then still be read.
@@ -65,8 +62,7 @@ def checked_certificate(
     It must be about the problem that is `given`, or else have just the demands that `amend` makes,
     if that makes any. `dimacs` is the stem of two files to write for an outside checker.
     """
-    data = _certificate_in(file)
-    if data is None:
+    if (data := _certificate_in(file)) is None:
         if dimacs:
             raise ValueError("--dimacs is for a certificate, and this is none")
         return None
@@ -141,34 +137,25 @@ def _write_dimacs(checked: Checked, stem: str) -> None:
         variables = max([variables, *map(abs, clause)])
         lines.append(" ".join(map(str, [*clause, 0])))
     header = f"p cnf {variables} {len(lines)}"
-    files = {f"{stem}.cnf": [header, *lines], f"{stem}.drat": evidence.proof}
-    for name, content in files.items():
-        with atomic_file(name) as stream:
+    for suffix, content in ("cnf", [header, *lines]), ("drat", evidence.proof):
+        with atomic_file(f"{stem}.{suffix}") as stream:
             stream.writelines(f"{line}\n".encode(errors="replace") for line in content)
 
 
 def _certificate_in(file: FilePath) -> Data | None:
     """The file's data if it is a certificate. Any other file is left for other readers."""
-    content = b""
-    if file == "-":
-        stream: Any = sys.stdin.buffer
-        if hasattr(stream, "peek") and _may_be_one(stream.peek()):
-            content = stream.read(MOST_BYTES + 1)
-    elif Path(file).is_file():  # what is read from a named pipe would be lost
-        with Path(file).open("rb") as stream:
-            if _OBJECT.match(stream.peek()):
-                content = stream.read(MOST_BYTES + 1)
-    if not _may_be_one(content):
+    if file != "-" and not Path(file).is_file():  # what is read from a named pipe would be lost
         return None
+    with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:
+        start = stream.peek() if hasattr(stream, "peek") else b""
+        may_be_one = _OBJECT.match(start) and (file != "-" or _KEY.search(start))
+        if not (may_be_one and _KEY.search(content := stream.read(MOST_BYTES + 1))):
+            return None
     if len(content) > MOST_BYTES:
         raise ValueError(f"a certificate is read up to {MOST_BYTES // 10**6} MB")
     with decoding_json():
         data: Data = json.loads(content)
     return data if "certificate" in data or file == "-" else None
-
-
-def _may_be_one(content: bytes) -> bool:
-    return bool(_OBJECT.match(content) and _KEY.search(content))
 
 
 def _problem_in(data: Data) -> Problem:

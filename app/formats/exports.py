@@ -8,7 +8,7 @@ in any language's strings or comments, whatever a graph's nodes are called.
 import json
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
@@ -98,11 +98,8 @@ def is_export(path: FilePath) -> bool:
         return opens_an_export(stream.read(80))
 
 
-def exported_problem(path: FilePath) -> Problem | None:
-    """The problem of an export, however large its model is; None for any other file."""
-    if not is_export(path):
-        return None
+def exported_problem(path: FilePath) -> Problem:
+    """The problem of an export, however large its model is."""
     with Path(path).open(errors="replace") as stream:
-        next(stream)
-        lines = takewhile(lambda line: line[1:4] == " | ", stream)
+        lines = takewhile(lambda line: line[1:4] == " | ", islice(stream, 1, None))
         return labelled_problem("".join(line[4:].strip() for line in lines))

@@ -159,23 +159,22 @@ def _reading(format: str) -> Iterator[None]:
 
 
 def dimacs(text: str, asked: Asked) -> list[Problem]:
-    sizes = _SIZES.search(text)
-    if not sizes:
+    if not (sizes := _SIZES.search(text)):
         raise ValueError("a DIMACS graph gives its numbers of nodes and edges, as `p edge 9 8`")
     kind, size, promised = sizes[1], int(sizes[2]), int(sizes[3])
     if kind not in (None, "edge", "edges", "col", "sp"):
         raise ValueError(f"this DIMACS file is of the kind {quoted(kind)}: a graph has `p edge`")
     check_size(size)
-    pairs, attributes = [], []
+    pairs, weights = [], []
     for number, line in _lines(_SIZES.sub("", text, 1)):
         if (edge := _DIMACS_EDGE.fullmatch(line)) and (edge[1] == "a") == (kind == "sp"):
             pairs.append((int(edge[2]), int(edge[3])))
-            attributes.append({"weight": edge[4]} if edge[4] else {})
+            weights.append(edge[4] or "")
         elif not line.startswith("c"):
             raise ValueError(f"line {number}, {quoted(line)}, is no edge such as `e 1 7`")
     if len(pairs) < promised:
         raise ValueError(f"the file promises {promised:,} edges and has {len(pairs):,}")
-    edges = Edges(pairs, columns_of(attributes), _numbered(size, pairs), kind == "sp" or None)
+    edges = Edges(pairs, {"weight": weights}, _numbered(size, pairs), kind == "sp" or None)
     return [graph_problem(edges, asked)]
 
 

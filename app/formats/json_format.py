@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from numbers import Integral, Real
 from typing import Any
@@ -85,6 +85,11 @@ def node_writer(problem: Problem) -> Callable[[Node], Any]:
     return {node: index for index, node in enumerate(problem.graph)}.__getitem__
 
 
+def node_reader(graph: Iterable[Node], what: str) -> Callable[[Any], Node]:
+    nodes = list(graph)
+    return lambda index: nodes[whole_number(index, what, 0, len(nodes) - 1)]
+
+
 def _hashable(value: Any, depth: int = 0) -> Node:
     if isinstance(value, dict) or value is None or depth > DEEPEST:
         raise ValueError(f"a node is a number, a text or a list of them, not {quoted(value)}")
@@ -108,18 +113,9 @@ def problem_from_data(data: Any) -> Problem:
         holes, leaper = as_list(given.get("holes", []), "holes"), given.get("leaper", KNIGHT)
         sides = as_list(given.get("sides") or [given.get("rows", 0), given.get("cols")], "sides")
         bare = Problem(board_of(sides, holes=holes, leaper=leaper, wrap=given.get("wrap")))
-    nodes = [] if bare.board else list(bare.graph)
-
-    def read(entry: Any) -> Node:
-        if bare.board:
-            return entry
-        return nodes[whole_number(entry, "a node's index", 0, len(nodes) - 1)]
-
-    made = {
-        name: demand.kind.from_data(given[name], name, read)
-        for name, demand in DEMANDS.items()
-        if name in given
-    }
+    read = (lambda square: square) if bare.board else node_reader(bare.graph, "a node's index")
+    stated = (name for name in DEMANDS if name in given)
+    made = {name: DEMANDS[name].kind.from_data(given[name], name, read) for name in stated}
     return bare.replace(**made)
 
 
@@ -131,12 +127,12 @@ def _graph_problem(data: Data) -> Problem:
     graph: nx.Graph[Node] = nx.empty_graph(nodes, nx.DiGraph if is_directed else nx.Graph)
     if len(graph) < len(nodes):
         raise ValueError("the graph lists a node twice")
+    read = node_reader(nodes, "an edge's end")
     for edge in as_list(data.get("edges", []), "edges"):
         is_flat = not any(isinstance(part, list | dict) for part in as_list(edge, "an edge"))
         if not is_flat or len(edge) not in (2, 3):
             raise ValueError(f"an edge is two indices and perhaps a weight, not {quoted(edge)}")
-        a, b = (nodes[whole_number(end, "an edge's end", 0, len(nodes) - 1)] for end in edge[:2])
-        graph.add_edge(a, b, **({"weight": edge[2]} if edge[2:] else {}))
+        graph.add_edge(read(edge[0]), read(edge[1]), **({"weight": edge[2]} if edge[2:] else {}))
     return Problem(graph)
 
 

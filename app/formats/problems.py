@@ -23,7 +23,7 @@ from ...model.squares import Square, bare_name, pair_name
 from ...model.values import quoted
 from ..files import FilePath
 from . import graph_files, graphs
-from .exports import exported_problem
+from .exports import exported_problem, is_export
 from .graph_tables import is_adjacency, is_edge_list, is_matrix, table_rows
 from .graphs import GRAPH_FORMATS, GRAPH_SUFFIXES, Asked, BoardFormat, signed_format
 from .header import HEADER, has_board, header_line, stated_problem
@@ -89,26 +89,23 @@ def read_problems(
     if format not in (None, "board", *GRAPH_FORMATS):
         raise ValueError(f"cannot read {quoted(format)}: choose from board, {_GRAPHS}")
     with blaming(path), collector_paused():
-        if exported := exported_problem(path):
-            problems = [exported]
+        if is_export(path):
+            problems = [exported_problem(path)]
         else:
-            text, suffix = read_text(path), Path(path).suffix.lower()
-            problems = parse_problems(text, hole_mark, asked, format, GRAPH_SUFFIXES.get(suffix))
+            text, by_suffix = read_text(path), GRAPH_SUFFIXES.get(Path(path).suffix.lower())
+            named = format or signed_format(text) or by_suffix
+            problems = parse_problems(text, hole_mark, asked, named)
         for problem in problems:
             graphs.refuse_unmet(asked, problem)
     return problems
 
 
 def parse_problems(
-    text: str,
-    hole_mark: str | None,
-    asked: Asked,
-    named: BoardFormat | None = None,
-    by_suffix: BoardFormat | None = None,
+    text: str, hole_mark: str | None, asked: Asked, named: BoardFormat | None = None
 ) -> list[Problem]:
     if objects := our_objects(text):
         return [problem_from_data(objects[0]["problem"])]
-    named = named or signed_format(text) or by_suffix
+    named = named or signed_format(text)
     if named in (None, "board") and is_markup(text):
         text = page_text(text)
     if (chosen := named or _unsigned_format(text, hole_mark, asked)) != "board":
@@ -118,10 +115,8 @@ def parse_problems(
     except ValueError:
         if named or hole_mark is not None or _is_drawn(text):
             raise
-        table_rows(text)  # a table that is broken says why
-        raise ValueError(
-            f"found no board, and no graph: --board-format may name {_GRAPHS}"
-        ) from None
+    table_rows(text)  # a table that is broken says why
+    raise ValueError(f"found no board, and no graph: --board-format may name {_GRAPHS}")
 
 
 def _unsigned_format(text: str, hole_mark: str | None, asked: Asked) -> BoardFormat:
@@ -164,8 +159,7 @@ def _may_be_a_board(text: str, is_square: bool) -> bool:
 
 
 def _board_problem(text: str, hole_mark: str | None) -> Problem:
-    header = HEADER.search(text)
-    if header is None:
+    if not (header := HEADER.search(text)):
         return _grid_problem(text, hole_mark, labelled=True)
     if has_board(header):
         return _with_cells(stated_problem(header), text[header.end() :])

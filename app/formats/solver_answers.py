@@ -80,10 +80,8 @@ def solver_answers(text: str, setting: Setting) -> list[ReadTour] | None:
         )
     if _UNDECIDED.search(text) and not _BETWEEN_ANSWERS.search(text):
         raise ValueError("the solver stopped without an answer, so there is no tour to verify")
-    if labelled := list(_labelled_answers(text)):
-        return [_labelled_tour(*answer, setting) for answer in labelled]
-    if unlabelled := _unlabelled_tours(text, setting):
-        return unlabelled
+    if tours := [*_labelled_tours(text, setting)] or _unlabelled_tours(text, setting):
+        return tours
     if assignment := _true_variables(text):
         solver, true, variables = assignment
         problem = _known(setting.problem, solver)
@@ -117,16 +115,14 @@ def _labelled_tour(solver: str, label: str, arcs: list[Arc], setting: Setting) -
         raise ValueError(f"{_ANOTHER_BOARD}: leave out --board, as it names its own")
     hub = None if stated.closed else stated.size + 1
     reading = _reading(solver, problem, [arc for arc in arcs if hub not in arc])
-    return ReadTour(reading, setting.source if setting.problem else "from the file")
+    return ReadTour(reading, setting.stating(stated).source)
 
 
 def _reading(solver: str, problem: Problem, arcs: list[Arc]) -> Reading:
     if stray := [node for arc in arcs for node in arc if not 1 <= node <= problem.size]:
         raise ValueError(f"{_ANOTHER_BOARD}, which has no node {stray[0]:,}")
-    following = {tail - 1: head - 1 for tail, head in arcs}
-    path = _walk(problem, following)
-    tour = numbered_tour(problem, path)
-    notation = Notation(partial(node_name, problem))
+    path = _walk(problem, {tail - 1: head - 1 for tail, head in arcs})
+    tour, notation = numbered_tour(problem, path), Notation(partial(node_name, problem))
     reading = Reading(f"an answer from {solver}", problem, tour, notation, exact=True)
     return flawed(reading, _fault(problem, arcs, set(path.tolist())))
 
@@ -167,8 +163,8 @@ def _fault(problem: Problem, arcs: list[Arc], walked: set[int]) -> str | None:
     return None
 
 
-def _labelled_answers(text: str) -> Iterator[tuple[str, str, list[Arc]]]:
-    """The language, the label and the arcs of each answer from MiniZinc or clingo."""
+def _labelled_tours(text: str, setting: Setting) -> Iterator[ReadTour]:
+    """The answers from MiniZinc or clingo, which print their problem's label."""
     for part in _BETWEEN_ANSWERS.split(text) if "knightstour(" in text else ():
         if not (labels := _LABEL.findall(part)):
             continue
@@ -179,9 +175,9 @@ def _labelled_answers(text: str) -> Iterator[tuple[str, str, list[Arc]]]:
         if not arrays and (odd or not each):
             raise ValueError(_UNKNOWN_FORM.format("the solver"))
         for array in arrays:
-            yield "MiniZinc", labels[0], list(enumerate(array, 1))
+            yield _labelled_tour("MiniZinc", labels[0], list(enumerate(array, 1)), setting)
         for at in range(0, len(atoms), each or 1):
-            yield "clingo", labels[0], atoms[at : at + each]
+            yield _labelled_tour("clingo", labels[0], atoms[at : at + each], setting)
 
 
 def _successor_arrays(text: str) -> list[tuple[int, ...]]:

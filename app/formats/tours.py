@@ -76,14 +76,12 @@ def read_tours(
 
 def tours_in(path: FilePath, setting: Setting) -> list[ReadTour]:
     if suffix_of(path) == "npy":
-        reading = _array_reading(path, setting)
-        tours = [ReadTour(reading, setting.source)] if reading else []
-    else:
-        tours = parse_tours(read_text(path), setting)
-    if not tours:
-        layout = f"as {setting.layout}" if setting.layout else "as a grid, names or coordinates"
-        raise ValueError(f"found no tour {layout}; a board file goes after --board")
-    return tours
+        if reading := _array_reading(path, setting):
+            return [ReadTour(reading, setting.source)]
+    elif tours := parse_tours(read_text(path), setting):
+        return tours
+    layout = setting.layout or "a grid, names or coordinates"
+    raise ValueError(f"found no tour as {layout}; a board file goes after --board")
 
 
 def parse_tours(text: str, setting: Setting) -> list[ReadTour]:
@@ -128,10 +126,6 @@ def _plainly_named(reading: Reading, text: str, setting: Setting) -> Reading:
     return replace(reading, exact=fits or len(tour) <= _FEW_NAMES)
 
 
-def _stating(problem: Problem, setting: Setting) -> Setting:
-    return setting if setting.problem else replace(setting, problem=problem, source="from the file")
-
-
 def _parts(text: str, setting: Setting) -> Iterator[tuple[str, int, Setting]]:
     """The text up to each line of ours that states a board, its first line, and what is known."""
     at, line, known = 0, 1, setting
@@ -139,7 +133,7 @@ def _parts(text: str, setting: Setting) -> Iterator[tuple[str, int, Setting]]:
         part = text[at : header.start()]
         yield part, line, known
         at, line = header.end(), line + part.count("\n")
-        known = _stating(stated_problem(header), setting) if has_board(header) else setting
+        known = setting.stating(stated_problem(header)) if has_board(header) else setting
     yield text[at:], line, known
 
 
@@ -161,7 +155,7 @@ def _json_tours(data: Data, setting: Setting) -> list[ReadTour]:
 
 def _json_tour(data: Data, setting: Setting) -> ReadTour:
     stated = problem_from_data(data["problem"])
-    setting = _stating(stated, setting)
+    setting = setting.stating(stated)
     problem, tour = setting.problem, tour_from_data(data["tour"], stated)
     assert problem
     if problem.board and not (stated.board and len(stated.board.sides) == len(problem.board.sides)):
@@ -174,12 +168,10 @@ def _json_tour(data: Data, setting: Setting) -> ReadTour:
 
 def _tsplib_reading(numbers: Numbers, dimension: int | None, setting: Setting) -> Reading:
     def on(problem: Problem) -> Reading:
-        numbering = layouts.numberings(problem)[0]
-        first = setting.firsts(numbers)[0]
         order = without_bridge(numbers + 1 - first, problem.size) - 1 + first
-        return layouts.order_reading("a TSPLIB tour", order, first, numbering, problem)
+        return layouts.Numbering(problem, first).reading("a TSPLIB tour", order)
 
-    unbridged = without_bridge(numbers, len(numbers) - BRIDGE)
+    first, unbridged = setting.firsts(numbers)[0], without_bridge(numbers, len(numbers) - BRIDGE)
     shapes = layouts.flat_shapes(numbers, setting) + layouts.flat_shapes(unbridged, setting)
     problems = [setting.problem_on(*shape) for shape in dict.fromkeys(shapes)]
     reading = best(map(on, problems or [setting.problem_on(1, 1)]))
@@ -191,10 +183,9 @@ def _tsplib_reading(numbers: Numbers, dimension: int | None, setting: Setting) -
 
 def _named_nodes(text: str, line: int, setting: Setting) -> Iterator[tuple[Reading, int | None]]:
     """Walks over a graph whose nodes are no numbers: a name to a line, or several with arrows."""
-    problem = setting.problem
-    if problem is None or problem.board or all(isinstance(n, int) for n in problem.graph):
+    problem, nodes = setting.problem, {printable(n).strip(): n for n in setting.named_nodes}
+    if not (problem and nodes):
         return
-    nodes = {printable(node).strip(): node for node in problem.graph}
 
     def named(row: str) -> list[Any]:
         for names in ([row], row.split("->"), _NAME.findall(row.strip(" []"))):

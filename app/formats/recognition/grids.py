@@ -46,9 +46,7 @@ def numbers_in(cells: list[str]) -> Numbers:
     if all(cells) and text.isascii() and not text.encode().translate(None, b" 0123456789"):
         numbers = np.fromstring(text, np.int64, sep=" ")
     else:
-        found = (
-            int(cell) if cell.isdecimal() and len(cell) < 12 else whole(cell) for cell in cells
-        )
+        found = (int(c) if c.isdecimal() and len(c) < 12 else whole(c) for c in cells)
         numbers = np.array([NO_NUMBER if number is None else number for number in found], np.int64)
     numbers[(numbers > LONGEST_SIDE // 2) | (numbers < -LONGEST_SIDE // 2)] = NO_NUMBER
     return numbers
@@ -134,10 +132,7 @@ def _evenly_spaced(places: Sequence[int]) -> bool:
 def _aligned(rows: list[Row]) -> Table | None:
     """The cells by where they stand, if blanks were left in a grid of even columns."""
     found = [list(re.finditer(r"[^ |]+", row.text)) for row in rows]
-    if any(
-        [cell[0] for cell in cells] != filled(row.cells)
-        for cells, row in zip(found, rows, strict=True)
-    ):
+    if [[cell[0] for cell in cells] for cells in found] != [filled(row.cells) for row in rows]:
         return None
     for edge in (re.Match.end, re.Match.start):
         places = sorted({edge(cell) for cells in found for cell in cells})
@@ -224,14 +219,9 @@ def grid_reading(layout: str, cells: list[str], grid: Numbers, setting: Setting)
     holes = [square for square, mark in marks.items() if mark == hole]
     problem = setting.problem_on(*grid.shape, holes=holes)
     assert problem.board
-    reading = Reading(
-        f"{layout} from {first}",
-        problem,
-        Tour(problem.board, numbered.squares[:sound]),
-        Notation(pair_name, first),
-        _numbering_fault(numbered, first) if sound < len(order) else None,
-        numbered,
-    )
+    tour, notation = Tour(problem.board, numbered.squares[:sound]), Notation(pair_name, first)
+    gap = _numbering_fault(numbered, first) if sound < len(order) else None
+    reading = Reading(f"{layout} from {first}", problem, tour, notation, gap, numbered)
     if fits and marks and reading.flaw and setting.source == "from the file":  # as a page copies it
         flaw = reading.flaw._replace(text=f"it is unfinished: {reading.flaw.text}")
         reading = replace(reading, flaw=flaw, exact=True)

@@ -4,7 +4,7 @@ A tour is a grid, or a list: of chess names, coordinates, moves, or numbers that
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice, pairwise
 from math import isqrt, prod
@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ....model.board import MOST_SIDES, Board, Box, hole_cells, strides
+from ....model.board import MOST_SIDES, Box, board_of, hole_cells, strides
 from ....model.checker import Notation
 from ....model.checker.tour_check import chess_notation
 from ....model.checker.verdict import Fault
+from ....model.network.arrays import node_number
 from ....model.problem import Problem
 from ....model.squares import Node, Square, file_number, pair_name
 from ....model.values import quoted
@@ -233,10 +234,8 @@ def _coordinates(listed: Numbers, order: str, first: int, setting: Setting) -> R
 def _moves(pairs: Numbers, setting: Setting) -> Iterator[Reading]:
     """After the first square, or else placed so that the walk touches the top and left edges."""
     loose = np.cumsum(np.vstack([[0, 0], pairs]), axis=0)
-    for layout, squares in (
-        ("a first square and then moves", loose[1:]),
-        ("moves", loose - loose.min(axis=0)),
-    ):
+    placed = {"a first square and then moves": loose[1:], "moves": loose - loose.min(axis=0)}
+    for layout, squares in placed.items():
         if abs(squares).max() < 2**29:
             problem = setting.problem_on(*(squares.max(axis=0) + 1))
             reading = walk(f"{layout} as row,col offsets", problem, squares, Notation(pair_name))
@@ -262,100 +261,78 @@ def flat_shapes(numbers: Numbers, setting: Setting) -> list[tuple[int, ...]]:
     return list(dict.fromkeys(shapes))[: max(_EFFORT // count, 2)]
 
 
-class Numbering(NamedTuple):
-    """How a problem's squares or nodes are numbered, from 0."""
-
-    words: str
-    size: int
-    nodes: Callable[[Numbers], Any]  # a number that is out of range gives no node of the problem
-    number: Callable[[Node], int]
-
-
-def numberings(problem: Problem) -> list[Numbering]:
-    board = problem.board
-    if board is None:
-        return [_by_node(problem)]
-    holes = hole_cells(board)
-    by_cell = _row_by_row(board, holes[:0])
-    return [_row_by_row(board, holes), by_cell] if board.holes else [by_cell]
-
-
-def _row_by_row(board: Board, skipped: Numbers) -> Numbering:
-    squares_before = skipped - np.arange(len(skipped))
-
-    def squares(numbers: Numbers) -> Numbers:
-        cells = numbers + np.searchsorted(squares_before, numbers, "right")
-        layers, within = np.divmod(cells, strides(board)[0])  # a stray lands off the board
-        return np.stack([layers, *np.unravel_index(within, board.sides[1:])], axis=1)
-
-    def number(square: Node) -> int:
-        cell = int(square @ strides(board))
-        return cell - int(np.searchsorted(skipped, cell))
-
-    words = "squares counted row by row" + (", holes skipped," if len(skipped) else "")
-    return Numbering(words, prod(board.sides) - len(skipped), squares, number)
-
-
 class _Stray(NamedTuple):
     number: int
 
 
-def _by_node(problem: Problem) -> Numbering:
-    nodes = dict(enumerate(problem.graph))
-    numbers = {node: number for number, node in nodes.items()}
-    return Numbering(
-        "nodes counted",
-        len(nodes),
-        lambda listed: [nodes.get(number, _Stray(number)) for number in listed.tolist()],
-        lambda node: node.number if isinstance(node, _Stray) else numbers[node],
-    )
+class Numbering:
+    """Numbers from `first` for a board's squares, row by row, or a graph's nodes in its order."""
+
+    def __init__(self, problem: Problem, first: int, counts_holes: bool = False) -> None:
+        self.problem, self.first, board = problem, first, problem.board
+        self.counted = Problem(board_of(board.sides)) if board and counts_holes else problem
+
+    def nodes(self, numbers: Numbers) -> Any:
+        """A number that is out of range gives no node of the problem."""
+        if (board := self.counted.board) is None:
+            nodes = dict(enumerate(self.problem.graph, self.first))
+            return [nodes.get(number, _Stray(number)) for number in numbers.tolist()]
+        holes, places = hole_cells(board), numbers - self.first
+        cells = places + np.searchsorted(holes - np.arange(len(holes)), places, "right")
+        layers, within = np.divmod(cells, strides(board)[0])  # a stray lands off the board
+        return np.stack([layers, *np.unravel_index(within, board.sides[1:])], axis=1)
+
+    def number(self, node: Node) -> int:
+        if isinstance(node, _Stray):
+            return node.number
+        return node_number(self.counted, node) + self.first
+
+    def reading(self, layout: str, numbers: Numbers) -> Reading:
+        """Of the squares in visiting order."""
+        board, words = self.counted.board, "nodes counted"
+        if board:
+            words = "squares counted row by row" + ", holes skipped," * bool(board.holes)
+
+        def name(node: Node) -> str:
+            number = self.number(node)
+            return f"square {number} {pair_name(node)}" if board else f"node {number}"
+
+        layout = f"{layout} of {words} from {self.first}"
+        return walk(layout, self.problem, self.nodes(numbers), Notation(name))
 
 
 def number_readings(numbers: Numbers, problem: Problem, setting: Setting) -> Iterator[Reading]:
     """As the squares in visiting order, or as each square's successor."""
     if problem.board is None and setting.allows("order") and setting.first is None:
         yield walk("the nodes in visiting order", problem, numbers.tolist(), Notation(quoted))
-    for numbering in numberings(problem):
+    for counts_holes in (False, True) if problem.board and problem.board.holes else (False,):
         for first in setting.firsts(numbers):
+            numbering = Numbering(problem, first, counts_holes)
             if setting.allows("order"):
-                yield order_reading("a visiting order", numbers, first, numbering, problem)
+                yield numbering.reading("a visiting order", numbers)
             if setting.allows("successors"):
-                yield _successors(numbers, first, numbering, problem, setting)
+                yield _successors(numbers, numbering, setting)
 
 
-def order_reading(
-    layout: str, numbers: Numbers, first: int, numbering: Numbering, problem: Problem
-) -> Reading:
-    def name(node: Node) -> str:
-        number = numbering.number(node) + first
-        return f"square {number} {pair_name(node)}" if problem.board else f"node {number}"
-
-    layout = f"{layout} of {numbering.words} from {first}"
-    return walk(layout, problem, numbering.nodes(numbers - first), Notation(name))
-
-
-def _successors(
-    numbers: Numbers, first: int, numbering: Numbering, problem: Problem, setting: Setting
-) -> Reading:
-    """A cycle, or else a path whose last square has a successor below `first`."""
-    after = dict(enumerate((numbers - first).tolist()))
+def _successors(numbers: Numbers, numbering: Numbering, setting: Setting) -> Reading:
+    """A cycle, or else a path whose last square has a successor below the first number."""
+    problem, first, size = numbering.problem, numbering.first, numbering.counted.size
+    after = dict(enumerate(numbers.tolist(), first))
     heads = set(after) - set(after.values())
-    is_path = setting.layout is None and len(heads) == 1 and min(after.values()) < 0
+    is_path = setting.layout is None and len(heads) == 1 and min(after.values()) < first
     first_node = next(iter(problem.board or problem.graph))
     order = list(heads) if is_path else [numbering.number(first_node)]
     while order[-1] in after:
         order.append(after.pop(order[-1]))
     cycle = order[0] == order[-1]
-    if cycle or (is_path and order[-1] < 0):
+    if cycle or (is_path and order[-1] < first):
         order = order[:-1] or order
     problem = problem.replace(closed=True) if cycle and not problem.strictly_open else problem
-    reading = order_reading("successors", np.array(order) + first, first, numbering, problem)
-    tails = np.flatnonzero(numbers >= first)
-    arcs = numbering.nodes(tails), numbering.nodes(numbers[tails] - first)
-    reading = replace(reading, arcs=arcs, is_unnumbered=cycle)
-    if len(numbers) != numbering.size:
-        fault = f"there are {len(numbers):,} successors for {numbering.size:,} squares"
-        return flawed(reading, fault)
+    reading, tails = numbering.reading("successors", np.array(order)), numbers >= first
+    arcs = numbering.nodes(np.flatnonzero(tails) + first), numbering.nodes(numbers[tails])
+    reading = replace(reading, problem=problem, arcs=arcs, is_unnumbered=cycle)
+    if len(numbers) != size:
+        return flawed(reading, f"there are {len(numbers):,} successors for {size:,} squares")
     if cycle and len(order) < problem.size:
         home = reading.tour[0]
         text = f"the successors lead back to {reading.notation.name(home)} after {len(order):,}"

@@ -58,6 +58,16 @@ class Setting:
     def board(self) -> Board | None:
         return self.problem.board if self.problem else None
 
+    @property
+    def named_nodes(self) -> list[Any]:
+        """Those of a graph, unless all are numbers."""
+        nodes = list(self.problem.graph) if self.problem and not self.board else []
+        return [] if all(isinstance(node, int) for node in nodes) else nodes
+
+    def stating(self, problem: Problem) -> "Setting":
+        """With the file's own problem, unless one was given."""
+        return self if self.problem else replace(self, problem=problem, source="from the file")
+
     def allows(self, layout: Layout) -> bool:
         return self.layout in (None, layout)
 
@@ -83,14 +93,10 @@ def given_setting(problem: Problem | None, read_as: str | None, hole_mark: str |
             "and add :0 or :1 to fix the numbering"
         )
     layout, _, first = (read_as or "").lower().partition(":")
-    return Setting(
-        problem,
-        "given" if problem else "inferred",
-        layout or None,
-        int(first) if first else None,
-        None if hole_mark is None else str(hole_mark),
-        has_blanks=problem is not None and may_leave_out(problem),
-    )
+    source: BoardSource = "given" if problem else "inferred"
+    mark = None if hole_mark is None else str(hole_mark)
+    told = Setting(problem, source, layout or None, int(first) if first else None, mark)
+    return replace(told, has_blanks=problem is not None and may_leave_out(problem))
 
 
 class Numbered(NamedTuple):
@@ -129,10 +135,9 @@ class Reading:
         """The tails and the heads of all moves that were written down."""
         if self.numbered:
             squares, follows = self.numbered.squares, np.diff(self.numbered.numbers) == 1
-            if not follows.all():
-                return squares[:-1][follows], squares[1:][follows]
+            kept = slice(None) if follows.all() else follows  # a slice makes no copy
+            return squares[:-1][kept], squares[1:][kept]
         steps: Any = self.tour.squares if self.problem.board else list(self.tour)
-        steps = self.numbered.squares if self.numbered else steps
         return self.arcs or (steps[:-1], steps[1:])
 
     @cached_property

@@ -41,6 +41,7 @@ _LEAD = re.compile(r".*[:=?]|[^0-9,;|\t]*[^\W\d_] +(?:-+> *)?(?=[0-9])")  # `Row
 _BRACKETS = str.maketrans("[](){}", "      ")
 
 _GROUP = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")  # brackets with no brackets inside
+_TOO_DEEP = re.compile(rf"[\[({{](?:\s*+[\[({{]){{{DEEPEST}}}")
 
 # Line numbers must stay those of the file, so line ends that go or come leave a trace.
 _JOINED, _BROKEN = "\r", "\v"
@@ -111,9 +112,7 @@ def scan(text: str, number: int = 1) -> Iterator[Line]:
     """The lines, counted from `number`. A list that is wrapped in brackets becomes one line."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_DRAWN)
-    if any(opening in text for opening in "[({") and re.search(
-        rf"[\[({{](?:\s*+[\[({{]){{{DEEPEST}}}", text
-    ):
+    if any(opening in text for opening in "[({") and _TOO_DEEP.search(text):
         raise ValueError(f"brackets are nested more than {DEEPEST} deep")
     text = text.replace('"', "").replace("'", "")
     for signs, pattern, replacement in _REWRITES:
