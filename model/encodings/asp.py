@@ -37,26 +37,22 @@ def program(circuit: Circuit) -> Iterator[str]:
 
 
 def _search(circuit: Circuit, run: Run) -> Iterator[Outcome]:
-    control, answers = _control(run), []
+    control = _control(run)
     with run.phase("building"):
         control.add("".join(program(circuit)))
         control.ground([("base", [])])
-
-    def keep_and_stop(model: object) -> bool:
-        answers.append(str(model))
-        return False
-
     tell(run, "grounded; solving")
-    result = control.solve(on_model=keep_and_stop)
+    with control.solve(yield_=True) as solving:
+        answer, result = next(map(str, solving), None), solving.get()
     ground, search = control.statistics["problem"]["lp"], control.statistics["solving"]["solvers"]
     figures = {name: int(ground[name]) for name in ("atoms", "rules")}
     figures |= {name: int(search[name]) for name in ("choices", "conflicts", "restarts")}
     tell(run, ", ".join(f"{value:,} {name}" for name, value in figures.items()))
-    if not answers:
+    if answer is None:
         status = Status.IMPOSSIBLE if result.unsatisfiable else Status.UNKNOWN
         yield Outcome(status, reason="clingo reached a limit of its own", statistics=figures)
         return
-    atoms = re.findall(r"(\d+),(\d+)", answers[0])
+    atoms = re.findall(r"(\d+),(\d+)", answer)
     cycle, *others = circuit.cycles([(int(a) - 1, int(b) - 1) for a, b in atoms])
     if others and run.parameters:  # as with `supp-models`
         raise ValueError(f"with {quoted(run.parameters)}, clingo's answer is no tour")

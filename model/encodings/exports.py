@@ -99,11 +99,9 @@ def mps_text(problem: Problem, run: Run) -> Iterator[str]:
     order[0].SetBounds(0, 0)
     # This is implied, but MPS declares a column only by putting it into a row.
     model.Add(model.Sum(order) == size * (size - 1) // 2, "orders")
-    for kind, choices in (
-        ("leave", circuit.outgoing()),
-        ("enter", circuit.incoming()),
-        ("demand", [some for some, _ in circuit.demanded]),
-    ):
+    demands = [some for some, _ in circuit.demanded]
+    kinds = {"leave": circuit.outgoing(), "enter": circuit.incoming(), "demand": demands}
+    for kind, choices in kinds.items():
         for number, choice in enumerate(choices, 1):
             row = model.Constraint(1, 1, f"{kind}_{number}")
             for arc in choice:

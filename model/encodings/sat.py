@@ -7,7 +7,7 @@ mostly undirected edges, which spare the solver the two directions of every cycl
 
 import sys
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from itertools import combinations, count, islice
+from itertools import combinations, count, islice, product
 
 import numpy as np
 
@@ -46,8 +46,7 @@ _LONGEST_DIRECT_SUM = 8  # literals; for more, a counter takes fewer clauses
 
 def sat(problem: Problem, run: Run, *, conflicts: int = sys.maxsize, host: Host) -> Outcome:
     """With a budget of `conflicts` for all rounds, it says `unknown` once that is spent."""
-    options = {"seed": run.seed % _MANY, **_checked_options(run)}
-    network = build_network(problem, run)
+    options, network = _options(run), build_network(problem, run)
     with run.phase("building"):
         # Cubic graphs leave little to merge, and there arcs need far fewer rounds.
         is_cubic = bool(np.mean(network.degrees == 3) >= _NEARLY_CUBIC)
@@ -58,8 +57,8 @@ def sat(problem: Problem, run: Run, *, conflicts: int = sys.maxsize, host: Host)
     return outcome_of(news, circuit, "CaDiCaL", "conflicts")
 
 
-def _checked_options(run: Run) -> dict[str, int]:
-    options = {}
+def _options(run: Run) -> dict[str, int]:
+    options = {"seed": run.seed % _MANY}
     for name, value in run.parameters.items():
         if name not in _OPTIONS:
             known = ", ".join(sorted(_OPTIONS))
@@ -116,7 +115,6 @@ class _Merger:
 
     def merged(self, cycles: list[Ints]) -> list[Ints]:
         """Try the moves between two cycles until none leads to an exchange."""
-        exchange = self._exchange_arcs if self.circuit.directed else self._exchange_edges
         owners, mates = cycle_numbers(cycles), _mates(cycles)
         ends = owners[self.circuit.edges]
         between = self.circuit.edges[ends[:, 0] != ends[:, 1]].tolist()
@@ -134,7 +132,7 @@ class _Merger:
             self.run.check()
             before = left
             for a, c in between:
-                if root(a) != root(c) and exchange(mates, a, c):
+                if root(a) != root(c) and self._exchange(mates, a, c):
                     parent[root(a)] = root(c)
                     left -= 1
         if left == len(cycles):
@@ -143,23 +141,16 @@ class _Merger:
             return self.circuit.cycles([(node, after) for node, (after, _) in enumerate(mates)])
         return self.circuit.cycles([(a, b) for a, pair in enumerate(mates) for b in pair if a < b])
 
-    def _exchange_edges(self, mates: list[list[int]], a: int, c: int) -> bool:
-        """a-b and c-d give way to a-c and b-d."""
-        for b in mates[a]:
-            for d in mates[c]:
-                if edge(b, d) in self.moves and self.required.isdisjoint([edge(a, b), edge(c, d)]):
-                    for node, old, new in (a, b, c), (b, a, d), (c, d, a), (d, c, b):
-                        mates[node][mates[node].index(old)] = new
-                    return True
+    def _exchange(self, mates: list[list[int]], a: int, c: int) -> bool:
+        """a-b and d-c give way to a-c and d-b. A directed cycle may not be turned round."""
+        directed = self.circuit.directed
+        move = (lambda tail, head: (tail, head)) if directed else edge
+        for b, d in [(mates[a][0], mates[c][1])] if directed else product(mates[a], mates[c]):
+            if move(d, b) in self.moves and self.required.isdisjoint([move(a, b), move(d, c)]):
+                for node, old, new in (a, b, c), (b, a, d), (c, d, a), (d, c, b):
+                    mates[node][mates[node].index(old)] = new
+                return True
         return False
-
-    def _exchange_arcs(self, mates: list[list[int]], a: int, c: int) -> bool:
-        """No cycle may be turned round: a→b and d→c give way to a→c and d→b."""
-        b, d = mates[a][0], mates[c][1]
-        if (d, b) not in self.moves or not self.required.isdisjoint([(a, b), (d, c)]):
-            return False
-        mates[a][0], mates[c][1], mates[d][0], mates[b][1] = c, a, b, d
-        return True
 
 
 def _mates(cycles: list[Ints]) -> list[list[int]]:
