@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from pathlib import Path
+from pkgutil import resolve_name
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -215,9 +216,8 @@ class Comparison:
             format: Overrides the suffix: `csv`, `json`, `jsonl`, `html`, `tex`, or one of the
                 tables `text`, `table`, `summary`, `totals`, `paper`, `versus` and `statistics`.
         """
-        content = written(self.rows, format_for(path, format))
         with atomic_file(path) as stream:
-            stream.write(content)
+            stream.write(written(self.rows, format_for(path, format)))
 
     def plot(self, kind: PlotKind, path: FilePath | None = None) -> Figure:
         """Plot the runs as a matplotlib figure. An unknown kind or suffix is a ValueError.
@@ -325,12 +325,6 @@ def _text(table: Callable[[Sequence[Row]], tables.Table], if_empty: str = "") ->
     return lambda rows: f"{str(table(rows)) or if_empty}\n"
 
 
-def _report(rows: Sequence[Row]) -> str:
-    from .report import report  # loads matplotlib
-
-    return report(rows)
-
-
 FORMATS: dict[str, Writer] = {
     "text": lambda rows: FORMATS["table" if len(rows) <= MOST_LISTED else "summary"](rows),
     "table": _table,
@@ -339,10 +333,10 @@ FORMATS: dict[str, Writer] = {
     "statistics": _text(tables.statistics_table, "no run has statistics: only solvers keep them"),
     "paper": _text(tables.paper_table),
     "versus": _text(tables.versus_table, "there is only one back end"),
-    "csv": csv_text,
+    "csv": lambda rows: csv_text(list(map(record, rows))),
     "json": lambda rows: "[\n" + ",\n".join(row_line(row).rstrip() for row in rows) + "\n]\n",
     "jsonl": lambda rows: "".join(map(row_line, rows)),
-    "html": _report,
+    "html": lambda rows: resolve_name(f"{__package__}.report:report")(rows),  # loads matplotlib
     "tex": lambda rows: f"% Brackets hold 95% intervals.\n{tables.paper_table(rows).latex()}\n",
 }
 _RAW = ("csv", "json", "jsonl", "html")

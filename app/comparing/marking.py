@@ -1,7 +1,5 @@
 """`mark`: each submission is built, run on every case, and judged against the truth."""
 
-import csv
-import io
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -17,15 +15,14 @@ from ..backends.outputs import answer_in
 from ..backends.programs import Command, Program, command_words, program, tail
 from ..backends.users import ProgramFailed
 from ..files import FilePath, atomic_file, check_path, suffix_of
-from ..formats.text import inert
 from ..pictures.drawing import picture_bytes
 from ..solving import REFUTED, truth
+from ..templates import rendered
 from .backends import ComparedBackend
 from .cases import Case, Problems, list_cases
 from .comparison import TIME_LIMIT
-from .rows import Row, file_word
+from .rows import Row, csv_text, file_word
 from .runner import Job, Runner, refereed
-from .tables import rendered
 
 VERDICTS = ("right", "wrong", "missed", "timeout", "crashed", "not built", "unreadable")
 _BUILD_SECONDS = 120
@@ -193,10 +190,10 @@ def _grade(name: str, marks: list[Mark]) -> dict[str, Any]:
 
 
 def _write(path: FilePath, marks: dict[str, list[Mark]], is_private: bool = False) -> None:
-    grades, text = [_grade(*each) for each in marks.items()], io.StringIO()
+    grades = [_grade(*each) for each in marks.items()]
     if suffix_of(path) == "csv":
-        csv.writer(text).writerows([grades[0], *(map(inert, each.values()) for each in grades)])
+        text = csv_text(grades)
     else:
-        text.write(rendered("marks.html", grades=grades, marks=marks, is_private=is_private))
+        text = rendered("comparing/marks.html", grades=grades, marks=marks, is_private=is_private)
     with atomic_file(path) as stream:
-        stream.write(text.getvalue().encode(errors="replace"))
+        stream.write(text.encode(errors="replace"))

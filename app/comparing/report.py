@@ -17,6 +17,7 @@ from ...model.board import board_of
 from ...model.values import duration, plural
 from ..pictures import charts
 from ..pictures.charts import Along, Cell, HeatMap, Panel, Scale, Stroke
+from ..templates import rendered
 from . import summaries, tables
 from .rows import Row, grouped, hole_words, instance, problem_title
 from .summaries import Statistic, Summary, is_settled, seconds_of, share_interval, summarise
@@ -49,8 +50,8 @@ def report(given: Sequence[Row]) -> str:
     backends = grouped(rows, lambda row: row.backend)
     count = len({row.problem for row in rows})
     problems = problem_title(rows) if count == 1 else plural(count, "problem")
-    return tables.rendered(
-        "report.html",
+    return rendered(
+        "comparing/report.html",
         scope=f"{plural(len(backends), 'back end')} on {problems}",
         rows=rows,
         tables=tables,

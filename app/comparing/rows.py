@@ -284,8 +284,7 @@ def row_line(row: Row) -> str:
     return json.dumps(_row_data(row)) + "\n"
 
 
-def csv_text(rows: Sequence[Row]) -> str:
-    records = [record(row) for row in rows]
+def csv_text(records: Sequence[Mapping[str, Any]]) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(text, list({name: None for each in records for name in each}))
     writer.writeheader()

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from operator import attrgetter
-from pathlib import Path
 from typing import Any
 
 from ...model.objectives import OBJECTIVES
 from ...model.runtime.memory import in_bytes
 from ...model.values import duration, plural, printable
+from ..templates import rendered
 from . import summaries
 from .rows import PHASES, Row, grouped, instance, origin, problem_title, start_text, unused_name
 from .summaries import Statistic, best_runs, common_bound, is_settled, seconds_of, summarise
@@ -43,7 +43,7 @@ class Table:
         return "\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True))
 
     def html(self) -> str:
-        return rendered("table.html", columns=self.columns, wordy=_WORDY)
+        return rendered("comparing/table.html", columns=self.columns, wordy=_WORDY)
 
     def latex(self) -> str:
         """A `tabular` that needs no package."""
@@ -54,15 +54,6 @@ class Table:
         sides = "".join("l" if heading in _WORDY else "r" for heading in self.columns) or "l"
         begin, rule = rf"\begin{{tabular}}{{{sides}}}", r"\hline"
         return "\n".join([begin, rule, head, rule, *body, rule, r"\end{tabular}"])
-
-
-def rendered(template: str, **values: Any) -> str:
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-    loader = FileSystemLoader(Path(__file__).parent)
-    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    pages.filters["printable"] = printable
-    return pages.get_template(template).render(**values)
 
 
 def run_table(rows: Sequence[Row]) -> Table:

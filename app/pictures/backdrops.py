@@ -63,9 +63,8 @@ def _chequered(board: Board, sheet: bool, indexed: bool, numbered: bool) -> Scen
     ]
     rules = [[(0, y), (width, y)] for y in range(0, height + 1, unit if sheet else height)]
     rules += [[(x, 0), (x, height)] for x in range(0, width + 1, unit if sheet else width)]
-    shapes.append(
-        Lines((corners[:, None, None] + rules).reshape(-1, 2, 2), 1.2, RULE, role="board")
-    )
+    on_each_layer = (corners[:, None, None] + rules).reshape(-1, 2, 2)
+    shapes.append(Lines(on_each_layer, 1.2, RULE, role="board"))
     size = max(12, unit * (_WIDE_LABEL if sheet or board.wrap or layers[1:] else 0.25))
     if isinstance(board, Box):
         names = [f"layer {bare_name(layer)}" for layer in layers]
@@ -128,18 +127,17 @@ def arrows(lines: Points, unit: float, width: float, colour: str, role: str) -> 
 
 
 def _positions(graph: Graph, nodes: list[Node]) -> Points:
-    def are_points(values: list[Any]) -> bool:
-        pairs = all(isinstance(v, tuple | list | np.ndarray) and len(v) == 2 for v in values)
-        return pairs and all(
-            isinstance(x, Real) and abs(float(x)) < 1e18 for v in values for x in v
-        )
-
-    if are_points(given := [graph.nodes[node].get("pos", ()) for node in nodes]):
+    if all(map(_is_point, given := [graph.nodes[node].get("pos", ()) for node in nodes])):
         return np.array([(x, -y) for x, y in given], float)
-    if are_points(nodes):
+    if all(map(_is_point, nodes)):
         return np.array(nodes, float)[:, ::-1]
     angles = np.linspace(0, 2 * np.pi, len(nodes), endpoint=False)
     return np.stack([np.sin(angles), -np.cos(angles)], axis=1)
+
+
+def _is_point(value: object) -> bool:
+    pair = value if isinstance(value, tuple | list | np.ndarray) else ()
+    return len(pair) == 2 and all(isinstance(x, Real) and abs(float(x)) < 1e18 for x in pair)
 
 
 def is_lined(board: Board) -> bool:
@@ -196,14 +194,9 @@ def _halo_of(board: Board) -> tuple[int, int]:
 
 
 def _ghost_squares(board: Board, halo: Square) -> list[Square]:
-    if not any(halo):
-        return []
-    around = product(
-        *(range(-more, side + more) for side, more in zip(board.sides, halo, strict=True))
-    )
-    return [
-        ghost for ghost in around if ghost != (real := wrapped(board, *ghost)) and real in board
-    ]
+    spans = (range(-more, side + more) for side, more in zip(board.sides, halo, strict=True))
+    around = product(*spans) if any(halo) else ()
+    return [spot for spot in around if spot != (real := wrapped(board, *spot)) and real in board]
 
 
 def seam_moves(board: Board, squares: Sequence[Square]) -> dict[int, tuple[Square, Square]]:

@@ -46,11 +46,9 @@ def draw(
         title: A caption, below the board.
 
     Examples:
-        >>> from pathlib import Path
-        >>> from tempfile import TemporaryDirectory
-        >>> with TemporaryDirectory() as folder:
-        ...     draw(solve(Board(3, 4)), f"{folder}/tour.svg", title="Twelve squares")
-        ...     "Twelve squares" in Path(folder, "tour.svg").read_text()
+        >>> draw(solve(Board(3, 4)), "tour.svg", title="Twelve squares")
+        >>> with open("tour.svg") as file:
+        ...     "Twelve squares" in file.read()
         True
     """
     format = picture_format(path)

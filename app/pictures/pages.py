@@ -7,10 +7,7 @@ import json
 import math
 from collections.abc import Sequence
 from hashlib import sha256
-from html import escape
-from importlib.resources import files
 from itertools import product
-from string import Template
 from typing import Any
 
 from ...model.board import Box, far_corner, leg_pairs
@@ -21,6 +18,7 @@ from ...model.squares import Node
 from ...model.symmetries import named_symmetries
 from ...model.tour import Tour
 from ..formats.header import header_line
+from ..templates import rendered
 from .backdrops import LONGEST_LINED, is_lined
 from .picture import answer_scene, scene_of
 from .scene import MARGIN, Scene, Texts, svg_text
@@ -53,7 +51,7 @@ def check_playable(problem: Problem) -> None:
 def player_page(subject: Subject, scene: Scene) -> str:
     """A closed walk has one point more than it has steps. With no walk, nothing moves."""
     if scene.route is None:
-        return page("still", scene, {}, ["still.js"])
+        return page("still", scene, {})
     board, (nodes, steps), (stops, ghosts) = subject.problem.board, subject.visits(), scene.route
     data = {
         "points": stops.round(1).tolist(),
@@ -64,7 +62,7 @@ def player_page(subject: Subject, scene: Scene) -> str:
         "wraps": bool(board and board.wrap and subject.verdict),
         "isTour": bool(subject.verdict and subject.verdict.is_tour),
     }
-    return page("player", scene, data, ["controls.js", "player.js"])
+    return page("player", scene, data, "controls")
 
 
 def game_page(problem: Problem, title: str) -> str:
@@ -80,7 +78,7 @@ def game_page(problem: Problem, title: str) -> str:
     }
     key = f"knightstour {sha256(json.dumps(data).encode()).hexdigest()}"  # of the stored work
     data |= {"key": key, **_hints(problem, nodes)}
-    return page("game", scene, data, ["rules.js", "game.js"])
+    return page("game", scene, data, "rules")
 
 
 def game_rules(problem: Problem, nodes: list[Node], scene: Scene) -> dict[str, Any]:
@@ -130,36 +128,29 @@ def _hints(problem: Problem, nodes: list[Node]) -> dict[str, Any]:
     return {"solution": list(map(nodes.index, found.result.tour)), "solutions": name}
 
 
-def page(kind: str, scene: Scene, data: dict[str, Any], scripts: list[str]) -> str:
-    captions = (f'<p style="color:{colour}">{escape(text)}</p>' for text, colour in scene.captions)
+def page(kind: str, scene: Scene, data: dict[str, Any], *helpers: str) -> str:
+    """`kind` names its controls and its script, and `helpers` the scripts that this needs."""
     sizes = [shape.size for shape in scene.shapes if isinstance(shape, Texts) and shape.texts]
-    text = json.dumps({**data, "unit": scene.unit}, separators=(",", ":"))
-    return Template(_source("page.html")).substitute(
-        kind=kind,
-        title=escape(scene.title),
-        picture=svg_text(scene),
-        legible_width=round(scene.width * _LEGIBLE / min(sizes, default=_LEGIBLE)),
-        captions="".join(captions),
-        controls=_source(f"{kind}.html"),
-        data=text.replace("<", "\\u003c"),
-        script="\n".join(map(_source, ["page.js", *scripts])),
-    )
+    width = round(scene.width * _LEGIBLE / min(sizes, default=_LEGIBLE))
+    picture = {"scene": scene, "svg": svg_text(scene), "legible_width": width}
+    data = {**data, "unit": scene.unit}
+    return rendered("pictures/page.html", kind=kind, helpers=helpers, data=data, **picture)
 
 
 def sheet_page(puzzles: Sequence[tuple[Problem, Tour]]) -> str:
     """Puzzles that differ only in their clues, and on pages of their own the answers."""
     posed = [scene_of(Subject(problem), sheet=True) for problem, _ in puzzles]
     answers = [answer_scene(problem, tour) for problem, tour in puzzles]
-    sections = [
-        *_sections("Puzzles", rules(puzzles[0][0]), posed, _SQUARE),
-        *_sections("Answers", "", answers, _ANSWER_SQUARE),
-    ]
-    title = escape(f"Puzzles: {scene_of(Subject(puzzles[0][0].replace(clues={}))).title}")
-    return Template(_source("sheet.html")).substitute(title=title, sections="\n".join(sections))
+    parts = {
+        "Puzzles": _laid_out(rules(puzzles[0][0]), posed, _SQUARE),
+        "Answers": _laid_out("", answers, _ANSWER_SQUARE),
+    }
+    title = scene_of(Subject(puzzles[0][0].replace(clues={}))).title
+    return rendered("pictures/sheet.html", title=title, parts=parts)
 
 
-def _sections(heading: str, text: str, scenes: list[Scene], square: float) -> list[str]:
-    """A section for each page, with as many figures as leave a square this wide."""
+def _laid_out(text: str, scenes: list[Scene], square: float) -> dict[str, Any]:
+    """Each page has the text, and as many figures as leave a square this wide."""
     first, (wide, high) = scenes[0], _PAPER
     high -= 5 * (len(text) // 90)  # for each further line of the text
 
@@ -170,16 +161,4 @@ def _sections(heading: str, text: str, scenes: list[Scene], square: float) -> li
     roomy = [grid for grid in product(range(1, 5), range(1, 7)) if width_of(*grid) >= least]
     across, down = max(roomy, key=lambda grid: (min(math.prod(grid), len(scenes)), width_of(*grid)))
     style = f"width:{width_of(across, down) - 0.5:.1f}mm;--rim:{MARGIN / first.width:.1%}"
-    figures = [
-        f'<figure style="{style}"><figcaption>{number}</figcaption>{svg_text(scene)}</figure>'
-        for number, scene in enumerate(scenes, 1)
-    ]
-    pages = (figures[at : at + across * down] for at in range(0, len(figures), across * down))
-    return [
-        f"<section><h1>{heading}</h1><p>{escape(text)}</p>{''.join(page)}</section>"
-        for page in pages
-    ]
-
-
-def _source(name: str) -> str:
-    return files(__package__).joinpath(name).read_text("utf-8")
+    return {"text": text, "style": style, "svgs": map(svg_text, scenes), "each": across * down}

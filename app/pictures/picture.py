@@ -104,9 +104,8 @@ def walks_scene(result: Result, numbers: bool | None, title: str) -> Scene:
 
 def _in_colour(shape: Shape, colour: str) -> Shape:
     if isinstance(shape, Discs):
-        return shape._replace(
-            edge=colour, fill=colour if shape.fill in (PATH, START, END) else shape.fill
-        )
+        is_solid = shape.fill in (PATH, START, END)
+        return shape._replace(edge=colour, fill=colour if is_solid else shape.fill)
     return shape._replace(colour=colour) if isinstance(shape, Lines) else shape
 
 
@@ -253,10 +252,8 @@ def _moves_and_clues(problem: Problem, backdrop: Scene) -> list[Shape]:
     """What a walk would hide, or shows by itself."""
     unit, place, pins = backdrop.unit, backdrop.place, given_steps(problem)
     shapes = _one_way_moves(problem.one_way, backdrop)
-    for moves, colour in ((problem.required, PATH), (problem.forbidden, FAULT)):
-        shapes.append(
-            Lines(_move_lines(moves, backdrop), unit / 18, colour, dashed=colour == FAULT)
-        )
+    shapes.append(Lines(_move_lines(problem.required, backdrop), unit / 18, PATH))
+    shapes.append(Lines(_move_lines(problem.forbidden, backdrop), unit / 18, FAULT, dashed=True))
     for node, colour in ((problem.start, START), (problem.end, END)):
         if node is not None:
             shapes.append(Discs(place([node]), 0.38 * unit, "#ffffff", colour, unit / 16))

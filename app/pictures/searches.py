@@ -35,7 +35,7 @@ def search_bytes(problem: Problem, traces: list[Trace], format: str) -> bytes:
         changes = np.diff(trace.rows, axis=0, prepend=0).T.tolist()  # which compress well
         text = json.dumps([trace.summary(), trace.result.reason, changes, trace.heat.tolist()])
         data.setdefault("searches", []).append(b64encode(zlib.compress(text.encode())).decode())
-    return page("search", scene, data, ["controls.js", "search.js"]).encode()
+    return page("search", scene, data, "controls").encode()
 
 
 def _forest(problem: Problem, traces: list[Trace]) -> Scene:

@@ -18,7 +18,7 @@ from ...model.checker import Notation, Verdict, check_tour, verify
 from ...model.checker.tour_check import chess_notation, own_problem
 from ...model.problem import Problem, aim, as_problem, demand_titles, is_directed, tour_length
 from ...model.result import Result, Witness
-from ...model.squares import Node, chess_name, file_letters, pair_name
+from ...model.squares import Node, file_letters, pair_name
 from ...model.tour import Tour
 from ...model.values import plural, printable
 from ..formats.recognition.readings import ReadTour
@@ -28,10 +28,7 @@ LARGEST_NUMBERED = 10_000  # squares
 _AIMS = {"minimize", "longest"}  # a walk has a value in their place
 _PAIR = re.compile(r"\((\d+),(\d+)\)(?!\+| leaper)")  # a square, and not the name of a piece
 _MOST_NAMED = 6  # squares of `via`
-_SURFACES = {
-    "mobius": "M\N{LATIN SMALL LETTER O WITH DIAERESIS}bius strip",
-    "klein": "Klein bottle",
-}
+_SURFACES = {"mobius": "Möbius strip", "klein": "Klein bottle"}
 # For each objective: what its value counts, and the word for the best.
 _VALUES = {
     "minimize=turns": ("turn", "fewest"),
@@ -112,9 +109,8 @@ def square_name(board: Board | None, node: Node, indexed: bool = False) -> str:
     """As the axes have it."""
     if board is None:
         return printable(node)
-    if indexed or isinstance(board, Box) or node[1] < 0:
-        return pair_name(node)
-    return chess_name(node, board.rows)
+    is_pair = indexed or isinstance(board, Box)
+    return pair_name(node) if is_pair else chess_notation(board).name(node)
 
 
 def in_chess_names(text: str, board: Board | None) -> str:
@@ -250,7 +246,6 @@ def _value(subject: Subject) -> str:
         if result.objective != value:  # a model's own objective
             value, unit, best = result.objective, "", "best"
         bound = "" if result.bound is None else f": the bound is {result.bound:,.12g}"
-        claim = (
-            f"proved to be the {best}" if result.optimal else f"not proved to be the {best}{bound}"
-        )
+        proved = f"proved to be the {best}"
+        claim = proved if result.optimal else f"not {proved}{bound}"
     return f" {plural(int(value), unit) if unit else f'Value {value:,.12g}'}, {claim}."
