@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from ..model.checker import Notation, Verdict, check_tour
 from ..model.checker.partial import Steps, dead_end, fault_so_far, is_stuck
 from ..model.checker.tour_check import as_written, check_walks
-from ..model.checker.verdict import Completion
 from ..model.problem import (
     Problem,
     ProblemLike,
@@ -22,12 +21,6 @@ from ..model.values import whole_number
 from .solving import answer
 
 TIME_LIMIT = 10.0
-
-_COMPLETIONS: dict[Status, Completion] = {
-    Status.FOUND: "possible",
-    Status.IMPOSSIBLE: "impossible",
-    Status.UNKNOWN: "unknown",
-}
 
 
 def verify(
@@ -94,5 +87,6 @@ def partial_verdict(
     if problem.longest and not problem.uncrossed:  # any tour will do
         problem = problem.replace(longest=False, optional=problem.optional or True)
     result = answer(problem.replace(clues=clues, minimize=None), "auto", run)
-    why = None if result.tour else result.reason
-    return Verdict(True, visited=len(steps), completion=_COMPLETIONS[result.status], reason=why)
+    if result.status is Status.FOUND:
+        return Verdict(True, visited=len(steps), completion="possible")
+    return Verdict(True, visited=len(steps), completion=result.status.value, reason=result.reason)

@@ -11,6 +11,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
+import scipy  # it loads `stats` on first use
+
 from .rows import Row, RunStatus, Start, grouped, instance, problem_title, sense
 
 DISPROVED = "disproved: "
@@ -130,8 +132,6 @@ def pairs(rows: Sequence[Row], a: str, b: str) -> list[tuple[Row, Row]]:
 
 
 def versus(rows: Sequence[Row], a: str, b: str) -> Versus:
-    from scipy.stats import binomtest
-
     paired = pairs(rows, a, b)
     first, second = ([pair[side] for pair in paired] for side in (0, 1))
     # The seeds of an instance are no independent evidence, unless it is the only one.
@@ -139,35 +139,48 @@ def versus(rows: Sequence[Row], a: str, b: str) -> Versus:
     sides = (grouped(runs, id if by_seed else instance).values() for runs in (first, second))
     scores = [(score(ours), score(theirs)) for ours, theirs in zip(*sides, strict=True)]
     wins, losses = sum(x < y for x, y in scores), sum(x > y for x, y in scores)
-    p_value = float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
+    p_value = float(scipy.stats.binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
     return Versus(wins, losses, len(scores) - wins - losses, p_value)
 
 
 @cache
 def _median_ranks(count: int) -> tuple[int, int] | None:
-    from scipy.stats import quantile_test
-
-    low, high = quantile_test(range(count or 1)).confidence_interval(0.95)
+    low, high = scipy.stats.quantile_test(range(count or 1)).confidence_interval(0.95)
     return None if math.isnan(low) else (int(low), int(high))
 
 
 @cache
 def share_interval(count: int, total: int) -> tuple[float, float]:
-    from scipy.stats import binomtest
-
-    low, high = binomtest(count, total).proportion_ci(0.95, method="wilson")
+    low, high = scipy.stats.binomtest(count, total).proportion_ci(0.95, method="wilson")
     return (float(low) if count else 0.0), (float(high) if count < total else 1.0)
 
 
 def reviewed(rows: Sequence[Row]) -> list[Row]:
     """The rows as tables and plots count them: without the claims that another run refutes."""
-    clashes = _clashes(rows)
-    return [_disproved(row, clashes[id(row)]) if id(row) in clashes else row for row in rows]
+    tours = grouped((row for row in rows if row.status == "found"), instance)
+    best = {key: min(same, key=_cost) for key, same in tours.items()}
+    return [_held_against(row, tour) if (tour := best.get(instance(row))) else row for row in rows]
 
 
-def _disproved(row: Row, clash: str) -> Row:
+def contradictions(rows: Sequence[Row]) -> list[str]:
+    """A sentence for each claim that a checked tour refutes."""
+    refuted = (new for row, new in zip(rows, reviewed(rows), strict=True) if new is not row)
+    clashes = ((problem_title([row]), str(row.reason).removeprefix(DISPROVED)) for row in refuted)
+    return [f"on {problem}, {clash}" for problem, clash in dict.fromkeys(clashes)]
+
+
+def _held_against(row: Row, best: Row) -> Row:
+    """The row itself, or else a copy without the claim that this tour refutes."""
+    found, bound = f"{DISPROVED}{best.backend} found a tour (seed {best.seed})", _bound(row)
+    if row.status == "impossible" or (row.claimed and not row.optimal):
+        claim = "there is none"
+    elif best.objective is None or bound is None or not _beats(_cost(best), sense(best) * bound):
+        return row
+    else:
+        found, claim = f"{found} of value {best.objective:g}", f"none is better than {bound:g}"
+    reason = f"{found}, but {row.backend} claims that {claim}"
     trace = tuple((at, value, None) for at, value, _ in row.trace)
-    row = replace(row, reason=DISPROVED + clash, optimal=None, bound=None, trace=trace)
+    row = replace(row, reason=reason, optimal=None, bound=None, trace=trace)
     return replace(row, status="wrong") if row.status == "impossible" else row
 
 
@@ -268,28 +281,3 @@ def _median_and_worst(values: list[Statistic]) -> tuple[Statistic | None, Statis
 def _ranked(values: list[Statistic], rank: int) -> Statistic:
     """Of sorted values. It would rise if one below it did."""
     return Statistic(values[rank].value, any(value.at_least for value in values[: rank + 1]))
-
-
-def contradictions(rows: Sequence[Row]) -> list[str]:
-    """A sentence for each claim that a checked tour refutes."""
-    clashes = _clashes(rows)
-    refuted = [row for row in rows if id(row) in clashes]
-    return list(dict.fromkeys(f"on {problem_title([row])}, {clashes[id(row)]}" for row in refuted))
-
-
-def _clashes(rows: Sequence[Row]) -> dict[int, str]:
-    """What refutes a row, by its `id`: rows of several comparisons may have one key."""
-    clashes = {}
-    for runs in grouped(rows, instance).values():
-        if not (tours := [row for row in runs if row.status == "found"]):
-            continue
-        best = min(tours, key=_cost)
-        found = f"{best.backend} found a tour (seed {best.seed})"
-        for row in runs:
-            if row.status == "impossible" or (row.claimed and not row.optimal):
-                clashes[id(row)] = f"{found}, but {row.backend} claims that there is none"
-            elif best.objective is not None and (bound := _bound(row)) is not None:
-                claim = f"{row.backend} claims that none is better than {bound:g}"
-                if _beats(_cost(best), sense(best) * bound):
-                    clashes[id(row)] = f"{found} of value {best.objective:g}, but {claim}"
-    return clashes
