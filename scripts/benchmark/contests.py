@@ -125,7 +125,6 @@ GROUPS: dict[str, dict[str, dict[str, Contender]]] = {
     "magic": magic.GROUP,
     "tracing": tracing.GROUP,
     "walks": walks.GROUP | counts.WALKS_GROUP,
-    "long-pace": pace.LONG_GROUP,
     "windows": own_rules.WINDOWS_GROUP,
     "long-races": own_rules.RACES_GROUP,
     "long-rules": own_rules.GROUP,

@@ -147,7 +147,13 @@ WALKS_GROUP: dict[str, dict[str, Contender]] = {
     "Whirling tours of 10x10": {"knightstour": partial(counted_whirling, 10)},
 }
 LONG_GROUP: dict[str, dict[str, Contender]] = {
-    "Closed 8x8": {"`--distinct`": _count("8x8 --closed --distinct")},
+    "Closed 8x8": {
+        "knightstour": _count("8x8 --closed"),
+        "`--distinct`": _count("8x8 --closed --distinct"),
+    },
+    "Open 7x8 on two Dask workers": {
+        "knightstour": partial(on_cluster, kt.Problem(kt.Board(7, 8)))
+    },
     "Closed 8x10": {"knightstour": _count("8x10 --closed")},
 }
 _HALF_TURN = kt.Problem(kt.Board(10), closed=True, symmetry="half")

@@ -1,6 +1,8 @@
 """Reading: many tours beside the release that `pace` names, and many edges beside networkx."""
 
+import os
 import random
+import shlex
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -10,12 +12,12 @@ from typing import Any
 
 import networkx as nx
 from measuring import Contender, Measure, process
-from pace import baseline
 
 import knightstour as kt
 
 _LIST = "knightstour list 6x6 --closed -o tours.txt"
 _VERIFY = "verify tours.txt -o report.txt"
+_HAS_BASELINE = "KNIGHTSTOUR_BASELINE" in os.environ
 
 
 def edges(read: Callable[[Path], Any], count: int = 1_000_000) -> Measure:
@@ -32,6 +34,11 @@ def edges(read: Callable[[Path], Any], count: int = 1_000_000) -> Measure:
         return perf_counter() - began, f"{graph.number_of_edges():,} edges"
 
 
+def baseline(words: str, before: str) -> Measure:
+    """The same command by the `knightstour` program that KNIGHTSTOUR_BASELINE names."""
+    return process(f"{shlex.quote(os.environ['KNIGHTSTOUR_BASELINE'])} {words}", 1, before)
+
+
 def _ours(path: Path) -> Any:
     return kt.read_problem(path).graph
 
@@ -39,7 +46,7 @@ def _ours(path: Path) -> Any:
 GROUP: dict[str, dict[str, Contender]] = {
     "`verify` the 9,862 closed tours of 6x6": {
         "knightstour": partial(process, f"knightstour {_VERIFY}", 3, _LIST),
-        "baseline": partial(baseline, _VERIFY, _LIST),
+        **({"baseline": partial(baseline, _VERIFY, _LIST)} if _HAS_BASELINE else {}),
     },
     "A CSV file of a million weighted edges": {
         "knightstour": partial(edges, _ours),
