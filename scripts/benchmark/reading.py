@@ -1,4 +1,4 @@
-"""Reading: many tours beside the release that `pace` names, and many edges beside networkx."""
+"""Reading: many tours, beside another installation if one is named, and edges beside networkx."""
 
 import os
 import random
