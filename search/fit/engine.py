@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from random import Random
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...model.board import altered
+from ...model.circuit import Mask
 from ...model.network import NONE, Ints
 from ...model.network.arrays import Network, build_network, node_path
 from ...model.network.connectivity import colouring
@@ -24,8 +24,6 @@ from ..join.engine import join_arcs
 from ..local.annealing import LocalSearch, clue_rows
 from .clues import Drafter, fit_clues
 from .detours import Detours
-
-Mask = NDArray[np.bool_]
 
 _ROUNDS = 4  # of random choices
 _PATIENCE = 500  # tries for each square and rule of an order

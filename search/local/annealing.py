@@ -47,6 +47,7 @@ class Gauges(NamedTuple):
     free_span: int  # nodes that an exchange may shift for no gain; more, only now and then
     rotates: bool
     renumbers: bool  # whether any node of a cycle may be step 1
+    keeps_an_end: bool  # to move both at once might put every clue on the wrong colour for good
 
 
 class State(NamedTuple):
@@ -131,7 +132,10 @@ def _implied_orders(rows: list[Row]) -> Iterator[Row]:
     for terms, ranges, offset, *_ in rows:
         if sorted(terms.values()) == [-1, 1] and {v.kind for v in terms} == {"step"} and not offset:
             a, b = sorted(terms, key=terms.__getitem__)
-            after |= {a: b} if ranges[0][0] > 0 else {b: a} if ranges[-1][1] < 0 else {}
+            if ranges[0][0] > 0 and ranges[-1][1] >= FAR:
+                after[a] = b
+            elif ranges[-1][1] < 0 and ranges[0][0] <= -FAR:
+                after[b] = a
     further = after
     for _ in range(8):
         further = {a: after[b] for a, b in further.items() if b in after}
@@ -155,6 +159,7 @@ def _gauges(network: Network, rules: Rules, cell: dict[Variable, int]) -> Gauges
         free_span=FAR if has_aim else 64 if is_exact else 1024,
         rotates=has_aim and not (steps or is_directed or may_leave_out(network.problem)),
         renumbers=bool(steps) and network.closed and not pins(network) and network.end == NONE,
+        keeps_an_end=bool(network.clues) and not network.closed,
     )
 
 
@@ -189,6 +194,8 @@ def propose(line: Line, gauges: Gauges, state: State) -> bool:
     if not exchanges.random_exchange(
         line, exchange, promising_place(line, state), gauges.rotates, dice
     ):
+        return False
+    if gauges.keeps_an_end and exchange.entries[exchange.shape[LINKS]] - exchange.exits[0] == last:
         return False
     turned = 0  # arcs, each of which takes time to price
     for piece in range(exchange.shape[LINKS] if gauges.is_directed else 0):

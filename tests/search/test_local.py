@@ -97,3 +97,15 @@ def test_rules_give_the_same_tour_interpreted_and_compiled():
         tours.append(search.best().tolist())
     assert tours[0] == tours[1] != first.tolist()
     assert search.value == 1 + max(map(tours[0].index, (7, 20, 33)))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_tour_with_clues_keeps_the_colour_of_its_start(seed):
+    """On the other colour each clue would be missed by one step, which little could mend."""
+    problem, run = kt.Problem(kt.Board(8)), Run(compiled=True)
+    first = any_tour(problem, run).path
+    network = build_network(problem.replace(clues={10: numbered_tour(problem, first)[30]}), run)
+    rules = Rules(annealing.clue_rows(network))
+    search = annealing.LocalSearch(network, rules, first, run, random.Random(seed))
+    assert not search.cool(50_000)
+    assert search.exchanges > 100
