@@ -1,6 +1,7 @@
 """`verify`: the checker's verdict, and for a part of a tour a search for the rest."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from ..model.checker import Notation, Verdict, check_tour
 from ..model.checker.partial import Steps, dead_end, fault_so_far, is_stuck
@@ -13,7 +14,7 @@ from ..model.problem import (
     is_numbered_by_via,
     tour_length,
 )
-from ..model.result import Result, Status, only_tour
+from ..model.result import Result, only_tour
 from ..model.runtime.run import Run
 from ..model.squares import Node
 from ..model.tour import Tour
@@ -87,6 +88,6 @@ def partial_verdict(
     if problem.longest and not problem.uncrossed:  # any tour will do
         problem = problem.replace(longest=False, optional=problem.optional or True)
     result = answer(problem.replace(clues=clues, minimize=None), "auto", run)
-    if result.status is Status.FOUND:
-        return Verdict(True, visited=len(steps), completion="possible")
-    return Verdict(True, visited=len(steps), completion=result.status.value, reason=result.reason)
+    completion: Any = "possible" if result.tour else result.status.value
+    why = None if result.tour else result.reason
+    return Verdict(True, visited=len(steps), completion=completion, reason=why)

@@ -98,11 +98,10 @@ def compare(
         >>> [row.status for row in compare(["3x3", "3x4"], ["dfs"])]
         ['impossible', 'found']
     """
-    shared = Run(parameters=parameters, log=log)
     if executor is not None and hasattr(executor, "get_executor"):  # a Dask client
         executor = executor.get_executor(pure=False)
     workers = workers if workers is not None or executor else 1
-    workers = Run(time_limit=time_limit, workers=workers).workers  # refuses bad values
+    shared = Run(parameters=parameters, log=log, time_limit=time_limit, workers=workers)
     limit = None if time_limit is None or math.isinf(time_limit) else float(time_limit)
     threads = whole_number(threads, "threads", 1, MOST_WORKERS)
     compared = compared_backends(backends, shared)
@@ -118,7 +117,7 @@ def compare(
     with ExitStack() as stack:
         runner = stack.enter_context(closing(Runner()))
         compared = [runner.load(backend) for backend in compared]
-        terms = workers, shared.log is not None, memory, outputs
+        terms = shared.workers, shared.log is not None, memory, outputs
         every = (Job(c, b, limit, b.threads(threads), *terms) for c in cases for b in compared)
         jobs = {job.key: job for job in every}
         saved, add = stack.enter_context(journal(save))

@@ -29,33 +29,32 @@ def png_bytes(scene: Scene) -> bytes:
     figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
-    for depth, shape in enumerate(scene.shapes):
+    for shape in scene.shapes:
         if len(shape[0]):
-            _add(axes, shape, depth)
+            _add(axes, shape)
     axes.set(xlim=(0, scene.width), ylim=(scene.height, 0))
     for artist in (figure.patch, *axes.get_children()):
-        artist.set(path_effects=[], sketch_params=None)
+        artist.set(path_effects=[], sketch_params=None, zorder=0)  # drawn as they were added
     FigureCanvasAgg(figure).print_png(png := BytesIO())  # type: ignore[no-untyped-call]
     return png.getvalue()
 
 
-def _add(axes: Axes, shape: Shape, depth: int) -> None:
+def _add(axes: Axes, shape: Shape) -> None:
     match shape:
         case Boxes(centres, width, height, colour):
             corners = centres[:, None] + _CORNERS * (width, height)
             boxes = PolyCollection(list(corners), facecolors=colour, edgecolors="none")
-            boxes.set(antialiased=False, zorder=depth)
+            boxes.set(antialiased=False)
             axes.add_collection(boxes)
         case Lines(points, width, colour, dashed, _, fill):
-            lines = LineCollection(list(points), colors=colour, linewidths=width, zorder=depth)
+            lines = LineCollection(list(points), colors=colour, linewidths=width)
             lines.set(capstyle="round", joinstyle="round", linestyle=(0, (2, 3)) if dashed else "-")
             lines.set(antialiased=True, facecolor=fill)
             axes.add_collection(lines)
         case Discs(centres, radius, fill, edge, edge_width):
             area = np.pi * radius**2
             discs = CircleCollection([area], offsets=centres, offset_transform=axes.transData)
-            discs.set(facecolor=fill, edgecolor=edge, linewidth=edge_width, zorder=depth)
-            discs.set(antialiased=True)
+            discs.set(facecolor=fill, edgecolor=edge, linewidth=edge_width, antialiased=True)
             axes.add_collection(discs)
         case Texts(centres, texts, size, colour):
             font = FontProperties(family="DejaVu Sans", size=size, **_PLAIN)
@@ -64,8 +63,6 @@ def _add(axes: Axes, shape: Shape, depth: int) -> None:
                 drawable = "".join(char if ord(char) in glyphs else _NO_GLYPH for char in text)
                 label = axes.text(x, y + BASELINE * size, drawable, ha="center", color=colour)
                 label.set(fontproperties=font, parse_math=False, usetex=False, antialiased=True)
-                label.set(zorder=depth)
         case Raster((x, y), width, height, pixels):
             extent = (x, x + width, y + height, y)
-            image = axes.imshow(pixels, extent=extent, origin="upper", aspect="auto")
-            image.set(interpolation="none", zorder=depth)
+            axes.imshow(pixels, extent=extent, origin="upper", aspect="auto", interpolation="none")
