@@ -5,10 +5,11 @@ const field = document.querySelector(".md-search__input");
 const exact = Object.assign(document.createElement("ol"), { className: "md-search-result__list" });
 document.querySelector(".md-search-result__meta").after(exact);
 
-// The theme reads a leading dash as "without", and knows our names by their package.
+// The theme knows our names by their package. It reads a leading dash as "without", and the word
+// "a" as any word that begins so.
 const { get, set } = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value");
 const typed = () => get.call(field).replace(/\bkt\./g, "knightstour.");
-Object.defineProperty(field, "value", { get: () => typed().replace(/(^|\s)-+/g, "$1"), set });
+Object.defineProperty(field, "value", { get: () => typed().replace(/(^|\s)(-+|an? )/g, "$1"), set });
 
 // The sections of the reference, whose anchors are knightstour.Tour.moves or knightstour-solve.
 const sections = fetch(new URL("search/search_index.json", site))
@@ -40,7 +41,7 @@ function item(section, rank) {
   return `<li class="md-search-result__item">
     <a href="${new URL(section.location, site)}" class="md-search-result__link" tabindex="-1">
       <article class="md-search-result__article md-typeset" data-md-score="${1e12 - rank}">
-        <h2>${section.title}</h2>${opening}
+        <h2>${anchor(section).replace("-", " ")}</h2>${opening}
       </article></a></li>`;
 }
 

@@ -15,32 +15,32 @@ extra_javascript: [search.js]
 
 nav:
   - index.md
-  - tutorial.md
-  - Finding tours:
-      - problems.md
-      - engines.md
+  - Guides:
+      - guide-cpsat.md
+      - guide-compare.md
+      - guide-verify.md
+  - How-tos:
       - graphs.md
       - costs.md
-      - records.md
       - counting.md
-  - Solvers:
-      - modelling.md
+      - records.md
       - solvers.md
       - certificates.md
-      - comparing.md
-      - marking.md
-  - Files and pictures:
-      - formats.md
       - pictures.md
       - tracing.md
       - puzzles.md
   - Reference:
+      - problems.md
+      - engines.md
+      - limits.md
+      - modelling.md
+      - comparing.md
+      - formats.md
       - api.md
       - commands.md
-      - limits.md
-      - benchmarks.md
-  - For maintainers:
+  - Methods:
       - methods.md
+      - benchmarks.md
       - architecture.md
 
 validation:
@@ -53,6 +53,7 @@ markdown_extensions:
 plugins:
   - search:
       separator: '[\s\-.,:=()`"]+'  # so that `kt.solve` and `--closed` are found
+      fields: {tags: {boost: 1000}}  # a tag counts as a word of the title
   - mkdocstrings:
       handlers:
         python:

@@ -27,6 +27,8 @@ FIRST_RESULTS = {
     "--closed": "commands/#knightstour-solve",
     "--output": "commands/#knightstour-solve",
     "--submissions": "commands/#knightstour-mark",
+    "add a rule": "modelling/",
+    "largest board": "limits/",
 }
 
 
@@ -71,6 +73,7 @@ def test_the_site(tmp_path):
         page.wait_for_url(site + "api/#knightstour.verify")
 
         page.set_viewport_size(PHONE)
+        page.route("**/search_index.json", lambda route: route.abort())  # slow to index each time
         for file in tmp_path.glob("**/index.html"):
             page.goto(site + file.relative_to(tmp_path).as_posix())
             assert not scrolls_sideways(page), file
