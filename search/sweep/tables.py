@@ -20,7 +20,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from ...model.network import Ints, Longs
-from ...model.runtime.kernels import Kernel, drive
+from ...model.runtime.kernels import drive
 from ...model.runtime.memory import in_bytes
 from ...model.runtime.run import LimitReached, Run
 from .kernels import (
@@ -28,11 +28,11 @@ from .kernels import (
     LIMB_BITS,
     NEXT,
     OVERFLOW,
+    Reading,
     StateTable,
     build_groups,
     build_one_word_groups,
     key_words,
-    renaming_for,
 )
 from .memory import Memory, MemoryFull
 from .patterns import Codes, Layer
@@ -336,17 +336,10 @@ class _Builder:
             self.memory.need(8 * room + 4 * index_size)
         start, size = np.zeros(high - low, np.int64), np.zeros(high - low, np.int32)
         block = StateTable(start, size, np.empty(room, np.int64), self.limbs)
-        index, cursor = np.zeros(index_size, np.int32), np.zeros(2, np.int64)
-        job = self.layer, readable(self.old), block, low, cells, index
-        renaming = renaming_for(self.layer)
-
-        def build(kernel: Kernel, scratch: object) -> None:
-            cursor[NEXT] = 0
-            if drive(kernel, *job, scratch, cursor, run=self.run, work=self.work) == OVERFLOW:
+        reading = Reading.of(self.layer, readable(self.old))
+        job = reading, block, low, cells, np.zeros(index_size, np.int32)
+        for kernel in [build_one_word_groups, build_groups] if self.limbs == 1 else [build_groups]:
+            reading.cursor[NEXT] = 0
+            if cells.any() and drive(kernel, *job, run=self.run, work=self.work) == OVERFLOW:
                 raise OverflowError
-
-        if self.limbs == 1:
-            build(build_one_word_groups, renaming.end_in_slot)
-        if cells.any():
-            build(build_groups, renaming)
-        return block._replace(records=block.records[: cursor[FILLED]])
+        return block._replace(records=block.records[: reading.cursor[FILLED]])

@@ -21,7 +21,7 @@ from ...model.runtime.run import LimitReached, Run
 from ...model.values import plural
 from ..filters import are_kept_by_none, meet_demands, possible_symmetries
 from .burnside import lone_squares, quotients_of
-from .kernels import FILLED, StateTable, find_origins, key_words, renaming_for
+from .kernels import FILLED, Reading, StateTable, find_origins, key_words
 from .memory import Memory
 from .order import mirrored_edges
 from .plan import Plan
@@ -99,11 +99,10 @@ class Unranker:
         links = int((layer.first[patterns + 1] - layer.first[patterns]).sum())
         rows = links * (layer.width + 1)  # a link may have joined any of the pieces
         self.plan.memory.need(100 * links)
-        origins, cursor = np.empty((rows, 4), np.int64), np.zeros(2, np.int64)
+        reading, origins = Reading.of(layer, table), np.empty((rows, 4), np.int64)
         key = np.zeros(len(keys) // len(patterns), np.int64)
-        arguments = table, patterns, keys, origins, key, renaming_for(layer), cursor
-        drive(find_origins, layer, *arguments, run=run, work=10 * links)
-        return origins[: cursor[FILLED]]
+        drive(find_origins, reading, patterns, keys, origins, key, run=run, work=10 * links)
+        return origins[: reading.cursor[FILLED]]
 
     def _taken(self, ways: NDArray[np.uint16]) -> Ints:
         """The edges of each walk, with the mirrorings undone."""
