@@ -6,13 +6,14 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..board import leaps, leg_pairs
+from ..board import Board, leaps, leg_pairs, strides
 from ..problem import Problem
 from ..runtime.run import Run, watched
 from ..squares import Square
 from . import NONE, Ints, Longs
-from .arrays import Network, Pair, edge, numbered_squares
+from .arrays import Network, Pair, numbered_squares
 
 _DEPTHS = (10, 4, 0)  # beyond which squares count as equally deep; each is tried in turn
 _MOST_CHOICES = 20_000  # a larger program would take seconds
@@ -33,31 +34,63 @@ def straight_pairs(network: Network, node: int) -> Iterator[Pair]:
             )
 
 
+class MoveMap:
+    """Numbers a move by its leap and its upper square, on a map with a margin round the board.
+
+    So the moves that cross it lie at fixed shifts from its number, and need not be listed. Each
+    leap has an `area` of numbers.
+    """
+
+    def __init__(self, board: Board, run: Run) -> None:
+        forward = [leap for leap in leaps(board) if leap > (0, 0)]
+        margin = 2 * max((abs(leg) for leap in forward for leg in leap), default=0)
+        width = board.cols + margin
+        self._cols, self._margin, self._top = board.cols, margin, (margin + 1) * width
+        self.area = board.rows * width + 2 * self._top
+        self.size = self.area * len(forward)
+        self.jumps = [down * width + right for down, right in forward]
+        self.crossings = [  # for each leap, the shifts
+            [
+                (k - j) * self.area + down * width + right
+                for k, other in enumerate(forward)
+                for down, right in _crossing_shifts(leap, other, run)
+            ]
+            for j, leap in enumerate(forward)
+        ]
+
+    def numbers(self, tails: NDArray[np.integer], heads: NDArray[np.integer]) -> Longs:
+        """Of the moves between these cells of the board, in either direction."""
+        one, other = (cells + cells // self._cols * self._margin for cells in (tails, heads))
+        first = np.zeros(max(self.jumps, default=0) + 1, np.int64)
+        first[self.jumps] = np.arange(self._top, self.size, self.area)
+        return np.asarray(first[np.abs(one - other)] + np.minimum(one, other))
+
+    def count_pairs(self, made: NDArray[np.bool_], shifts: list[list[int]]) -> int:
+        """Of the moves that are `made`, those that lie one of their leap's shifts apart."""
+        cells = self.area - 2 * self._top
+        return sum(
+            int(np.count_nonzero(made[first:][:cells] & made[first + shift :][:cells]))
+            for first, own in zip(range(self._top, self.size, self.area), shifts, strict=True)
+            for shift in own
+            if shift > 0
+        )
+
+
 def crossing_moves(network: Network, run: Run) -> dict[Pair, list[Pair]]:
     """For each move, those that cross it."""
     assert network.problem.board
-    number = {(row, col): node for node, (row, col) in enumerate(network.squares.tolist())}
-    forward = [leap for leap in leaps(network.problem.board) if leap > (0, 0)]
-    along: dict[Square, dict[Square, Pair]] = {leap: {} for leap in forward}  # by upper square
-    for (row, col), node in watched(number.items(), run):
-        moves = network.moves_of(node).tolist()
-        for down, right in forward:
-            if (to := number.get((row + down, col + right), NONE)) in moves:
-                along[down, right][row, col] = edge(node, to)
+    on_map, (tails, heads) = MoveMap(network.problem.board, run), network.arcs()
+    edges = np.stack([tails, heads])[:, tails < heads]
+    numbers = on_map.numbers(*(network.squares @ strides(network.problem.board))[edges])
+    moves = dict(sorted(zip(numbers.tolist(), zip(*edges.tolist(), strict=True), strict=True)))
     crossing = {}
-    for leap in forward:
-        near = [
-            (along[other], shift)
-            for other in forward
-            for shift in crossing_shifts(leap, other, run)
-        ]
-        for (row, col), move in watched(along[leap].items(), run):
-            found = (moves.get((row + down, col + right)) for moves, (down, right) in near)
-            crossing[move] = [other for other in found if other]
+    for number, move in watched(moves.items(), run):
+        near = (moves.get(number + shift) for shift in on_map.crossings[number // on_map.area])
+        crossing[move] = [other for other in near if other]
     return crossing
 
 
-def crossing_shifts(u: Square, v: Square, run: Run) -> Iterator[Square]:
+def _crossing_shifts(u: Square, v: Square, run: Run) -> Iterator[Square]:
     """Where a move along `v` may begin so as to cross the move along `u` from (0, 0)."""
 
     def side(line: Square, row: int, col: int) -> int:
@@ -83,23 +116,14 @@ def count_turns(problem: Problem, path: Ints, run: Run) -> int:
 
 
 def count_crossings(problem: Problem, path: Ints, run: Run) -> int:
-    """The pairs of moves that cross, from a map for each leap of where such moves begin."""
+    """The pairs of moves that cross."""
     board = problem.board
     assert board
-    forward = [leap for leap in leaps(board) if leap > (0, 0)]
-    margin = 2 * max((abs(leg) for leap in forward for leg in leap), default=0)
-    width = board.cols + margin
-    rows, cols = numbered_squares(board, np.append(path, path[0]) if problem.closed else path).T
-    cells = (rows.astype(np.int64) + margin + 1) * width + cols
-    upper, jumps = np.minimum(cells[1:], cells[:-1]), np.abs(np.diff(cells))
-    begins = {leap: np.zeros((board.rows + 2 * margin + 2) * width, np.bool_) for leap in forward}
-    for (down, right), made in begins.items():
-        made[upper[jumps == down * width + right]] = True
-    return sum(
-        int(np.count_nonzero(begins[u] & np.roll(begins[v], -(down * width + right))))
-        for u, v in combinations(forward, 2)
-        for down, right in crossing_shifts(u, v, run)
-    )
+    walk = np.append(path, path[0]) if problem.closed else path
+    on_map, cells = MoveMap(board, run), numbered_squares(board, walk) @ strides(board)
+    made = np.zeros(on_map.size, np.bool_)
+    made[on_map.numbers(cells[:-1], cells[1:])] = True
+    return on_map.count_pairs(made, on_map.crossings)
 
 
 class MovePair(NamedTuple):

@@ -17,13 +17,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model.board import Board
 from ...model.network import NONE, Ints, Longs
-from ...model.network.lines import crossing_shifts
+from ...model.network.lines import MoveMap
 from ...model.runtime.run import Run
 from ...model.squares import Square
 from .fields import LEAPS
 
-_MARGIN = 4  # round a map of the moves, so that a shift to a partner stays on it
 _BITS = 62
 
 
@@ -79,38 +79,27 @@ def band_of(mates: Ints, sides: Square, shape: Shape, objective: str, run: Run) 
         return None
     moves = _open_moves(mates, squares, node, sides)
 
-    def places(one: NDArray[np.integer], other: Ints) -> tuple[Ints, Ints, Ints]:
-        """Moves on a map: the leap, and the upper square."""
-        row, col = np.divmod(np.minimum(one, other), cols)
-        leap = np.searchsorted(jumps[by_jump], np.abs(one - other))
-        return by_jump[leap], row + _MARGIN, col + _MARGIN
+    on_map, higher = MoveMap(Board(rows, cols), run), np.arange(rows * cols)[:, None]
+    tails, sides_used = np.nonzero((mates[:-1] != NONE) & (mates[:-1] < higher))
+    fixed, move_at = np.zeros(on_map.size, np.bool_), np.full(on_map.size, NONE, np.int32)
+    fixed[on_map.numbers(tails, mates[tails, sides_used])] = True
+    numbers = on_map.numbers(*squares[moves].T)
+    move_at[numbers] = np.arange(len(moves))
 
-    jumps = np.array([down * cols + right for down, right in LEAPS])
-    by_jump = np.argsort(jumps).astype(np.int32)
-    fixed = np.zeros((len(LEAPS), rows + 2 * _MARGIN, cols + 2 * _MARGIN), np.bool_)
-    tails, sides_used = np.nonzero((mates != NONE) & (mates < np.arange(len(mates))[:, None]))
-    on_board = tails < rows * cols
-    fixed[places(tails[on_board], mates[tails, sides_used][on_board])] = True
-    number = np.full(fixed.shape, NONE, np.int32)
-    leap, row, col = places(*squares[moves].T)
-    number[leap, row, col] = np.arange(len(moves))
-
-    fixed_partners, partners, fixed_pairs = np.zeros(len(moves), np.int32), [], 0
-    for u, v, (down, right) in _partner_shifts(objective, run):
-        own = np.flatnonzero(leap == u)
-        fixed_partners[own] += fixed[v, row[own] + down, col[own] + right]
-        partners.append(np.stack([own, number[v, row[own] + down, col[own] + right]], axis=1))
-        fixed_pairs += int(np.count_nonzero(fixed[u] & np.roll(fixed[v], (-down, -right), (0, 1))))
-    pairs = np.concatenate(partners).astype(np.int32)
+    straight_on = [[jump, -jump] for jump in on_map.jumps]
+    shifts = on_map.crossings if objective == "crossings" else straight_on
+    partners = numbers[:, None] + np.array(shifts)[numbers // on_map.area]
+    own, nth = np.nonzero(move_at[partners] > move_at[numbers, None])
     # The turns are the squares, less those where the tour goes straight on.
     pairwise_cost = 1 if objective == "crossings" else -1
-    turnable = rows * cols - np.count_nonzero(mates[-1] != NONE)
+    turnable = rows * cols - int(np.count_nonzero(mates[-1] != NONE))
     return Band(
         *(mates, squares, (mates[squares] == NONE).sum(axis=1, dtype=np.int32), far_end, moves),
-        partners=pairs[pairs[:, 0] < pairs[:, 1]],
-        linear_cost=pairwise_cost * fixed_partners,
+        partners=np.stack([own, move_at[partners[own, nth]]], axis=1, dtype=np.int32),
+        linear_cost=pairwise_cost * fixed[partners].sum(axis=1, dtype=np.int32),
         pairwise_cost=pairwise_cost,
-        fixed_cost=int(pairwise_cost * fixed_pairs // 2 + (pairwise_cost < 0) * turnable),
+        fixed_cost=pairwise_cost * on_map.count_pairs(fixed, shifts)
+        + (pairwise_cost < 0) * turnable,
     )
 
 
@@ -152,16 +141,6 @@ def _open_moves(mates: Ints, squares: Ints, node: Ints, sides: Square) -> Ints:
     moves = _in_order(np.concatenate(found), size)
     ordered: Ints = moves[np.lexsort(((moves[:, 1] - moves[:, 0]) % size, moves[:, 0]))]
     return ordered
-
-
-def _partner_shifts(objective: str, run: Run) -> list[tuple[int, int, Square]]:
-    """The leap of a move, that of a partner, and the step between their upper squares."""
-    leaps = list(enumerate(LEAPS))
-    if objective == "turns":
-        return [(k, k, (sign * u[0], sign * u[1])) for k, u in leaps for sign in (1, -1)]
-    return [
-        (j, k, shift) for j, u in leaps for k, v in leaps for shift in crossing_shifts(u, v, run)
-    ]
 
 
 def cycle_of(band: Band, taken: NDArray[np.bool_]) -> Ints:

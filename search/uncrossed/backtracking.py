@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model.board import strides
 from ...model.network import NONE, Ints
-from ...model.network.arrays import Network
-from ...model.network.lines import crossing_shifts
+from ...model.network.arrays import Network, firsts
+from ...model.network.lines import MoveMap
 from ...model.network.symmetries import lowest_alike
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
@@ -27,10 +28,7 @@ _GLANCE = 1000  # placements
 
 
 class _Arcs(NamedTuple):
-    """A move is numbered by its upper square and its leap, on a map with a margin round the board.
-
-    So the moves that cross it lie at fixed shifts from its number, and need not be listed.
-    """
+    """A network's moves, with their numbers on a `MoveMap`."""
 
     first: Ints
     neighbours: Ints
@@ -176,31 +174,19 @@ class Backtracking:
 
 
 def _arcs(network: Network, run: Run) -> _Arcs:
-    squares, (tails, heads) = network.squares, network.arcs()
-    upper, lower = np.minimum(tails, heads), np.maximum(tails, heads)
-    offsets = squares[lower] - squares[upper]
-    margin = 2 * np.abs(offsets).max(axis=0, initial=0)
-    rows, cols = (squares.max(axis=0) + 2 * margin + 1).tolist()
-    _, examples, leap_of = np.unique(offsets @ (cols, 1), return_index=True, return_inverse=True)
-    leaps = offsets[examples].tolist()
-    shifts = [
-        [
-            (down * cols + right) * len(leaps) + k - j
-            for k, other in enumerate(leaps)
-            for down, right in crossing_shifts(leap, other, run)
-        ]
-        for j, leap in enumerate(leaps)
-    ]
-    edge_of = (squares[upper] + margin) @ (cols, 1) * len(leaps) + leap_of
-    missing, alike = np.ones(rows * cols * len(leaps), np.int32), lowest_alike(network)
+    board = network.problem.board
+    assert board
+    on_map, cells = MoveMap(board, run), network.squares @ strides(board)
+    edge_of = on_map.numbers(cells.repeat(network.degrees), cells[network.neighbours])
+    missing, alike = np.ones(on_map.size, np.int32), lowest_alike(network)
     missing[edge_of] = 0
     return _Arcs(
         network.first,
         network.neighbours,
         edge_of.astype(np.int32),
-        leap_of.astype(np.int32),
-        np.cumsum([0, *map(len, shifts)], dtype=np.int32),
-        np.array([shift for own in shifts for shift in own], np.int32),
+        (edge_of // on_map.area).astype(np.int32),
+        firsts(np.array([len(own) for own in on_map.crossings], np.int32)),
+        np.array([shift for own in on_map.crossings for shift in own], np.int32),
         missing,
         np.unique(alike) if network.start == NONE else np.array([network.start], np.int32),
         alike,
