@@ -24,33 +24,13 @@ _MOST_CHILDREN = 4  # for each place in the beam
 
 
 class Route(NamedTuple):
+    diagram: Diagram
     layer: Ints  # by step
     arm: Ints  # by step: BACK or FORTH
     move: Ints  # by step, (steps, 2) nodes
     far_end: Ints  # by node, until a candidate says otherwise
     slot: Ints  # by node: its column in `ends`
     code: Longs  # by node: a random number, for hashing
-    ceiling: int  # a candidate that costs this much is of no use
-
-
-class Beam(NamedTuple):
-    """Even steps read the first half of `facts`, `hashes` and `ends`, and write the second."""
-
-    counters: Longs
-    facts: Ints  # (2, width, 4)
-    hashes: Longs  # (2, width): of the pairing
-    ends: Ints  # (2, width, slots): one more than the far end of a node's path, or 0
-    history: Ints  # (steps, width): twice the parent, plus 1 if the move was taken
-    luck: Longs
-
-
-class Offspring(NamedTuple):
-    """The children of a step, and for each the cheapest way to it."""
-
-    children: Children
-    origin: Ints  # as in `history`
-    state: Ints
-    pairing: Longs
 
 
 class Arcs(NamedTuple):
@@ -60,6 +40,24 @@ class Arcs(NamedTuple):
     following: Ints  # an arc's number is twice its upper state in the layer, plus 1 if it takes
     to: Ints
     rise: Ints  # in the cost of the cheapest completion
+
+
+class Beam(NamedTuple):
+    """Even steps read the first half of `facts`, `hashes` and `ends`, and write the second."""
+
+    found: Distances
+    ceiling: int  # a candidate that costs this much is of no use
+    counters: Longs
+    facts: Ints  # (2, width, 4)
+    hashes: Longs  # (2, width): of the pairing
+    ends: Ints  # (2, width, slots): one more than the far end of a node's path, or 0
+    history: Ints  # (steps, width): twice the parent, plus 1 if the move was taken
+    luck: Longs
+    arcs: Arcs  # of the step in hand
+    children: Children  # of that step; the next three tell of the cheapest way to each
+    origin: Ints  # as in `history`
+    state: Ints
+    pairing: Longs
 
 
 def route_through(band: Band, diagram: Diagram, lines: Ints) -> Route:
@@ -74,43 +72,44 @@ def route_through(band: Band, diagram: Diagram, lines: Ints) -> Route:
     np.minimum.at(first, moves, steps)
     np.maximum.at(last, moves, steps)
     return Route(
+        diagram=diagram,
         layer=order + np.int32(diagram.first_layer),
         arm=np.where(order < middle, BACK, FORTH).astype(np.int32),
         move=moves,
         far_end=band.far_end,
         slot=slots_for(np.minimum(first, first[band.far_end]), last),
         code=np.random.default_rng(0).integers(2**30, 2**31, len(band.squares)),
-        ceiling=0,
     )
 
 
 def cheapest_cycle(
-    band: Band, diagram: Diagram, found: Distances, route: Route, width: int, seed: int, run: Run
+    band: Band, route: Route, found: Distances, ceiling: int, width: int, seed: int, run: Run
 ) -> tuple[Ints, int] | None:
-    """The cheapest under the route's ceiling that a beam of this width finds, and its cost."""
-    steps, room = len(route.layer), _MOST_CHILDREN * width
+    """The cheapest under the ceiling that a beam of this width finds, and its cost."""
+    diagram, steps, room = route.diagram, len(route.layer), _MOST_CHILDREN * width
     beam = Beam(
+        found,
+        ceiling,
         counters=np.zeros(2, np.int64),
         facts=np.zeros((2, width, 4), np.int32),
         hashes=np.zeros((2, width), np.int64),
         ends=np.zeros((2, width, route.slot.max() + 1), np.int32),
         history=np.empty((steps, width), np.int32),
         luck=dice(seed),
+        arcs=Arcs(*np.zeros((4, 2 * np.diff(diagram.first).max()), np.int32)),
+        children=Children.empty(width, room),
+        origin=np.zeros(room, np.int32),
+        state=np.zeros(room, np.int32),
+        pairing=np.zeros(room, np.int64),
     )
     middle = route.layer[route.arm == FORTH][0]
     states = np.random.default_rng(seed).permutation(np.arange(*diagram.first[middle:][:2]))
     costs = found.behind[states] + found.ahead[states] + band.fixed_cost
-    cheapest = np.argsort(costs, kind="stable")[: min(width, np.sum(costs < route.ceiling))]
+    cheapest = np.argsort(costs, kind="stable")[: min(width, np.sum(costs < ceiling))]
     facts, beam.counters[SIZE] = beam.facts[0, : len(cheapest)], len(cheapest)
     facts[:, BACK] = facts[:, FORTH] = states[cheapest]
     facts[:, MISSING], facts[:, COST] = band.wanted.sum() // 2, costs[cheapest]
-    origins, new_states = np.zeros((2, room), np.int32)
-    offspring = Offspring(
-        Children.empty(width, room), origins, new_states, np.zeros(room, np.int64)
-    )
-    arcs = Arcs(*np.zeros((4, 2 * np.diff(diagram.first).max()), np.int32))
-    arguments = diagram, found, route, beam, offspring, arcs
-    if drive(_advance, *arguments, run=run, work=int(diagram.first[-1])) != LINKED:
+    if drive(_advance, route, beam, run=run, work=int(diagram.first[-1])) != LINKED:
         return None
     costs = beam.facts[steps & 1, : beam.counters[SIZE], COST]
     best, taken = int(costs.argmin()), np.zeros(steps, np.bool_)
@@ -120,25 +119,17 @@ def cheapest_cycle(
     return cycle_of(band, taken), int(costs.min())
 
 
-def _advance(
-    diagram: Diagram,
-    found: Distances,
-    route: Route,
-    beam: Beam,
-    offspring: Offspring,
-    arcs: Arcs,
-    budget: int,
-) -> int:
+def _advance(route: Route, beam: Beam, budget: int) -> int:
     """Decide a move at each step. No candidate has closed a cycle, unless with its last move."""
     while beam.counters[STEP] < len(route.layer):
         if budget <= 0:
             return PAUSED
-        step = beam.counters[STEP]
-        budget -= _list_arcs(diagram, found, route.layer[step], route.arm[step], arcs)
-        count = _branch(diagram, route, beam, offspring, arcs)
+        layer, arm = route.layer[beam.counters[STEP]], route.arm[beam.counters[STEP]]
+        budget -= _list_arcs(route.diagram, beam.found, layer, arm, beam.arcs)
+        count = _branch(route, beam)
         if count == 0:
             return STUCK
-        _keep_cheapest(route, beam, offspring, count)
+        _keep_cheapest(route, beam, count)
         beam.counters[STEP] += 1
         budget -= count
     return LINKED
@@ -166,11 +157,11 @@ def _list_arcs(diagram: Diagram, found: Distances, layer: int, arm: int, arcs: A
     return int(lower - upper)
 
 
-def _branch(diagram: Diagram, route: Route, beam: Beam, offspring: Offspring, arcs: Arcs) -> int:
+def _branch(route: Route, beam: Beam) -> int:
     """Follow each candidate's arcs, and return the number of children."""
-    step, size, children, count = beam.counters[STEP], beam.counters[SIZE], offspring.children, 0
-    now, arm, code = step & 1, route.arm[step], route.code
-    base = diagram.first[route.layer[step] + (arm == BACK)]
+    step, size, children, count = beam.counters[STEP], beam.counters[SIZE], beam.children, 0
+    now, arm, code, arcs = step & 1, route.arm[step], route.code, beam.arcs
+    base = route.diagram.first[route.layer[step] + (arm == BACK)]
     tail, head = route.move[step, 0], route.move[step, 1]
     for k in range(size):
         arc = arcs.first[beam.facts[now, k, arm] - base]
@@ -180,15 +171,15 @@ def _branch(diagram: Diagram, route: Route, beam: Beam, offspring: Offspring, ar
                 a, b = _far_end(route, beam, now, k, tail), _far_end(route, beam, now, k, head)
                 pairing ^= (code[tail] * code[a]) ^ (code[head] * code[b]) ^ (code[a] * code[b])
                 if a == head and beam.facts[now, k, MISSING] > 1:  # a short cycle
-                    cost = route.ceiling
-            if cost < route.ceiling:
+                    cost = beam.ceiling
+            if cost < beam.ceiling:
                 other = beam.facts[now, k, 1 - arm]
                 key = pairing ^ (arcs.to[arc] * 2_654_435_761) ^ (other * 1_597_334_677)
                 child = child_with(children, key, size, count)
                 count += child == count
                 if cost < children.costs[child]:
-                    children.costs[child], offspring.origin[child] = cost, 2 * k + (arc & 1)
-                    offspring.state[child], offspring.pairing[child] = arcs.to[arc], pairing
+                    children.costs[child], beam.origin[child] = cost, 2 * k + (arc & 1)
+                    beam.state[child], beam.pairing[child] = arcs.to[arc], pairing
             arc = arcs.following[arc]
     clear_buckets(children, size, count)
     return count
@@ -199,9 +190,9 @@ def _far_end(route: Route, beam: Beam, half: int, k: int, node: int) -> int:
     return int(written - 1 if written else route.far_end[node])
 
 
-def _keep_cheapest(route: Route, beam: Beam, offspring: Offspring, count: int) -> None:
+def _keep_cheapest(route: Route, beam: Beam, count: int) -> None:
     """Among those that tie for the last places, each has the same chance."""
-    children = offspring.children
+    children = beam.children
     dearest, places = cut_off(children, count, beam.facts.shape[1])
     ties = kept = 0
     for child in range(count):
@@ -212,21 +203,21 @@ def _keep_cheapest(route: Route, beam: Beam, offspring: Offspring, count: int) -
             keep = roll(beam.luck) * ties >> 32 < places
             ties, places = ties - 1, places - keep
         if keep:
-            _adopt(route, beam, offspring, child, kept)
+            _adopt(route, beam, child, kept)
             kept += 1
     beam.counters[SIZE] = kept
 
 
-def _adopt(route: Route, beam: Beam, offspring: Offspring, child: int, k: int) -> None:
+def _adopt(route: Route, beam: Beam, child: int, k: int) -> None:
     """Make a child the next step's candidate `k`."""
-    step, origin = beam.counters[STEP], offspring.origin[child]
+    step, origin = beam.counters[STEP], beam.origin[child]
     parent, taken = origin >> 1, origin & 1
     now, then, arm = step & 1, 1 - (step & 1), route.arm[step]
-    beam.history[step, k], beam.hashes[then, k] = origin, offspring.pairing[child]
-    beam.facts[then, k, arm] = offspring.state[child]
+    beam.history[step, k], beam.hashes[then, k] = origin, beam.pairing[child]
+    beam.facts[then, k, arm] = beam.state[child]
     beam.facts[then, k, 1 - arm] = beam.facts[now, parent, 1 - arm]
     beam.facts[then, k, MISSING] = beam.facts[now, parent, MISSING] - taken
-    beam.facts[then, k, COST] = offspring.children.costs[child]
+    beam.facts[then, k, COST] = beam.children.costs[child]
     for slot in range(beam.ends.shape[2]):
         beam.ends[then, k, slot] = beam.ends[now, parent, slot]
     if taken:

@@ -129,8 +129,8 @@ class _Search:
             if floor >= best.value:
                 continue
             best.nodes += width * len(band.moves)
-            route, seed = route._replace(ceiling=int(best.value)), self.rng.getrandbits(32)
-            if cheaper := cheapest_cycle(band, diagram, found, route, width, seed, run):
+            seed = self.rng.getrandbits(32)
+            if cheaper := cheapest_cycle(band, route, found, int(best.value), width, seed, run):
                 cycle, cost = cheaper
                 # The hub was given the start first, so an open tour already runs the right way.
                 best.offer(network.orient(cycle) if network.closed else cycle[1:], cost, "rim")

@@ -48,9 +48,13 @@ _MOVES, _BRANCH = range(2)
 _Trace = list[tuple[Ints, Ints]]  # for each step and each state after it, its parent and choice
 
 
-class _Transitions(NamedTuple):
-    """What the choices at one square do to a state."""
+class _Step(NamedTuple):
+    """The states before a square, and what its choices do to them."""
 
+    states: Ints
+    pairings: Bytes  # the same memory
+    moves_so_far: Ints  # these two for each state
+    penalties: Ints
     records: Ints
     fields: Ints  # for each choice and strip
     owner: int  # a strip that the square concerns, which rules most choices out
@@ -61,13 +65,6 @@ class _Transitions(NamedTuple):
     targets: Ints  # these three for each choice
     moves: Ints
     ends: Ints
-
-
-class _States(NamedTuple):
-    rows: Ints
-    pairings: Bytes  # the same memory
-    moves: Ints
-    penalties: Ints
 
 
 class _Branches(NamedTuple):
@@ -105,44 +102,40 @@ class Beam:
             return
         longest, stride = int(max(0, best.value)), self.layout.stride
         first = np.concatenate([np.zeros(self._slots.words, np.int32), self.relaxation.roots])
-        states, trace = self._states(first[None], np.zeros(1, np.int32)), _Trace()
+        states, moves, trace = first[None], np.zeros(1, np.int32), _Trace()
         for square in range(self.layout.size):
-            step = self._transitions(square)
-            branches = self._branches(step, states, (longest + stride) * UNIT)
+            step = self._step(square, states, moves)
+            branches = self._branches(step, (longest + stride) * UNIT)
             count = int(branches.counters[COUNT])
             if not count:
                 break
             memory.need(count * (first.nbytes + _BYTES_BESIDE_A_ROW))
             table, finished = RowSet.empty(count, len(first)), np.array([longest, NONE], np.int64)
-            arrivals = _Arrivals(
-                np.full(count, NONE, np.int32), np.empty(count, np.int32), finished
-            )
-            drive(_advance, step, states, branches, table, arrivals, run=self.run, work=10 * count)
+            moves, kept = np.full((2, count), NONE, np.int32)
+            arrivals = _Arrivals(moves, kept, finished)
+            drive(_advance, step, branches, table, arrivals, run=self.run, work=10 * count)
             longest, last = finished.tolist()
             if last != NONE:
                 choices = [*_choices(trace, branches.parents[last]), branches.choices[last]]
                 best.offer(self.layout.tour(choices), longest, "uncrossed")
-            rows = table.filled()
-            states, kept = self._states(rows, arrivals.moves), arrivals.branches[: len(rows)]
+            states, kept = table.filled(), kept[: table.counters[COUNT]]
             trace.append((branches.parents[kept], branches.choices[kept]))
             if len(trace) % _STEPS_BETWEEN_CLEARINGS == 0:
                 _clear(trace)
-            best.nodes += len(rows)
+            best.nodes += len(states)
             self.run.report(f"{best}; a beam of {self.width:,}: {square / self.layout.size:.0%}")
         if not self.penalty:
             missed = self._best_dropped // UNIT
             best.tighten(max(longest, missed - missed % stride))
 
-    def _states(self, rows: Ints, moves: Ints) -> _States:
-        pairings, penalties = rows.view(np.uint8), np.zeros(len(rows), np.int32)
+    def _step(self, square: int, states: Ints, moves: Ints) -> _Step:
+        pairings, penalties = states.view(np.uint8), np.zeros(len(states), np.int32)
         if self.penalty:
             piece_ends = np.count_nonzero(pairings[:, FIRST_SLOT : 4 * self._slots.words], axis=1)
             penalties[:] = round(self.penalty * UNIT) * piece_ends
-        return _States(rows, pairings, moves, penalties)
-
-    def _transitions(self, square: int) -> _Transitions:
         choices, fields = self.layout.choices[square], self.relaxation.fields[square]
-        return _Transitions(
+        return _Step(
+            *(states, pairings, moves, penalties),
             self.relaxation.records,
             fields,
             int(fields.max(axis=0).argmax()),
@@ -155,15 +148,13 @@ class Beam:
             np.array([choice.ends for choice in choices], np.int32),
         )
 
-    def _branches(self, step: _Transitions, states: _States, wanted: int) -> _Branches:
-        room = min(2 * self.width, len(states.rows) * len(step.moves)) + len(step.moves)
+    def _branches(self, step: _Step, wanted: int) -> _Branches:
+        room = min(2 * self.width, len(step.states) * len(step.moves)) + len(step.moves)
         parents, choices, ranks = np.empty((3, room), np.int32)
         branches = _Branches(parents, choices, ranks, np.zeros(2, np.int64))
         lowest_rank, code = HOPELESS, FULL
         while code == FULL:
-            code = drive(
-                _branch, step, states, wanted, lowest_rank, branches, run=self.run, work=room
-            )
+            code = drive(_branch, step, wanted, lowest_rank, branches, run=self.run, work=room)
             if branches.counters[COUNT] > self.width:
                 dropped = _keep_best(branches, self.width)
                 self._best_dropped, lowest_rank = max(self._best_dropped, dropped), dropped + 1
@@ -183,27 +174,20 @@ def _keep_best(branches: _Branches, width: int) -> int:
     return best_dropped
 
 
-def _branch(
-    step: _Transitions,
-    states: _States,
-    wanted: int,
-    lowest_rank: int,
-    branches: _Branches,
-    budget: int,
-) -> int:
+def _branch(step: _Step, wanted: int, lowest_rank: int, branches: _Branches, budget: int) -> int:
     """`branches[:COUNT]` are those of `states[:NEXT]` that promise and rank high enough."""
     counters, choices = branches.counters, len(step.moves)
     for _ in range(1 + budget // choices):
         state, count = counters[NEXT], counters[COUNT]
-        if state == len(states.rows):
+        if state == len(step.states):
             return DONE
         if count + choices > len(branches.parents):
             return FULL
-        node = states.rows[state, step.pairing_words + step.owner]
+        node = step.states[state, step.pairing_words + step.owner]
         for choice in range(choices):
             if step.records[node + step.fields[choice, step.owner]] != DEAD:
-                promise = _promise(step, states, state, choice)
-                rank = promise - states.penalties[state]
+                promise = _promise(step, state, choice)
+                rank = promise - step.penalties[state]
                 if promise >= wanted and rank >= lowest_rank:
                     branches.parents[count], branches.choices[count] = state, choice
                     branches.ranks[count] = rank
@@ -212,20 +196,20 @@ def _branch(
     return PAUSED
 
 
-def _child(step: _Transitions, node: int, choice: int, strip: int) -> int:
+def _child(step: _Step, node: int, choice: int, strip: int) -> int:
     field = step.fields[choice, strip]
     return int(step.records[node + field] if field else node)
 
 
-def _promise(step: _Transitions, states: _States, state: int, choice: int) -> int:
+def _promise(step: _Step, state: int, choice: int) -> int:
     """The ends that are still to come go to the strips that gain most by them."""
-    ends = step.all_ends - states.pairings[state, ENDS] - step.ends[choice]
+    ends = step.all_ends - step.pairings[state, ENDS] - step.ends[choice]
     if ends < 0:
         return HOPELESS
     records = step.records
-    none, one, two = UNIT * (states.moves[state] + step.moves[choice]), HOPELESS, HOPELESS
+    none, one, two = UNIT * (step.moves_so_far[state] + step.moves[choice]), HOPELESS, HOPELESS
     for strip in range(step.fields.shape[1]):
-        node = _child(step, states.rows[state, step.pairing_words + strip], choice, strip)
+        node = _child(step, step.states[state, step.pairing_words + strip], choice, strip)
         if ends == 2:
             two = max(two + records[node], one + records[node + 1], none + records[node + 2])
         if ends:
@@ -235,12 +219,7 @@ def _promise(step: _Transitions, states: _States, state: int, choice: int) -> in
 
 
 def _advance(
-    step: _Transitions,
-    states: _States,
-    branches: _Branches,
-    table: RowSet,
-    arrivals: _Arrivals,
-    budget: int,
+    step: _Step, branches: _Branches, table: RowSet, arrivals: _Arrivals, budget: int
 ) -> int:
     """The table holds the states to which `branches[:NEXT]` lead."""
     words, pairing, counters = table.words, table.pairing, table.counters
@@ -248,8 +227,8 @@ def _advance(
     stop = min(first + budget, last)
     for k in range(first, stop):
         state, choice = branches.parents[k], branches.choices[k]
-        moves, made = states.moves[state] + step.moves[choice], PIECE
-        load(table, states.rows, state)
+        moves, made = step.moves_so_far[state] + step.moves[choice], PIECE
+        load(table, step.states, state)
         pairing[ENDS] += step.ends[choice]
         for which in range(2):
             if step.targets[choice, which]:
