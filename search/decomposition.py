@@ -42,7 +42,7 @@ JOINED, CLOSED, TOO_LARGE = 1, 2, 3
 NEXT, FILLED, WORK = range(3)  # the cursor: the first table's next state, the new one's end
 _BUCKETS = 65_521  # a prime
 _LOOK_UP, _LINK = 10, 100  # their work, where to compare two patterns is 1
-_MOST_STATES = 20_000_000  # of 24 bytes, and twice that while their arrays grow
+_MOST_STATES = 20_000_000  # of 24 bytes; pages that are never written cost nothing
 _LEAST_JOINS = 100  # that the work must suffice for, so that no dear one starves the cheap ones
 
 
@@ -140,11 +140,11 @@ class Decomposition:
             *(np.empty(size, np.int64) for size in [LARGEST_TABLE] * 2 + [MOST_FIELDS] * 2),
         )
         both = 1 | 1 << FIELD
-        self.states = States(
-            np.tile(np.array([both, 0], np.int64), len(edges)),
-            np.tile(np.array([1, 0], np.int64), len(edges)),
-            np.full((self.filled, 2), NONE, np.int32),
-        )
+        room = max(_MOST_STATES, self.filled)
+        self.states = States(*np.empty((2, room), np.int64), np.empty((room, 2), np.int32))
+        for column, taken in (self.states.pattern, both), (self.states.pairing, 1):
+            column[: self.filled] = np.tile([taken, 0], len(edges))
+        self.states.halves[: self.filled] = NONE
         # Dictionaries as sets that keep their order, so that every run gives the same cycle.
         self.parts: list[dict[_Part, None]] = [{} for _ in range(size)]
         for number, (a, b) in watched(enumerate(edges.tolist()), run):
@@ -210,7 +210,7 @@ class Decomposition:
     def _join(self, one: _Part, other: _Part) -> bool:
         """Put one part in the place of two, unless that is too dear."""
         first, pairs = self.filled, len(one) * len(other)
-        if pairs > self.dearest or not self._reserve(first + min(pairs, LARGEST_TABLE) + 1):
+        if pairs > self.dearest or first + min(pairs, LARGEST_TABLE) >= _MOST_STATES:
             return False
         elsewhere = one.elsewhere | other.elsewhere
         for node in one.elsewhere.keys() & other.elsewhere.keys():
@@ -246,15 +246,6 @@ class Decomposition:
         for node in boundary:
             self.parts[node][joined] = None
         return True
-
-    def _reserve(self, states: int) -> bool:
-        if len(self.states.pattern) < states <= _MOST_STATES:
-            pattern, pairing, halves = self.states
-            more = 0, min(2 * states, _MOST_STATES) - len(pattern)
-            self.states = States(
-                np.pad(pattern, more), np.pad(pairing, more), np.pad(halves, (more, (0, 0)))
-            )
-        return states <= _MOST_STATES
 
 
 def min_fill(size: int, edges: list[Pair]) -> Iterator[tuple[int, set[int]]]:

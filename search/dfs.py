@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..model.network import NONE, Ints
+from ..model.network import NONE, Ints, Longs
 from ..model.network.arrays import Network, build_network
 from ..model.problem import Problem
 from ..model.result import Outcome
@@ -36,13 +36,14 @@ class Stack(NamedTuple):
     depth_of: Ints  # for each node, its depth, or NONE
     record: Record
     checks: bool  # whether a demand can keep a node from a depth other than the first
+    tally: Longs  # empty, unless tours are only counted: then the search does not stop at one
 
 
 def backtrack(
     first: Ints, neighbours: Ints, starts: Ints, demands: Demands, stack: Stack, budget: int
 ) -> int:
     """Extend and retract `path[:depth + 1]`, a legal walk, until it is a tour not seen before."""
-    path, cursor, depth_of, record, checks = stack
+    path, cursor, depth_of, record, checks, tally = stack
     counters, least, code = record.counters, demands.least_depth, PAUSED
     depth, placed, last = counters[DEPTH], counters[PLACED], len(path) - 1
     for _ in range(budget):
@@ -75,8 +76,10 @@ def backtrack(
             if depth == last:
                 cursor[depth] = first[node + 1]
             if is_complete(first, neighbours, demands, path, depth_of, depth):
-                code = FOUND
-                break
+                if len(tally) == 0:
+                    code = FOUND
+                    break
+                tally[0] += 1
         if is_full:
             code = LOG_FULL
             break
@@ -104,7 +107,7 @@ class Backtracking(PathSearch):
         network, demands = self.network, demands_of(self.network, once_a_cycle)
         cursor, depth_of = np.full((2, network.size), NONE, np.int32)
         checks = demands.selective or bool((demands.node_at[1:] != NONE).any())
-        stack = Stack(self.path, cursor, depth_of, self.record, checks)
+        stack = Stack(self.path, cursor, depth_of, self.record, checks, np.zeros(0, np.int64))
         return self.first, self.neighbours, self.starts(), demands, stack
 
     def advance(self, arguments: tuple[Any, ...]) -> int:

@@ -5,6 +5,7 @@ that keeps the problem maps the moves of one onto those of the other. The move f
 to the first counts if the problem is closed. A move's direction plays no part in that.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import replace
 
@@ -90,9 +91,9 @@ def _are_symmetric(network: Network, paths: Ints) -> Mask:
 
 def _are_magic(network: Network, paths: Ints) -> Mask:
     """Line by line, since few tours pass the first."""
-    lines, steps = line_numbers(network), np.arange(1, network.size + 1)
-    left = np.arange(len(paths))
-    for line, total in enumerate(line_sums(network)):
+    lines, sums = magic_lines(network)
+    left, steps = np.arange(len(paths)), np.arange(1, network.size + 1)
+    for line, total in enumerate(sums):
         if len(left):
             left = left[(lines == line).any(axis=1)[paths[left]] @ steps == total]
     return np.isin(np.arange(len(paths)), left)
@@ -113,26 +114,19 @@ _RULES: dict[str, Callable[[Network, Ints], Mask]] = {
 }
 
 
-def line_numbers(network: Network) -> Ints:
-    """For each node and axis, the line along that axis. One of nothing but holes counts too."""
+def magic_lines(network: Network) -> tuple[Ints, Ints]:
+    """For each node and axis, the line along that axis; and what each line must sum to.
+
+    A line of nothing but holes counts too. Where a sum is rounded down, no numbering will fit.
+    """
     assert network.problem.board
-    sides, numbers = network.problem.board.sides, []
-    for axis, before in enumerate(np.cumsum([0, *_lines_along_axes(network)[:-1]])):
-        across = np.delete(network.squares, axis, axis=1)
-        numbers.append(before + np.ravel_multi_index(across.T, np.delete(sides, axis)))
-    return np.stack(numbers, axis=1).astype(np.int32)
-
-
-def line_sums(network: Network) -> Ints:
-    """What each line must sum to. Where that is rounded down, no numbering will fit."""
-    counts, total = np.array(_lines_along_axes(network)), network.size * (network.size + 1) // 2
-    return np.repeat(total // counts, counts).astype(np.int32)
-
-
-def _lines_along_axes(network: Network) -> list[int]:
-    assert network.problem.board
-    sides = network.problem.board.sides
-    return [int(np.prod(sides)) // side for side in sides]
+    sides, total = network.problem.board.sides, network.size * (network.size + 1) // 2
+    numbers, sums = [], list[int]()
+    for axis, side in enumerate(sides):
+        across, lines = np.delete(network.squares, axis, axis=1), math.prod(sides) // side
+        numbers.append(len(sums) + np.ravel_multi_index(across.T, np.delete(sides, axis)))
+        sums += [total // lines] * lines
+    return np.stack(numbers, axis=1).astype(np.int32), np.array(sums, np.int32)
 
 
 def forbidden_moves(network: Network) -> Ints:

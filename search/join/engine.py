@@ -338,12 +338,11 @@ def cut_after(cycles: Cycles, place: int) -> None:
 
 
 def trace(factor: TwoFactor, cycles: Cycles, listed: int) -> None:
-    for k in range(factor.changes[0]):
-        node = factor.changes[k + 1]
-        factor.changed[node], place = False, cycles.place[node]
-        if not are_mates(factor, node, cycles.base[(place + 1) % len(cycles.base)]):
-            cut_after(cycles, place)
-    factor.changes[0] = 0
+    for node in range(len(factor.changed)):
+        if factor.changed[node]:
+            factor.changed[node], place = False, cycles.place[node]
+            if not are_mates(factor, node, cycles.base[(place + 1) % len(cycles.base)]):
+                cut_after(cycles, place)
     for stretch in range(cycles.counters[_STRETCHES]):
         cycles.label[stretch] = NONE
     place = count = most = 0

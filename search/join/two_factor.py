@@ -41,7 +41,6 @@ class TwoFactor(NamedTuple):
     mates: Ints  # (n, 2), with NONE after the mates that a node has
     fixed: NDArray[np.int8]  # how many of a node's mates, from the first, may never change
     changed: NDArray[np.bool_]  # whether a node has been given a mate since the last trace
-    changes: Ints  # how many have, and then which; it is empty until the first trace
 
 
 class AlternatingTree(NamedTuple):
@@ -99,8 +98,7 @@ def _places(network: Network, size: int) -> Ints:
 def _unlinked(first: Ints, neighbours: Ints, colours: NDArray[np.int8], places: Ints) -> TwoFactor:
     size = len(colours)
     mates, fixed = np.full((size, 2), NONE, np.int32), np.zeros(size, np.int8)
-    changed, changes = np.ones(size, np.bool_), np.zeros(size + 1, np.int32)
-    return TwoFactor(first, neighbours, colours, places, mates, fixed, changed, changes)
+    return TwoFactor(first, neighbours, colours, places, mates, fixed, np.zeros(size, np.bool_))
 
 
 def _with_fixed(factor: TwoFactor, links: list[Pair]) -> TwoFactor:
@@ -196,9 +194,7 @@ def link(factor: TwoFactor, a: int, b: int) -> None:
 
 def give_mate(factor: TwoFactor, node: int, mate: int) -> None:
     factor.mates[node, 0 if factor.mates[node, 0] == NONE else 1] = mate
-    if not factor.changed[node]:
-        factor.changes[0] += 1
-        factor.changed[node], factor.changes[factor.changes[0]] = True, node
+    factor.changed[node] = True
 
 
 def unlink(factor: TwoFactor, a: int, b: int) -> None:

@@ -16,7 +16,7 @@ from ...model.primitives import BASIC, SYMMETRY
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
 from ...model.values import plural
-from ..dfs import Backtracking, Stack, backtrack
+from ..dfs import Backtracking, backtrack
 from ..filters import meet_demands
 from ..paths import DEPTH, EXHAUSTED, FOUND, Demands
 from ..warnsdorff import FewestOnwardFirst, PartialTour, Rule, explore
@@ -107,24 +107,8 @@ def _log_sweep_states(network: Network, length: int) -> float:
 
 def count_walks(network: Network, run: Run) -> int:
     """The number of tours, by the convention of `count`. None of them is kept."""
+    *graph, stack = Backtracking(network, run).arguments()
     tally = np.zeros(1, np.int64)
-    arguments = *Backtracking(network, run).arguments(), tally
-    drive(tally_walks, *arguments, run=run, describe=lambda: plural(int(tally[0]), "walk"))
+    arguments = *graph, stack._replace(tally=tally)
+    drive(backtrack, *arguments, run=run, describe=lambda: plural(int(tally[0]), "walk"))
     return int(tally[0])
-
-
-def tally_walks(
-    first: Ints,
-    neighbours: Ints,
-    starts: Ints,
-    demands: Demands,
-    stack: Stack,
-    tally: Longs,
-    budget: int,
-) -> int:
-    for _ in range(1 + budget // _STRIDE):
-        code = backtrack(first, neighbours, starts, demands, stack, _STRIDE)
-        if code == EXHAUSTED:
-            return code
-        tally[0] += code == FOUND
-    return PAUSED

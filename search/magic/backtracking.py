@@ -11,7 +11,7 @@ from ...model.network.arrays import Network, pins
 from ...model.network.symmetries import turned
 from ...model.runtime.kernels import PAUSED, drive
 from ...model.runtime.run import Run
-from ..filters import line_numbers, line_sums, meets_other_demands
+from ..filters import magic_lines, meets_other_demands
 from ..paths import EXHAUSTED, FOUND
 
 _ENDLESS = 2**62
@@ -73,7 +73,7 @@ class MagicSearch:
         chance = np.random.default_rng(run.seed)
         self.tails, heads = network.arcs()
         self.heads = heads[np.lexsort((chance.random(len(heads)), self.tails))]
-        self.lines = line_numbers(network)
+        self.lines, self.sums = magic_lines(network)
         self.allowed = self._allowed_by_pins()
         self.starts = chance.permutation(np.flatnonzero(self.allowed[1])).tolist()
 
@@ -125,7 +125,7 @@ class MagicSearch:
         partners = np.full((size, 2), NONE, np.int32)
         for node, partner in [*network.required, *network.required[:, ::-1]]:
             partners[node] = partner, partners[node, 0]
-        quad, once_a_quarte = _quads(network), np.zeros(len(line_sums(network)), np.bool_)
+        quad, once_a_quarte = _quads(network), np.zeros(len(self.sums), np.bool_)
         once_a_quarte[lines[quad != NONE]] = regular
         return Rules(
             first=np.append(network.first, len(self.heads) + 1).astype(np.int32),
@@ -143,8 +143,7 @@ class MagicSearch:
 
     def _first_state(self) -> State:
         network, size, lines = self.network, self.network.size, self.lines
-        lacking = line_sums(network)
-        is_blank = np.ones(size, np.bool_)
+        lacking, is_blank = self.sums.copy(), np.ones(size, np.bool_)
         for step, node in self.pins.items():
             lacking[lines[node]] -= step
             is_blank[node] = False
