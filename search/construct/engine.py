@@ -20,7 +20,7 @@ through the whole next tile. Arms and trunks are built heading right, and turned
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from itertools import count, groupby, pairwise
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +34,7 @@ from ...model.result import Outcome, Status
 from ...model.runtime.run import Run
 from ...model.squares import Square
 from ...model.symmetries import flip
-from ...model.tour import PIECE, Route, Trail, written_out
+from ...model.tour import Route, Trail, written_out
 from ..join.engine import join, join_cycles
 from ..warnsdorff import FewestOnwardFirst
 
@@ -116,7 +116,7 @@ def construct(problem: Problem, run: Run) -> Outcome:
             return tour_tile(problem, run)
         if found := _route(chain, start, end, problem.closed, run):
             origin, route = found
-            route = in_long_runs(turned(route, ((down, 0), (0, right))))
+            route = turned(route, ((down, 0), (0, right)))
             trail = Trail(mirror(origin), np.array(LEAPS, np.int32), route)
             return Outcome(Status.FOUND, trail)
     raise AssertionError("the first station grows until it is the whole board")
@@ -307,12 +307,3 @@ def _backwards(route: Route) -> Route:
 
 def _repeated(route: Route, times: int) -> Route:
     return route * times if times < 2 else [(written_out(route), times)]
-
-
-def in_long_runs(route: Route) -> Route:
-    """The same route with its short runs joined, as each run is read at a fixed cost."""
-    joined: Route = []
-    for is_short, group in groupby(route, lambda run: len(run[0]) * run[1] < PIECE):
-        runs = list(group)
-        joined += [(written_out(runs), 1)] if is_short else runs
-    return joined
