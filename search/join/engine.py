@@ -26,7 +26,6 @@ from ...model.runtime.run import Run
 from ...model.values import plural
 from .two_factor import (
     WORK,
-    AlternatingTree,
     TwoFactor,
     are_mates,
     augment,
@@ -35,7 +34,6 @@ from .two_factor import (
     link,
     match_bipartite,
     match_general,
-    new_tree,
     other_mate,
     split_links,
     unlink,
@@ -95,17 +93,16 @@ def join_cycles(ladder: Ladder) -> Outcome:
 
 def join_arcs(network: Network, run: Run) -> Outcome | None:
     """The same for a full tour by directed moves, with no clues. None if it gives up."""
-    split = split_circuit(network, decide=True)
-    if network.size < 3 or not len(split.edges):
+    split, size = split_circuit(network, decide=True), network.size
+    if size < 3 or not len(split.edges):
         return None
     factor = split_links(split)
-    tree, cycles = new_tree(len(factor.mates)), new_cycles(len(factor.mates), run.seed)
-    if match_bipartite(factor, tree, run):
+    cycles = new_cycles(len(factor.mates), run.seed)
+    if match_bipartite(factor, run):
         reason = f"not every square can get a move in and a move out; {_NO_WITNESS}"
         # A required move may have been given the wrong direction.
         return None if len(network.required) else replace(impossible(reason), backend="join")
-    arguments = factor, tree, cycles, _patience(network.size)
-    if drive(merge_all, *arguments, run=run, work=40 * network.size) != _JOINED:
+    if drive(merge_all, factor, cycles, _patience(size), run=run, work=40 * size) != _JOINED:
         return None
     path = split.tour(cycles.order)
     return Outcome(Status.FOUND, path, nodes=int(cycles.counters[_CHANGES]), backend="join")
@@ -114,11 +111,10 @@ def join_arcs(network: Network, run: Run) -> Outcome | None:
 def _joined(network: Network, colours: NDArray[np.int8] | None, run: Run) -> Outcome:
     with run.phase("building"):
         factor = fixed_links(network, colours)
-        tree = new_tree(len(factor.mates))
     if colours is None:
-        if not match_general(factor, tree, network.problem.board, run):
+        if not match_general(factor, network.problem.board, run):
             return Outcome(Status.UNKNOWN, reason="join found no way to give each square two moves")
-    elif violators := match_bipartite(factor, tree, run):
+    elif violators := match_bipartite(factor, run):
         return _no_two_factor(network, factor, violators)
 
     cycles = new_cycles(len(factor.mates), run.seed)
@@ -130,7 +126,7 @@ def _joined(network: Network, colours: NDArray[np.int8] | None, run: Run) -> Out
     # The last few cycles of millions of nodes take more rounds, and asking is dear there.
     first_patience = _FIRST_PATIENCE + min(network.size // 10**6, _FIRST_PATIENCE)
     for patience in (first_patience, _patience(network.size)):
-        arguments, work = (factor, tree, cycles, patience), 20 * network.size
+        arguments, work = (factor, cycles, patience), 20 * network.size
         if drive(merge_all, *arguments, run=run, work=work, describe=describe) == _JOINED:
             path = _as_path(network, cycles.order)
             return Outcome(Status.FOUND, path, nodes=int(counters[_CHANGES]))
@@ -187,15 +183,13 @@ def _cut_nearby(network: Network, cycles: Cycles) -> Outcome | None:
     return None
 
 
-def merge_all(
-    factor: TwoFactor, tree: AlternatingTree, cycles: Cycles, patience: int, budget: int
-) -> int:
+def merge_all(factor: TwoFactor, cycles: Cycles, patience: int, budget: int) -> int:
     """Trace the cycles, merge those that touch, and perturb the rest; then again.
 
     Ends with a fresh trace: of one cycle, or after `patience` rounds that set no new record, or
     after fewer if their perturbations were dear.
     """
-    counters = cycles.counters
+    counters, tree = cycles.counters, factor.tree
     stop = tree.counters[WORK] + budget
     while tree.counters[WORK] < stop:
         tree.counters[WORK] += len(factor.mates)
@@ -217,7 +211,7 @@ def merge_all(
         before = tree.counters[WORK]
         for cycle in range(counters[_CYCLES]):
             if cycles.merged_into[cycle] == cycle != counters[_LONGEST]:
-                perturb(factor, tree, cycles, cycle)
+                perturb(factor, cycles, cycle)
         counters[_IDLE_WORK] += tree.counters[WORK] - before
     return PAUSED
 
@@ -268,7 +262,7 @@ def are_neighbours(factor: TwoFactor, a: int, b: int) -> bool:
     return found
 
 
-def perturb(factor: TwoFactor, tree: AlternatingTree, cycles: Cycles, cycle: int) -> None:
+def perturb(factor: TwoFactor, cycles: Cycles, cycle: int) -> None:
     """Link the cycle to another by one move, chosen at random, and mend the 2-factor round it.
 
     This may split cycles as well as merge them, but it brings new exchanges within reach. It tries
@@ -282,7 +276,7 @@ def perturb(factor: TwoFactor, tree: AlternatingTree, cycles: Cycles, cycle: int
         degree = factor.first[a + 1] - factor.first[a]
         c = factor.neighbours[factor.first[a] + roll(cycles.dice) % degree] if degree else a
         if root_of(cycles, traced_cycle(cycles, c)) != cycle:
-            if force_link(factor, tree, a, c, roll(cycles.dice), reach):
+            if force_link(factor, a, c, roll(cycles.dice), reach):
                 cycles.counters[_CHANGES] += 1
                 return
             if reach > len(factor.mates) or reach > _LAST_REACH * effort:
@@ -290,9 +284,7 @@ def perturb(factor: TwoFactor, tree: AlternatingTree, cycles: Cycles, cycle: int
             reach *= 2
 
 
-def force_link(
-    factor: TwoFactor, tree: AlternatingTree, a: int, c: int, luck: int, reach: int
-) -> bool:
+def force_link(factor: TwoFactor, a: int, c: int, luck: int, reach: int) -> bool:
     """Link a to c, each giving up a mate, and let those two find new ones; or change nothing."""
     if factor.fixed[a] == 2 or factor.fixed[c] == 2 or are_mates(factor, a, c):
         return False
@@ -301,7 +293,7 @@ def force_link(
     unlink(factor, a, b)
     unlink(factor, c, d)
     link(factor, a, c)
-    if augment(factor, tree, b, d, c, reach):
+    if augment(factor, b, d, c, reach):
         return True
     unlink(factor, a, c)
     link(factor, a, b)

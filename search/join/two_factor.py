@@ -26,6 +26,16 @@ _MOST_FAILURES = 24  # in a row; each costs a pass over the graph, and about hal
 _ARCHES = 16  # different rises of a long augmenting path
 
 
+class AlternatingTree(NamedTuple):
+    """The state of a search for an augmenting path."""
+
+    seen: Ints  # the _STAMP of the latest search that reached each node
+    parent: Ints
+    queue: Ints  # nodes that would need a new mate, in the order that they were reached
+    heap: Longs  # distance from the target, then place in the queue
+    counters: Longs
+
+
 class TwoFactor(NamedTuple):
     """A graph and the links chosen in it so far.
 
@@ -41,16 +51,7 @@ class TwoFactor(NamedTuple):
     mates: Ints  # (n, 2), with NONE after the mates that a node has
     fixed: NDArray[np.int8]  # how many of a node's mates, from the first, may never change
     changed: NDArray[np.bool_]  # whether a node has been given a mate since the last trace
-
-
-class AlternatingTree(NamedTuple):
-    """The state of a search for an augmenting path."""
-
-    seen: Ints  # the _STAMP of the latest search that reached each node
-    parent: Ints
-    queue: Ints  # nodes that would need a new mate, in the order that they were reached
-    heap: Longs  # distance from the target, then place in the queue
-    counters: Longs
+    tree: AlternatingTree
 
 
 def fixed_links(network: Network, colours: NDArray[np.int8] | None) -> TwoFactor:
@@ -98,7 +99,10 @@ def _places(network: Network, size: int) -> Ints:
 def _unlinked(first: Ints, neighbours: Ints, colours: NDArray[np.int8], places: Ints) -> TwoFactor:
     size = len(colours)
     mates, fixed = np.full((size, 2), NONE, np.int32), np.zeros(size, np.int8)
-    return TwoFactor(first, neighbours, colours, places, mates, fixed, np.zeros(size, np.bool_))
+    seen, parent, queue = np.zeros((3, size), np.int32)
+    tree = AlternatingTree(seen, parent, queue, np.zeros(size, np.int64), np.zeros(3, np.int64))
+    changed = np.zeros(size, np.bool_)
+    return TwoFactor(first, neighbours, colours, places, mates, fixed, changed, tree)
 
 
 def _with_fixed(factor: TwoFactor, links: list[Pair]) -> TwoFactor:
@@ -130,26 +134,21 @@ def _with_hub(
     return first + np.cumsum(added, dtype=np.int32), neighbours
 
 
-def new_tree(size: int) -> AlternatingTree:
-    seen, parent, queue = (np.zeros(size, np.int32) for _ in range(3))
-    return AlternatingTree(seen, parent, queue, np.zeros(size, np.int64), np.zeros(3, np.int64))
-
-
-def match_bipartite(factor: TwoFactor, tree: AlternatingTree, run: Run) -> list[Ints]:
+def match_bipartite(factor: TwoFactor, run: Run) -> list[Ints]:
     """Complete a 2-factor of a bipartite graph, or else return a Hall violator of each colour."""
-    work, short = 20 * len(factor.mates), _first_pass(factor, tree, run)
+    work, short = 20 * len(factor.mates), _first_pass(factor, run)
     violators = []
     for colour in (0, 1):
         own = factor.colours[short] == colour
-        arrays = factor, tree, short[own], short[~own], np.zeros(1, np.int64)
+        arrays = factor, short[own], short[~own], np.zeros(1, np.int64)
         if drive(augment_all, *arrays, run=run, work=work) == _DONE:
             break
-        stuck = (tree.seen == tree.counters[_STAMP]) & (factor.colours == colour)
+        stuck = (factor.tree.seen == factor.tree.counters[_STAMP]) & (factor.colours == colour)
         violators.append(np.flatnonzero(stuck).astype(np.int32))
     return violators
 
 
-def match_general(factor: TwoFactor, tree: AlternatingTree, board: Board | None, run: Run) -> bool:
+def match_general(factor: TwoFactor, board: Board | None, run: Run) -> bool:
     """Whether a 2-factor was found in a graph that is not bipartite. A failure proves nothing.
 
     An augmenting path may have to go round a blossom, which our search does not see. So a node that
@@ -161,10 +160,10 @@ def match_general(factor: TwoFactor, tree: AlternatingTree, board: Board | None,
         # With no edge, one leap repeated is a 2-factor. Going row by row might instead leave a
         # whole row short, and each of its paths would have to go right round the board.
         drive(link_first_moves, factor, board.size, np.zeros(1, np.int64), run=run, work=20 * size)
-    short, fewest = _first_pass(factor, tree, run), 2 * size
+    short, fewest = _first_pass(factor, run), 2 * size
     while failures < _MOST_FAILURES:
         at = np.zeros(1, np.int64)
-        if drive(augment_all, factor, tree, short, short, at, run=run, work=20 * size) == _DONE:
+        if drive(augment_all, factor, short, short, at, run=run, work=20 * size) == _DONE:
             return True
         drive(
             random_walk, factor, np.array([short[at[0]], 4 * size]), luck, run=run, work=20 * size
@@ -176,10 +175,10 @@ def match_general(factor: TwoFactor, tree: AlternatingTree, board: Board | None,
     return False
 
 
-def _first_pass(factor: TwoFactor, tree: AlternatingTree, run: Run) -> Ints:
+def _first_pass(factor: TwoFactor, run: Run) -> Ints:
     """Make the links that are easy to find, and return the nodes that are still short."""
     run.report("covering the board with cycles")
-    drive(match_greedily, factor, tree, np.zeros(1, np.int64), run=run, work=20 * len(factor.mates))
+    drive(match_greedily, factor, np.zeros(1, np.int64), run=run, work=20 * len(factor.mates))
     return _short_nodes(factor)
 
 
@@ -215,7 +214,7 @@ def is_short(factor: TwoFactor, node: int) -> bool:
     return bool(factor.mates[node, 1] == NONE)
 
 
-def match_greedily(factor: TwoFactor, tree: AlternatingTree, at: Longs, budget: int) -> int:
+def match_greedily(factor: TwoFactor, at: Longs, budget: int) -> int:
     """Take the nodes in order; each links to the earliest neighbours that are short."""
     stop = min(at[0] + budget, len(factor.mates))
     for node in range(at[0], stop):
@@ -228,34 +227,33 @@ def match_greedily(factor: TwoFactor, tree: AlternatingTree, at: Longs, budget: 
                     earliest = other
             if earliest != NONE:
                 link(factor, node, earliest)
-            elif not augment(factor, tree, node, node, node, _NEARBY):
+            elif not augment(factor, node, node, node, _NEARBY):
                 break
     at[0] = stop
     return _DONE if stop == len(factor.mates) else PAUSED
 
 
-def augment_all(
-    factor: TwoFactor, tree: AlternatingTree, sources: Ints, sinks: Ints, at: Longs, budget: int
-) -> int:
+def augment_all(factor: TwoFactor, sources: Ints, sinks: Ints, at: Longs, budget: int) -> int:
     """Serve `sources[at[0]:]`, each by a path towards the nearest sink that is still short.
 
     The first pass leaves its debts along the bottom edge. Paths between them arch upwards by
     different amounts: if all hugged the edge, they would leave a band too rigid to merge cycles in.
     """
-    stop = tree.counters[WORK] + budget
+    counters = factor.tree.counters
+    stop = counters[WORK] + budget
     while at[0] < len(sources):
         source = sources[at[0]]
         if not is_short(factor, source):
             at[0] += 1
-        elif tree.counters[WORK] >= stop:
+        elif counters[WORK] >= stop:
             return PAUSED
         else:
             target = nearest_short(factor, source, sinks)
-            tree.counters[_ARCH] = tree.counters[_STAMP] % _ARCHES
-            tree.counters[WORK] += len(sinks) // 16
-            if not augment(factor, tree, source, target, source, len(factor.mates)):
+            counters[_ARCH] = counters[_STAMP] % _ARCHES
+            counters[WORK] += len(sinks) // 16
+            if not augment(factor, source, target, source, len(factor.mates)):
                 return _STUCK
-    tree.counters[_ARCH] = 0
+    counters[_ARCH] = 0
     return _DONE
 
 
@@ -307,9 +305,7 @@ def distance(factor: TwoFactor, node: int, target: int, arch: int) -> int:
     return int(across + abs(down + across * arch // _ARCHES))
 
 
-def augment(
-    factor: TwoFactor, tree: AlternatingTree, source: int, target: int, barred: int, reach: int
-) -> bool:
+def augment(factor: TwoFactor, source: int, target: int, barred: int, reach: int) -> bool:
     """Find new links and old ones in turn, from `source` to any node that is short, and swap them.
 
     Nodes nearest to `target` are tried first, so a far target costs its distance, not an area.
@@ -317,7 +313,7 @@ def augment(
     that in a bipartite graph, the nodes of the source's colour that bear its stamp cannot all get
     their mates. In another graph it may have missed a path, as it shrinks no blossoms.
     """
-    seen, parent, queue, heap, counters = tree
+    seen, parent, queue, heap, counters = factor.tree
     counters[_STAMP] += 1
     stamp = seen[source] = seen[barred] = counters[_STAMP]
     queue[0], heap[0], queued, waiting = source, 0, 1, 1
