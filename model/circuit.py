@@ -129,11 +129,16 @@ class Circuit:
         else:
             backwards = cycles[:, 1] > cycles[:, -1]
         cycles[backwards, 1:] = cycles[backwards, :0:-1]
-        if network.closed and (step := _anchor(network)[0]) > 1:
-            return np.roll(cycles, step - 1, axis=1)
         if network.size == 1:
             return np.zeros((len(cycles), 1), np.int32)
-        return np.ascontiguousarray(cycles[:, self.size - network.size :])
+        return self.along(cycles)
+
+    def along(self, cycles: Ints) -> Ints:
+        """The tours that follow these cycles of unsplit nodes, each from the origin onwards."""
+        if not self.network.closed:
+            return np.ascontiguousarray(cycles[:, 1:])
+        step, _ = _anchor(self.network)
+        return cycles if step == 1 else np.roll(cycles, step - 1, axis=1)
 
 
 def circuit_of(network: Network) -> Circuit:
@@ -235,8 +240,8 @@ def fixed_moves(network: Network) -> list[tuple[int, int]]:
 
 
 def _anchor(network: Network) -> tuple[int, int]:
-    """The step and the node from which a closed tour is numbered."""
-    given = [(1, network.start), (network.size, network.end), *network.clues.items(), (1, 0)]
+    """The step and the node from which a closed tour is numbered. Its last step is also 0."""
+    given = [(1, network.start), (0, network.end), *network.clues.items(), (1, 0)]
     return next((step, node) for step, node in given if node != NONE)
 
 
@@ -366,13 +371,9 @@ class SplitCircuit(Circuit):
         return np.asarray(np.append(order, NONE)[in_order.find(pairs)])
 
     def tours(self, cycles: Ints) -> Ints:
-        network, nodes = self.network, cycles[:, ::2] // 2
-        backwards = cycles[:, 1] != self.origin + 1
+        nodes, backwards = cycles[:, ::2] // 2, cycles[:, 1] != self.origin + 1
         nodes[backwards, 1:] = nodes[backwards, :0:-1]
-        if not network.closed:
-            return np.ascontiguousarray(nodes[:, 1:])
-        steps = {node: step for step, node in pins(network).items()}
-        return np.roll(nodes, steps.get(self.origin // 2, 1) - 1, axis=1)
+        return self.along(nodes)
 
     def cycle_of(self, path: Ints) -> Ints:
         nodes = as_cycle(self.network, path)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..model.circuit import Circuit, Mask, circuit_of
 from ..model.network import NONE, Ints
-from ..model.network.arrays import Network, node_number, pins
+from ..model.network.arrays import Network, node_number, numbered_pairs, pins
 from ..model.network.symmetries import demanded_symmetries, symmetries_of
 from ..model.primitives import DIRECTED, SYMMETRY
 from ..model.problem import lowered, primitive_terms
@@ -131,11 +131,8 @@ def magic_lines(network: Network) -> tuple[Ints, Ints]:
 
 def forbidden_moves(network: Network) -> Ints:
     """`(k, 2)`, each once."""
-    problem = network.problem
-    moves = [
-        sorted(node_number(problem, node) for node in move) for move in lowered(problem).forbidden
-    ]
-    return np.unique(np.array(moves, np.int32).reshape(-1, 2), axis=0)
+    moves = numbered_pairs(network.problem, lowered(network.problem).forbidden)
+    return np.unique(np.sort(moves), axis=0)
 
 
 def attacks(network: Network, one: Ints, other: Ints) -> Mask:
@@ -150,12 +147,8 @@ def attacks(network: Network, one: Ints, other: Ints) -> Mask:
 
 
 def _are_arcs(network: Network, tails: Ints, heads: Ints) -> Mask:
-    degrees = network.degrees[tails]
-    pair = np.repeat(np.arange(len(tails)), degrees)  # once for each move of its tail
-    moves = np.arange(len(pair)) + (network.first[tails] + degrees - np.cumsum(degrees))[pair]
-    found = np.zeros(len(tails), np.bool_)
-    found[pair[network.neighbours[moves] == heads[pair]]] = True
-    return found
+    pairs, reached = network.moves_from(tails)
+    return np.bincount(pairs[reached == heads[pairs]], minlength=len(tails)) > 0
 
 
 def strict_circuit(network: Network, symmetry: Ints | None = None) -> Circuit:

@@ -10,6 +10,7 @@ from concurrent.futures import Executor
 from contextlib import suppress
 from functools import partial
 from itertools import cycle
+from operator import attrgetter
 from time import monotonic, sleep
 from typing import Any, NamedTuple
 
@@ -31,6 +32,7 @@ _BYTES_A_RECORD = 400  # of a worker's limit: a block's task then takes a small 
 _NAP_SECONDS = 0.005  # between looks at futures, which cost no message
 _POLL_SECONDS = 0.2  # between questions to the scheduler
 _PATIENCE = 30.0  # seconds with no worker left, for a nanny or a batch system to start another
+_outline = attrgetter("size", "limbs")  # all that must be known of a block to plan the next step
 
 
 class Shards(NamedTuple):
@@ -140,7 +142,7 @@ class Cluster:
                 build = partial(shards.build_block, layers, limbs, self.run.workers or 1)
                 extracts = self._extracts(old, used, words, worker)
                 blocks.append(self._submit(build, *extracts, worker=worker))
-                outlines.append(self._submit(shards.outline, blocks[-1], worker=worker))
+                outlines.append(self._submit(_outline, blocks[-1], worker=worker))
                 running.add(outlines[-1])
                 del extracts
             self._wait(running)

@@ -100,7 +100,7 @@ class Network:
     @cached_property
     def precedences(self) -> Ints:
         """`(k, 2)`: both nodes are visited, the first before the second."""
-        return _numbered(self.problem, lowered(self.problem).precedences)
+        return numbered_pairs(self.problem, lowered(self.problem).precedences)
 
     @cached_property
     def in_order(self) -> Ints:
@@ -163,6 +163,13 @@ class Network:
     def moves_of(self, node: int) -> Ints:
         return self.neighbours[self.first[node] : self.first[node + 1]]
 
+    def moves_from(self, nodes: Ints) -> tuple[Longs, Ints]:
+        """For each move of these nodes, the place of its tail among them, and its head."""
+        degrees = self.degrees[nodes]
+        places = np.repeat(np.arange(len(nodes)), degrees)
+        shifts = self.first[nodes] + degrees - np.cumsum(degrees)
+        return places, self.neighbours[np.arange(len(places)) + shifts[places]]
+
     def orient(self, cycle: Ints) -> Ints:
         """A cycle as a tour: from the start, or to the end, or else from its lowest node.
 
@@ -185,7 +192,7 @@ def build_network(problem: Problem, run: Run, *, from_geometry: bool = False) ->
             run.load("networkx")
             first, neighbours = _graph_arrays(shared_graph(problem), board)
         if barred := whole.barred_arcs():
-            first, neighbours = _without(first, neighbours, _numbered(problem, barred))
+            first, neighbours = _without(first, neighbours, numbered_pairs(problem, barred))
         return Network(
             problem,
             first,
@@ -193,7 +200,7 @@ def build_network(problem: Problem, run: Run, *, from_geometry: bool = False) ->
             NONE if whole.start is None else node_number(problem, whole.start),
             NONE if whole.end is None else node_number(problem, whole.end),
             {step: node_number(problem, node) for step, node in whole.clues.items()},
-            _numbered(problem, whole.required),
+            numbered_pairs(problem, whole.required),
         )
 
 
@@ -227,7 +234,7 @@ def _numbers(problem: Problem, nodes: Iterable[Node]) -> Ints:
     return np.array([node_number(problem, node) for node in nodes], np.int32)
 
 
-def _numbered(problem: Problem, moves: Iterable[Move]) -> Ints:
+def numbered_pairs(problem: Problem, moves: Iterable[Move]) -> Ints:
     return _numbers(problem, (node for move in moves for node in move)).reshape(-1, 2)
 
 

@@ -98,9 +98,7 @@ def _distance(network: Network, origin: int, goal: int, run: Run) -> int | None:
     inner, ring, distance = np.array([], np.int32), np.array([origin], np.int32), 0
     while len(ring) and goal not in ring:
         run.check()
-        counts = network.degrees[ring]
-        offsets = np.repeat(network.first[ring] - np.cumsum(counts) + counts, counts)
-        reached = network.neighbours[offsets + np.arange(len(offsets))]
+        _, reached = network.moves_from(ring)
         inner, ring = ring, np.setdiff1d(reached, np.append(inner, ring))
         distance += 1
     return distance if len(ring) else None

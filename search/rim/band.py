@@ -17,12 +17,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.board import Board
 from ...model.network import NONE, Ints, Longs
+from ...model.network.arrays import Network
 from ...model.network.lines import MoveMap
 from ...model.runtime.run import Run
 from ...model.squares import Square
-from .fields import LEAPS
 
 _BITS = 62
 
@@ -68,18 +67,19 @@ class Band:
     fixed_cost: int
 
 
-def band_of(mates: Ints, sides: Square, shape: Shape, objective: str, run: Run) -> Band | None:
+def band_of(mates: Ints, network: Network, shape: Shape, run: Run) -> Band | None:
     """None if the fixed moves close a cycle by themselves."""
-    rows, cols = sides
+    board, objective = network.problem.board, network.problem.minimize
+    assert board
     squares = np.flatnonzero((mates[:-1] == NONE).any(axis=1)).astype(np.int32)
-    squares = squares[_clockwise(squares, sides, shape.corner)]
+    squares = squares[_clockwise(squares, board.sides, shape.corner)]
     node = np.full(len(mates), NONE, np.int32)
     node[squares] = np.arange(len(squares))
     if (far_end := _far_ends(mates, squares, node)) is None:
         return None
-    moves = _open_moves(mates, squares, node, sides)
+    moves = _open_moves(mates, squares, node, network)
 
-    on_map, higher = MoveMap(Board(rows, cols), run), np.arange(rows * cols)[:, None]
+    on_map, higher = MoveMap(board, run), np.arange(board.size)[:, None]
     tails, sides_used = np.nonzero((mates[:-1] != NONE) & (mates[:-1] < higher))
     fixed, move_at = np.zeros(on_map.size, np.bool_), np.full(on_map.size, NONE, np.int32)
     fixed[on_map.numbers(tails, mates[tails, sides_used])] = True
@@ -92,7 +92,7 @@ def band_of(mates: Ints, sides: Square, shape: Shape, objective: str, run: Run) 
     own, nth = np.nonzero(move_at[partners] > move_at[numbers, None])
     # The turns are the squares, less those where the tour goes straight on.
     pairwise_cost = 1 if objective == "crossings" else -1
-    turnable = rows * cols - int(np.count_nonzero(mates[-1] != NONE))
+    turnable = board.size - int(np.count_nonzero(mates[-1] != NONE))
     return Band(
         *(mates, squares, (mates[squares] == NONE).sum(axis=1, dtype=np.int32), far_end, moves),
         partners=np.stack([own, move_at[partners[own, nth]]], axis=1, dtype=np.int32),
@@ -130,15 +130,10 @@ def _far_ends(mates: Ints, squares: Ints, node: Ints) -> Ints | None:
     return far_end if passed == 2 * np.count_nonzero(mates.min(axis=1) != NONE) else None
 
 
-def _open_moves(mates: Ints, squares: Ints, node: Ints, sides: Square) -> Ints:
-    (rows, cols), size, found = sides, len(squares), []
-    row, col = np.divmod(squares, cols)
-    for down, right in LEAPS:
-        tails = squares[(row + down < rows) & (col + right >= 0) & (col + right < cols)]
-        heads = tails + down * cols + right
-        is_open = (node[heads] != NONE) & (mates[tails] != heads[:, None]).all(axis=1)
-        found.append(node[np.stack([tails, heads], axis=1)[is_open]])
-    moves = _in_order(np.concatenate(found), size)
+def _open_moves(mates: Ints, squares: Ints, node: Ints, network: Network) -> Ints:
+    size, (tails, heads) = len(squares), network.moves_from(squares)
+    is_open = (node[heads] > tails) & (mates[squares[tails]] != heads[:, None]).all(axis=1)
+    moves = _in_order(np.stack([tails, node[heads]], axis=1, dtype=np.int32)[is_open], size)
     ordered: Ints = moves[np.lexsort(((moves[:, 1] - moves[:, 0]) % size, moves[:, 0]))]
     return ordered
 

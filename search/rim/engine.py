@@ -168,7 +168,7 @@ class _Search:
         for a, b in fixed_moves(self.network):
             if not attach_move(mates, a, b, inside, self.rng):
                 return None
-        return band_of(mates, self.sides, shape, self.objective, self.run)
+        return band_of(mates, self.network, shape, self.run)
 
     def _widths(self, band: Band, effort: _Effort) -> Ints:
         """The states to keep after each move. A long band gets fewer, except in its bays."""

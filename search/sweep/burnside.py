@@ -7,7 +7,6 @@ tour that has several of the demanded symmetries, and the tours that close are t
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -29,11 +28,7 @@ from ..filters import attacks, forbidden_moves, possible_symmetries, strict_circ
 from . import COUNTS, COUNTS_WHOLE
 
 Weights = Counter[bytes]  # of the numbers of cycles that groups keep, by each group's bytes
-
-
-class Term(NamedTuple):
-    weight: int
-    quotient: Quotient
+Term = tuple[int, Quotient]  # a weight, and the graph whose cycles it counts
 
 
 def can_sweep(network: Network, distinct: bool = False) -> bool:
@@ -57,13 +52,13 @@ def terms_of(network: Network, distinct: bool, run: Run) -> list[Term]:
     circuit = circuit_of(network)
     if not network.suits(COUNTS):
         whole = trivial_quotient(circuit)
-        return [Term(whole.directions, whole)]
+        return [(whole.directions, whole)]
     tours_a_cycle, terms = 1 if distinct else circuit.directions, []
     for weight, group in _groups(circuit, distinct, run):
         tours = weight * tours_a_cycle
-        terms += [Term(tours, quotient) for quotient in quotients_of(network, group)]
+        terms += [(tours, quotient) for quotient in quotients_of(network, group)]
         if len(group) == 1:
-            terms += [Term(-tours * paths, quotient) for paths, quotient in _closing(network)]
+            terms += [(-tours * paths, quotient) for paths, quotient in _closing(network)]
     return terms
 
 
@@ -117,12 +112,12 @@ def _closing(network: Network) -> Iterator[Term]:
     if not problem.strictly_open or (network.start, network.end) != (NONE, NONE):
         return
     if network.size == 2 and attacks(network, np.array([0]), np.array([1])).all():
-        yield Term(1, trivial_quotient(circuit_of(network)))
+        yield 1, trivial_quotient(circuit_of(network))
     if network.size <= 2:
         return
     closed = problem.replace(closed=True, strictly_open=False, symmetry=None)
     cycles = circuit_of(replace(network, problem=closed))
     free_moves = network.size - int(cycles.required.sum())  # a path is a cycle less any of these
-    yield Term(free_moves, trivial_quotient(cycles))
+    yield free_moves, trivial_quotient(cycles)
     for start, end in forbidden_moves(network).tolist():
-        yield Term(1, trivial_quotient(circuit_of(replace(network, start=start, end=end))))
+        yield 1, trivial_quotient(circuit_of(replace(network, start=start, end=end)))

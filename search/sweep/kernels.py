@@ -54,12 +54,9 @@ class Reading(NamedTuple):
         return cls(layer, old, *(np.zeros(size, np.int64) for size in sizes))
 
 
-def field_bits(ends: int) -> int:
-    return 4 if ends <= FEW_ENDS else 7
-
-
-def fields_in_word(ends: int) -> int:
-    return FEW_ENDS if ends <= FEW_ENDS else 9
+def key_fields(ends: int) -> tuple[int, int]:
+    """The bits of a field, and the fields in a word."""
+    return (4, FEW_ENDS) if ends <= FEW_ENDS else (7, 9)
 
 
 def key_words(ends: int) -> int:
@@ -110,7 +107,7 @@ def may_close(layer: Layer, link: int, new_ends: int) -> bool:
 def carry_key(reading: Reading, at: int, ends: int, new_ends: int, out: Longs, to: int) -> bool:
     """Write the key that the record `at` becomes to `out[to]`, and say if that closes a cycle."""
     names, mates = reading.names, reading.mates
-    bits, fields = field_bits(ends), fields_in_word(ends)
+    bits, fields = key_fields(ends)
     for word in range(key_words(ends)):
         key = reading.old.records[at + word]
         for end in range(word * fields, min(ends, (word + 1) * fields)):
@@ -118,7 +115,7 @@ def carry_key(reading: Reading, at: int, ends: int, new_ends: int, out: Longs, t
             key >>= bits
     one, other = mates[_LEFT], mates[_RIGHT]
     mates[one], mates[other] = other, one
-    bits, fields = field_bits(new_ends), fields_in_word(new_ends)
+    bits, fields = key_fields(new_ends)
     for word in range(key_words(new_ends)):
         key = 0
         for end in range(min(new_ends, (word + 1) * fields), word * fields, -1):

@@ -124,8 +124,3 @@ def build_block(layers: list[Layer], limbs: int, threads: int, *extracts: StateT
         arrays = (np.require(np.asarray(each), None, ["WRITEABLE", "ALIGNED"]) for each in sent)
         table = next_table(Layer._make(arrays), table, resources, limbs)
     return readable(table)
-
-
-def outline(block: StateTable) -> tuple[Ints, int]:
-    """All that must be known of a block to plan the next step."""
-    return block.size, block.limbs

@@ -179,13 +179,11 @@ def _tours(quotient: Quotient, edges: Ints, direction: NDArray[np.intp]) -> Ints
     for size in np.unique(sizes):
         own = np.flatnonzero(sizes == size)
         tours = quotient.lifted(edges[own, :size])
-        if not quotient.directed:
+        if quotient.directed:
+            tours = quotient.circuit.along(tours)
+        else:
             every = quotient.circuit.tours(tours)
             tours = every[quotient.directions * np.arange(len(own)) + direction[own]]
-        elif not network.closed:
-            tours = tours[:, 1:]  # the hub
-        if network.end != NONE:  # a closed tour with no start was read from its end
-            tours = np.roll(tours, -1 - np.argmax(tours[0] == network.end), axis=1)
         paths[own, : tours.shape[1]] = tours
     return paths
 

@@ -43,7 +43,7 @@ from .strips import (
 
 _BYTES_BESIDE_A_ROW = 80  # what else a step may allocate for each state
 _STEPS_BETWEEN_CLEARINGS = 8  # of the trace
-_MOVES, _BRANCH = range(2)
+_LONGEST, _FINISHER = 2, 3  # more counters: the moves of the longest finished walk, and its branch
 
 _Trace = list[tuple[Ints, Ints]]  # for each step and each state after it, its parent and choice
 
@@ -76,14 +76,6 @@ class _Branches(NamedTuple):
     counters: Longs
 
 
-class _Arrivals(NamedTuple):
-    """For each new state, its best branch; and the same for the longest walk that was finished."""
-
-    moves: Ints
-    branches: Ints
-    finished: Longs
-
-
 class Beam:
     """One sweep. The penalty is in moves."""
 
@@ -105,16 +97,15 @@ class Beam:
         states, moves, trace = first[None], np.zeros(1, np.int32), _Trace()
         for square in range(self.layout.size):
             step = self._step(square, states, moves)
-            branches = self._branches(step, (longest + stride) * UNIT)
+            branches = self._branches(step, longest)
             count = int(branches.counters[COUNT])
             if not count:
                 break
             memory.need(count * (first.nbytes + _BYTES_BESIDE_A_ROW))
-            table, finished = RowSet.empty(count, len(first)), np.array([longest, NONE], np.int64)
+            table = RowSet.empty(count, len(first))
             moves, kept = np.full((2, count), NONE, np.int32)
-            arrivals = _Arrivals(moves, kept, finished)
-            drive(_advance, step, branches, table, arrivals, run=self.run, work=10 * count)
-            longest, last = finished.tolist()
+            drive(_advance, step, branches, table, moves, kept, run=self.run, work=10 * count)
+            longest, last = branches.counters[[_LONGEST, _FINISHER]].tolist()
             if last != NONE:
                 choices = [*_choices(trace, branches.parents[last]), branches.choices[last]]
                 best.offer(self.layout.tour(choices), longest, "uncrossed")
@@ -148,10 +139,11 @@ class Beam:
             np.array([choice.ends for choice in choices], np.int32),
         )
 
-    def _branches(self, step: _Step, wanted: int) -> _Branches:
+    def _branches(self, step: _Step, longest: int) -> _Branches:
+        wanted = (longest + self.layout.stride) * UNIT
         room = min(2 * self.width, len(step.states) * len(step.moves)) + len(step.moves)
         parents, choices, ranks = np.empty((3, room), np.int32)
-        branches = _Branches(parents, choices, ranks, np.zeros(2, np.int64))
+        branches = _Branches(parents, choices, ranks, np.array([0, 0, longest, NONE]))
         lowest_rank, code = HOPELESS, FULL
         while code == FULL:
             code = drive(_branch, step, wanted, lowest_rank, branches, run=self.run, work=room)
@@ -219,9 +211,14 @@ def _promise(step: _Step, state: int, choice: int) -> int:
 
 
 def _advance(
-    step: _Step, branches: _Branches, table: RowSet, arrivals: _Arrivals, budget: int
+    step: _Step,
+    branches: _Branches,
+    table: RowSet,
+    most_moves: Ints,
+    best_branch: Ints,
+    budget: int,
 ) -> int:
-    """The table holds the states to which `branches[:NEXT]` lead."""
+    """The table holds the states to which `branches[:NEXT]` lead, each by its best branch."""
     words, pairing, counters = table.words, table.pairing, table.counters
     first, last = counters[NEXT], branches.counters[COUNT]
     stop = min(first + budget, last)
@@ -238,15 +235,15 @@ def _advance(
                 word = step.pairing_words + strip
                 words[word] = _child(step, words[word], choice, strip)
             row = add(table)
-            if moves > arrivals.moves[row]:
-                arrivals.moves[row], arrivals.branches[row] = moves, k
+            if moves > most_moves[row]:
+                most_moves[row], best_branch[row] = moves, k
         elif (
-            moves > arrivals.finished[_MOVES]
+            moves > branches.counters[_LONGEST]
             and pairing[ENDS] == step.all_ends
             and (made == CYCLE) == step.closed
             and not has_pieces(pairing, step.pairing_words)
         ):
-            arrivals.finished[_MOVES], arrivals.finished[_BRANCH] = moves, k
+            branches.counters[_LONGEST], branches.counters[_FINISHER] = moves, k
     counters[NEXT] = stop
     return DONE if stop == last else PAUSED
 
