@@ -73,16 +73,9 @@ class Backend:
         return None
 
 
-def _solver(function: str, honours: Honours, largest: int = 40_000, **more: Any) -> Backend:
-    return Backend(function, honours, largest, is_solver=True, **more)
-
-
-def _encoded(function: str, **more: Any) -> Backend:
-    return _solver(function, encodings.HONOURS, in_worker=True, **more)
-
-
-def _search(function: str, **more: Any) -> Backend:
-    return Backend(function, BASIC, 4_000_000, **more)
+_solver = partial(Backend, largest=40_000, is_solver=True)
+_encoded = partial(_solver, honours=encodings.HONOURS, in_worker=True)
+_search = partial(Backend, honours=BASIC, largest=4_000_000)
 
 
 def _with_ties(name: str, search: str | None = None, **rule: Any) -> dict[str, Backend]:
@@ -131,7 +124,9 @@ BACKENDS = {
     "cpsat": _solver("app.backends.cpsat:cpsat", cpsat.HONOURS, decides_uniqueness=True),
     "cpsat-textbook": _solver("model.cpsat.backends:textbook", cpsat.HONOURS),
     "cpsat-hinted": _solver("app.backends.cpsat:hinted", cpsat.HONOURS),
-    "cpsat-steps": _solver("model.cpsat.position_and_mtz:by_position", ENDS_AND_MOVES, 2_500),
+    "cpsat-steps": _solver(
+        "model.cpsat.position_and_mtz:by_position", ENDS_AND_MOVES, largest=2_500
+    ),
     "cpsat-mtz": _solver("model.cpsat.position_and_mtz:by_mtz", ENDS_AND_MOVES),
     "sat": _encoded("model.encodings.sat:sat", largest=250_000),
     "mip": _encoded("model.encodings.mip:mip"),

@@ -66,11 +66,9 @@ def _by_sat(graph: PlainGraph, edges: Ints, conflicts: int, run: Run) -> Outcome
         from ..worker import in_worker
 
     outcome = in_worker(sat)(Problem(rest, closed=True), run, conflicts=conflicts)
-    return (
-        outcome
-        if outcome.path is None
-        else replace(outcome, path=graph.tour(np.array(outcome.path)))
-    )
+    if outcome.path is None:
+        return outcome
+    return replace(outcome, path=graph.tour(np.array(outcome.path)))
 
 
 def _cpsat_turns(network: Network, run: Run) -> Iterator[Outcome]:

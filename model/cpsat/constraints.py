@@ -8,7 +8,7 @@ CP-SAT would be slow to find the implied constraints, so the `state_` functions 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +21,7 @@ from ..network.connectivity import colouring
 from ..network.lines import crossing_moves
 from ..network.symmetries import demanded_symmetries
 from ..problem import may_leave_out
-from ..runtime.run import Run, watched
+from ..runtime.run import watched
 from .model import CircuitModel, total
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class Steps:
 
     def _count(self, begins: list[Any]) -> None:
         circuit, network = self.circuit, self.circuit.network
-        origin = origin_of(network)
+        origin = given_nodes(network).get(1)
         may_close_anywhere = network.closed and origin is None
         for node, step in watched(enumerate(self.variables), circuit.run):
             following = step + 1
@@ -79,11 +79,10 @@ class Steps:
         return self._places[node, step]
 
 
-def origin_of(network: Network) -> int | None:
-    """The node that is step 1 of every tour, if there is one."""
-    if network.free_cycle and not may_leave_out(network.problem):
-        return 0
-    return None if network.start == NONE else network.start
+def given_nodes(network: Network) -> dict[int, int]:
+    """By step, the nodes that every tour has there. Any full cycle may as well begin on node 0."""
+    is_free = network.free_cycle and not may_leave_out(network.problem)
+    return pins(network) | ({1: 0} if is_free else {})
 
 
 def _begins(circuit: CircuitModel) -> list[Any]:
@@ -93,7 +92,7 @@ def _begins(circuit: CircuitModel) -> list[Any]:
         return [circuit.arc(circuit.hub, v) for v in nodes]
     if network.start == NONE and network.end != NONE:
         return [circuit.false if v == network.end else circuit.arc(network.end, v) for v in nodes]
-    if (origin := origin_of(network)) is not None:
+    if (origin := given_nodes(network).get(1)) is not None:
         return [~circuit.false if v == origin else circuit.false for v in nodes]
     begins = [cp.new_bool_var(f"begins {circuit.names[v]}") for v in nodes]
     cp.add_exactly_one(begins)
@@ -190,7 +189,7 @@ def _tie(circuit: CircuitModel, variable: IntVar, step: int, place: IntVar) -> N
 def candidates_of(circuit: CircuitModel) -> Candidates | None:
     """Where a walk between the clues could stand; None if that is much, or its length is open."""
     network, size, length = circuit.network, circuit.network.size, circuit.network.length
-    given = pins(network) | ({} if (origin := origin_of(network)) is None else {1: origin})
+    given = given_nodes(network)
     if length is None or (not given and size * length > MOST_PLACES):
         return None
     free = set(range(size)).difference(given.values())
@@ -272,8 +271,12 @@ def _keep_ends_apart(circuit: CircuitModel) -> None:
 
 
 def _forbid_crossings(circuit: CircuitModel) -> None:
-    crossing = crossing_moves(circuit.network.two_way, circuit.run)
-    for moves in crossing_cliques(crossing, circuit.run):
+    """By the largest sets of moves in which every two cross. They say more than their pairs do."""
+    run, networkx = circuit.run, circuit.run.load("networkx")
+    graph = networkx.Graph()
+    for move, others in watched(crossing_moves(circuit.network.two_way, run).items(), run):
+        graph.add_edges_from((move, other) for other in others if move < other)
+    for moves in watched(networkx.find_cliques(graph), run):
         circuit.cp.add_at_most_one([circuit.edges[move] for move in moves])
 
 
@@ -319,12 +322,3 @@ def state_colours(circuit: CircuitModel) -> None:
         for v, sign in watched(enumerate(signs), circuit.run)
     )
     circuit.cp.add(total(surplus) == 0)
-
-
-def crossing_cliques(crossing: dict[Pair, list[Pair]], run: Run) -> Iterator[list[Pair]]:
-    """The largest sets of moves in which every two cross. They say more than their pairs do."""
-    networkx = run.load("networkx")
-    graph = networkx.Graph()
-    for move, others in watched(crossing.items(), run):
-        graph.add_edges_from((move, other) for other in others if move < other)
-    return watched(networkx.find_cliques(graph), run)

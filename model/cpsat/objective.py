@@ -6,7 +6,6 @@ Each helper literal is defined exactly, so any solution has its true value.
 import math
 from collections.abc import Mapping
 from fractions import Fraction
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ import numpy as np
 from ..network.arrays import Pair
 from ..objectives import OBJECTIVES, Costs, Objective, exact_sum, objective_of
 from ..runtime.run import watched
-from .constraints import crossing_cliques, state_degrees
+from .constraints import state_degrees
 from .model import CircuitModel, total
 from .solver import Values
 
@@ -58,19 +57,15 @@ def add_costs(circuit: CircuitModel, objective: Objective) -> tuple[dict[int, An
 
 
 def _strengthen_crossings(circuit: CircuitModel, costs: Costs, products: Products) -> None:
-    """Two families of inequalities that the products imply, for the LP's sake."""
-    cp, edges, crossing = circuit.cp, circuit.edges, costs.partners()
-    for move, others in watched(crossing.items(), circuit.run):
+    """Inequalities that the products imply, for the LP's sake."""
+    cp, edges = circuit.cp, circuit.edges
+    for move, others in watched(costs.partners().items(), circuit.run):
         # Of the moves that fan out from one square across this one, a tour makes two at most.
         for node in sorted({node for other in others for node in other}):
             fan = [other for other in others if node in other]
             if len(fan) > 2:
                 crossed = total(products[frozenset((move, other))] for other in fan)
                 cp.add(crossed >= total(edges[other] for other in fan) - 2 * (1 - edges[move]))
-    for moves in crossing_cliques(crossing, circuit.run):
-        if len(moves) > 2:
-            crossed = total(products[frozenset(pair)] for pair in combinations(moves, 2))
-            cp.add(crossed >= total(edges[move] for move in moves) - 1)
 
 
 def _both(circuit: CircuitModel, a: Any, b: Any) -> Any:
@@ -150,11 +145,6 @@ class ScaledObjective:
         objective.offset = float(self.sense * self.scale * Fraction(self.offset))
         return self
 
-    @property
-    def error(self) -> float:
-        """The most by which the rounding can change a tour's value."""
-        return float(self.slack / self.scale) if self.slack else 0
-
     def value(self, values: Values) -> float:
         return _plain(value_of(self.terms, self.offset, values))
 
@@ -163,10 +153,11 @@ class ScaledObjective:
 
     def is_precise(self, value: float) -> bool:
         """Whether the rounding is too slight to hide a better value than this."""
+        error = self.slack / self.scale  # the most by which it can change a tour's value
         if all(factor % 1 == 0 for factor in self.terms.values()):
-            return 2 * self.error < (math.gcd(*map(int, self.terms.values())) or 1)
+            return 2 * error < (math.gcd(*map(int, self.terms.values())) or 1)
         finest = min((abs(factor) for factor in self.terms.values() if factor), default=0)
-        return bool(self.error <= _TOLERANCE * max(abs(value), finest))
+        return bool(error <= _TOLERANCE * max(abs(value), finest))
 
     def bound(self, reported: float | None) -> float | None:
         """CP-SAT's bound, cleared of the noise of its floats and widened by our rounding."""

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..network.arrays import Network, build_network, pins
+from ..network.arrays import Network, build_network
 from ..network.connectivity import colouring
 from ..problem import Problem
 from ..result import Outcome
 from ..runtime.run import Run, watched
-from .constraints import state_colours, state_flow
+from .constraints import given_nodes, state_colours, state_flow
 from .formulation import outcome_of
 from .model import CircuitModel, node_names
 from .solver import Values, check_parameters, load_ortools, run_solver
@@ -42,7 +42,7 @@ class PositionModel:
         ]
         for literals in watched([*self.at, *zip(*self.at, strict=True)], run):
             self.cp.add_exactly_one(literals)
-        for step, node in ({1: 0} if network.free_cycle else pins(network)).items():
+        for step, node in given_nodes(network).items():
             self.cp.add_bool_or([self.at[step - 1][node]])
         if network.closed and network.size < 3:
             self.cp.add_bool_or([])

@@ -10,7 +10,7 @@ import math
 import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from difflib import get_close_matches
 from queue import Empty, SimpleQueue
@@ -119,24 +119,21 @@ def _search(solver: CpSolver, cp: CpModel, run: Run, listener: Listener | None) 
     News comes by a queue, so Python code stays in our thread.
     """
     news: SimpleQueue[Answer | str | None] = SimpleQueue()
-    errors: list[Exception] = []  # such as a lack of memory
-    done = threading.Event()
+    solving: Future[object] = Future()
     reporter = _reporter(solver, cp, run, news.put) if listener else None
     solver.log_callback = news.put if run.log else None
 
     def work() -> None:
         try:
-            solver.solve(cp, reporter)
-        except Exception as error:
-            errors.append(error)
-        finally:
-            done.set()
-            news.put(None)
+            solving.set_result(solver.solve(cp, reporter))
+        except Exception as error:  # such as a lack of memory
+            solving.set_exception(error)
+        news.put(None)
 
     def stop() -> None:
-        while not done.is_set():  # a request is lost if the solver has yet to begin
+        while not solving.done():  # a request is lost if the solver has yet to begin
             solver.stop_search()
-            done.wait(_POLL / 10)
+            wait([solving], _POLL / 10)
 
     threading.Thread(target=work, daemon=True).start()
     try:
@@ -159,8 +156,7 @@ def _search(solver: CpSolver, cp: CpModel, run: Run, listener: Listener | None) 
         return True
     finally:
         stop()
-        if errors:
-            raise errors[0]
+        solving.result()
         _record(run, cp.proto, solver.response_proto)
 
 

@@ -5,16 +5,14 @@ nearer than their squares. Every tour meets the outline, which CP-SAT solves at 
 with no solution is a proof.
 """
 
-from functools import cached_property
-from itertools import combinations, permutations
+from itertools import combinations
 
 import numpy as np
 
-from ...network.arrays import Pair, pins
 from ...network.connectivity import colouring
 from ...problem import may_leave_out, shared_graph
 from ...runtime.run import Run, watched
-from ..constraints import origin_of
+from ..constraints import given_nodes
 from ..formulation import Formulation
 from ..solver import run_solver
 from .parameters import BARE
@@ -34,8 +32,7 @@ class Outline:
         self.network = network = circuit.network
         aimed_at = formulation.objective.terms if formulation.objective else {}
         self.steps = steps.variables if steps else []
-        origin = origin_of(network)
-        self.given = pins(network) | ({} if origin is None else {1: origin})
+        self.given = given_nodes(network)
         ordered = range(network.size) if network.problem.magic else network.in_order.tolist()
         demanded = {*self.given.values(), *ordered}
         self.nodes = sorted(demanded | steps.named_in(ruled.union(aimed_at))) if steps else []
@@ -78,24 +75,19 @@ class Outline:
                 half = cp.new_int_var(0, network.size, f"half of {steps[v].name}")
                 suits = cp.add(steps[v] + int(colours[v]) + first_colour == 2 * half + 1)
                 suits.only_enforce_if(circuit.visits(v))
-        distance = self._distances
+        distance = {v: self._distances_from(v) for v in watched(self.nodes, self.run)}
         for a, b in combinations(self.nodes, 2):
             before = cp.new_bool_var(f"{circuit.names[a]} before {circuit.names[b]}")
             for u, v, order in (a, b, before), (b, a, ~before):
                 gap, both = steps[v] - steps[u], [order, circuit.visits(u), circuit.visits(v)]
-                cp.add(gap >= distance[u, v]).only_enforce_if(both)
+                cp.add(gap >= distance[u][v]).only_enforce_if(both)
                 if network.closed and network.length:
-                    cp.add(network.length - gap >= distance[v, u]).only_enforce_if(both)
+                    cp.add(network.length - gap >= distance[v][u]).only_enforce_if(both)
 
-    @cached_property
-    def _distances(self) -> dict[Pair, int]:
+    def _distances_from(self, node: int) -> dict[int, int]:
         """The fewest moves, barred ones allowed. Where there is no way, any number would do."""
         problem, networkx = self.network.problem, self.run.load("networkx")
         graph = shared_graph(problem)
         square = list(problem.board or graph)
-        reach = {
-            v: networkx.single_source_shortest_path_length(graph, square[v])
-            for v in watched(self.nodes, self.run)
-        }
-        pairs = permutations(self.nodes, 2)
-        return {(a, b): reach[a].get(square[b], problem.size) for a, b in pairs}
+        reach = networkx.single_source_shortest_path_length(graph, square[node])
+        return {v: reach.get(square[v], problem.size) for v in self.nodes}
