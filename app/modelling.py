@@ -293,8 +293,8 @@ def solve_model(
 ) -> Result:
     if backend not in ("cpsat", DEFAULT):
         raise ValueError(f"a TourModel is solved by cpsat or auto, not {quoted(backend)}")
-    snapshot = Snapshot(model, [without] if isinstance(without, str) else without)
-    return snapshot.solve(run, on_tour, is_helped=backend == DEFAULT)
+    names = [without] if isinstance(without, str) else without
+    return Snapshot(model, names, may_help=backend == DEFAULT).solve(run, on_tour)
 
 
 class Snapshot:
@@ -303,14 +303,16 @@ class Snapshot:
     `ranks` are its objectives, and the first has the penalties of the `soft` rules in it.
     """
 
-    def __init__(self, model: TourModel, without: Iterable[str] = ()) -> None:
+    def __init__(
+        self, model: TourModel, without: Iterable[str] = (), may_help: bool = False
+    ) -> None:
         self.model, self.problem, self.partitioned = model, model.problem, model._partitioned
         self.formulation = formulation = model._formulation.copy(Run())
         self.size = len(formulation.cp.proto.variables)  # the rest are not the modeller's
         formulation.mend_reservoirs()
         self.backend = "cpsat-hinted" if model._hinted else "cpsat"
-        self.is_helped = False  # by our searches
-        self.helper: str | None = None  # the latest of them to propose a tour
+        self.is_helped = may_help and (self.partitioned or not formulation.others)
+        self.helper: str | None = None  # the latest of our searches to propose a tour
         self.rules, self.soft = self._sorted_rules(list(without))
         aimed_at, later = model._problems_objective, model._guard.later_ranks
         self.has_problems_objective = bool(aimed_at) and aimed_at == objective_fields(model.cp)
@@ -345,12 +347,7 @@ class Snapshot:
         hard = {name: each.index for name, each in literals.items() if name not in without}
         return hard, {name: hard.pop(name) for name in list(hard) if name in self.model._penalties}
 
-    def solve(
-        self,
-        run: Run,
-        on_tour: Callable[[Result], object] | None = None,
-        is_helped: bool = False,
-    ) -> Result:
+    def solve(self, run: Run, on_tour: Callable[[Result], object] | None = None) -> Result:
         """The answer; for `impossible`, with the conflict."""
         formulation = self.formulation
         begun_at: float | None = math.nan  # a later rank begins at a tour that is no news
@@ -360,7 +357,6 @@ class Snapshot:
                 on_tour(self._checked(self._as_far_as_proved(outcome, run), run))
 
         self.model._latest = None
-        self.is_helped = is_helped and (self.partitioned or not formulation.others)
         outcome = self._as_far_as_proved(self._search(run, on_tour and announce), run)
         for proved, rank in pairwise(self.ranks):
             if not outcome.optimal:

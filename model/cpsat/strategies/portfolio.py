@@ -68,8 +68,9 @@ class Portfolio:
         improver: Improver | None = None,
     ) -> None:
         self.formulation, self.run, self.effort = formulation, run, effort
-        proposals = [partial(self._proposals, improver)] if improver else []
-        self.outside = [Strategy(lambda: formulation, [{}], 0.1, 1.2, 0, 2, p) for p in proposals]
+        self.improver = improver
+        outside = Strategy(lambda: formulation, [{}], 0.1, 1.2, share=2, search=self._proposals)
+        self.outside = [outside] if improver else []
         self.network, self.objective = formulation.network, formulation.objective
         # The effort in which a dive mostly succeeds, if it ever does.
         self.unit = 0.005 + self.network.size / 15_000
@@ -78,8 +79,8 @@ class Portfolio:
     def solve(self, on_tour: OnTour | None = None, start: Answer | None = None) -> Outcome:
         """Any tour first, unless there is one to `start` from; and then the best."""
         formulation, run = self.formulation, self.run
-        for outside in self.outside if wants_one_search(run) and not start else ():
-            start = outside.search and next(outside.search(1.0), None)
+        if wants_one_search(run) and not start:
+            start = next(self._proposals(1.0), None)
         if wants_one_search(run) and (self.objective or not start):
             if start:
                 formulation.hint_solution(start)
@@ -102,9 +103,8 @@ class Portfolio:
         """Whether there is a tour at all."""
         if not wants_one_search(self.run):
             return self.solve().status
-        return self.formulation.solve(
-            self.run, {**_FIRST, "max_deterministic_time": self.effort}
-        ).status
+        parameters = {**_FIRST, "max_deterministic_time": self.effort}
+        return self.formulation.solve(self.run, parameters).status
 
     def _first_solution(self) -> Answer:
         if self._outline.is_contradictory():
@@ -145,11 +145,11 @@ class Portfolio:
                 return
             left -= effort
 
-    def _proposals(self, improver: Improver, effort: float) -> Iterator[Answer]:
+    def _proposals(self, effort: float) -> Iterator[Answer]:
         formulation, values = self.formulation, self.formulation.answer.values
         best = None if values is None else formulation.path(values)
         briefly = {**BARE, "max_deterministic_time": 20 * self.unit}
-        for paths in improver(best, effort):
+        for paths in self.improver(best, effort) if self.improver else ():
             if (answer := formulation.completed(paths, self.run, briefly)).values is not None:
                 yield answer
 
