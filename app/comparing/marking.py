@@ -142,10 +142,10 @@ def _marks(
             backend = ComparedBackend(run.name, run.name, {}, program=run)
             job = Job(case, backend, time_limit, 1, 1, keep=Path(scratch))
             row = refereed(Runner().measure(job)[0], job)
-            verdict = _verdict(row, run)
+            verdict, reason = _verdict(row, run)
             evidence = () if verdict in seen else _evidence(job, verdict, run)
         seen.add(verdict)
-        yield Mark(title, verdict, row.reason or "", *evidence)
+        yield Mark(title, verdict, reason, *evidence)
 
 
 def _build_failure(build: Program, case: Case) -> Mark | None:
@@ -159,17 +159,17 @@ def _build_failure(build: Program, case: Case) -> Mark | None:
     return None if code == 0 else Mark("", "not built", reason, printed, errors)
 
 
-def _verdict(row: Row, run: Program) -> str:
+def _verdict(row: Row, run: Program) -> tuple[str, str]:
     reason = row.reason or ""
     if row.status == "unsupported":
         raise ValueError(reason)
-    absent = [word for word in run.words[1:] if not os.path.lexists(run.folder / word)]
-    lacks_file = "could not be run" in reason or any("." in w and w in reason for w in absent)
-    if row.status == "crashed" and lacks_file:
-        return "not built"
-    if reason.endswith(REFUTED):
-        return "missed"
-    return "right" if row.solved else row.status if row.status in VERDICTS else "unreadable"
+    blamed = (word for word in run.words[1:] if "." in word and word in reason)
+    missing = next((word for word in blamed if not os.path.lexists(run.folder / word)), None)
+    if row.status == "crashed" and (missing or "could not be run" in reason):
+        return "not built", f"{missing} is missing" if missing else reason
+    if row.solved or reason.endswith(REFUTED):
+        return "right" if row.solved else "missed", reason
+    return row.status if row.status in VERDICTS else "unreadable", reason
 
 
 def _evidence(job: Job, verdict: str, run: Program) -> tuple[str, str, str]:

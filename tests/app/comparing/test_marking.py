@@ -184,6 +184,18 @@ def test_one_list_of_coordinates_is_right_from_one_start_only():
     assert counts(grade) == {"right": 1, "wrong": 11}
 
 
+def test_a_list_of_every_square_is_wrong_though_none_of_its_moves_is_legal():
+    hand_in("ada", "tour", str(list(kt.Board(3, 4))))
+    [grade] = kt.mark("3x4", "class/*", "cat tour", input="{row} {col}", all_starts=True)
+    assert counts(grade) == {"wrong": 12}
+
+
+def test_a_missing_file_is_named():
+    hand_in("ada")
+    [grade] = kt.mark("3x4", "class/*", "sh run.sh")
+    assert (counts(grade), grade["first_fault"]) == ({"not built": 1}, "3x4: run.sh is missing")
+
+
 def test_a_claim_that_cannot_be_settled_is_left_to_a_person(monkeypatch):
     unknown = kt.Result("unknown", None, None, "", 0, 0)
     monkeypatch.setattr("knightstour.app.solving.truth", lambda _: unknown)
