@@ -24,7 +24,6 @@ from ..model.cpsat.enumeration import Enumeration, Solution
 from ..model.cpsat.model import total
 from ..model.cpsat.objective import ScaledObjective, objective_fields, value_of
 from ..model.cpsat.solver import FIX_TO_HINT, Answer, Values, load_ortools, statistics
-from ..model.cpsat.strategies.capping import capped
 from ..model.cpsat.strategies.parameters import BARE
 from ..model.cpsat.strategies.portfolio import Portfolio
 from ..model.gate import conclude
@@ -395,9 +394,6 @@ class Snapshot:
             proposing = run.load("knightstour.app.backends.proposing")
             improver = proposing.Proposer(formulation, run, partial(setattr, self, "helper"))
         try:
-            if formulation.others and formulation.objective and not self.first_rank:
-                with suppress(LimitReached), run.halved():
-                    start = capped(formulation, run) or start
             return Portfolio(formulation, run, improver=improver).solve(on_tour, start)
         except LimitReached as stop:
             return Outcome(Status.UNKNOWN, reason=str(stop), statistics=statistics(run))

@@ -20,7 +20,7 @@ from .conflicts import blame_clues
 from .formulation import Formulation, identity, outcome_of
 from .model import total
 from .solver import Answer, branches, check_parameters, statistics
-from .strategies.parameters import BARE, LINEAR, attempts, parameters_for
+from .strategies.parameters import BARE, LP_LED, attempts, parameters_for
 from .strategies.portfolio import Portfolio
 from .strategies.windows import REPAIR_HONOURS, TwoFactorRepair
 
@@ -71,7 +71,7 @@ def closed_gap(network: Network, best: Ints, run: Run, effort: float) -> Outcome
     formulation.hint_solution(formulation.answer)
     if network.either_way:
         _keep_direction(formulation, best)
-    parameters = {**LINEAR, "search_branching": "LP_SEARCH", "max_deterministic_time": effort}
+    parameters = {**LP_LED, "max_deterministic_time": effort}
     return formulation.solve(run, parameters, listener_of(network.problem, run))
 
 

@@ -26,15 +26,18 @@ UNCUT: Parameters = {**LINEAR, "cut_level": 0}
 # Presolve makes one variable of those that a symmetry ties.
 MERGED: Parameters = {**BARE, "cp_model_presolve": True}
 # A hint is a solution to beat. To search near it first takes longer than all the rest.
-UNLED: Parameters = {"hint_conflict_limit": 0}
+_UNLED: Parameters = {"hint_conflict_limit": 0}
 # Every row of the LP at once, and no pause before its optimum: that is mostly close to a tour.
 WHOLE_LP: Parameters = {
+    **_UNLED,
     "linearization_level": 2,
     "add_lp_constraints_lazily": False,
     "root_lp_iterations": 100_000,
 }
+# Where the LP is nearly tight, its fractions are the best guide to what to branch on.
+LP_LED: Parameters = {**LINEAR, "search_branching": "LP_SEARCH"}
 # One round of presolve removes what lies outside a window.
-WINDOW: Parameters = {**MERGED, **UNLED, "max_presolve_iterations": 1, "num_workers": 1}
+WINDOW: Parameters = {**MERGED, **_UNLED, "max_presolve_iterations": 1, "num_workers": 1}
 # Without this the seed has next to no effect.
 SHUFFLED: Parameters = {"preferred_variable_order": "IN_RANDOM_ORDER"}
 

@@ -17,11 +17,11 @@ from ...network.arrays import pins
 from ...problem import aim
 from ...result import OnTour, Outcome, Status
 from ...runtime.run import LARGEST_SEED, LimitReached, Run, watched
-from ..constraints import MOST_PLACES, Places, candidates_of
+from ..constraints import MOST_PLACES, Places, candidates_of, state_degrees
 from ..formulation import Formulation
 from ..solver import Answer, Listener, Parameters, run_solver, side_by_side
 from .outline import MOST_SPACED, Outline
-from .parameters import BARE, SHUFFLED, UNCUT, UNLED, WHOLE_LP, parameters_for, wants_one_search
+from .parameters import BARE, LP_LED, SHUFFLED, UNCUT, WHOLE_LP, parameters_for, wants_one_search
 from .windows import Windows
 
 # A dive is a short run of clause learning. The older propagator of sums is quicker along a chain
@@ -182,19 +182,23 @@ class Portfolio:
         if self.network.problem.uncrossed:
             return self._finders()
         spaced, run, effort = lambda: self._spaced, self.run, 4 * self.unit
-        is_shared = self.formulation.others and not self._outline.aims_at_steps
-        if (is_shared and self.network.size <= 100) or _CONTENT.intersection(run.parameters):
-            return [Strategy(spaced, [self.proving])]
+        circuit, steps = self.formulation.circuit, self.formulation.steps
+        whole = Strategy(spaced, [self.proving])
+        if _CONTENT.intersection(run.parameters):
+            return [whole]
+        if self.formulation.others and not self._outline.aims_at_steps and self.network.size <= 100:
+            # Where a move costs the same both ways, the LP is mostly tight: so it leads at first.
+            led = Strategy(self._with_degrees, [{**LP_LED, **WHOLE_LP}], effort=0.6)
+            return [led, whole] if "edges" in vars(circuit) else [whole]
         windows = Windows(self.formulation, run, self._outline.aims_at_steps)
         turns = Strategy(spaced, [{}], 2 * effort, 1.5, share=4, search=windows.improve)
         if self._outline.aims_at_steps and (run.workers or 1) > 1:
-            return [turns, Strategy(spaced, [self.proving], 1 + effort, growth=3)]
+            return [turns, replace(whole, effort=1 + effort, growth=3)]
         if self._outline.aims_at_steps:
             dives, *others = self._finders()
             others = [replace(each, wait=each.effort, share=min(1, each.share)) for each in others]
             return [turns, replace(dives, model=spaced, effort=effort, growth=1.5), *others]
-        circuit, steps = self.formulation.circuit, self.formulation.steps
-        proving = {**self.proving, **WHOLE_LP, **UNLED}
+        proving = {**self.proving, **WHOLE_LP}
         settings = [{**proving, **UNCUT}, proving] if steps else [proving]
         turns = replace(turns, growth=2, share=2)
         strategies = [turns, Strategy(lambda: self.formulation, settings, 0.3 + effort, growth=3)]
@@ -218,6 +222,12 @@ class Portfolio:
         spaced = self.formulation.copy(self.run)
         self._outline.state_spacing(spaced)
         return spaced
+
+    def _with_degrees(self) -> Formulation:
+        model = self._spaced.copy(self.run)
+        for walk in model.walks:
+            state_degrees(walk.circuit)
+        return model
 
     @cached_property
     def placed(self) -> Formulation:

@@ -25,7 +25,7 @@ from ..constraints import state_flow
 from ..formulation import Formulation
 from ..objective import value_of
 from ..solver import Answer, Parameters, Values, load_ortools, run_solver, statistics
-from .parameters import BARE, UNCUT, UNLED, WHOLE_LP, WINDOW
+from .parameters import BARE, UNCUT, WHOLE_LP, WINDOW
 
 Moves = Callable[[int], list[int]]  # the nodes that a node leads to
 
@@ -122,7 +122,7 @@ class Windows:
         relaxed = self.formulation.copy(self.run)
         relaxed.erase(relaxed.definitions[0][:1])  # the circuit
         state_flow(relaxed.circuit)
-        settings = {**BARE, **WHOLE_LP, **UNLED, "max_deterministic_time": effort}
+        settings = {**BARE, **WHOLE_LP, "max_deterministic_time": effort}
         answer = run_solver(relaxed.cp, self.run, settings, tunable=False)
         yield Answer(bound=answer.bound)
         values, spent = answer.values, 0.0
