@@ -34,9 +34,12 @@ def answer_in(text: str, problem: Problem, pairs: str | None, read_as: str = "")
         return answer_in(text, problem, pairs, "grid:1")  # its 0 is a square never visited
     if pairs and not read_as and "x,y" in tour.read_as:  # one fixed list would fit several starts
         return answer_in(text, problem, pairs, pairs)
-    # A list that names every square once is an attempt, however few of its moves are legal.
-    is_attempt = pairs and tour.reading.in_coordinates and tour.reading.is_in_form
-    return tour if (is_grid or is_attempt) and is_whole(tour) else understood([tour], setting)[0]
+    if pairs and not tour.verdict.is_tour and not tour.reading.is_credible:
+        # A list that names every square once is an attempt, however few of its moves are legal.
+        for listed in parse_tours(text, given_setting(problem, pairs, None))[-1:]:
+            if is_whole(listed) and listed.reading.is_in_form:
+                return listed
+    return tour if is_grid and is_whole(tour) else understood([tour], setting)[0]
 
 
 def is_whole(tour: ReadTour) -> bool:
