@@ -21,7 +21,7 @@ from .held_karp import BONUS
 CANDIDATES = 7  # the links of a node that a chain may follow
 _MOST_CHAINS = 200  # in one search
 _DONE = 1
-_WORK, _WAITING, _GAIN, _LOW, _HIGH, _TABU, _BLOWS = range(7)
+_WORK, _WAITING, _GAIN, _LOW, _HIGH, _BLOWS = range(6)
 
 
 class Links(NamedTuple):
@@ -73,7 +73,7 @@ class State(NamedTuple):
 
 
 def new_state(nodes: Ints, weights: Longs, seed: int) -> State:
-    size, counters = len(nodes), np.zeros(7, np.int64)
+    size, counters = len(nodes), np.zeros(6, np.int64)
     counters[[_WAITING, _LOW]] = size
     path, kept, spare = (Path(nodes.copy(), weights.copy()) for _ in range(3))
     port, parent, added, gain = np.zeros((4, _MOST_CHAINS), np.int64)
@@ -124,7 +124,7 @@ def _keep_or_undo(state: State) -> None:
     for at in range(counters[_LOW], counters[_HIGH] + 1):
         target.nodes[at], target.weights[at] = source.nodes[at], source.weights[at]
         state.place[source.nodes[at]] = at
-    counters[_GAIN] = counters[_HIGH] = counters[_TABU] = 0
+    counters[_GAIN] = counters[_HIGH] = 0
     counters[_LOW] = len(state.place)
 
 
@@ -143,30 +143,24 @@ def _search(links: Links, state: State, origin: int, credit: int) -> bool:
         link = chains.closing[end]
         if links.first[home] <= link < links.first[home + 1] and links.to[link] == end:
             gain = chains.gain[chain] - links.weight[link]
-            is_wanted = gain > 0 and _may_add(state, home, end)
+            is_wanted = gain > 0 and _are_apart(state, home, end)
             cuts = _trace(state, chain, links.weight[link]) if is_wanted else 0
             if cuts:
-                if credit:  # or else the next exchange would just undo the kick
-                    counters[_TABU] = _key(nodes[origin >> 1], nodes[(origin >> 1) + 1])
                 counters[_GAIN] += gain - credit
                 _exchange(state, cuts)
                 return True
         if count + 2 * CANDIDATES <= len(chains.port):
-            begin = links.first[end]
-            if credit and not chain:  # a kick may begin with a link that is far down the list
-                others = max(1, links.first[end + 1] - begin - CANDIDATES)
-                begin += roll(state.luck) % others >> (roll(state.luck) & 7)
-            count = _extend(links, state, chain, end, begin, count)
+            count = _extend(links, state, chain, end, count)
         chain += 1
     return False
 
 
-def _extend(links: Links, state: State, chain: int, end: int, begin: int, count: int) -> int:
+def _extend(links: Links, state: State, chain: int, end: int, count: int) -> int:
     """Add the chain's children after the `count` that there are, and return the new count."""
-    chains, weights = state.chains, state.path.weights
+    chains, weights, begin = state.chains, state.path.weights, links.first[end]
     for link in range(begin, min(begin + CANDIDATES, links.first[end + 1])):
         gain = chains.gain[chain] - links.weight[link]
-        if gain <= 0 or not _may_add(state, end, links.to[link]):
+        if gain <= 0 or not _are_apart(state, end, links.to[link]):
             continue
         there = state.place[links.to[link]]
         for port in range(max(2 * there - 1, 0), min(2 * there + 1, 2 * len(weights) - 2)):
@@ -182,12 +176,8 @@ def _extend(links: Links, state: State, chain: int, end: int, begin: int, count:
     return count
 
 
-def _key(a: int, b: int) -> int:
-    return int(min(a, b)) << 32 | int(max(a, b))
-
-
-def _may_add(state: State, a: int, b: int) -> bool:
-    return bool(abs(state.place[a] - state.place[b]) > 1 and _key(a, b) != state.counters[_TABU])
+def _are_apart(state: State, a: int, b: int) -> bool:
+    return bool(abs(state.place[a] - state.place[b]) > 1)
 
 
 def _has_opened(chains: Chains, chain: int, gap: int) -> bool:
