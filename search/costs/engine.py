@@ -4,6 +4,7 @@ Work is counted and not timed, so a seed fixes the tours and their order.
 """
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count, cycle
@@ -28,11 +29,12 @@ from .paths import PathGraph
 Prover = Callable[[Network, Ints, float], Outcome]
 
 # For each round: the first step, in units, and the number of steps.
-_ASCENTS = [(0.5, 50), (0.15, 100), (0.07, 200), (0.03, 400)]
+_ASCENTS = [(0.5, 50), (0.15, 100), (0.07, 200), (0.03, 400), (0.05, 800)]
 _LONG_ASCENTS = [(2, 1500), (0.3, 1500)]  # where they are cheap; clusters need them
 _FIRST_WORK, _FIRST_BIDS = 500, 500  # for each node
 _SLICE = 2_000_000  # work between looks for a better tour
 _FORCES = (3, 80)  # of the kicks: boards need the gentle ones, and points in a plane the strong
+_MEMORY, _FAVOUR = 6, 0.2  # every other auction takes so many units off so many tours' arcs
 _PROOF = 0.4  # a prover's effort, in deterministic seconds, over the square of the round
 _ROUNDS = 5  # where nothing else would end them
 
@@ -48,7 +50,8 @@ def cheaper_tours(
     """
     search = Search(network, costs.astype(object), tour, run)
     due = _ROUNDS if network.size <= 200 else 4 * _ROUNDS
-    for round_ in count():
+    is_endless = prover or math.isfinite(run.deadline)
+    for round_ in count() if is_endless else range(_ROUNDS):
         earlier = search.best.objective
         for _ in search.round():
             yield search.best
@@ -61,8 +64,6 @@ def cheaper_tours(
             yield replace(search.best, statistics=claim.statistics)
             if search.best.optimal:
                 return
-        elif not prover and math.isinf(run.deadline) and round_ + 1 == _ROUNDS:
-            return
 
 
 class Search:
@@ -76,7 +77,7 @@ class Search:
         # The anchor is always visited, so an optional one leaves tours out.
         self.has_all_tours = not (network.closed and network.optional.all())
         self.tour, self.best = tour, Outcome(Status.FOUND, tour, objective=self._value(tour))
-        self.seeds = np.random.default_rng(run.seed)
+        self.seeds, self.auctioned = np.random.default_rng(run.seed), deque[Ints](maxlen=_MEMORY)
         self._scale(self._finest_shift())
 
     def _finest_shift(self) -> int:
@@ -125,8 +126,9 @@ class Search:
             self.tolls = sparse.ascend(self.tolls, step * self.unit, steps, self.run)
         self._bound()
         yield
-        # Late rounds grow slowly, since auctions of one length differ more than longer ones gain.
-        seed, effort = int(self.seeds.integers(2**31)), min(2**self.rounds, 4 + self.rounds)
+        # Auctions of one length differ more than longer ones gain, so they stay short and many.
+        most = 4 + self.rounds * self.graph.is_symmetric
+        seed, effort = int(self.seeds.integers(2**31)), min(2**self.rounds, most)
         has_auction = self.rounds and not self.graph.is_symmetric  # a fair tour must come first
         tour = self._auctioned(_FIRST_BIDS * effort, seed) if has_auction else None
         work = _FIRST_WORK * effort * self.network.size
@@ -155,11 +157,14 @@ class Search:
         loops = np.stack([graph.optional] * 2, axis=1)
         arcs = np.vstack([graph.ends[edges] % walked, loops])
         costs = self._scaled(graph.arcs[edges]) - BONUS * held[edges]
+        if self.rounds % 2 == 0:  # it then tends to join the best parts of those tours
+            taken = [graph.edges_of(graph.path_of(tour)) for tour in (self.tour, *self.auctioned)]
+            costs -= int(_FAVOUR * self.unit) * np.any(taken, axis=0)[edges]
         market = arcs, np.pad(costs, (0, len(loops))), self.tolls[:walked]
         won = auction(*market, as_cycle(self.network, self.tour), self.unit, bids, seed, self.run)
         if won is None:
             return None
-        tour = numbered(self.network, won)
+        self.auctioned.append(tour := numbered(self.network, won))
         # A loop may have been ruled out, and then there is no such path.
         return tour if graph.edges_of(graph.path_of(tour)).sum() == graph.size - 1 else None
 
@@ -185,9 +190,7 @@ class Search:
             self.tour, value = claim.path, claimed
         bound = max((each for each in bounds if each is not None), default=None)
         optimal = bound is not None and bound >= value
-        self.best = replace(
-            self.best, path=self.tour, objective=value, bound=bound, optimal=optimal
-        )
+        self.best = Outcome(Status.FOUND, self.tour, objective=value, bound=bound, optimal=optimal)
 
     def _arcs_of(self, tour: Ints) -> Ints:
         return self.graph.find(np.roll(tour, 1), tour)[not self.network.closed :]
