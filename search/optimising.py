@@ -6,7 +6,7 @@ catches those, and then answers with the incumbent.
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..model.network import Ints
@@ -17,6 +17,7 @@ from ..model.result import Outcome, Status, listener_of
 from ..model.runtime.run import LimitReached, Run
 
 _CHECKING = 2e-7  # seconds for each square that the search leaves to the cross-checker
+_NO_TOUR = Outcome(Status.UNKNOWN, reason="no engine found a tour")
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Incumbent:
     engine: str | None = None  # the one to name in the result
     nodes: int = 0
     statistics: Mapping[str, Any] = field(default_factory=dict)
-    failure: Outcome | None = None  # while there is no tour: the latest word on why
+    failure: Outcome = _NO_TOUR  # while there is none: the latest word on why
 
     def __post_init__(self) -> None:
         self.objective = objective_of(self.problem)
@@ -40,7 +41,7 @@ class Incumbent:
     def is_settled(self) -> bool:
         """Whether the tour is proved to be the best, or it is proved that there is none."""
         if self.tour is None:
-            return self.failure is not None and self.failure.status is Status.IMPOSSIBLE
+            return self.failure.status is Status.IMPOSSIBLE
         return not self._is_better(self.bound, self.value)
 
     def offer(self, tour: Ints, value: float, engine: str | None) -> None:
@@ -72,19 +73,12 @@ class Incumbent:
             self.tighten(outcome.bound)
 
     def outcome(self) -> Outcome:
-        failure = self.failure or Outcome(Status.UNKNOWN, reason="no engine found a tour")
-        found = self.tour is not None
-        return Outcome(
-            Status.FOUND if found else failure.status,
-            self.tour,
-            None if found else failure.reason,
-            None if found else failure.witness,
-            self.nodes,
-            objective=self.value if found else None,
-            bound=self.bound if found and math.isfinite(self.bound) else None,
-            optimal=self.is_settled if found else None,
-            backend=self.engine,
-            statistics=self.statistics,
+        bound = self.bound if math.isfinite(self.bound) else None
+        claim = Outcome(Status.FOUND, objective=self.value, bound=bound, optimal=self.is_settled)
+        if self.tour is None:
+            claim = Outcome(self.failure.status, None, self.failure.reason, self.failure.witness)
+        return replace(
+            claim, path=self.tour, nodes=self.nodes, backend=self.engine, statistics=self.statistics
         )
 
     def _is_better(self, value: float, other: float) -> bool:
@@ -112,7 +106,13 @@ def optimise(problem: Problem, first: Outcome | None, plan: Plan, run: Run) -> O
         if first:
             best.take(first)
         with run.ending_sooner(_CHECKING * problem.size):
-            _improve(best, plan, run)
+            network = build_network(problem, run, from_geometry=True)
+            best.tighten(best.objective.first_bound(network, run))
+            for stage in plan(network, run):
+                if best.is_settled or run.interrupted:
+                    break
+                run.check()
+                stage(network, best, run)
     except LimitReached as limit:
         best.take(Outcome(Status.UNKNOWN, reason=str(limit)))
     except KeyboardInterrupt:
@@ -120,16 +120,6 @@ def optimise(problem: Problem, first: Outcome | None, plan: Plan, run: Run) -> O
             raise
         run.interrupted = True
     return best.outcome()
-
-
-def _improve(best: Incumbent, plan: Plan, run: Run) -> None:
-    network = build_network(best.problem, run, from_geometry=True)
-    best.tighten(best.objective.first_bound(network, run))
-    for stage in plan(network, run):
-        if best.is_settled or run.interrupted:
-            return
-        run.check()
-        stage(network, best, run)
 
 
 def proving(prover: Prover, name: str) -> Stage:

@@ -191,9 +191,8 @@ def propose(line: Line, gauges: Gauges, state: State) -> bool:
             exchange.shape[k] = line.shape[k] if k < len(line.shape) else 0
         exchange.shape[SHIFT] += slide
         return True
-    if not exchanges.random_exchange(
-        line, exchange, promising_place(line, state), gauges.rotates, dice
-    ):
+    place = promising_place(line, state)
+    if not exchanges.random_exchange(line, exchange, place, gauges.rotates, dice):
         return False
     if gauges.keeps_an_end and exchange.entries[exchange.shape[LINKS]] - exchange.exits[0] == last:
         return False
@@ -226,10 +225,8 @@ def post_exchange(line: Line, ledger: Ledger, gauges: Gauges, exchange: Exchange
     """Post the changes that a traced exchange would make to the tour's variables."""
     nodes, tips, shape = line.nodes, exchange.tips, exchange.shape
     for k in range(len(gauges.steps)):
-        variable, place = (
-            gauges.steps[k, 1],
-            exchanges.new_place(exchange, line.place[gauges.steps[k, 0]]),
-        )
+        node, variable = gauges.steps[k, 0], gauges.steps[k, 1]
+        place = exchanges.new_place(exchange, line.place[node])
         step = place + shape[SHIFT]
         step = (step if 0 <= step < shape[LAST] else step % shape[LAST]) + 1 if place != NONE else 0
         if step != ledger.value[variable]:
