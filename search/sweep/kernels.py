@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.network import NONE, Ints, Longs
-from ...model.runtime.kernels import PAUSED
+from ...model.runtime.kernels import PAUSED, drive
+from ...model.runtime.run import Run
 from .patterns import SLOTS_IN_WORD, Layer
 
 FEW_ENDS = 14  # these fit one word at 4 bits each; more take 7 bits each, 9 to a word
@@ -185,6 +186,18 @@ def merge(
                 records[to + word] = records[at + word]
             to += words + limbs
     return to
+
+
+def built_groups(
+    layer: Layer, old: StateTable, new: StateTable, base: int, cells: Longs, run: Run, work: int
+) -> StateTable:
+    """`new`, with each group built by the quickest kernel that can. Raises OverflowError."""
+    reading, index = Reading.of(layer, old), np.zeros(cells.max(), np.int32)
+    for kernel in [build_one_word_groups, build_groups] if new.limbs == 1 else [build_groups]:
+        reading.cursor[NEXT], job = 0, (reading, new, base, cells, index)
+        if cells.any() and drive(kernel, *job, run=run, work=work) == OVERFLOW:
+            raise OverflowError
+    return new._replace(records=new.records[: reading.cursor[FILLED]])
 
 
 def build_groups(

@@ -32,20 +32,13 @@ Shelved = Callable[[], Layer]  # fetches a layer
 
 
 class Plan:
-    """The order, steps and layers of a sweep. Table `t` holds the states before step `t`.
-
-    Raises LimitReached if working out a layer would take more than `largest_step` bytes.
-    """
+    """The order, steps and layers of a sweep. Table `t` holds the states before step `t`."""
 
     def __init__(
-        self,
-        quotient: Quotient,
-        resources: Resources,
-        order: Order | None = None,
-        largest_step: float = float("inf"),
+        self, quotient: Quotient, resources: Resources, order: Order | None = None
     ) -> None:
         self.resources, self.run, self.memory = resources, resources.run, resources.memory
-        self.order, self.largest_step = order or best_order(quotient, self.run), largest_step
+        self.order = order or best_order(quotient, self.run)
         self.quotient, self.circuit = quotient.with_late_seam(self.order.turns), quotient.circuit
         self.steps, self.options = steps_of(self.quotient, self.order, self.run)
         self.states = self.most_states = 0  # of all tables so far, and of the largest
@@ -158,7 +151,7 @@ class Plan:
 
     def _watch(self, turn: int, size: int) -> None:
         self.run.check()
-        if size > self.largest_step:
+        if size > self.resources.largest_step:
             raise LimitReached("the frontier is too wide for a sweep")
         if size:
             self.memory.need(size)

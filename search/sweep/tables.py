@@ -20,20 +20,9 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from ...model.network import Ints, Longs
-from ...model.runtime.kernels import drive
 from ...model.runtime.memory import in_bytes
 from ...model.runtime.run import LimitReached, Run
-from .kernels import (
-    FILLED,
-    LIMB_BITS,
-    NEXT,
-    OVERFLOW,
-    Reading,
-    StateTable,
-    build_groups,
-    build_one_word_groups,
-    key_words,
-)
+from .kernels import LIMB_BITS, StateTable, built_groups, key_words
 from .memory import Memory, MemoryFull
 from .patterns import Codes, Layer
 
@@ -195,6 +184,7 @@ class Resources(NamedTuple):
     threads: int = 1
     disk: Disk | None = None  # with none, the memory limit ends the sweep
     least_read: int = 0  # records, in the whole sweep: it decides early whether to compile
+    largest_step: float = float("inf")  # bytes; a plan whose layers need more raises LimitReached
 
 
 def table_bytes(table: AnyTable) -> int:
@@ -244,7 +234,7 @@ class _Builder:
 
     def __init__(self, layer: Layer, old: AnyTable, limbs: int, resources: Resources) -> None:
         self.layer, self.old, self.limbs = layer, old, limbs
-        self.run, self.memory, self.threads, self.disk, least_read = resources
+        self.run, self.memory, self.threads, self.disk, least_read, _ = resources
         groups = len(layer.targets)
         self.memory.need(12 * len(layer.source) + 28 * groups)
         self.read, self.stride = records_read(layer, old.size), key_words(layer.width) + limbs
@@ -336,10 +326,4 @@ class _Builder:
             self.memory.need(8 * room + 4 * index_size)
         start, size = np.zeros(high - low, np.int64), np.zeros(high - low, np.int32)
         block = StateTable(start, size, np.empty(room, np.int64), self.limbs)
-        reading = Reading.of(self.layer, readable(self.old))
-        job = reading, block, low, cells, np.zeros(index_size, np.int32)
-        for kernel in [build_one_word_groups, build_groups] if self.limbs == 1 else [build_groups]:
-            reading.cursor[NEXT] = 0
-            if cells.any() and drive(kernel, *job, run=self.run, work=self.work) == OVERFLOW:
-                raise OverflowError
-        return block._replace(records=block.records[: reading.cursor[FILLED]])
+        return built_groups(self.layer, readable(self.old), block, low, cells, self.run, self.work)

@@ -208,8 +208,8 @@ def sweep_for_tour(problem: Problem, run: Run) -> Outcome:
         return table._replace(size=size)
 
     try:
-        resources = Resources(run, Memory(min(_MEMORY, Memory().limit)))
-        plan = Plan(trivial_quotient(circuit_of(network)), resources, largest_step=_LARGEST_STEP)
+        resources = Resources(run, Memory(min(_MEMORY, Memory().limit)), largest_step=_LARGEST_STEP)
+        plan = Plan(trivial_quotient(circuit_of(network)), resources)
         for width in (*_BEAMS, None):
             unranker = Unranker(plan, None if width is None else partial(beam, width), limbs=0)
             if unranker.total:
