@@ -70,15 +70,17 @@ class PartialTour(NamedTuple):
     counters: Longs
     record: Record
     dice: Longs
+    starts: Ints
+    rule: Rule
 
 
-def explore(walk: PartialTour, starts: Ints, demands: Demands, rule: Rule, budget: int) -> int:
+def explore(walk: PartialTour, demands: Demands, budget: int) -> int:
     """Extend and retract `path[:depth + 1]` until it is a tour not seen before.
 
     SHORTFALL is the sum of the links that unvisited nodes lack. Only a free last square may lack
     one, so a larger shortfall proves that the path cannot be completed.
     """
-    counters, last = walk.counters, len(walk.path) - 1
+    counters, starts, rule, last = walk.counters, walk.starts, walk.rule, len(walk.path) - 1
     spare = 0 if demands.closed or demands.end != NONE else 1
     for _ in range(budget):
         depth = counters[DEPTH]
@@ -96,7 +98,7 @@ def explore(walk: PartialTour, starts: Ints, demands: Demands, rule: Rule, budge
             hopeless = depth == last or (
                 rule.backtracks and (cut_off or counters[SHORTFALL] > spare)
             )
-            move = NONE if hopeless else best_move(walk, demands, rule, depth)
+            move = NONE if hopeless else best_move(walk, demands, depth)
             if move == NONE:
                 if not rule.backtracks:
                     return DEAD_END
@@ -140,7 +142,7 @@ def can_enter(walk: PartialTour, node: int, depth: int) -> bool:
     return False
 
 
-def best_move(walk: PartialTour, demands: Demands, rule: Rule, depth: int) -> int:
+def best_move(walk: PartialTour, demands: Demands, depth: int) -> int:
     """The untried move from the head to the node with the fewest links, or NONE."""
     head, owed = walk.path[depth], NONE
     if len(demands.required) and (depth > 0 or not demands.closed):
@@ -157,7 +159,7 @@ def best_move(walk: PartialTour, demands: Demands, rule: Rule, depth: int) -> in
             continue
         if not may_place(demands, walk.path, walk.depth_of, node, depth + 1):
             continue
-        tie = tie_break(walk, rule, node)
+        tie = tie_break(walk, walk.rule, node)
         if walk.links[node] < fewest or tie < best_tie:
             best, fewest, best_tie = move, walk.links[node], tie
     return best
@@ -217,7 +219,7 @@ class FewestOnwardFirst(PathSearch):
             rank = -(from_centre**2).sum(axis=1)
         self.rule = Rule({"random": AT_RANDOM, "pohl": BY_POHL}.get(ties, BY_RANK), rank, **rule)
 
-    def arguments(self, once_a_cycle: bool = True) -> tuple[PartialTour, Ints, Demands, Rule]:
+    def arguments(self, once_a_cycle: bool = True) -> tuple[PartialTour, Demands]:
         network, demands = as_searched(self.network), demands_of(self.network, once_a_cycle)
         inward = network.reversed
         needs = np.full(network.size, 1 if network.directed else 2, np.int32)
@@ -243,8 +245,10 @@ class FewestOnwardFirst(PathSearch):
             counters=self.counters,
             record=self.record,
             dice=dice(self.run.seed),
+            starts=self.starts(),
+            rule=self.rule,
         )
-        return walk, self.starts(), demands, self.rule
+        return walk, demands
 
     def advance(self, arguments: tuple[Any, ...]) -> int:
         work = 20 * self.network.size

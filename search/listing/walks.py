@@ -19,7 +19,7 @@ from ...model.values import plural
 from ..dfs import Backtracking, backtrack
 from ..filters import meet_demands
 from ..paths import DEPTH, EXHAUSTED, FOUND, Demands
-from ..warnsdorff import FewestOnwardFirst, PartialTour, Rule, explore
+from ..warnsdorff import FewestOnwardFirst, PartialTour, explore
 from . import BATCH
 
 LISTED, WAITED = range(2)
@@ -32,48 +32,38 @@ _KEPT_BY_WAY_HOME = 0.75  # in a walk that has a goal, the share of the moves th
 def walk_batches(network: Network, run: Run) -> Iterator[Ints]:
     """Every tour, unchecked, as rows of node numbers. Those of a batch are equally long."""
     search = FewestOnwardFirst(network, run)
-    nodes, bounds = np.zeros((2, BATCH + network.size), np.int32)
+    rows = np.empty((1 + BATCH // len(search.path), 1 + len(search.path)), np.int32)
     arguments, code, patience = search.arguments(), PAUSED, 1
     while code != EXHAUSTED:
         counters, work = np.zeros(2, np.int64), 20 * network.size
-        batch = nodes, bounds, counters, patience
+        batch = rows, counters, patience
         code = drive(gather, *arguments, *batch, run=run, work=work, describe=search.describe)
         patience = min(2 * patience, _MOST_PATIENCE)
-        lengths = np.diff(bounds[: counters[LISTED] + 1])
+        lengths = rows[: counters[LISTED], 0]
         for length in np.unique(lengths):
-            begins = bounds[np.flatnonzero(lengths == length)]
-            paths = search.as_demanded(nodes[np.add.outer(begins, np.arange(length))])
+            paths = search.as_demanded(rows[np.flatnonzero(lengths == length), 1 : 1 + length])
             yield paths[meet_demands(network, paths, SYMMETRY | {"strictly_open"})]
 
 
 def gather(
-    walk: PartialTour,
-    starts: Ints,
-    demands: Demands,
-    rule: Rule,
-    nodes: Ints,
-    bounds: Ints,
-    counters: Longs,
-    patience: int,
-    budget: int,
+    walk: PartialTour, demands: Demands, rows: Ints, counters: Longs, patience: int, budget: int
 ) -> int:
     """Add walks until the batch is full, or its first has waited for `patience` strides.
 
-    Walk `k` is `nodes[bounds[k]:bounds[k + 1]]`. The clock has no say in where a batch ends,
+    A row is a walk's length, and then its nodes. The clock has no say in where a batch ends,
     because that decides the order of the walks.
     """
     for _ in range(1 + budget // _STRIDE):
-        code = explore(walk, starts, demands, rule, _STRIDE)
+        code = explore(walk, demands, _STRIDE)
         if code == EXHAUSTED:
             return code
         if code == FOUND:
-            begin, length = bounds[counters[LISTED]], walk.counters[DEPTH] + 1
-            for depth in range(length):
-                nodes[begin + depth] = walk.path[depth]
-            counters[LISTED] += 1
-            bounds[counters[LISTED]] = begin + length
+            row = counters[LISTED]
+            counters[LISTED], rows[row, 0] = row + 1, walk.counters[DEPTH] + 1
+            for depth in range(rows[row, 0]):
+                rows[row, 1 + depth] = walk.path[depth]
         counters[WAITED] += counters[LISTED] > 0
-        if counters[WAITED] == patience or bounds[counters[LISTED]] >= BATCH:
+        if counters[WAITED] == patience or counters[LISTED] == len(rows):
             return FOUND
     return PAUSED
 

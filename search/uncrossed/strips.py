@@ -271,24 +271,19 @@ def _expand(masks: _ChoiceMasks, states: Ints, table: RowSet, children: Ints, bu
         if counters[COUNT] + choices > len(table.rows):
             return FULL
         for choice in range(choices):
-            if _is_free(masks, states, state, choice):
-                load(table, states, state)
-                if _take(masks, table, choice):
-                    children[state, choice] = add(table) + 1
+            load(table, states, state)
+            if _take(masks, table, choice):
+                children[state, choice] = add(table) + 1
         counters[NEXT] = state + 1
     return PAUSED
-
-
-def _is_free(masks: _ChoiceMasks, states: Ints, state: int, choice: int) -> bool:
-    clash = 0
-    for k in range(masks.pairing_words, states.shape[1]):
-        clash |= states[state, k] & masks.taken[choice, k]
-    return clash == 0
 
 
 def _take(masks: _ChoiceMasks, table: RowSet, choice: int) -> bool:
     """Make the choice in the table's new row, if it is possible."""
     words, pairing = table.words, table.pairing
+    for k in range(masks.pairing_words, len(words)):
+        if words[k] & masks.taken[choice, k]:
+            return False
     links = (masks.targets[choice, 0] != 0) + (masks.targets[choice, 1] != 0)
     if links and pairing[FINISHED]:
         return False
