@@ -36,7 +36,6 @@ class Rules(NamedTuple):
     twin: Ints  # for each node, the one that must be half the tour away, or NONE
     quad: Ints  # for each node, or NONE in the lines left over
     regular: bool  # whether every quarte must be
-    once_a_quarte: NDArray[np.bool_]  # for each line, whether no quarte may meet it twice
     gap: int  # the least difference of two steps in one line
 
 
@@ -74,6 +73,7 @@ class MagicSearch:
         self.tails, heads = network.arcs()
         self.heads = heads[np.lexsort((chance.random(len(heads)), self.tails))]
         self.lines, self.sums = magic_lines(network)
+        self.pinned = np.isin(np.arange(size), list(self.pins.values()))
         self.allowed = self._allowed_by_pins()
         self.starts = chance.permutation(np.flatnonzero(self.allowed[1])).tolist()
 
@@ -100,8 +100,7 @@ class MagicSearch:
     def _allowed_by_pins(self) -> NDArray[np.bool_]:
         """For each step, the nodes from which a walk could pass every later pin."""
         size = self.network.size
-        allowed = np.ones((size + 1, size), np.bool_)
-        allowed[:, list(self.pins.values())] = False
+        allowed = np.tile(~self.pinned, (size + 1, 1))
         for step, node in self.pins.items():
             allowed[step] = np.arange(size) == node
         self._spread(allowed[:0:-1])
@@ -125,28 +124,24 @@ class MagicSearch:
         partners = np.full((size, 2), NONE, np.int32)
         for node, partner in [*network.required, *network.required[:, ::-1]]:
             partners[node] = partner, partners[node, 0]
-        quad, once_a_quarte = _quads(network), np.zeros(len(self.sums), np.bool_)
-        once_a_quarte[lines[quad != NONE]] = regular
         return Rules(
             first=np.append(network.first, len(self.heads) + 1).astype(np.int32),
             neighbours=np.append(self.heads, start).astype(np.int32),
             lines=lines,
             allowed=allowed,
-            pinned=np.isin(np.arange(size), list(self.pins.values())),
+            pinned=self.pinned,
             partners=partners,
             twin=_twins(network),
-            quad=quad,
+            quad=_quads(network),
             regular=regular,
-            once_a_quarte=once_a_quarte,
             gap=1 if (lines[self.tails] == lines[self.heads]).any() else 2,
         )
 
     def _first_state(self) -> State:
         network, size, lines = self.network, self.network.size, self.lines
-        lacking, is_blank = self.sums.copy(), np.ones(size, np.bool_)
+        lacking, is_blank = self.sums.copy(), ~self.pinned
         for step, node in self.pins.items():
             lacking[lines[node]] -= step
-            is_blank[node] = False
         blanks, blank_total = np.zeros((2, len(lacking)), np.int32)
         np.add.at(blanks, lines[is_blank], 1)
         np.add.at(blank_total, lines[is_blank], np.flatnonzero(is_blank)[:, None])
@@ -298,8 +293,6 @@ def sums_in_reach(rules: Rules, state: State, step: int) -> bool:
     for line in range(len(state.lacking)):
         lacking, blanks = state.lacking[line], state.blanks[line]
         spread = rules.gap * blanks * (blanks - 1) // 2
-        if rules.once_a_quarte[line] and blanks > 2:  # they take steps from so many quartes
-            spread = max(spread, (2 * blanks - 3) * (blanks - 1))
         if not blanks * (step + 1) + spread <= lacking <= blanks * last - spread:
             return False
         if blanks == 1 and not rules.allowed[lacking, state.blank_total[line]]:

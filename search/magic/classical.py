@@ -144,9 +144,7 @@ def grid_of(path: Ints, rows: int, cols: int) -> Ints:
 
 
 def path_of(grid: Ints) -> Ints:
-    path = np.empty(grid.size, np.int32)
-    path[grid.ravel() - 1] = np.arange(grid.size)
-    return path
+    return np.argsort(grid, axis=None).astype(np.int32)
 
 
 def is_magic(grid: Ints) -> bool:

@@ -33,7 +33,7 @@ def test_a_line_is_given_up_just_when_no_later_steps_make_its_sum(gap, blanks):
     step, last = 3, 12
     choices = combinations(range(step + 1, last + 1), blanks)
     sums = {sum(steps) for steps in choices if all(b - a >= gap for a, b in pairwise(steps))}
-    rules = SimpleNamespace(gap=gap, once_a_quarte=[False], allowed=np.ones((last + 1, 1), bool))
+    rules = SimpleNamespace(gap=gap, allowed=np.ones((last + 1, 1), bool))
     for lacking in range(blanks * last + 2):
         state = SimpleNamespace(
             path=range(last + 1), lacking=[lacking], blanks=[blanks], blank_total=[0]
