@@ -342,10 +342,8 @@ def cycles_along(following: dict[int, int]) -> list[Ints]:
 
 def cycle_numbers(cycles: list[Ints]) -> Ints:
     """For each node, the number of the cycle that holds it."""
-    nodes = np.concatenate(cycles)
-    numbers = np.empty(len(nodes), np.int32)
-    numbers[nodes] = np.repeat(np.arange(len(cycles)), [len(cycle) for cycle in cycles])
-    return numbers
+    numbers = np.repeat(np.arange(len(cycles), dtype=np.int32), [len(cycle) for cycle in cycles])
+    return numbers[np.argsort(np.concatenate(cycles))]
 
 
 @dataclass(frozen=True, eq=False)

@@ -87,9 +87,8 @@ class Quotient:
         if not self.odd.any():
             return self
         by_turn = np.argsort(turns[self.edges].min(axis=1), kind="stable")
-        odd = np.empty_like(self.odd)
-        odd[by_turn] = _closing_odd_cycles(self.edges[by_turn], self.odd[by_turn])
-        return replace(self, odd=odd)
+        closing = _closing_odd_cycles(self.edges[by_turn], self.odd[by_turn])
+        return replace(self, odd=closing[np.argsort(by_turn)])
 
     def lifted(self, edges: Ints) -> Ints:
         """For each row of edges that make a cycle, the circuit's cycle from its origin.

@@ -141,9 +141,10 @@ class Decomposition:
         )
         both = 1 | 1 << FIELD
         room = max(_MOST_STATES, self.filled)
-        self.states = States(*np.empty((2, room), np.int64), np.empty((room, 2), np.int32))
-        for column, taken in (self.states.pattern, both), (self.states.pairing, 1):
-            column[: self.filled] = np.tile([taken, 0], len(edges))
+        pattern, pairing = np.empty((2, room), np.int64)
+        pattern[: self.filled] = np.tile([both, 0], len(edges))
+        pairing[: self.filled] = np.tile([1, 0], len(edges))
+        self.states = States(pattern, pairing, np.empty((room, 2), np.int32))
         self.states.halves[: self.filled] = NONE
         # Dictionaries as sets that keep their order, so that every run gives the same cycle.
         self.parts: list[dict[_Part, None]] = [{} for _ in range(size)]

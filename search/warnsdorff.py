@@ -159,16 +159,16 @@ def best_move(walk: PartialTour, demands: Demands, depth: int) -> int:
             continue
         if not may_place(demands, walk.path, walk.depth_of, node, depth + 1):
             continue
-        tie = tie_break(walk, walk.rule, node)
+        tie = tie_break(walk, node)
         if walk.links[node] < fewest or tie < best_tie:
             best, fewest, best_tie = move, walk.links[node], tie
     return best
 
 
-def tie_break(walk: PartialTour, rule: Rule, node: int) -> int:
-    if rule.ties == BY_RANK:
-        return int(rule.rank[node])
-    if rule.ties == AT_RANDOM:
+def tie_break(walk: PartialTour, node: int) -> int:
+    if walk.rule.ties == BY_RANK:
+        return int(walk.rule.rank[node])
+    if walk.rule.ties == AT_RANDOM:
         return roll(walk.dice)
     total = 0
     for move in range(walk.first[node], walk.first[node + 1]):

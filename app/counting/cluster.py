@@ -119,13 +119,13 @@ class Cluster:
         if not isinstance(table, Shards):
             return table
         whole = shards.joined([self._result(block) for block in table.blocks])
-        return whole._replace(start=whole.start[shards.places_in(table.order)], size=table.size)
+        return whole._replace(start=whole.start[np.argsort(table.order)], size=table.size)
 
     def _filed(self, table: Shards, disk: Disk, size: int) -> FiledTable:
         """The table, of `size` bytes, on this machine's disk."""
         file, blocks = disk.new_file(size), map(self._result, table.blocks)
         start = np.concatenate([block.start + file.append(block.records) for block in blocks])
-        return FiledTable(start[shards.places_in(table.order)], table.size, file, table.limbs)
+        return FiledTable(start[np.argsort(table.order)], table.size, file, table.limbs)
 
     def _built(self, stage: shards.Stage, old: AnyTable | Shards, threads: list[str]) -> Shards:
         """If a block needs more limbs than the rest, all are built again."""
@@ -148,7 +148,7 @@ class Cluster:
             self._wait(running)
             sizes, needed = zip(*map(self._result, outlines), strict=True)
             if min(needed) == (limbs := max(needed)):
-                size = np.concatenate(sizes)[shards.places_in(stage.order)]
+                size = np.concatenate(sizes)[np.argsort(stage.order)]
                 return Shards(size, limbs, stage.order, stage.spans, blocks)
 
     def _extracts(self, old: AnyTable | Shards, used: Ints, words: Longs, worker: str) -> list[Any]:

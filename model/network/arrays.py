@@ -299,22 +299,10 @@ def chequered_board(problem: Problem) -> Board | None:
 
 def numbered_squares(board: Board, numbers: NDArray[np.integer]) -> Squares:
     squares = np.empty((len(numbers), len(board.sides)), np.int32)
-    cell_of = _cells_of(square_mask(board)) if board.holes else None
-    outer_strides = strides(board)[:-1].tolist()
-    for at in range(0, len(numbers), _BAND):
-        cells, band = numbers[at : at + _BAND], squares[at : at + _BAND]
-        cells = cells if cell_of is None else cell_of.take(cells)
-        for axis, stride in enumerate(outer_strides):
-            band[:, axis] = whole = cells // stride
-            cells = cells - whole * stride
-        band[:, -1] = cells
+    cells = np.flatnonzero(square_mask(board)).take(numbers) if board.holes else numbers
+    for axis, stride in enumerate(strides(board).tolist()):
+        squares[:, axis], cells = np.divmod(cells, stride)
     return squares
-
-
-def _cells_of(mask: NDArray[np.bool_]) -> Ints:
-    """As `np.flatnonzero`, in less memory."""
-    cells: Ints = np.arange(mask.size, dtype=np.int32 if mask.size < 2**31 else np.int64)
-    return cells[mask.ravel()]
 
 
 def board_moves(board: Board, run: Run) -> tuple[Ints, Ints]:
@@ -329,7 +317,7 @@ def board_moves(board: Board, run: Run) -> tuple[Ints, Ints]:
     neighbours, filled = np.empty(board.size * count, np.int32), 0
     for at in range(0, board.size, _BAND):
         run.check()
-        origins = cells[at : at + _BAND].astype(np.intp)
+        origins = cells[at : at + _BAND]
         reached = np.empty((len(origins), count), np.int32)
         earlier = [np.arange(at, at + len(origins), dtype=np.int32)]
         for k, jump in enumerate(jumps):
@@ -345,7 +333,7 @@ def board_moves(board: Board, run: Run) -> tuple[Ints, Ints]:
     return firsts(degrees), neighbours[:filled]
 
 
-def _with_margins(board: Board, offsets: Longs) -> tuple[Ints, Ints, Longs]:
+def _with_margins(board: Board, offsets: Longs) -> tuple[Ints, Longs, Longs]:
     """The node or NONE in each cell of a larger grid, each node's cell, and each leap as a jump.
 
     A margin beyond a seam repeats the board. Any other is empty, so it serves both its sides.
@@ -361,7 +349,7 @@ def _with_margins(board: Board, offsets: Longs) -> tuple[Ints, Ints, Longs]:
         top, left = before.tolist()
         rows, cols = wrapped(board, *np.ogrid[-top : board.rows + top, -left : board.cols + left])
         numbers = numbers[rows + top, cols + left]
-    return numbers.ravel(), _cells_of(mask), offsets @ mask.strides
+    return numbers.ravel(), np.flatnonzero(mask), offsets @ mask.strides
 
 
 def firsts(degrees: NDArray[np.integer]) -> Ints:

@@ -26,12 +26,10 @@ def straight_pairs(network: Network, node: int) -> Iterator[Pair]:
     around = network.moves_of(node).tolist()
     offsets = network.squares[around] - network.squares[node]
     directions = (offsets // np.gcd.reduce(offsets, axis=1, keepdims=True)).tolist()
-    for to, direction in zip(around, directions, strict=True):
-        back = [-leg for leg in direction]
-        if direction > back:
-            yield from (
-                (to, other) for other, way in zip(around, directions, strict=True) if way == back
-            )
+    ways = list(zip(around, directions, strict=True))
+    for to, direction in ways:
+        if direction > (back := [-leg for leg in direction]):
+            yield from ((to, other) for other, way in ways if way == back)
 
 
 class MoveMap:

@@ -93,13 +93,13 @@ def band_of(mates: Ints, network: Network, shape: Shape, run: Run) -> Band | Non
     # The turns are the squares, less those where the tour goes straight on.
     pairwise_cost = 1 if objective == "crossings" else -1
     turnable = board.size - int(np.count_nonzero(mates[-1] != NONE))
+    fixed_pairs = on_map.count_pairs(fixed, shifts)
     return Band(
         *(mates, squares, (mates[squares] == NONE).sum(axis=1, dtype=np.int32), far_end, moves),
         partners=np.stack([own, move_at[partners[own, nth]]], axis=1, dtype=np.int32),
         linear_cost=pairwise_cost * fixed[partners].sum(axis=1, dtype=np.int32),
         pairwise_cost=pairwise_cost,
-        fixed_cost=pairwise_cost * on_map.count_pairs(fixed, shifts)
-        + (pairwise_cost < 0) * turnable,
+        fixed_cost=pairwise_cost * fixed_pairs + (pairwise_cost < 0) * turnable,
     )
 
 

@@ -78,13 +78,8 @@ def _pieces(layer: Layer, piece: Ints) -> Ints:
 
 def with_sources_in(layer: Layer, order: Ints) -> Layer:
     """The same layer, for a table whose patterns are in this order."""
-    return layer._replace(sources=layer.sources[order], source=places_in(order)[layer.source])
-
-
-def places_in(order: Ints) -> Ints:
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    return places
+    places = np.argsort(order).astype(np.int32)
+    return layer._replace(sources=layer.sources[order], source=places[layer.source])
 
 
 def narrowed(stage: Stage, span: Span) -> tuple[list[Layer], Ints]:

@@ -145,9 +145,8 @@ def _tune(parts: list[list[Part]], steps: list[list[Part]], run: Run) -> None:
             earlier[part.strip] = _scaled(np.bincount(part.heads, flow, part.nodes_after))
 
 
-def _scaled(weights: NDArray[np.generic]) -> Floats:
-    floats = weights.astype(np.float64, copy=False)
-    return floats / (float(floats.sum()) or 1.0)
+def _scaled(weights: NDArray[np.number]) -> Floats:
+    return np.asarray(weights / (weights.sum() or 1), np.float64)
 
 
 def _packed(layout: Layout, parts: list[list[Part]], run: Run) -> Relaxation:
