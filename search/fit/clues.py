@@ -19,7 +19,7 @@ from ..local.annealing import LocalSearch, clue_rows
 from ..shortest_ways import shortest_way, ways_in
 
 _SLACK = 2  # moves by which a routed leg may overshoot: with none, it could hardly change shape
-_PATIENCE = 100_000  # tries for each clue and end, in the first rounds
+_PATIENCE = 50_000  # tries for each clue and end, in the first rounds
 _MOST_ROUNDS = 36
 _SHARES = (1.0, 0.7, 0.4)  # of the tight legs that get a route, in turn: a guess may be wrong
 _TIGHT = 4  # a leg is tight if it is at most so many times as long as its shortest way
@@ -71,11 +71,13 @@ def _facing(network: Network, tour: Ints, routes: list[Route], run: Run) -> Ints
 
 
 def _rules(network: Network, routes: list[Route]) -> Rules:
-    """Each leg has its length. It matters far more that it runs forwards, and short if routed."""
+    """In rising importance: each leg has its length, runs forwards, and stays short if routed."""
     rows, routed = clue_rows(network), {Variable("step", route[0]) for route in routes}
     for terms, [(length, _)], *_ in rows[:]:
-        most = length + _SLACK if any(terms.get(pin) == -1 for pin in routed) else network.size
-        rows.append(Row(terms, [(1, most)], weight=1e5 * network.size))
+        rows.append(Row(terms, [(1, network.size)], weight=1e5 * network.size))
+        if any(terms.get(pin) == -1 for pin in routed):
+            most = length + _SLACK
+            rows.append(Row(terms, [(-most, most)], weight=1e9 * network.size))
     return Rules(rows)
 
 
@@ -127,12 +129,13 @@ def _guessed_routes(network: Network, run: Run, rng: Random, share: float) -> li
     """
     ways, given, routes = ways_in(network), pins(network), []
     ways.barred[list(given.values())] = True
-    for corner in np.flatnonzero(network.degrees == 2):  # a route that brushed one would strand it
+    # A route that brushed a corner would strand it, but one from a pin there must leave it.
+    for corner in np.flatnonzero((network.degrees == 2) & ~ways.barred):
         ways.barred[network.moves_of(int(corner))] = True
     if network.closed:
         given[min(given) + network.size] = given[min(given)]
-    legs = ((later - step, a, b) for (step, a), (later, b) in pairwise(given.items()))
-    for moves, origin, goal in sorted(legs):
+    legs = [(later - step, a, b) for (step, a), (later, b) in pairwise(given.items())]
+    for moves, origin, goal in rng.sample(legs, len(legs)):  # an early route may block a later one
         is_short = moves <= _TIGHT * network.size**0.5  # no longer leg is tight on a square board
         if is_short and (moves == 1 or rng.random() < share):
             way = shortest_way(network, ways, origin, goal, 1, moves, rng, run)

@@ -153,3 +153,9 @@ def test_a_long_order_is_sorted():
     inner = [(row, col) for row in range(3, 27) for col in range(3, 27)]
     problem = kt.Problem(kt.Board(30), via=random.Random(0).sample(inner, 15))
     assert kt.solve(problem, backend="fit").status == "found"
+
+
+def test_a_tight_leg_from_a_corner_gets_a_route():
+    run, problem = Run(), kt.Problem(kt.Board(10, 21), clues={50: (0, 0), 60: (0, 20)})
+    [route] = fitting._guessed_routes(build_network(problem, run), run, random.Random(0), 1)
+    assert (route[0], route[-1], len(route)) == (0, 20, 11)
