@@ -7,13 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..checker import CheckFailed
-from ..circuit import needs_steps
 from ..network import Ints
 from ..network.arrays import Network, build_network
 from ..network.symmetries import lowest_alike
 from ..problem import Problem
-from ..proofs.moves import chequered_clash
-from ..quotient import has_turn_quotient, turn_quotient
 from ..result import Outcome, Status, listener_of
 from ..runtime.run import Run
 from .conflicts import blame_clues
@@ -22,10 +19,7 @@ from .model import total
 from .solver import Answer, branches, check_parameters, statistics
 from .strategies.parameters import BARE, LP_LED, attempts, parameters_for
 from .strategies.portfolio import Portfolio
-from .strategies.windows import REPAIR_HONOURS, TwoFactorRepair
-
-_LARGEST_IN_ONE_PIECE = 400
-_QUOTIENT_TRIES = 12  # about every other one lifts to a single cycle
+from .strategies.windows import repaired_tours
 
 
 def any_tour(problem: Problem, run: Run) -> Outcome:
@@ -120,7 +114,7 @@ def searches(
     network: Network, run: Run, other_than: Ints | None = None, may_repair: bool = True
 ) -> Iterator[Outcome]:
     """Tours of a large board from its pieces, and then searches of the whole, of growing effort."""
-    for path in _repaired_tours(network, run, int(other_than is not None)) if may_repair else ():
+    for path in repaired_tours(network, run, int(other_than is not None)) if may_repair else ():
         if other_than is None or identity(network, path) != identity(network, other_than):
             yield outcome_of(Answer(), path, run)
     # An order of squares is searched as a modeller's rule would be.
@@ -132,25 +126,6 @@ def searches(
         yield Portfolio(formulation, run).solve()
     else:
         yield from (formulation.solve(run, parameters) for parameters in attempts(network, run))
-
-
-def _repaired_tours(network: Network, run: Run, round_: int) -> Iterator[Ints]:
-    problem = network.problem
-    if network.size <= _LARGEST_IN_ONE_PIECE or needs_steps(network) or chequered_clash(problem):
-        return
-    first_seed = run.seed + round_ * _QUOTIENT_TRIES
-    if network.suits(REPAIR_HONOURS):
-        if (path := TwoFactorRepair(network, run, first_seed).path()) is not None:
-            yield path
-    elif has_turn_quotient(network):
-        with run.phase("building"):
-            quotient = turn_quotient(network)
-            smaller = quotient.as_network(run)
-        for seed in range(first_seed, first_seed + _QUOTIENT_TRIES):
-            if (cycle := TwoFactorRepair(smaller, run, seed).path()) is None:
-                return
-            if (path := quotient.lifted_tour(cycle)) is not None:
-                yield path
 
 
 def _with_blame(outcome: Outcome, network: Network, run: Run) -> Outcome:

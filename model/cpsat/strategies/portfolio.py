@@ -22,16 +22,18 @@ from ..formulation import Formulation
 from ..solver import Answer, Listener, Parameters, run_solver, side_by_side
 from .outline import MOST_SPACED, Outline
 from .parameters import BARE, LP_LED, SHUFFLED, UNCUT, WHOLE_LP, parameters_for, wants_one_search
-from .windows import Windows
+from .windows import Windows, repaired_tours
 
 # A dive is a short run of clause learning. The older propagator of sums is quicker along a chain
 # of steps. Which order and polarity suit a rule cannot be told beforehand.
 _DIVE: Parameters = {**BARE, "new_linear_propagation": False}
 _EAGER: Parameters = {"initial_polarity": "POLARITY_TRUE"}
+_LED_DIVE: Parameters = {**BARE, "cp_model_presolve": True, "linearization_level": 1}
 _FULL_LP: Parameters = {"linearization_level": 2}
 _FIRST: Parameters = {"stop_after_first_solution": True}
 # With one of these the user is content with less than a proof, so one search must be the last.
 _CONTENT = {"absolute_gap_limit", "relative_gap_limit", *_FIRST}
+_WHOLE_LP_SOON, _LED_DIVE_SOON = 1_000, 4_000  # nodes, up to which these take a few seconds
 
 # A search from outside. It is given the best tour so far, if there is one, and an effort to spend,
 # in deterministic seconds. It yields a path for each walk, which counts once CP-SAT confirms it.
@@ -109,6 +111,12 @@ class Portfolio:
     def _first_solution(self) -> Answer:
         if self._outline.is_contradictory():
             return Answer(settled=True)
+        model = self.formulation
+        if not (self.improver or model.others or model.cp.proto.has_solution_hint()):
+            # A dive through a large board is slow, and loose rules let most tours pass.
+            repaired = ([path] for path in repaired_tours(self.network, self.run))
+            if answer := next(self._confirmed(repaired), None):
+                return answer
         strategies = [*self.outside, *self._finders()]
         threads = min(self.run.workers or 1, len(strategies))
         jobs = [partial(self._decide, strategies[k::threads]) for k in range(threads)]
@@ -146,11 +154,14 @@ class Portfolio:
             left -= effort
 
     def _proposals(self, effort: float) -> Iterator[Answer]:
-        formulation, values = self.formulation, self.formulation.answer.values
-        best = None if values is None else formulation.path(values)
+        values = self.formulation.answer.values
+        best = None if values is None else self.formulation.path(values)
+        return self._confirmed(self.improver(best, effort) if self.improver else ())
+
+    def _confirmed(self, proposals: Iterable[list[Ints]]) -> Iterator[Answer]:
         briefly = {**BARE, "max_deterministic_time": 20 * self.unit}
-        for paths in self.improver(best, effort) if self.improver else ():
-            if (answer := formulation.completed(paths, self.run, briefly)).values is not None:
+        for paths in proposals:
+            if (answer := self.formulation.completed(paths, self.run, briefly)).values is not None:
                 yield answer
 
     def _finders(self) -> list[Strategy]:
@@ -201,15 +212,25 @@ class Portfolio:
         proving = {**self.proving, **WHOLE_LP}
         settings = [{**proving, **UNCUT}, proving] if steps else [proving]
         turns = replace(turns, growth=2, share=2)
-        strategies = [turns, Strategy(lambda: self.formulation, settings, 0.3 + effort, growth=3)]
-        if "edges" in vars(circuit):
-            return strategies
-        with self.formulation.defining():  # or the LP would need a cut for each cycle of two
-            for (a, b), arc in watched(circuit.arcs.items(), run):
-                if a < b < circuit.hub and (b, a) in circuit.arcs:
-                    circuit.cp.add_at_most_one(arc, circuit.arcs[b, a])
-        merging = replace(turns, growth=4, share=0.05, search=windows.merge)
-        return strategies if steps else [merging, *strategies]
+        strategies = [Strategy(lambda: self.formulation, settings, 0.3 + effort, growth=3)]
+        if "edges" not in vars(circuit):
+            with self.formulation.defining():  # or the LP would need a cut for each cycle of two
+                for (a, b), arc in watched(circuit.arcs.items(), run):
+                    if a < b < circuit.hub and (b, a) in circuit.arcs:
+                        circuit.cp.add_at_most_one(arc, circuit.arcs[b, a])
+            merging = replace(turns, growth=4, share=0.05, search=windows.merge)
+            strategies = strategies if steps else [merging, *strategies]
+        if not steps and self.network.size > _WHOLE_LP_SOON:
+            strategies.insert(0, replace(turns, growth=4, share=0.01, search=self._led_dive))
+        # Without steps the LP leads close to the best tour, so it goes first where it is quick.
+        strategies.insert(0 if steps or self.network.size > _LED_DIVE_SOON else 1, turns)
+        return strategies
+
+    def _led_dive(self, effort: float) -> Iterator[Answer]:
+        """A fresh tour, for which the costs choose the moves by way of a light LP."""
+        self.formulation.cp.clear_hints()
+        settings = {**_LED_DIVE, **_FIRST, "max_deterministic_time": effort}
+        yield run_solver(self.formulation.cp, self.run, settings)
 
     @cached_property
     def _outline(self) -> Outline:

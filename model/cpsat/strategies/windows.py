@@ -16,10 +16,12 @@ from typing import Any
 
 import numpy as np
 
-from ...circuit import circuit_of, cycles_in, numbered, pinned_arcs
+from ...circuit import circuit_of, cycles_in, needs_steps, numbered, pinned_arcs
 from ...network import NONE, Ints
 from ...network.arrays import Network, Pair, edge, pins
 from ...primitives import ENDS_AND_MOVES
+from ...proofs.moves import chequered_clash
+from ...quotient import has_turn_quotient, turn_quotient
 from ...runtime.run import LARGEST_SEED, Run, watched
 from ..constraints import state_flow
 from ..formulation import Formulation
@@ -29,7 +31,9 @@ from .parameters import BARE, UNCUT, WHOLE_LP, WINDOW
 
 Moves = Callable[[int], list[int]]  # the nodes that a node leads to
 
-REPAIR_HONOURS = ENDS_AND_MOVES | {"clues"}  # clues only where they merely fix arcs
+_LARGEST_IN_ONE_PIECE = 400
+_QUOTIENT_TRIES = 12  # about every other one lifts to a single cycle
+_REPAIR_HONOURS = ENDS_AND_MOVES | {"clues"}  # clues only where they merely fix arcs
 FIRST_WINDOW, LAST_WINDOW = 150, 1500  # nodes; a window grows each time that it fails
 _WINDOW_PARAMETERS = {**BARE, "max_number_of_conflicts": 1000}
 # Deterministic seconds a node; local search cannot tell that there is no two-factor.
@@ -224,6 +228,26 @@ def _demand(constraints: Any, literals: list[int], condition: list[int]) -> None
     constraint = constraints.add()
     constraint.enforcement_literal.extend(condition)
     constraint.bool_and.literals.extend(literals)
+
+
+def repaired_tours(network: Network, run: Run, round_: int = 0) -> Iterator[Ints]:
+    """Tours of a large board, made from its pieces. There may be none, which proves nothing."""
+    problem = network.problem
+    if network.size <= _LARGEST_IN_ONE_PIECE or needs_steps(network) or chequered_clash(problem):
+        return
+    first_seed = run.seed + round_ * _QUOTIENT_TRIES
+    if network.suits(_REPAIR_HONOURS):
+        if (path := TwoFactorRepair(network, run, first_seed).path()) is not None:
+            yield path
+    elif has_turn_quotient(network):
+        with run.phase("building"):
+            quotient = turn_quotient(network)
+            smaller = quotient.as_network(run)
+        for seed in range(first_seed, first_seed + _QUOTIENT_TRIES):
+            if (cycle := TwoFactorRepair(smaller, run, seed).path()) is None:
+                return
+            if (path := quotient.lifted_tour(cycle)) is not None:
+                yield path
 
 
 class TwoFactorRepair:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import knightstour as kt
 from best_tours import DEMANDING, best_tours, clued_problems
 from brute_force import has_open_tour, has_tour, schwenk
-from knightstour.model.cpsat import backends, constraints
+from knightstour.model.cpsat import constraints
 from strategies import problems
 
 EACH = pytest.mark.parametrize("backend", ["cpsat", "cpsat-textbook", "cpsat-hinted"])
@@ -40,7 +40,7 @@ def test_counted_steps_agree_with_brute_force(problem):
 @given(problem=problems() | clued_problems() | DEMANDING["half"] | DEMANDING["quarter"])
 def test_repaired_tours_agree_with_brute_force(problem):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(backends, "_LARGEST_IN_ONE_PIECE", 1)
+        patch.setattr(windows, "_LARGEST_IN_ONE_PIECE", 1)
         result = kt.solve(problem, backend="cpsat")
     assert result.status == ("found" if best_tours(problem)[1] else "impossible")
 
