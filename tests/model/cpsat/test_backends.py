@@ -9,6 +9,7 @@ import knightstour as kt
 from best_tours import DEMANDING, best_tours, clued_problems
 from brute_force import has_open_tour, has_tour, schwenk
 from knightstour.model.cpsat import constraints
+from knightstour.model.cpsat.strategies import windows
 from strategies import problems
 
 EACH = pytest.mark.parametrize("backend", ["cpsat", "cpsat-textbook", "cpsat-hinted"])

@@ -110,6 +110,22 @@ def test_merged_cycles_keep_the_rules_and_come_near_the_bound():
     assert result.bound <= result.objective == cost_of(tour) < 1.1 * result.bound
 
 
+@pytest.mark.thorough
+def test_a_large_board_with_costs_gets_a_tour_at_once_and_then_one_that_heeds_them():
+    model, cost_of = priced(kt.Problem(kt.Board(34), closed=True, start="a1"), 3)
+    news = []
+
+    def stop_at_the_second(result):
+        news.append(result)
+        if len(news) == 2:
+            raise KeyboardInterrupt
+
+    model.solve(on_tour=stop_at_the_second)
+    first, second = news
+    assert first.statistics["deterministic_time"] < 0.5
+    assert second.objective == cost_of(list(second.tour)) < 0.6 * first.objective
+
+
 def test_windows_improve_an_objective_on_steps_and_a_seed_repeats_them():
     model = kt.TourModel(kt.Problem(kt.Board(8), start="a1"))
     model.cp.add(model.step("h8") < model.step("d4"))
