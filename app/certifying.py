@@ -11,7 +11,7 @@ from ..model.problem import Problem
 from ..model.proofs.ladder import Ladder
 from ..model.proofs.moves import dead_end, survey_proof
 from ..model.result import Evidence, Outcome, Result, Status, Witness
-from ..model.runtime.run import LimitReached, Run
+from ..model.runtime import LimitReached, Run
 from ..search.join.engine import join_cycles
 from .files import FilePath, atomic_file
 from .formats.certificates import MOST_BYTES, certificate_bytes, check_data, evidence_words

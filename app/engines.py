@@ -25,7 +25,7 @@ from ..model.primitives import (
 from ..model.problem import Problem, aim, honours, unhonoured
 from ..model.proofs.ladder import Ladder
 from ..model.result import Outcome, Status
-from ..model.runtime.run import LimitReached, Run
+from ..model.runtime import LimitReached, Run
 from ..model.values import quoted
 from ..search import construct, costs, magic, rim
 

@@ -7,7 +7,8 @@ from contextlib import ExitStack, closing, contextmanager
 from queue import SimpleQueue
 from typing import Any
 
-from ..model.runtime.run import MOST_WORKERS, LimitReached, Run
+from ..model.runtime import LimitReached, Run
+from ..model.runtime.run import MOST_WORKERS
 from ..model.values import quoted, whole_number
 from .worker import Died, Worker
 

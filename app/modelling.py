@@ -27,12 +27,12 @@ from ..model.cpsat.solver import FIX_TO_HINT, Answer, Values, load_ortools, stat
 from ..model.cpsat.strategies.parameters import BARE
 from ..model.cpsat.strategies.portfolio import Portfolio
 from ..model.gate import conclude
-from ..model.network import NONE, Ints
+from ..model.network.arrays import NONE, Ints
 from ..model.places import locate
 from ..model.problem import ProblemLike, aim, as_problem
 from ..model.proofs.ladder import Ladder
 from ..model.result import OnTour, Outcome, Result, Status, only_tour
-from ..model.runtime.run import LimitReached, Progress, Run
+from ..model.runtime import LimitReached, Progress, Run
 from ..model.squares import Node
 from ..model.tour import Tour
 from ..model.values import plural, quoted

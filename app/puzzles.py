@@ -13,8 +13,7 @@ from ..model.checker import CheckFailed
 from ..model.cpsat.backends import equally_good, find_tour, path_of
 from ..model.cpsat.solver import check_parameters, statistics
 from ..model.gate import conclude
-from ..model.network import Ints
-from ..model.network.arrays import build_network, node_number, numbered_tour
+from ..model.network.arrays import Ints, build_network, node_number, numbered_tour
 from ..model.problem import (
     Problem,
     ProblemLike,
@@ -28,7 +27,8 @@ from ..model.problem import (
 )
 from ..model.proofs.ladder import Ladder
 from ..model.result import Outcome, Result, Status
-from ..model.runtime.run import LARGEST_SEED, LimitReached, Progress, Run
+from ..model.runtime import LimitReached, Progress, Run
+from ..model.runtime.run import LARGEST_SEED
 from ..model.tour import Tour
 from ..model.values import plural, whole_number
 from .engines import PROOF, extent, named

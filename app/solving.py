@@ -11,8 +11,8 @@ from ..model.checker.demands import VALUATIONS, refuse_unchecked
 from ..model.gate import conclude
 from ..model.problem import Problem, ProblemLike, aim, as_problem
 from ..model.result import Outcome, Result, Status, listening
+from ..model.runtime import LimitReached, Progress, Run
 from ..model.runtime.memory import is_out_of_memory
-from ..model.runtime.run import LimitReached, Progress, Run
 from .backends.users import (
     FOUND_NONE,
     UserFunction,

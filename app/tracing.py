@@ -6,10 +6,9 @@ from itertools import chain, islice
 import numpy as np
 
 from ..model.gate import conclude
-from ..model.network import Ints, Longs
-from ..model.network.arrays import build_network, numbered_tour
+from ..model.network.arrays import Ints, Longs, build_network, numbered_tour
 from ..model.problem import Problem, ProblemLike, as_problem
-from ..model.runtime.run import Run
+from ..model.runtime import Run
 from ..model.squares import Node
 from ..model.values import plural, quoted
 from ..search.paths import NODE, STEP, PathSearch

@@ -15,7 +15,7 @@ from ..model.problem import (
     tour_length,
 )
 from ..model.result import Result, only_tour
-from ..model.runtime.run import Run
+from ..model.runtime import Run
 from ..model.squares import Node
 from ..model.tour import Tour
 from ..model.values import whole_number

@@ -13,7 +13,7 @@ from ..model.network.arrays import build_network
 from ..model.objectives import OBJECTIVES
 from ..model.places import is_move, locate
 from ..model.problem import Problem
-from ..model.runtime.run import Run
+from ..model.runtime import Run
 from ..model.squares import Node
 from ..model.values import quoted, whole_number
 

@@ -29,8 +29,8 @@ from typing import IO, Any, TypeVar, cast
 
 import psutil
 
+from ..model.runtime import LimitReached, Run
 from ..model.runtime.memory import in_bytes, is_out_of_memory
-from ..model.runtime.run import LimitReached, Run
 
 Value = TypeVar("Value")
 Message = tuple[str, Any]  # its kind, and its content

@@ -13,11 +13,10 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from .network import NONE, Ints
-from .network.arrays import Network, Pair, build_network, edge, pins
+from .network.arrays import NONE, Ints, Network, Pair, build_network, edge, pins
 from .network.connectivity import colouring
 from .problem import Problem
-from .runtime.run import Run
+from .runtime import Run
 
 Mask = NDArray[np.bool_]
 Quota = tuple[list[int], int]  # edges, and how many of them are taken

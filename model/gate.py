@@ -6,11 +6,10 @@ from functools import partial
 from .checker import CheckFailed, Notation, check_tour, confirms
 from .checker.demands import VALUATIONS
 from .checker.tour_check import check_walk
-from .network import Ints
-from .network.arrays import numbered_tour
+from .network.arrays import Ints, numbered_tour
 from .problem import Problem, aim, node_name
 from .result import Outcome, Result, Status
-from .runtime.run import LimitReached, Run
+from .runtime import LimitReached, Run
 from .tour import Tour, Trail
 
 

@@ -16,8 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .board import KNIGHT
-from .network import Ints
-from .network.arrays import Network, Pair, build_network, edge, flat_board
+from .network.arrays import Ints, Network, Pair, build_network, edge, flat_board
 from .network.connectivity import colouring
 from .network.lines import (
     count_crossings,
@@ -27,7 +26,8 @@ from .network.lines import (
     straight_pairs,
 )
 from .problem import Problem, aim, may_leave_out
-from .runtime.run import Improvement, Run, watched
+from .runtime import Run, watched
+from .runtime.run import Improvement
 
 MINIMISE, MAXIMISE = 1, -1
 

@@ -21,12 +21,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .circuit import Circuit, Mask, circuit_of, cycles_in, directed_arcs, pinned_arcs
-from .network import NONE, Ints
-from .network.arrays import Network, build_network, edge
+from .network.arrays import NONE, Ints, Network, build_network, edge
 from .network.symmetries import turned
 from .primitives import ENDS_AND_MOVES, TURN_SYMMETRY
 from .problem import Problem, may_leave_out
-from .runtime.run import Run, watched
+from .runtime import Run, watched
 
 _TURNED = ENDS_AND_MOVES | TURN_SYMMETRY
 

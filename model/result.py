@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .problem import Problem
-from .runtime.run import Run
+from .runtime import Run
 from .shown import Shown
 from .squares import Node
 from .tour import Tour, Trail

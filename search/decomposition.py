@@ -27,11 +27,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..model.circuit import circuit_of, cycles_in, split_circuit
-from ..model.network import NONE, Ints, Longs
-from ..model.network.arrays import Network, Pair
+from ..model.network.arrays import NONE, Ints, Longs, Network, Pair
 from ..model.result import Outcome, Status
-from ..model.runtime.kernels import PAUSED, drive
-from ..model.runtime.run import Run, watched
+from ..model.runtime import PAUSED, Run, drive, watched
 from ..model.values import plural
 
 FIELD = 3  # bits

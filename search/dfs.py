@@ -4,12 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..model.network import NONE, Ints, Longs
-from ..model.network.arrays import Network, build_network
+from ..model.network.arrays import NONE, Ints, Longs, Network, build_network
 from ..model.problem import Problem
 from ..model.result import Outcome
-from ..model.runtime.kernels import PAUSED, drive
-from ..model.runtime.run import Run
+from ..model.runtime import PAUSED, Run, drive
 from .paths import (
     DEPTH,
     EXHAUSTED,

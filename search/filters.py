@@ -13,12 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.circuit import Circuit, Mask, circuit_of
-from ..model.network import NONE, Ints
-from ..model.network.arrays import Network, node_number, numbered_pairs, pins
+from ..model.network.arrays import NONE, Ints, Network, node_number, numbered_pairs, pins
 from ..model.network.symmetries import demanded_symmetries, symmetries_of
 from ..model.primitives import DIRECTED, SYMMETRY
 from ..model.problem import lowered, primitive_terms
-from ..model.runtime.run import Run, watched
+from ..model.runtime import Run, watched
 
 # These tell a cycle's numberings apart.
 NUMBERING = frozenset({"start", "end", "clues", "magic", "precedences"})

@@ -9,12 +9,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..model.network import Ints
-from ..model.network.arrays import Network, build_network, node_path
+from ..model.network.arrays import Ints, Network, build_network, node_path
 from ..model.objectives import objective_of, value_and_bound
 from ..model.problem import Problem
 from ..model.result import Outcome, Status, listener_of
-from ..model.runtime.run import LimitReached, Run
+from ..model.runtime import LimitReached, Run
 
 _CHECKING = 2e-7  # seconds for each square that the search leaves to the cross-checker
 _NO_TOUR = Outcome(Status.UNKNOWN, reason="no engine found a tour")

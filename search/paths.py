@@ -8,11 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.network import NONE, Ints, Longs
-from ..model.network.arrays import Network, firsts, pins
+from ..model.network.arrays import NONE, Ints, Longs, Network, firsts, pins
 from ..model.result import Outcome, Status
-from ..model.runtime.kernels import PAUSED
-from ..model.runtime.run import LimitReached, Run
+from ..model.runtime import PAUSED, LimitReached, Run
 from ..model.values import plural
 from .shortest_ways import Ways, measure, ways_in
 

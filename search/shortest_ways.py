@@ -6,13 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.network import NONE, Ints, Longs
-from ..model.network.arrays import Network
-from ..model.runtime.kernels import PAUSED, drive
-from ..model.runtime.run import Run
+from ..model.network.arrays import NONE, Ints, Longs, Network
+from ..model.runtime import DONE, PAUSED, Run, drive
 
 _FAR = 2**30
-_DONE = 1
 _GOAL, _SPREAD, _QUEUED = range(3)
 
 
@@ -47,11 +44,11 @@ def measure(ways: Ways, origin: int, goal: int, least: int, most: int, budget: i
         counters[_GOAL], counters[_SPREAD], counters[_QUEUED] = goal, 0, 1
     for _ in range(budget):
         if counters[_SPREAD] == counters[_QUEUED] or (origin != NONE and distance[origin] != _FAR):
-            return _DONE
+            return DONE
         node = queue[counters[_SPREAD]]
         moves = distance[node] + 1
         if moves > most:
-            return _DONE
+            return DONE
         counters[_SPREAD] += 1
         for move in range(first[node], first[node + 1]):
             source = sources[move]

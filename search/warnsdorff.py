@@ -6,13 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.board import far_corner
-from ..model.network import NONE, Ints, Longs
-from ..model.network.arrays import Network, build_network
+from ..model.network.arrays import NONE, Ints, Longs, Network, build_network
 from ..model.problem import Problem
 from ..model.result import Outcome
-from ..model.runtime.kernels import PAUSED, drive
-from ..model.runtime.random_numbers import dice, roll
-from ..model.runtime.run import LimitReached, Run
+from ..model.runtime import PAUSED, LimitReached, Run, dice, drive, roll
 from ..model.values import plural
 from .paths import (
     DEPTH,

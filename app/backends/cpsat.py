@@ -11,7 +11,7 @@ from ...model.network.arrays import Network, build_network, node_path
 from ...model.primitives import BASIC, TURNS_OR_CROSSINGS
 from ...model.problem import Problem, aim
 from ...model.result import Outcome, Status
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ...search.optimising import Stage, optimise, proving
 from ..engines import takes
 

@@ -6,12 +6,11 @@ from functools import partial
 
 from ...model.cpsat.backends import closed_gap
 from ...model.encodings.mip import fewer_turns
-from ...model.network import Ints
-from ...model.network.arrays import Network
+from ...model.network.arrays import Ints, Network
 from ...model.objectives import arc_weights
 from ...model.problem import Problem
 from ...model.result import Outcome
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ...search.costs.engine import cheaper_tours
 from ...search.local.engine import anneal_tour
 from ...search.optimising import Incumbent, Stage, optimise, proving

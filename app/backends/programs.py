@@ -15,7 +15,7 @@ from typing import Any
 
 from ...model.problem import Problem, aim
 from ...model.result import Status
-from ...model.runtime.run import LimitReached, Run
+from ...model.runtime import LimitReached, Run
 from ...model.squares import chess_name
 from ...model.tour import Tour
 from ...model.values import printable, quoted

@@ -12,12 +12,11 @@ import numpy as np
 from ...model.cpsat.formulation import Formulation
 from ...model.cpsat.solver import FIX_TO_HINT
 from ...model.cpsat.strategies.reader import read_rules
-from ...model.network import NONE, Ints
-from ...model.network.arrays import Network, edge, knights_rectangle, node_path, pins
+from ...model.network.arrays import NONE, Ints, Network, edge, knights_rectangle, node_path, pins
 from ...model.problem import Problem
 from ...model.result import Outcome
 from ...model.rules import Rules, Variable
-from ...model.runtime.run import LimitReached, Run
+from ...model.runtime import LimitReached, Run
 from ...search import costs
 from ...search.costs.engine import cheaper_tours
 from ...search.local.annealing import LocalSearch, clue_rows

@@ -10,13 +10,12 @@ from itertools import islice
 import numpy as np
 
 from ...model.board import KNIGHT, Board, Box, altered, leg_pairs, targets
-from ...model.network import NONE
-from ...model.network.arrays import build_network, numbered_tour
+from ...model.network.arrays import NONE, build_network, numbered_tour
 from ...model.places import is_move
 from ...model.problem import Problem, demanded_nodes, lowered, may_leave_out, restated
 from ...model.proofs.ladder import Ladder
 from ...model.result import Outcome, Status
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ...model.squares import Node
 from ...model.tour import Tour, Trail
 from ...search.construct.engine import construct

@@ -6,12 +6,11 @@ from itertools import count, islice
 
 import numpy as np
 
-from ...model.network import Ints
-from ...model.network.arrays import Network, build_network
+from ...model.network.arrays import Ints, Network, build_network
 from ...model.problem import Problem
 from ...model.proofs.ladder import Ladder
 from ...model.result import Outcome, Status
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ...search.decomposition import Decomposition, PlainGraph
 from ..engines import can_use_cpsat
 

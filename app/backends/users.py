@@ -16,7 +16,7 @@ import numpy as np
 from ...model.checker import verify
 from ...model.problem import Problem
 from ...model.result import Result, Status
-from ...model.runtime.run import LimitReached, Run
+from ...model.runtime import LimitReached, Run
 from ...model.tour import Tour
 from ...model.values import quoted
 from ..formats.json_format import json_value

@@ -16,11 +16,10 @@ from platformdirs import user_cache_path
 from ...model.board import Board, blank_grid, size_name
 from ...model.checker.batch import BatchChecker
 from ...model.grid import BLANK, digits, grid_text
-from ...model.network import Ints, Longs
+from ...model.network.arrays import Ints, Longs
 from ...model.problem import Problem, is_directed, is_free_cycle
 from ...model.proofs.ladder import Ladder
-from ...model.runtime.kernels import PAUSED, drive
-from ...model.runtime.run import LimitReached, Run
+from ...model.runtime import PAUSED, LimitReached, Run, drive
 from ...model.squares import Node
 from ...model.values import plural, printable, whole_number
 from ..counting.listing import LISTING_BACKENDS, Listing

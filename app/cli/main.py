@@ -12,8 +12,8 @@ from pkgutil import resolve_name
 import click
 
 from ...model.checker import CheckFailed
+from ...model.runtime import LimitReached
 from ...model.runtime.memory import collector_paused, is_out_of_memory
-from ...model.runtime.run import LimitReached
 from .terminal import Exit, remark, standard_streams
 
 COMMANDS = {

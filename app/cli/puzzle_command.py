@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ...model.values import plural
 from ..pictures.pages import check_playable, sheet_page
 from ..puzzles import NoTour, puzzles

@@ -10,7 +10,7 @@ from ...model.grid import LARGEST_PRINTED
 from ...model.objectives import objective_of
 from ...model.problem import Problem, node_name, possible_starts
 from ...model.result import Result, Status
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ...model.tour import Tour
 from ...model.values import plural, quoted
 from ..backends.users import UserFunction, is_users

@@ -11,7 +11,8 @@ from time import monotonic
 from typing import Any, BinaryIO
 
 from ...model.result import Status
-from ...model.runtime.run import Progress, Tally
+from ...model.runtime import Progress
+from ...model.runtime.run import Tally
 from ...model.values import printable
 from ..files import atomic_file
 from ..saving import chosen_format

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ..pictures.drawing import picture_format
 from ..pictures.pages import check_size
 from ..pictures.searches import LARGEST_TRACED, search_bytes

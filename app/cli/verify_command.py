@@ -21,8 +21,8 @@ from ...model.board import KNIGHT, Board, board_of, far_corner, leg_pairs, parse
 from ...model.checker.geometry import move_keys
 from ...model.measuring import Measures, measure
 from ...model.objectives import objective_of
+from ...model.runtime import Run
 from ...model.runtime.memory import collector_paused
-from ...model.runtime.run import Run
 from ...model.symmetries import Symmetry, board_symmetries
 from ...model.tour import step_grid
 from ...model.values import plural, printable

@@ -15,7 +15,7 @@ from typing import Any
 
 from ...model.board import Board
 from ...model.problem import Problem
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ..backends.programs import Program
 from ..backends.users import UserFunction, is_users, load, name_of
 from ..engines import check_settings, named

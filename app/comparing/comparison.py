@@ -11,8 +11,9 @@ from pkgutil import resolve_name
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
+from ...model.runtime import LimitReached, Progress, Run
 from ...model.runtime.memory import memory_bytes
-from ...model.runtime.run import MOST_WORKERS, LimitReached, Progress, Run, Tally
+from ...model.runtime.run import MOST_WORKERS, Tally
 from ...model.values import printable, quoted, whole_number
 from ..executor import open_executor
 from ..files import FilePath, atomic_file, suffix_of

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from ...model.runtime.run import Progress, Run
+from ...model.runtime import Progress, Run
 from ...model.values import quoted
 from ..backends.outputs import answer_in
 from ..backends.programs import Command, Program, command_words, program, tail

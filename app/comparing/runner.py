@@ -27,8 +27,9 @@ from ...model.graph import Graph, board_graph
 from ...model.network.arrays import LARGEST_FROM_GRAPH, build_network
 from ...model.problem import Problem
 from ...model.result import Result
+from ...model.runtime import LimitReached, Progress, Run
 from ...model.runtime.memory import collector_paused
-from ...model.runtime.run import Improvement, LimitReached, Progress, Run
+from ...model.runtime.run import Improvement
 from ...model.tour import Tour, pieces
 from ..backends.users import UserFunction, UsersFault, users_answer
 from ..engines import objection

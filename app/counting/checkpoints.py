@@ -22,7 +22,7 @@ from numpy.lib.npyio import NpzFile
 from ...model.demands import DEMANDS
 from ...model.network.arrays import build_network, node_number
 from ...model.problem import Problem, demands, may_leave_out
-from ...model.runtime.run import Progress, Run, watched
+from ...model.runtime import Progress, Run, watched
 from ...search.filters import forbidden_moves
 from ...search.sweep.kernels import StateTable
 from ...search.sweep.patterns import SweepStep

@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...model.network import Ints, Longs
-from ...model.runtime.run import LimitReached, Run
+from ...model.network.arrays import Ints, Longs
+from ...model.runtime import LimitReached, Run
 from ...model.values import plural
 from ...search.sweep import shards
 from ...search.sweep.kernels import StateTable

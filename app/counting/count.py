@@ -17,8 +17,7 @@ import numpy as np
 
 from ...model.checker import CheckFailed
 from ...model.checker.batch import BatchChecker
-from ...model.network import NONE, Ints
-from ...model.network.arrays import Network, build_network
+from ...model.network.arrays import NONE, Ints, Network, build_network
 from ...model.network.symmetries import lowest_alike
 from ...model.problem import (
     Problem,
@@ -30,8 +29,8 @@ from ...model.problem import (
 )
 from ...model.proofs.ladder import Ladder, Rung
 from ...model.quotient import NoQuotient, Quotient
+from ...model.runtime import LimitReached, Progress, Run, watched
 from ...model.runtime.memory import memory_bytes
-from ...model.runtime.run import LimitReached, Progress, Run, watched
 from ...model.squares import Node
 from ...model.tour import Tour
 from ...model.values import whole_number

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from ...model.checker.batch import LARGEST_TABLE, BatchChecker
 from ...model.demands import DEMANDS, About
-from ...model.network import Ints
-from ...model.network.arrays import build_network
+from ...model.network.arrays import Ints, build_network
 from ...model.primitives import BASIC, ENDS_AND_MOVES
 from ...model.problem import (
     Problem,
@@ -21,7 +20,7 @@ from ...model.problem import (
 )
 from ...model.proofs.ladder import Ladder
 from ...model.result import Status
-from ...model.runtime.run import Progress, Run
+from ...model.runtime import Progress, Run
 from ...model.tour import Tour
 from ...model.values import quoted
 from ...search import listing, magic

@@ -12,7 +12,7 @@ from ...model.checker.certificate import evidence_fault, premise_fault, premises
 from ...model.places import locate
 from ...model.problem import Problem, demand_titles, demands, node_name
 from ...model.result import Evidence, Refutation, Witness
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ...model.squares import Node
 from ...model.values import as_list, plural, quoted, whole_number
 from ..files import FilePath, atomic_file

@@ -18,7 +18,7 @@ from ...model import cpsat, encodings
 from ...model.network.arrays import build_network
 from ...model.primitives import Honours
 from ...model.problem import Problem, unhonoured
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ..files import FilePath
 from .json_format import problem_data, problem_from_data
 from .text import VERSION, check_version

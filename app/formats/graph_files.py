@@ -21,7 +21,7 @@ from ...model.network.arrays import build_network
 from ...model.places import Move
 from ...model.primitives import ENDS_AND_MOVES
 from ...model.problem import Problem, unhonoured, unlisted
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ...model.tour import PIECE
 from ...model.values import quoted
 from .graphs import NUMBER, Asked, Edges, check_size, columns_of, graph_problem

@@ -14,10 +14,9 @@ import numpy as np
 
 from ...model.checker import Notation, verify
 from ...model.circuit import numbered, numbered_moves
-from ...model.network import NONE, Ints
-from ...model.network.arrays import build_network, numbered_tour, pins
+from ...model.network.arrays import NONE, Ints, build_network, numbered_tour, pins
 from ...model.problem import Problem, node_name
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from .exports import MOST_SQUARES, labelled_problem, opens_an_export
 from .recognition.layouts import flat_shapes
 from .recognition.readings import Reading, ReadTour, Setting, flawed

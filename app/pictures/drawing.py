@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...model.problem import Problem, ProblemLike, as_problem
 from ...model.result import Result, Status
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ...model.tour import Tour
 from ...model.values import quoted
 from ..engines import DEFAULT, PROOF, takes

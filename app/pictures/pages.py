@@ -13,7 +13,7 @@ from typing import Any
 from ...model.board import Box, far_corner, leg_pairs
 from ...model.primitives import SYMMETRY
 from ...model.problem import Problem, given_steps, shared_graph, tour_length, unlisted
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ...model.squares import Node
 from ...model.symmetries import named_symmetries
 from ...model.tour import Tour

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from ..places import Move
 from ..primitives import SYMMETRY
 from ..problem import Problem, shared_graph, tour_length, unlisted
-from ..runtime.kernels import PAUSED, drive
-from ..runtime.run import Run
+from ..runtime import PAUSED, Run, drive
 from ..squares import Node
 from ..tour import Tour
 from .demands import barred_arcs, pinned_steps

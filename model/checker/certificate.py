@@ -10,7 +10,7 @@ from itertools import combinations, count, pairwise
 
 from ..problem import Problem, is_directed, unlisted
 from ..result import LARGEST_REFUTED, MOST_LITERALS, Evidence, Refutation
-from ..runtime.run import Run
+from ..runtime import Run
 from ..squares import Node
 from ..values import quoted
 from .drat import proof_fault

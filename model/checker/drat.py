@@ -20,8 +20,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..runtime.kernels import PAUSED, drive
-from ..runtime.run import Run
+from ..runtime import PAUSED, Run, drive
 from ..values import quoted
 
 _LINE = re.compile(r" *+(d ++)?((?:-?[1-9][0-9]{0,9} ++)*+)0 *+")

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..problem import Problem, may_leave_out
 from ..result import Witness
-from ..runtime.run import Run
+from ..runtime import Run
 from ..squares import Node
 from .demands import pinned_steps
 from .geometry import is_chequered, moves_from

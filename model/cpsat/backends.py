@@ -7,12 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..checker import CheckFailed
-from ..network import Ints
-from ..network.arrays import Network, build_network
+from ..network.arrays import Ints, Network, build_network
 from ..network.symmetries import lowest_alike
 from ..problem import Problem
 from ..result import Outcome, Status, listener_of
-from ..runtime.run import Run
+from ..runtime import Run
 from .conflicts import blame_clues
 from .formulation import Formulation, identity, outcome_of
 from .model import total

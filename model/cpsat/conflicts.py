@@ -11,7 +11,7 @@ from ..problem import may_leave_out
 from ..proofs.ladder import Ladder
 from ..proofs.patterns import clue_conflict, clue_name
 from ..result import Outcome, Status
-from ..runtime.run import LimitReached, Run
+from ..runtime import LimitReached, Run
 from ..values import quoted
 from .formulation import ITS_WORD, Formulation
 from .solver import run_solver, statistics

@@ -15,13 +15,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..circuit import numbered_moves
-from ..network import NONE
-from ..network.arrays import Network, Pair, pins
+from ..network.arrays import NONE, Network, Pair, pins
 from ..network.connectivity import colouring
 from ..network.lines import crossing_moves
 from ..network.symmetries import demanded_symmetries
 from ..problem import may_leave_out
-from ..runtime.run import watched
+from ..runtime import watched
 from .model import CircuitModel, total
 
 if TYPE_CHECKING:

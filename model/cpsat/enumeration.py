@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..network import Ints
+from ..network.arrays import Ints
 from ..result import Status
-from ..runtime.run import LimitReached, Run, watched
+from ..runtime import LimitReached, Run, watched
 from ..values import plural
 from .formulation import Formulation, identity
 from .solver import Answer, Values, run_solver

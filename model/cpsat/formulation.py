@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 
 from ..circuit import as_cycle, needs_steps
-from ..network import Ints
-from ..network.arrays import Network, Pair
+from ..network.arrays import Ints, Network, Pair
 from ..objectives import value_and_bound
 from ..problem import aim, refuse_unhonoured
 from ..result import OnTour, Outcome, Status
-from ..runtime.run import Run, watched
+from ..runtime import Run, watched
 from . import HONOURS
 from .constraints import (
     Places,

@@ -13,10 +13,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..circuit import cycles_along, directed_arcs, numbered, pinned_arcs
-from ..network import Ints
-from ..network.arrays import Network, Pair, edge
+from ..network.arrays import Ints, Network, Pair, edge
 from ..problem import may_leave_out, node_name
-from ..runtime.run import Run, watched
+from ..runtime import Run, watched
 from .solver import Values
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..network.arrays import Pair
 from ..objectives import OBJECTIVES, Costs, Objective, exact_sum, objective_of
-from ..runtime.run import watched
+from ..runtime import watched
 from .constraints import state_degrees
 from .model import CircuitModel, total
 from .solver import Values

@@ -9,7 +9,7 @@ from ..network.arrays import Network, build_network
 from ..network.connectivity import colouring
 from ..problem import Problem
 from ..result import Outcome
-from ..runtime.run import Run, watched
+from ..runtime import Run, watched
 from .constraints import given_nodes, state_colours, state_flow
 from .formulation import outcome_of
 from .model import CircuitModel, node_names

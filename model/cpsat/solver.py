@@ -20,7 +20,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from ..runtime.run import Run
+from ..runtime import Run
 from ..values import quoted
 
 if TYPE_CHECKING:

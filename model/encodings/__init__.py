@@ -15,10 +15,10 @@ from dataclasses import replace
 from typing import Any, cast
 
 from ..circuit import Circuit
-from ..network import Ints
+from ..network.arrays import Ints
 from ..primitives import DIRECTED, ENDS_AND_MOVES
 from ..result import Outcome, Status
-from ..runtime.run import LimitReached, Run
+from ..runtime import LimitReached, Run
 
 HONOURS = DIRECTED | ENDS_AND_MOVES
 

@@ -9,7 +9,7 @@ from ..circuit import Circuit, solvers_circuit
 from ..network.arrays import build_network
 from ..problem import Problem
 from ..result import Outcome, Status
-from ..runtime.run import Run
+from ..runtime import Run
 from ..values import quoted
 from . import Host, outcome_of, tell
 

@@ -16,7 +16,7 @@ from ..circuit import Circuit, numbered_moves, solvers_circuit
 from ..cpsat.formulation import Formulation
 from ..network.arrays import build_network, node_number
 from ..problem import Problem, lowered
-from ..runtime.run import Run
+from ..runtime import Run
 from .asp import program
 from .sat import Clause, degree_clauses, exactly
 

@@ -15,13 +15,12 @@ from typing import Any
 import numpy as np
 
 from ..circuit import Circuit, circuit_of, cycles_in, solvers_circuit
-from ..network import Ints
-from ..network.arrays import Network, build_network
+from ..network.arrays import Ints, Network, build_network
 from ..network.lines import straight_pairs
 from ..network.symmetries import symmetries_of
 from ..problem import Problem
 from ..result import Outcome, Status
-from ..runtime.run import LimitReached, Run, watched
+from ..runtime import LimitReached, Run, watched
 from ..values import plural, quoted
 from . import Host, outcome_of, tell
 

@@ -13,12 +13,11 @@ from typing import Any
 import numpy as np
 
 from ..circuit import cycles_in, fixed_moves
-from ..network import NONE
-from ..network.arrays import Network, Pair, edge, pins
+from ..network.arrays import NONE, Network, Pair, edge, pins
 from ..proofs.moves import path_ends
 from ..proofs.wording import nodes_of
 from ..result import LARGEST_REFUTED, MOST_LITERALS, Refutation
-from ..runtime.run import LimitReached, Run, watched
+from ..runtime import LimitReached, Run, watched
 from ..values import plural
 from . import Host
 from .sat import Cadical, Clause, between

@@ -12,11 +12,10 @@ from itertools import combinations, count, islice, product
 import numpy as np
 
 from ..circuit import Circuit, Mask, circuit_of, cycle_numbers, solvers_circuit
-from ..network import Ints
-from ..network.arrays import build_network, edge
+from ..network.arrays import Ints, build_network, edge
 from ..problem import Problem
 from ..result import Outcome, Status
-from ..runtime.run import Run
+from ..runtime import Run
 from ..values import plural, quoted, whole_number
 from . import Host, outcome_of, tell
 

@@ -37,11 +37,13 @@ from ..problem import (
     shared_graph,
     tour_length,
 )
-from ..runtime.run import Run
+from ..runtime import Run
 from ..squares import Node
 from ..tour import Squares, Tour, Trail
-from . import NONE, Ints, Longs
 
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+NONE = -1  # in the place of a node, an edge or an index
 Pair = tuple[int, int]
 
 LARGEST_FROM_GRAPH = 10_000  # beyond this, building a board's networkx graph would cost the most

@@ -6,12 +6,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from ..runtime.kernels import PAUSED, drive
-from ..runtime.run import Run
-from . import NONE, Ints
-from .arrays import Network, chequered_board
+from ..runtime import DONE, PAUSED, Run, drive
+from .arrays import NONE, Ints, Network, chequered_board
 
-_DONE = 1
 _TOP, _ODD_CYCLE = range(2)
 
 
@@ -45,7 +42,7 @@ def descend(first: Ints, neighbours: Ints, state: _Descent, budget: int) -> int:
             cursor[top], counters[_TOP], depth[child] = move + 1, top + 1, top + 1
             node[top + 1], cursor[top + 1], highest[top + 1] = child, first[child], top
         elif top == 0:
-            return _DONE
+            return DONE
         else:
             counters[_TOP] = top - 1
             hanging[node[top - 1]] += highest[top] == top - 1

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from ..board import Board, leaps, leg_pairs, strides
 from ..problem import Problem
-from ..runtime.run import Run, watched
+from ..runtime import Run, watched
 from ..squares import Square
-from . import NONE, Ints, Longs
-from .arrays import Network, Pair, numbered_squares
+from .arrays import NONE, Ints, Longs, Network, Pair, numbered_squares
 
 _DEPTHS = (10, 4, 0)  # beyond which squares count as equally deep; each is tried in turn
 _MOST_CHOICES = 20_000  # a larger program would take seconds

@@ -8,11 +8,10 @@ import numpy as np
 from ..board import Board, far_corner, strides
 from ..primitives import BASIC, SYMMETRY, TURNS_OR_CROSSINGS
 from ..problem import Problem, demanded_nodes, honours, lowered
-from ..runtime.run import Run
+from ..runtime import Run
 from ..squares import Square
 from ..symmetries import Symmetry, keeps_holes, named_symmetries, outline_symmetries
-from . import NONE, Ints
-from .arrays import Network
+from .arrays import NONE, Ints, Network
 
 _SHAPES = frozenset({"strictly_open", "longest", "uncrossed"})
 _UNDERSTOOD = BASIC | SYMMETRY | TURNS_OR_CROSSINGS | _SHAPES

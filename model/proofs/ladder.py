@@ -5,7 +5,7 @@ from enum import IntEnum
 from ..network.arrays import Network, build_network, chequered_board
 from ..problem import Problem, is_directed, may_leave_out, tour_length
 from ..result import Outcome, Status
-from ..runtime.run import Run
+from ..runtime import Run
 from . import moves, patterns
 
 

@@ -14,13 +14,20 @@ from itertools import chain, combinations, islice
 import numpy as np
 
 from ..circuit import fixed_moves
-from ..network import NONE, Ints, Longs
-from ..network.arrays import Network, chequered_board, knights_rectangle, node_number
+from ..network.arrays import (
+    NONE,
+    Ints,
+    Longs,
+    Network,
+    chequered_board,
+    knights_rectangle,
+    node_number,
+)
 from ..network.connectivity import colouring, survey
 from ..places import is_move
 from ..problem import Problem, given_steps, is_directed, lowered, may_leave_out, tour_length
 from ..result import Outcome
-from ..runtime.run import Run
+from ..runtime import Run
 from ..squares import Node
 from ..values import plural
 from .wording import LARGEST_WITNESS, given_ends, impossible, listed, nodes_of

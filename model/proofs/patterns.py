@@ -10,13 +10,12 @@ from itertools import pairwise
 import numpy as np
 
 from ..board import far_corner
-from ..network import NONE, Ints
-from ..network.arrays import Network, chequered_board, knights_rectangle, pins
+from ..network.arrays import NONE, Ints, Network, chequered_board, knights_rectangle, pins
 from ..network.connectivity import colouring
 from ..network.symmetries import demanded_symmetries
 from ..problem import Problem, node_name, tour_length
 from ..result import Outcome
-from ..runtime.run import Run, watched
+from ..runtime import Run, watched
 from ..squares import pair_name
 from ..symmetries import keeps_holes, named_symmetries
 from ..values import plural

@@ -2,7 +2,7 @@
 
 A kernel is a plain function `kernel(*arguments, budget) -> int`. It does about `budget` units of
 work, keeps its state in the arrays that it is given, and returns PAUSED if it wants to be called
-again, or else a code of its own. What it computes must not depend on the budget.
+again, or else DONE or a code of its own. What it computes must not depend on the budget.
 
 Arguments are numbers, C-contiguous arrays, and named tuples of those. A kernel allocates nothing
 and reads arrays an item at a time (`a[i]`, `a[i, j]`, `len(a)`, `a.shape`), because the interpreter
@@ -23,7 +23,7 @@ from .run import Run
 
 Kernel = Callable[..., int]
 
-PAUSED = 0
+PAUSED, DONE = 0, 1
 LARGE = 200_000  # units of work that would take the interpreter about as long as loading numba
 _PATIENCE = 0.3  # seconds for which a kernel may be interpreted, over all its jobs
 _FURTHER = 0.1  # of those two, for any kernel after the first: numba itself is most of the wait

@@ -31,7 +31,7 @@ from ...model.places import Move
 from ...model.problem import Problem, lowered
 from ...model.proofs.ladder import Ladder, Rung
 from ...model.result import Outcome, Status
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ...model.squares import Square
 from ...model.symmetries import flip
 from ...model.tour import Route, Trail, written_out

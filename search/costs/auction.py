@@ -11,13 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.circuit import cycles_along
-from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import firsts
-from ...model.runtime.kernels import PAUSED, drive
-from ...model.runtime.random_numbers import dice, roll
-from ...model.runtime.run import Run
+from ...model.network.arrays import NONE, Ints, Longs, firsts
+from ...model.runtime import DONE, PAUSED, Run, dice, drive, roll
 
-_DONE = 1
 _BIDDER, _BIDS = range(2)
 _NOISES = 4096
 _COOLING = np.geomspace(0.35, 0.08, 24)  # the noise at each level, in units of cost
@@ -48,7 +44,7 @@ def bid(
         node = counters[_BIDDER]
         if node == NONE:
             if counters[_BIDS] >= bids:
-                return _DONE
+                return DONE
             node = roll(luck) % len(after)
             before[after[node]] = NONE
         counters[_BIDS] += 1

@@ -14,12 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.circuit import Mask, as_cycle, numbered
-from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network, firsts
+from ...model.network.arrays import NONE, Ints, Longs, Network, firsts
 from ...model.objectives import exact_sum
 from ...model.result import Outcome, Status
-from ...model.runtime.kernels import drive
-from ...model.runtime.run import Run
+from ...model.runtime import Run, drive
 from .auction import auction
 from .held_karp import BONUS, Relaxation
 from .lin_kernighan import CANDIDATES, Links, improve, new_state

@@ -9,12 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.circuit import Mask
-from ...model.network import Ints, Longs
-from ...model.runtime.kernels import PAUSED, drive
-from ...model.runtime.run import Run
+from ...model.network.arrays import Ints, Longs
+from ...model.runtime import DONE, PAUSED, Run, drive
 
 BONUS = 2**55  # taken off a fixed edge: more than all the costs of a path
-_DONE = 1
 _NEVER = 2**31 - 1
 _MOMENTUM = 0.8
 _FALL = 30  # from the first step of an ascent to its last
@@ -48,7 +46,7 @@ def kruskal(ends: Ints, lightest_first: Longs, forest: Forest, budget: int) -> i
             members[b] += members[a]
         rival[edge] = lightest_first[latest]
     turn[0] = stop
-    return _DONE if stop == len(lightest_first) else PAUSED
+    return DONE if stop == len(lightest_first) else PAUSED
 
 
 class Relaxation(NamedTuple):

@@ -13,14 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...model.network import NONE, Ints, Longs
-from ...model.runtime.kernels import PAUSED
-from ...model.runtime.random_numbers import dice, roll
+from ...model.network.arrays import NONE, Ints, Longs
+from ...model.runtime import DONE, PAUSED, dice, roll
 from .held_karp import BONUS
 
 CANDIDATES = 7  # the links of a node that a chain may follow
 _MOST_CHAINS = 200  # in one search
-_DONE = 1
 _WORK, _WAITING, _GAIN, _LOW, _HIGH, _BLOWS = range(6)
 
 
@@ -97,7 +95,7 @@ def improve(links: Links, state: State, unit: int, force: int, work: int, budget
         if not counters[_WAITING] or (counters[_WORK] >= work and counters[_GAIN] >= 0):
             _keep_or_undo(state)
             if counters[_WORK] >= work:
-                return _DONE
+                return DONE
         chance, credit = roll(state.luck), 1 + force * unit * (roll(state.luck) & 255) // 256
         if not counters[_WAITING]:
             node, counters[_BLOWS] = chance % size, roll(state.luck) % force

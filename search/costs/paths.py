@@ -13,9 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.circuit import Mask, as_cycle, directed_arcs, numbered, pinned_arcs
-from ...model.network import NONE, Ints
-from ...model.network.arrays import Network
-from ...model.runtime.run import Run
+from ...model.network.arrays import NONE, Ints, Network
+from ...model.runtime import Run
 
 
 class PathGraph:

@@ -6,14 +6,13 @@ from random import Random
 
 import numpy as np
 
-from ...model.network import NONE, Ints
-from ...model.network.arrays import Network, node_path, pins
+from ...model.network.arrays import NONE, Ints, Network, node_path, pins
 from ...model.network.connectivity import colouring
 from ...model.problem import Problem, lowered, restated
 from ...model.proofs.wording import nodes_of
 from ...model.result import Outcome, Status
 from ...model.rules import Row, Rules, Variable
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ...model.tour import Trail
 from ..local.annealing import LocalSearch, clue_rows
 from ..shortest_ways import shortest_way, ways_in

@@ -12,9 +12,8 @@ from random import Random
 import numpy as np
 
 from ...model.circuit import as_cycle, numbered, pinned_arcs
-from ...model.network import NONE, Ints
-from ...model.network.arrays import Network, edge
-from ...model.runtime.run import Run
+from ...model.network.arrays import NONE, Ints, Network, edge
+from ...model.runtime import Run
 from ..shortest_ways import shortest_way, ways_in
 
 

@@ -10,8 +10,7 @@ import numpy as np
 
 from ...model.board import altered
 from ...model.circuit import Mask
-from ...model.network import NONE, Ints
-from ...model.network.arrays import Network, build_network, node_path
+from ...model.network.arrays import NONE, Ints, Network, build_network, node_path
 from ...model.network.connectivity import colouring
 from ...model.places import Place
 from ...model.primitives import CLUES, ENDS_AND_MOVES
@@ -19,7 +18,7 @@ from ...model.problem import Problem, lowered, may_leave_out, restated
 from ...model.proofs.wording import nodes_of
 from ...model.result import Outcome, Status
 from ...model.rules import Rules
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ..join.engine import join_arcs
 from ..local.annealing import LocalSearch, clue_rows
 from .clues import Drafter, fit_clues

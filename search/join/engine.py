@@ -12,17 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.circuit import split_circuit
-from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network, chequered_board
+from ...model.network.arrays import NONE, Ints, Longs, Network, chequered_board
 from ...model.network.connectivity import colouring
 from ...model.problem import Problem
 from ...model.proofs.ladder import Ladder, Rung
 from ...model.proofs.moves import LARGEST_REGION, shortage, small_cut
 from ...model.proofs.wording import impossible, listed, nodes_of
 from ...model.result import Outcome, Status
-from ...model.runtime.kernels import PAUSED, drive
-from ...model.runtime.random_numbers import dice, roll
-from ...model.runtime.run import Run
+from ...model.runtime import PAUSED, Run, dice, drive, roll
 from ...model.values import plural
 from .two_factor import (
     WORK,

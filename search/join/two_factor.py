@@ -11,11 +11,8 @@ from numpy.typing import NDArray
 
 from ...model.board import WRAPS, Board
 from ...model.circuit import Circuit, fixed_moves
-from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network, Pair, firsts
-from ...model.runtime.kernels import PAUSED, drive
-from ...model.runtime.random_numbers import dice, roll
-from ...model.runtime.run import Run
+from ...model.network.arrays import NONE, Ints, Longs, Network, Pair, firsts
+from ...model.runtime import PAUSED, Run, dice, drive, roll
 
 _DONE, _STUCK = 1, 2
 _STAMP, WORK, _ARCH = range(3)

@@ -16,11 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.circuit import Circuit, Mask, split_circuit
-from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network
+from ...model.network.arrays import NONE, Ints, Longs, Network
 from ...model.network.connectivity import colouring
-from ...model.runtime.kernels import PAUSED, Kernel, compiled, drive
-from ...model.runtime.run import Run
+from ...model.runtime import PAUSED, Run, drive
+from ...model.runtime.kernels import Kernel, compiled
 from ...model.values import plural
 from ..filters import (
     NUMBERING,

@@ -10,11 +10,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...model.board import leg_pairs
-from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network
+from ...model.network.arrays import NONE, Ints, Longs, Network
 from ...model.primitives import BASIC, SYMMETRY
-from ...model.runtime.kernels import PAUSED, drive
-from ...model.runtime.run import Run
+from ...model.runtime import PAUSED, Run, drive
 from ...model.values import plural
 from ..dfs import Backtracking, backtrack
 from ..filters import meet_demands

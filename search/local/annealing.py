@@ -14,18 +14,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network, pins
+from ...model.network.arrays import NONE, Ints, Longs, Network, pins
 from ...model.problem import may_leave_out
 from ...model.rules import FAR, Row, Rules, Variable
-from ...model.runtime.kernels import PAUSED, drive
-from ...model.runtime.random_numbers import dice, roll
-from ...model.runtime.run import Run
+from ...model.runtime import DONE, PAUSED, Run, dice, drive, roll
 from . import exchanges
 from .exchanges import CUTS, GAP, LAST, LINKS, SHIFT, Exchange, Line
 from .ledger import AIM, Ledger, Table, close, damage, ledger_of, miss, post, spread, table
 
-_DONE = 1
 _WORK, _DUE, _MADE, _BROKEN, _BEST, _BEST_LAST, _BEST_SHIFT = range(7)
 _COLDNESS, _SHARE = range(2)
 _UNMET = 2**62  # the best value, while no tour has met every row
@@ -168,7 +164,7 @@ def anneal(line: Line, ledger: Ledger, gauges: Gauges, state: State, work: int, 
     counters, stop = state.counters, state.counters[_WORK] + budget
     while counters[_WORK] < stop:
         if counters[_WORK] >= work or (counters[_BEST] != _UNMET and not gauges.has_aim):
-            return _DONE
+            return DONE
         counters[_WORK] += 1
         if counters[_MADE] and counters[_WORK] >= counters[_DUE]:
             counters[_DUE] = counters[_WORK] + _REWEIGHING + len(ledger.terms.left) // 2

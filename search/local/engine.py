@@ -4,7 +4,7 @@ from random import Random
 
 from ...model.network.arrays import Network
 from ...model.rules import Rules, Variable
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ..optimising import Incumbent
 from .annealing import LocalSearch
 

@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.circuit import fixed_moves, pinned_arcs
-from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network, edge, pins
+from ...model.network.arrays import NONE, Ints, Longs, Network, edge, pins
 from ...model.problem import may_leave_out
-from ...model.runtime.random_numbers import roll
+from ...model.runtime import roll
 
 MOST_CUTS = 6
 LAST, SHIFT, GAP, CUTS, LINKS, DROPS = range(6)  # of a `shape`; GAP is the place before it, or NONE

@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import firsts
+from ...model.network.arrays import NONE, Ints, Longs, firsts
 from ...model.rules import FAR, GATE, Row, Rules, Variable
 
 Pulls = dict[Variable, float]

@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network, pins
+from ...model.network.arrays import NONE, Ints, Longs, Network, pins
 from ...model.network.symmetries import turned
-from ...model.runtime.kernels import PAUSED, drive
-from ...model.runtime.run import Run
+from ...model.runtime import PAUSED, Run, drive
 from ..filters import magic_lines, meets_other_demands
 from ..paths import EXHAUSTED, FOUND
 

@@ -15,10 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from ...model.network import Ints, Longs
-from ...model.network.arrays import Network, build_network, pins
+from ...model.network.arrays import Ints, Longs, Network, build_network, pins
 from ...model.problem import Problem
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ..filters import meets_other_demands
 from . import LARGEST, STRIP, core_of, suits_braids
 from .backtracking import MagicSearch

@@ -17,13 +17,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.board import Board
-from ...model.network import Ints
-from ...model.network.arrays import Network, build_network, knights_rectangle
+from ...model.network.arrays import Ints, Network, build_network, knights_rectangle
 from ...model.primitives import ENDS, SYMMETRY
 from ...model.problem import Problem
 from ...model.proofs.ladder import Ladder
 from ...model.result import Outcome, Status
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ..filters import meets_other_demands
 from ..listing.propagation import path_batches
 from . import LARGEST

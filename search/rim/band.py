@@ -17,10 +17,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network
+from ...model.network.arrays import NONE, Ints, Longs, Network
 from ...model.network.lines import MoveMap
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ...model.squares import Square
 
 _BITS = 62

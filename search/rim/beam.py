@@ -10,10 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...model.network import NONE, Ints, Longs
-from ...model.runtime.kernels import PAUSED, drive
-from ...model.runtime.random_numbers import dice, roll
-from ...model.runtime.run import Run
+from ...model.network.arrays import NONE, Ints, Longs
+from ...model.runtime import PAUSED, Run, dice, drive, roll
 from .band import Band, cycle_of, slots_for
 from .diagram import FAR, Children, Diagram, Distances, child_with, clear_buckets, cut_off
 

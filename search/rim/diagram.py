@@ -5,13 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.network import NONE, Ints, Longs
-from ...model.runtime.kernels import PAUSED, drive
-from ...model.runtime.run import Run
+from ...model.network.arrays import NONE, Ints, Longs
+from ...model.runtime import DONE, PAUSED, Run, drive
 from .band import Layers
 
 FAR = 1 << 28  # the cost of no way, as is anything over half of it
-_DONE = 1
 _SPREAD = 32  # a state is dropped if it costs so much more than the cheapest of its layer
 _BUCKETS = 4  # for each parent
 _PRIME = 1_000_000_007
@@ -136,7 +134,7 @@ def _relax(
                 cost = found.ahead[child] + taken * diagram.arc_cost[late]
                 found.ahead[late] = min(found.ahead[late], cost)
     done[0] += budget
-    return PAUSED if done[0] < high - low else _DONE
+    return PAUSED if done[0] < high - low else DONE
 
 
 def _grow(layers: Layers, diagram: Diagram, front: _Front, stop: int, budget: int) -> int:
@@ -149,7 +147,7 @@ def _grow(layers: Layers, diagram: Diagram, front: _Front, stop: int, budget: in
         _keep_cheapest(diagram, front, layer, count)
         front.reached[0] += 1
         budget -= count + 1
-    return _DONE
+    return DONE
 
 
 def _branch(layers: Layers, diagram: Diagram, front: _Front, layer: int) -> int:

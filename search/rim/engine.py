@@ -13,9 +13,8 @@ from itertools import count, product
 import numpy as np
 
 from ...model.circuit import fixed_moves
-from ...model.network import NONE, Ints
-from ...model.network.arrays import Network
-from ...model.runtime.run import Run
+from ...model.network.arrays import NONE, Ints, Network
+from ...model.runtime import Run
 from ..optimising import Incumbent
 from .band import Band, Shape, band_of, unrolled
 from .beam import cheapest_cycle, route_through

@@ -12,7 +12,7 @@ from itertools import chain, cycle, product
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.network import NONE, Ints
+from ...model.network.arrays import NONE, Ints
 from ...model.squares import Square
 
 LEAPS = ((1, -2), (2, -1), (1, 2), (2, 1))  # the knight's, downwards

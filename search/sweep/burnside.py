@@ -11,8 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...model.circuit import Circuit, circuit_of
-from ...model.network import NONE, Ints
-from ...model.network.arrays import Network
+from ...model.network.arrays import NONE, Ints, Network
 from ...model.network.symmetries import symmetries_of
 from ...model.problem import may_leave_out
 from ...model.quotient import (
@@ -23,7 +22,7 @@ from ...model.quotient import (
     quotients,
     trivial_quotient,
 )
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ..filters import attacks, forbidden_moves, possible_symmetries, strict_circuit
 from . import COUNTS, COUNTS_WHOLE
 

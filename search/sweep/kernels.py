@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...model.network import NONE, Ints, Longs
-from ...model.runtime.kernels import PAUSED, drive
-from ...model.runtime.run import Run
+from ...model.network.arrays import NONE, Ints, Longs
+from ...model.runtime import PAUSED, Run, drive
 from .patterns import SLOTS_IN_WORD, Layer
 
 FEW_ENDS = 14  # these fit one word at 4 bits each; more take 7 bits each, 9 to a word

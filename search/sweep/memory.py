@@ -7,8 +7,8 @@ from time import monotonic
 
 import psutil
 
+from ...model.runtime import LimitReached
 from ...model.runtime.memory import in_bytes
-from ...model.runtime.run import LimitReached
 
 _SHARE = 0.8  # of the free memory, by default
 _TRIFLE = 10**6  # bytes

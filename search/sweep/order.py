@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.network import NONE, Ints
+from ...model.network.arrays import NONE, Ints
 from ...model.network.symmetries import permutation
 from ...model.quotient import Quotient
-from ...model.runtime.run import Run, watched
+from ...model.runtime import Run, watched
 from ...model.symmetries import flip
 
 WIDEST = 126  # nodes of a frontier: a pairing names an end in at most seven bits

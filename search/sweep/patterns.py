@@ -16,10 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.circuit import Mask
-from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import firsts
+from ...model.network.arrays import NONE, Ints, Longs, firsts
 from ...model.quotient import Quotient
-from ...model.runtime.run import LimitReached, Run
+from ...model.runtime import LimitReached, Run
 from .order import WIDEST, Order, symmetric_after, widest_frontier
 
 SLOTS_IN_WORD = 31

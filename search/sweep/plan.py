@@ -11,11 +11,10 @@ from typing import IO
 import numpy as np
 
 from ...model.circuit import Mask
-from ...model.network import Ints, Longs
-from ...model.network.arrays import firsts
+from ...model.network.arrays import Ints, Longs, firsts
 from ...model.quotient import Quotient
+from ...model.runtime import LimitReached
 from ...model.runtime.memory import in_bytes
-from ...model.runtime.run import LimitReached
 from ...model.values import plural
 from .kernels import StateTable
 from .memory import MemoryFull

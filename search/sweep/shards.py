@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...model.network import Ints, Longs
-from ...model.runtime.run import Run
+from ...model.network.arrays import Ints, Longs
+from ...model.runtime import Run
 from .kernels import StateTable, key_words
 from .memory import Memory
 from .order import WIDEST

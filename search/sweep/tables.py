@@ -19,9 +19,9 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from ...model.network import Ints, Longs
+from ...model.network.arrays import Ints, Longs
+from ...model.runtime import LimitReached, Run
 from ...model.runtime.memory import in_bytes
-from ...model.runtime.run import LimitReached, Run
 from .kernels import LIMB_BITS, StateTable, built_groups, key_words
 from .memory import Memory, MemoryFull
 from .patterns import Codes, Layer

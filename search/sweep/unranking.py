@@ -11,13 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.circuit import circuit_of
-from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network, build_network
+from ...model.network.arrays import NONE, Ints, Longs, Network, build_network
 from ...model.problem import Problem
 from ...model.quotient import Quotient, generated, trivial_quotient
 from ...model.result import Outcome, Status
-from ...model.runtime.kernels import drive
-from ...model.runtime.run import LimitReached, Run
+from ...model.runtime import LimitReached, Run, drive
 from ...model.values import plural
 from ..filters import are_kept_by_none, meet_demands, possible_symmetries
 from .burnside import lone_squares, quotients_of

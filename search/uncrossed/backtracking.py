@@ -11,16 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.board import strides
-from ...model.network import NONE, Ints
-from ...model.network.arrays import Network, firsts
+from ...model.network.arrays import NONE, Ints, Network, firsts
 from ...model.network.lines import MoveMap
 from ...model.network.symmetries import lowest_alike
-from ...model.runtime.kernels import PAUSED, drive
-from ...model.runtime.run import Run
+from ...model.runtime import DONE, PAUSED, Run, drive
 from ...model.values import plural
 from ..optimising import Incumbent
 
-_DONE = 1
 _DEPTH, _PLACED, _NEXT_START, _BEST, _BLOCKED = range(5)
 _ENDLESS = 2**60
 _WINDOW = 3  # leaps, to each side of the start of a glance
@@ -59,7 +56,7 @@ def _extend(arcs: _Arcs, stack: Stack, slack: int, most_placements: int, budget:
     code = PAUSED
     for _step in range(budget):
         if placed >= most_placements or (depth < 0 and counters[_NEXT_START] == len(arcs.starts)):
-            code = _DONE
+            code = DONE
             break
         if depth < 0:
             node = _next_start(arcs, stack)

@@ -15,9 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...model.network import NONE, Ints, Longs
-from ...model.runtime.kernels import PAUSED, drive
-from ...model.runtime.run import Run
+from ...model.network.arrays import NONE, Ints, Longs
+from ...model.runtime import PAUSED, Run, drive
 from ..optimising import Incumbent
 from ..sweep.memory import Memory
 from .relaxation import HOPELESS, UNIT, Relaxation

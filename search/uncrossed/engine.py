@@ -7,7 +7,7 @@ import numpy as np
 
 from ...model.network.arrays import Network
 from ...model.result import Outcome, Status
-from ...model.runtime.run import Run
+from ...model.runtime import Run
 from ..optimising import Incumbent
 from ..sweep.memory import Memory
 from .backtracking import Backtracking

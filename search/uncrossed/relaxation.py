@@ -14,10 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.board import Board, leg_pairs
-from ...model.network import Ints
-from ...model.network.arrays import Network, build_network
+from ...model.network.arrays import Ints, Network, build_network
 from ...model.problem import Problem
-from ...model.runtime.run import Run, watched
+from ...model.runtime import Run, watched
 from .strips import DEAD, ROOT, Allowance, Layer, Layout, Strip, TooLarge, stride_of
 
 Floats = NDArray[np.float64]

@@ -20,12 +20,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.network import NONE, Ints, Longs
-from ...model.network.arrays import Network, edge
+from ...model.network.arrays import NONE, Ints, Longs, Network, edge
 from ...model.network.connectivity import colouring
 from ...model.network.lines import crossing_moves
-from ...model.runtime.kernels import PAUSED, drive
-from ...model.runtime.run import Run, watched
+from ...model.runtime import PAUSED, Run, drive, watched
 
 Bytes = NDArray[np.uint8]
 

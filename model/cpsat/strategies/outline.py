@@ -11,7 +11,7 @@ import numpy as np
 
 from ...network.connectivity import colouring
 from ...problem import may_leave_out, shared_graph
-from ...runtime.run import Run, watched
+from ...runtime import Run, watched
 from ..constraints import given_nodes
 from ..formulation import Formulation
 from ..solver import run_solver

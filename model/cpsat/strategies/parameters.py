@@ -7,7 +7,8 @@ from itertools import count
 from ...circuit import needs_steps
 from ...network.arrays import Network
 from ...problem import aim
-from ...runtime.run import LARGEST_SEED, Run
+from ...runtime import Run
+from ...runtime.run import LARGEST_SEED
 from ..solver import FIX_TO_HINT, Parameters
 
 # Clause learning and nothing else: on a circuit, the rest costs more than it finds.

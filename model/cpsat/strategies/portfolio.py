@@ -12,11 +12,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import cycle
 
-from ...network import Ints
-from ...network.arrays import pins
+from ...network.arrays import Ints, pins
 from ...problem import aim
 from ...result import OnTour, Outcome, Status
-from ...runtime.run import LARGEST_SEED, LimitReached, Run, watched
+from ...runtime import LimitReached, Run, watched
+from ...runtime.run import LARGEST_SEED
 from ..constraints import MOST_PLACES, Places, candidates_of, state_degrees
 from ..formulation import Formulation
 from ..solver import Answer, Listener, Parameters, run_solver, side_by_side

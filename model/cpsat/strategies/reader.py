@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any
 
 from ...rules import FAR, GATE, Row, Rules, Variable
-from ...runtime.run import Run, watched
+from ...runtime import Run, watched
 from ..formulation import Formulation
 
 Terms = Iterable[tuple[int, int]]  # the index of a variable or a literal, and its factor

@@ -17,12 +17,12 @@ from typing import Any
 import numpy as np
 
 from ...circuit import circuit_of, cycles_in, needs_steps, numbered, pinned_arcs
-from ...network import NONE, Ints
-from ...network.arrays import Network, Pair, edge, pins
+from ...network.arrays import NONE, Ints, Network, Pair, edge, pins
 from ...primitives import ENDS_AND_MOVES
 from ...proofs.moves import chequered_clash
 from ...quotient import has_turn_quotient, turn_quotient
-from ...runtime.run import LARGEST_SEED, Run, watched
+from ...runtime import Run, watched
+from ...runtime.run import LARGEST_SEED
 from ..constraints import state_flow
 from ..formulation import Formulation
 from ..objective import value_of

@@ -7,8 +7,7 @@ import pytest
 
 import knightstour as kt
 from contract import identities, solutions
-from knightstour.model.network import NONE
-from knightstour.model.network.arrays import build_network, numbered_tour
+from knightstour.model.network.arrays import NONE, build_network, numbered_tour
 from knightstour.model.runtime.run import Run
 from knightstour.search.sweep import order
 from knightstour.search.sweep.memory import Memory

@@ -8,8 +8,7 @@ import knightstour as kt
 from knightstour.app.counting.listing import tour_batches
 from knightstour.model.circuit import circuit_of
 from knightstour.model.gate import conclude
-from knightstour.model.network import NONE
-from knightstour.model.network.arrays import build_network, numbered_tour
+from knightstour.model.network.arrays import NONE, build_network, numbered_tour
 from knightstour.model.quotient import trivial_quotient
 from knightstour.model.runtime.run import Run
 from knightstour.search.sweep import order, plan, shards, tables, unranking
