@@ -13,15 +13,7 @@ from ..model.problem import Problem, ProblemLike, aim, as_problem
 from ..model.result import Outcome, Result, Status, listening
 from ..model.runtime import LimitReached, Progress, Run
 from ..model.runtime.memory import is_out_of_memory
-from .backends.users import (
-    FOUND_NONE,
-    UserFunction,
-    UsersFault,
-    is_users,
-    load,
-    name_of,
-    users_answer,
-)
+from .backends import users
 from .engines import DEFAULT, admit, check_settings, objection
 
 if TYPE_CHECKING:
@@ -36,7 +28,7 @@ _REFEREE_SECONDS = 10
 def solve(
     problem: "ProblemLike | TourModel",
     *,
-    backend: str | UserFunction = "auto",
+    backend: str | users.UserFunction = "auto",
     time_limit: float | None = None,
     seed: int = 0,
     workers: int | None = None,
@@ -102,7 +94,10 @@ def is_tour_model(thing: object) -> "TypeIs[TourModel]":
 
 
 def _announced(
-    problem: Problem, backend: str | UserFunction, run: Run, on_tour: Callable[[Result], object]
+    problem: Problem,
+    backend: str | users.UserFunction,
+    run: Run,
+    on_tour: Callable[[Result], object],
 ) -> Result:
     """The answer, with news of each better tour. An engine that gives none is heard at its end."""
     refuse_unchecked(problem)
@@ -116,20 +111,20 @@ def _announced(
             on_tour(result)
 
     with listening(
-        problem, run, lambda found: tell(conclude(problem, found, name_of(backend), run))
+        problem, run, lambda found: tell(conclude(problem, found, users.name_of(backend), run))
     ):
         result = answer(problem, backend, run)
     tell(result)
     return result
 
 
-def answer(problem: Problem, backend: str | UserFunction, run: Run) -> Result:
-    if not isinstance(backend, str) or is_users(backend):
-        result = users_answer(problem, load(backend), name_of(backend), run)
+def answer(problem: Problem, backend: str | users.UserFunction, run: Run) -> Result:
+    if not isinstance(backend, str) or users.is_users(backend):
+        result = users.users_answer(problem, users.load(backend), users.name_of(backend), run)
         with run.phase("loading"):
             status, reason = ruling(problem, result.backend, result.status, result.reason or "")
         if status == "wrong":
-            raise UsersFault(reason, status)
+            raise users.UsersFault(reason, status)
         return replace(result, problem=problem, status=Status(status), reason=reason or None)
     with run.phase("loading"):
         check_settings(backend, run)
@@ -149,7 +144,7 @@ def answer(problem: Problem, backend: str | UserFunction, run: Run) -> Result:
 def ruling(problem: Problem, name: str, status: str, reason: str) -> tuple[Any, str]:
     """The referee's status and reason for a user's answer. "No tour" is never taken on trust."""
     is_claim = status == Status.IMPOSSIBLE
-    if not is_claim and not reason.startswith(f"{name} {FOUND_NONE}"):
+    if not is_claim and not reason.startswith(f"{name} {users.FOUND_NONE}"):
         return status, reason
     known = truth(problem.replace(minimize=None))
     if known.status is Status.IMPOSSIBLE:

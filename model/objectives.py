@@ -16,15 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .board import KNIGHT
+from .network import lines
 from .network.arrays import Ints, Network, Pair, build_network, edge, flat_board
 from .network.connectivity import colouring
-from .network.lines import (
-    count_crossings,
-    count_turns,
-    crossing_moves,
-    fewest_turns,
-    straight_pairs,
-)
 from .problem import Problem, aim, may_leave_out
 from .runtime import Run, watched
 from .runtime.run import Improvement
@@ -83,17 +77,17 @@ def _turn_costs(network: Network, run: Run) -> Costs:
     straight = [
         (edge(node, a), edge(node, b))
         for node in watched(range(network.size), run)
-        for a, b in straight_pairs(network.two_way, node)
+        for a, b in lines.straight_pairs(network.two_way, node)
     ]
     return Costs(first_move=0 if network.closed else -1, each_move=1, each_pair=-1, pairs=straight)
 
 
 def _turn_bound(network: Network, run: Run) -> int:
-    return 0 if may_leave_out(network.problem) else fewest_turns(network.two_way, run)
+    return 0 if may_leave_out(network.problem) else lines.fewest_turns(network.two_way, run)
 
 
 def _crossing_costs(network: Network, run: Run) -> Costs:
-    crossing = watched(crossing_moves(network.two_way, run).items(), run)
+    crossing = watched(lines.crossing_moves(network.two_way, run).items(), run)
     pairs = [(move, other) for move, others in crossing for other in others if move < other]
     return Costs(each_pair=1, pairs=pairs)
 
@@ -157,9 +151,9 @@ def _length_bound(network: Network, run: Run) -> int:
 
 # By their terms. A problem whose term has no row here is refused by every back end.
 OBJECTIVES = {
-    "minimize=turns": Objective("turns", MINIMISE, _turn_costs, _turn_bound, 0, count_turns),
+    "minimize=turns": Objective("turns", MINIMISE, _turn_costs, _turn_bound, 0, lines.count_turns),
     "minimize=crossings": Objective(
-        "crossings", MINIMISE, _crossing_costs, _crossing_bound, 0, count_crossings
+        "crossings", MINIMISE, _crossing_costs, _crossing_bound, 0, lines.count_crossings
     ),
     "minimize=weight": Objective(
         "weight", MINIMISE, _weight_costs, _weight_bound, counted=_weight_of

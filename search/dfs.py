@@ -8,48 +8,31 @@ from ..model.network.arrays import NONE, Ints, Longs, Network, build_network
 from ..model.problem import Problem
 from ..model.result import Outcome
 from ..model.runtime import PAUSED, Run, drive
-from .paths import (
-    DEPTH,
-    EXHAUSTED,
-    FOUND,
-    LOG_FULL,
-    NEXT_START,
-    PLACED,
-    Demands,
-    PathSearch,
-    Record,
-    as_searched,
-    demands_of,
-    is_complete,
-    may_place,
-    next_start,
-    note,
-    still_owed,
-)
+from . import paths
 
 
 class Stack(NamedTuple):
     path: Ints  # the node at each depth
     cursor: Ints  # for each depth, the next of that node's moves to try
     depth_of: Ints  # for each node, its depth, or NONE
-    record: Record
+    record: paths.Record
     checks: bool  # whether a demand can keep a node from a depth other than the first
     tally: Longs  # empty, unless tours are only counted: then the search does not stop at one
 
 
 def backtrack(
-    first: Ints, neighbours: Ints, starts: Ints, demands: Demands, stack: Stack, budget: int
+    first: Ints, neighbours: Ints, starts: Ints, demands: paths.Demands, stack: Stack, budget: int
 ) -> int:
     """Extend and retract `path[:depth + 1]`, a legal walk, until it is a tour not seen before."""
     path, cursor, depth_of, record, checks, tally = stack
     counters, least, code = record.counters, demands.least_depth, PAUSED
-    depth, placed, last = counters[DEPTH], counters[PLACED], len(path) - 1
+    depth, placed, last = counters[paths.DEPTH], counters[paths.PLACED], len(path) - 1
     for _ in range(budget):
         if depth < 0:
-            if counters[NEXT_START] == len(starts):
-                code = EXHAUSTED
+            if counters[paths.NEXT_START] == len(starts):
+                code = paths.EXHAUSTED
                 break
-            node = next_start(starts, demands, counters)
+            node = paths.next_start(starts, demands, counters)
             if node == NONE:
                 continue
         else:
@@ -63,29 +46,29 @@ def backtrack(
             cursor[depth] = move + 1
             node = neighbours[move]
         if checks:
-            if not may_place(demands, path, depth_of, node, depth + 1):
+            if not paths.may_place(demands, path, depth_of, node, depth + 1):
                 continue
-            demands.owed[depth + 2] = still_owed(demands, node, depth + 1)
+            demands.owed[depth + 2] = paths.still_owed(demands, node, depth + 1)
         depth += 1
         placed += depth > 0
         path[depth], cursor[depth], depth_of[node] = node, first[node], depth
-        is_full = note(record, path, depth)
+        is_full = paths.note(record, path, depth)
         if depth >= least:
             if depth == last:
                 cursor[depth] = first[node + 1]
-            if is_complete(first, neighbours, demands, path, depth_of, depth):
+            if paths.is_complete(first, neighbours, demands, path, depth_of, depth):
                 if len(tally) == 0:
-                    code = FOUND
+                    code = paths.FOUND
                     break
                 tally[0] += 1
         if is_full:
-            code = LOG_FULL
+            code = paths.LOG_FULL
             break
-    counters[DEPTH], counters[PLACED] = depth, placed
+    counters[paths.DEPTH], counters[paths.PLACED] = depth, placed
     return code
 
 
-class Backtracking(PathSearch):
+class Backtracking(paths.PathSearch):
     """Tries moves in their order, or if `static` first to the squares with the fewest moves.
 
     Those are counted on the empty board, and ties keep the order.
@@ -93,7 +76,7 @@ class Backtracking(PathSearch):
 
     def __init__(self, network: Network, run: Run, static: bool = False) -> None:
         super().__init__(network, run)
-        searched = as_searched(network)
+        searched = paths.as_searched(network)
         self.first, self.neighbours = searched.first, searched.neighbours
         if static:
             with run.phase("building"):
@@ -101,8 +84,8 @@ class Backtracking(PathSearch):
                 keys = tails.astype(np.int64) * network.size + searched.degrees[heads]
                 self.neighbours = heads[np.argsort(keys, kind="stable")]
 
-    def arguments(self, once_a_cycle: bool = True) -> tuple[Ints, Ints, Ints, Demands, Stack]:
-        network, demands = self.network, demands_of(self.network, once_a_cycle)
+    def arguments(self, once_a_cycle: bool = True) -> tuple[Ints, Ints, Ints, paths.Demands, Stack]:
+        network, demands = self.network, paths.demands_of(self.network, once_a_cycle)
         cursor, depth_of = np.full((2, network.size), NONE, np.int32)
         checks = demands.selective or bool((demands.node_at[1:] != NONE).any())
         stack = Stack(self.path, cursor, depth_of, self.record, checks, np.zeros(0, np.int64))

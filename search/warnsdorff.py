@@ -11,25 +11,7 @@ from ..model.problem import Problem
 from ..model.result import Outcome
 from ..model.runtime import PAUSED, LimitReached, Run, dice, drive, roll
 from ..model.values import plural
-from .paths import (
-    DEPTH,
-    EXHAUSTED,
-    FOUND,
-    LOG_FULL,
-    NEXT_START,
-    PLACED,
-    SHORTFALL,
-    Demands,
-    PathSearch,
-    Record,
-    as_searched,
-    demands_of,
-    is_complete,
-    may_place,
-    next_start,
-    note,
-    still_owed,
-)
+from . import paths
 
 Ties = Literal["centre", "order", "random", "pohl"]
 
@@ -65,13 +47,13 @@ class PartialTour(NamedTuple):
     links: Ints
     needs: Ints  # the links that each node must keep: none if it is optional
     counters: Longs
-    record: Record
+    record: paths.Record
     dice: Longs
     starts: Ints
     rule: Rule
 
 
-def explore(walk: PartialTour, demands: Demands, budget: int) -> int:
+def explore(walk: PartialTour, demands: paths.Demands, budget: int) -> int:
     """Extend and retract `path[:depth + 1]` until it is a tour not seen before.
 
     SHORTFALL is the sum of the links that unvisited nodes lack. Only a free last square may lack
@@ -80,12 +62,12 @@ def explore(walk: PartialTour, demands: Demands, budget: int) -> int:
     counters, starts, rule, last = walk.counters, walk.starts, walk.rule, len(walk.path) - 1
     spare = 0 if demands.closed or demands.end != NONE else 1
     for _ in range(budget):
-        depth = counters[DEPTH]
+        depth = counters[paths.DEPTH]
         if depth < 0:
-            if counters[NEXT_START] == len(starts):
-                return EXHAUSTED
-            node = next_start(starts, demands, counters)
-            if node == NONE or not may_place(demands, walk.path, walk.depth_of, node, 0):
+            if counters[paths.NEXT_START] == len(starts):
+                return paths.EXHAUSTED
+            node = paths.next_start(starts, demands, counters)
+            if node == NONE or not paths.may_place(demands, walk.path, walk.depth_of, node, 0):
                 continue
         else:
             if walk.directed:
@@ -93,7 +75,7 @@ def explore(walk: PartialTour, demands: Demands, budget: int) -> int:
             else:
                 cut_off = demands.closed and walk.links[walk.path[0]] == 0
             hopeless = depth == last or (
-                rule.backtracks and (cut_off or counters[SHORTFALL] > spare)
+                rule.backtracks and (cut_off or counters[paths.SHORTFALL] > spare)
             )
             move = NONE if hopeless else best_move(walk, demands, depth)
             if move == NONE:
@@ -101,25 +83,25 @@ def explore(walk: PartialTour, demands: Demands, budget: int) -> int:
                     return DEAD_END
                 retract(walk, demands.closed)
                 continue
-            if counters[PLACED] == rule.most_placements:
+            if counters[paths.PLACED] == rule.most_placements:
                 return OUT_OF_PLACEMENTS
-            counters[PLACED] += 1
+            counters[paths.PLACED] += 1
             walk.tried[move] = True
             node = walk.neighbours[move]
         extend(walk, node, demands.closed)
         if demands.selective:
-            demands.owed[depth + 2] = still_owed(demands, node, depth + 1)
-        is_full = note(walk.record, walk.path, depth + 1)
-        if depth + 1 >= demands.least_depth and is_complete(
+            demands.owed[depth + 2] = paths.still_owed(demands, node, depth + 1)
+        is_full = paths.note(walk.record, walk.path, depth + 1)
+        if depth + 1 >= demands.least_depth and paths.is_complete(
             walk.first, walk.neighbours, demands, walk.path, walk.depth_of, depth + 1
         ):
-            return FOUND
+            return paths.FOUND
         if is_full:
-            return LOG_FULL
+            return paths.LOG_FULL
     return PAUSED
 
 
-def cuts_off_a_node(walk: PartialTour, demands: Demands, depth: int) -> bool:
+def cuts_off_a_node(walk: PartialTour, demands: paths.Demands, depth: int) -> bool:
     """Whether no move is left to a cycle's start, or to a node that the last move passed by."""
     if depth == 0:
         return False
@@ -139,7 +121,7 @@ def can_enter(walk: PartialTour, node: int, depth: int) -> bool:
     return False
 
 
-def best_move(walk: PartialTour, demands: Demands, depth: int) -> int:
+def best_move(walk: PartialTour, demands: paths.Demands, depth: int) -> int:
     """The untried move from the head to the node with the fewest links, or NONE."""
     head, owed = walk.path[depth], NONE
     if len(demands.required) and (depth > 0 or not demands.closed):
@@ -154,7 +136,7 @@ def best_move(walk: PartialTour, demands: Demands, depth: int) -> int:
             continue
         if owed != NONE and node != owed:
             continue
-        if not may_place(demands, walk.path, walk.depth_of, node, depth + 1):
+        if not paths.may_place(demands, walk.path, walk.depth_of, node, depth + 1):
             continue
         tie = tie_break(walk, node)
         if walk.links[node] < fewest or tie < best_tie:
@@ -175,20 +157,20 @@ def tie_break(walk: PartialTour, node: int) -> int:
 
 
 def extend(walk: PartialTour, node: int, closed: bool) -> None:
-    depth = walk.counters[DEPTH] + 1
-    walk.counters[DEPTH], walk.path[depth], walk.depth_of[node] = depth, node, depth
-    walk.counters[SHORTFALL] -= max(0, walk.needs[node] - walk.links[node])
+    depth = walk.counters[paths.DEPTH] + 1
+    walk.counters[paths.DEPTH], walk.path[depth], walk.depth_of[node] = depth, node, depth
+    walk.counters[paths.SHORTFALL] -= max(0, walk.needs[node] - walk.links[node])
     for move in range(walk.first[node], walk.first[node + 1]):
         walk.tried[move] = False
     change_links(walk, depth, closed, -1)
 
 
 def retract(walk: PartialTour, closed: bool) -> None:
-    depth = walk.counters[DEPTH]
+    depth = walk.counters[paths.DEPTH]
     node = walk.path[depth]
     change_links(walk, depth, closed, 1)
-    walk.counters[SHORTFALL] += max(0, walk.needs[node] - walk.links[node])
-    walk.counters[DEPTH], walk.depth_of[node] = depth - 1, NONE
+    walk.counters[paths.SHORTFALL] += max(0, walk.needs[node] - walk.links[node])
+    walk.counters[paths.DEPTH], walk.depth_of[node] = depth - 1, NONE
 
 
 def change_links(walk: PartialTour, depth: int, closed: bool, change: int) -> None:
@@ -202,10 +184,10 @@ def change_links(walk: PartialTour, depth: int, closed: bool, change: int) -> No
         fewer = min(walk.links[node], walk.links[node] + change)
         walk.links[node] += change
         if fewer < walk.needs[node] and walk.depth_of[node] == NONE:
-            walk.counters[SHORTFALL] -= change
+            walk.counters[paths.SHORTFALL] -= change
 
 
-class FewestOnwardFirst(PathSearch):
+class FewestOnwardFirst(paths.PathSearch):
     """Ties go farthest from the `centre`, by `order`, `random` or `pohl`. See `Rule` for more."""
 
     def __init__(self, network: Network, run: Run, ties: Ties = "centre", **rule: Any) -> None:
@@ -216,8 +198,11 @@ class FewestOnwardFirst(PathSearch):
             rank = -(from_centre**2).sum(axis=1)
         self.rule = Rule({"random": AT_RANDOM, "pohl": BY_POHL}.get(ties, BY_RANK), rank, **rule)
 
-    def arguments(self, once_a_cycle: bool = True) -> tuple[PartialTour, Demands]:
-        network, demands = as_searched(self.network), demands_of(self.network, once_a_cycle)
+    def arguments(self, once_a_cycle: bool = True) -> tuple[PartialTour, paths.Demands]:
+        network, demands = (
+            paths.as_searched(self.network),
+            paths.demands_of(self.network, once_a_cycle),
+        )
         inward = network.reversed
         needs = np.full(network.size, 1 if network.directed else 2, np.int32)
         needs[demands.optional] = 0
@@ -226,7 +211,7 @@ class FewestOnwardFirst(PathSearch):
         partners = np.full((network.size, 2), NONE, np.int32)
         for a, b in network.required.tolist():
             partners[a], partners[b] = (b, partners[a, 0]), (a, partners[b, 0])
-        self.counters[SHORTFALL] = np.maximum(0, needs - network.degrees).sum()
+        self.counters[paths.SHORTFALL] = np.maximum(0, needs - network.degrees).sum()
         walk = PartialTour(
             first=network.first,
             neighbours=network.neighbours,

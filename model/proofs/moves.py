@@ -14,15 +14,7 @@ from itertools import chain, combinations, islice
 import numpy as np
 
 from ..circuit import fixed_moves
-from ..network.arrays import (
-    NONE,
-    Ints,
-    Longs,
-    Network,
-    chequered_board,
-    knights_rectangle,
-    node_number,
-)
+from ..network import arrays
 from ..network.connectivity import colouring, survey
 from ..places import is_move
 from ..problem import Problem, given_steps, is_directed, lowered, may_leave_out, tour_length
@@ -37,8 +29,10 @@ LARGEST_REGION = 48
 _MOST_SETS = 4_000  # keeps the search for a small cut to a few hundredths of a second
 
 
-def path_ends(network: Network) -> list[int]:
-    return [end for end in (network.start, network.end) if end != NONE and not network.closed]
+def path_ends(network: arrays.Network) -> list[int]:
+    return [
+        end for end in (network.start, network.end) if end != arrays.NONE and not network.closed
+    ]
 
 
 def too_few(problem: Problem) -> Outcome | None:
@@ -47,7 +41,7 @@ def too_few(problem: Problem) -> Outcome | None:
     return None
 
 
-def dead_end(network: Network) -> Outcome | None:
+def dead_end(network: arrays.Network) -> Outcome | None:
     problem, ends = network.problem, path_ends(network)
     if len(stranded := np.flatnonzero(network.degrees == 0)):
         nodes = nodes_of(network, stranded[:1])
@@ -65,7 +59,7 @@ def dead_end(network: Network) -> Outcome | None:
     return impossible(reason, "dead-end", nodes)
 
 
-def fixed_moves_clash(network: Network) -> Outcome | None:
+def fixed_moves_clash(network: arrays.Network) -> Outcome | None:
     """Required moves that crowd one square, or that finish the tour too soon."""
     problem, ends = network.problem, path_ends(network)
     partners = defaultdict(list)
@@ -93,7 +87,7 @@ def fixed_moves_clash(network: Network) -> Outcome | None:
     return None
 
 
-def shortage(network: Network, needy: Ints, free_ends: int) -> Outcome | None:
+def shortage(network: arrays.Network, needy: arrays.Ints, free_ends: int) -> Outcome | None:
     """The proof, if nodes of one colour, `free_ends` of which may be ends, cannot all be served."""
     wants = np.full(network.size, 2, np.int32)
     wants[path_ends(network)] = 1
@@ -140,20 +134,20 @@ def ends_adjacent(problem: Problem) -> Outcome | None:
 
 def chequered_clash(problem: Problem) -> Outcome | None:
     """The argument on a board's own light and dark squares, with no arrays."""
-    board = chequered_board(problem)
+    board = arrays.chequered_board(problem)
     if board is None:
         return None
     odd = board.rows * board.cols // 2 - sum((row + col) % 2 for row, col in board.holes)
     return _clash(problem, (board.size - odd, odd), lambda square: sum(square) % 2)
 
 
-def colour_clash(network: Network, run: Run) -> Outcome | None:
+def colour_clash(network: arrays.Network, run: Run) -> Outcome | None:
     """The argument on any network that has two colours."""
     if (colours := colouring(network, run)) is None:
         return None
     problem, odd = network.problem, int(np.count_nonzero(colours))
     counts = network.size - odd, odd
-    return _clash(problem, counts, lambda node: int(colours[node_number(problem, node)]))
+    return _clash(problem, counts, lambda node: int(colours[arrays.node_number(problem, node)]))
 
 
 def _clash(problem: Problem, counts: tuple[int, int], colour: Colour) -> Outcome | None:
@@ -202,7 +196,7 @@ def _partial_clash(problem: Problem, counts: tuple[int, int], colour: Colour) ->
 
 
 def too_narrow(problem: Problem) -> Outcome | None:
-    board = knights_rectangle(problem)
+    board = arrays.knights_rectangle(problem)
     if not board or min(board.rows, board.cols) > 2:
         return None
     length = max(board.rows, board.cols)
@@ -217,7 +211,7 @@ def too_narrow(problem: Problem) -> Outcome | None:
 
 def four_row_cut(problem: Problem) -> Outcome | None:
     """Why a knight on four rows, or columns, must start and end on the outer two."""
-    board = knights_rectangle(problem)
+    board = arrays.knights_rectangle(problem)
     if not board or min(board.rows, board.cols) != 4:
         return None
     lines, across = ("rows", 0) if board.rows == 4 else ("columns", 1)
@@ -239,9 +233,9 @@ def four_row_cut(problem: Problem) -> Outcome | None:
     return impossible(reason, "cut", [square[:: -1 if across else 1] for square in squares])
 
 
-def survey_proof(network: Network, run: Run) -> Outcome | None:
+def survey_proof(network: arrays.Network, run: Run) -> Outcome | None:
     """What one pass over the moves shows: a separated part, unequal colours, or a cut node."""
-    problem, board = network.problem, knights_rectangle(network.problem)
+    problem, board = network.problem, arrays.knights_rectangle(network.problem)
     if board and min(board.sides) >= 5 and not lowered(problem).forbidden:
         return None  # no square cuts such a board, and its colours follow from its measurements
     reached, _, pieces = survey(network, run)
@@ -259,7 +253,7 @@ def survey_proof(network: Network, run: Run) -> Outcome | None:
     return None
 
 
-def small_cut(network: Network, region: Sequence[int]) -> Outcome | None:
+def small_cut(network: arrays.Network, region: Sequence[int]) -> Outcome | None:
     """Try the smallest sets within a few nodes. All that lies outside counts as one piece."""
     if len(region) > LARGEST_REGION:
         return None
@@ -290,7 +284,7 @@ def _count_pieces(around: dict[int, int], left: int) -> int:
     return pieces
 
 
-def _cut_proof(network: Network, numbers: Sequence[int], pieces: int) -> Outcome | None:
+def _cut_proof(network: arrays.Network, numbers: Sequence[int], pieces: int) -> Outcome | None:
     """The proof, if these nodes leave so many pieces that there is one."""
     if pieces < max(2, len(numbers)):  # any tour may fall into so few
         return None
@@ -308,12 +302,12 @@ def _cut_proof(network: Network, numbers: Sequence[int], pieces: int) -> Outcome
     return impossible(reason, "cut", nodes)
 
 
-def stranded(network: Network) -> Outcome | None:
+def stranded(network: arrays.Network) -> Outcome | None:
     """The proof, if the nodes with no move out, or those with none in, cannot all be an end."""
     return _direction_proof(network, lambda arcs: np.flatnonzero(arcs.degrees == 0)[:2])
 
 
-def sealed_part(network: Network, run: Run) -> Outcome | None:
+def sealed_part(network: arrays.Network, run: Run) -> Outcome | None:
     """The proof from the nodes that node 0 reaches, or that reach it.
 
     A closed problem gets one whenever it has more than one strong component.
@@ -321,7 +315,9 @@ def sealed_part(network: Network, run: Run) -> Outcome | None:
     return _direction_proof(network, lambda arcs: np.flatnonzero(survey(arcs, run).reached))
 
 
-def _direction_proof(network: Network, sealed: Callable[[Network], Longs]) -> Outcome | None:
+def _direction_proof(
+    network: arrays.Network, sealed: Callable[[arrays.Network], arrays.Longs]
+) -> Outcome | None:
     """`sealed` finds nodes that no move leaves: as the tour is walked, and then backwards."""
     if not network.directed:
         return None
@@ -336,7 +332,7 @@ def _direction_proof(network: Network, sealed: Callable[[Network], Longs]) -> Ou
             continue
         elif network.closed:
             why = "a closed tour needs one"
-        elif first in part or (last != NONE and last not in part):
+        elif first in part or (last != arrays.NONE and last not in part):
             why = "the given start or end needs one"
         else:
             continue

@@ -21,20 +21,7 @@ from ...model.proofs.wording import impossible, listed, nodes_of
 from ...model.result import Outcome, Status
 from ...model.runtime import PAUSED, Run, dice, drive, roll
 from ...model.values import plural
-from .two_factor import (
-    WORK,
-    TwoFactor,
-    are_mates,
-    augment,
-    end_colours,
-    fixed_links,
-    link,
-    match_bipartite,
-    match_general,
-    other_mate,
-    split_links,
-    unlink,
-)
+from . import two_factor
 
 _FIRST_PATIENCE = 6  # fruitless rounds, before asking whether the cycles can merge at all
 _MOST_EXAMINED = 4  # cycles that would not merge, searched for a cut
@@ -93,9 +80,9 @@ def join_arcs(network: Network, run: Run) -> Outcome | None:
     split, size = split_circuit(network, decide=True), network.size
     if size < 3 or not len(split.edges):
         return None
-    factor = split_links(split)
+    factor = two_factor.split_links(split)
     cycles = new_cycles(len(factor.mates), run.seed)
-    if match_bipartite(factor, run):
+    if two_factor.match_bipartite(factor, run):
         reason = f"not every square can get a move in and a move out; {_NO_WITNESS}"
         # A required move may have been given the wrong direction.
         return None if len(network.required) else replace(impossible(reason), backend="join")
@@ -107,11 +94,11 @@ def join_arcs(network: Network, run: Run) -> Outcome | None:
 
 def _joined(network: Network, colours: NDArray[np.int8] | None, run: Run) -> Outcome:
     with run.phase("building"):
-        factor = fixed_links(network, colours)
+        factor = two_factor.fixed_links(network, colours)
     if colours is None:
-        if not match_general(factor, network.problem.board, run):
+        if not two_factor.match_general(factor, network.problem.board, run):
             return Outcome(Status.UNKNOWN, reason="join found no way to give each square two moves")
-    elif violators := match_bipartite(factor, run):
+    elif violators := two_factor.match_bipartite(factor, run):
         return _no_two_factor(network, factor, violators)
 
     cycles = new_cycles(len(factor.mates), run.seed)
@@ -148,8 +135,10 @@ def _as_path(network: Network, cycle: Ints) -> Ints:
     return path if cycle[1] < network.size else path[::-1]
 
 
-def _no_two_factor(network: Network, factor: TwoFactor, violators: list[Ints]) -> Outcome:
-    wanted = end_colours(network, factor.colours[: network.size])
+def _no_two_factor(
+    network: Network, factor: two_factor.TwoFactor, violators: list[Ints]
+) -> Outcome:
+    wanted = two_factor.end_colours(network, factor.colours[: network.size])
     ends = () if network.closed else zip((network.start, network.end), wanted, strict=True)
     free = [colour for end, colour in ends if end == NONE]
     for nodes in sorted(violators, key=len):
@@ -180,16 +169,16 @@ def _cut_nearby(network: Network, cycles: Cycles) -> Outcome | None:
     return None
 
 
-def merge_all(factor: TwoFactor, cycles: Cycles, patience: int, budget: int) -> int:
+def merge_all(factor: two_factor.TwoFactor, cycles: Cycles, patience: int, budget: int) -> int:
     """Trace the cycles, merge those that touch, and perturb the rest; then again.
 
     Ends with a fresh trace: of one cycle, or after `patience` rounds that set no new record, or
     after fewer if their perturbations were dear.
     """
     counters, tree = cycles.counters, factor.tree
-    stop = tree.counters[WORK] + budget
-    while tree.counters[WORK] < stop:
-        tree.counters[WORK] += len(factor.mates)
+    stop = tree.counters[two_factor.WORK] + budget
+    while tree.counters[two_factor.WORK] < stop:
+        tree.counters[two_factor.WORK] += len(factor.mates)
         if counters[_CYCLES] == 0:
             lay_base(factor, cycles)
         trace(factor, cycles, _LISTED << min(counters[_IDLE_ROUNDS], 16))
@@ -205,11 +194,11 @@ def merge_all(factor: TwoFactor, cycles: Cycles, patience: int, budget: int) -> 
             return _STALLED
         for cycle in range(counters[_CYCLES]):
             merge_into_longest(factor, cycles, cycle)
-        before = tree.counters[WORK]
+        before = tree.counters[two_factor.WORK]
         for cycle in range(counters[_CYCLES]):
             if cycles.merged_into[cycle] == cycle != counters[_LONGEST]:
                 perturb(factor, cycles, cycle)
-        counters[_IDLE_WORK] += tree.counters[WORK] - before
+        counters[_IDLE_WORK] += tree.counters[two_factor.WORK] - before
     return PAUSED
 
 
@@ -221,7 +210,7 @@ def root_of(cycles: Cycles, cycle: int) -> int:
     return int(cycle)
 
 
-def merge_into_longest(factor: TwoFactor, cycles: Cycles, cycle: int) -> None:
+def merge_into_longest(factor: two_factor.TwoFactor, cycles: Cycles, cycle: int) -> None:
     """Merge the cycle with each that it touches, until it is part of the longest."""
     own, main = root_of(cycles, cycle), cycles.counters[_LONGEST]
     for at in range(cycles.begins[cycle], cycles.begins[cycle + 1]):
@@ -237,21 +226,21 @@ def merge_into_longest(factor: TwoFactor, cycles: Cycles, cycle: int) -> None:
                 cycles.counters[_CHANGES] += 1
 
 
-def two_opt(factor: TwoFactor, a: int, c: int) -> bool:
+def two_opt(factor: two_factor.TwoFactor, a: int, c: int) -> bool:
     """The 2-opt move: replace links a-b and c-d by a-c and b-d, if b and d can be found."""
     for a_side in range(factor.fixed[a], 2):
         for c_side in range(factor.fixed[c], 2):
             b, d = factor.mates[a, a_side], factor.mates[c, c_side]
             if are_neighbours(factor, b, d):
-                unlink(factor, a, b)
-                unlink(factor, c, d)
-                link(factor, a, c)
-                link(factor, b, d)
+                two_factor.unlink(factor, a, b)
+                two_factor.unlink(factor, c, d)
+                two_factor.link(factor, a, c)
+                two_factor.link(factor, b, d)
                 return True
     return False
 
 
-def are_neighbours(factor: TwoFactor, a: int, b: int) -> bool:
+def are_neighbours(factor: two_factor.TwoFactor, a: int, b: int) -> bool:
     low, high = min(a, b), max(a, b)  # a hub, with its many neighbours, has a high number
     found = False
     for move in range(factor.first[low], factor.first[low + 1]):
@@ -259,7 +248,7 @@ def are_neighbours(factor: TwoFactor, a: int, b: int) -> bool:
     return found
 
 
-def perturb(factor: TwoFactor, cycles: Cycles, cycle: int) -> None:
+def perturb(factor: two_factor.TwoFactor, cycles: Cycles, cycle: int) -> None:
     """Link the cycle to another by one move, chosen at random, and mend the 2-factor round it.
 
     This may split cycles as well as merge them, but it brings new exchanges within reach. It tries
@@ -281,20 +270,20 @@ def perturb(factor: TwoFactor, cycles: Cycles, cycle: int) -> None:
             reach *= 2
 
 
-def force_link(factor: TwoFactor, a: int, c: int, luck: int, reach: int) -> bool:
+def force_link(factor: two_factor.TwoFactor, a: int, c: int, luck: int, reach: int) -> bool:
     """Link a to c, each giving up a mate, and let those two find new ones; or change nothing."""
-    if factor.fixed[a] == 2 or factor.fixed[c] == 2 or are_mates(factor, a, c):
+    if factor.fixed[a] == 2 or factor.fixed[c] == 2 or two_factor.are_mates(factor, a, c):
         return False
     b = factor.mates[a, max(factor.fixed[a], luck >> 8 & 1)]
     d = factor.mates[c, max(factor.fixed[c], luck >> 9 & 1)]
-    unlink(factor, a, b)
-    unlink(factor, c, d)
-    link(factor, a, c)
-    if augment(factor, b, d, c, reach):
+    two_factor.unlink(factor, a, b)
+    two_factor.unlink(factor, c, d)
+    two_factor.link(factor, a, c)
+    if two_factor.augment(factor, b, d, c, reach):
         return True
-    unlink(factor, a, c)
-    link(factor, a, b)
-    link(factor, c, d)
+    two_factor.unlink(factor, a, c)
+    two_factor.link(factor, a, b)
+    two_factor.link(factor, c, d)
     return False
 
 
@@ -302,11 +291,11 @@ def traced_cycle(cycles: Cycles, node: int) -> int:
     return int(cycles.label[cycles.stretch[cycles.place[node]]])
 
 
-def lay_base(factor: TwoFactor, cycles: Cycles) -> None:
+def lay_base(factor: two_factor.TwoFactor, cycles: Cycles) -> None:
     """Until a node has its place, that holds ~(mate ^ mate), so that each step reads one array."""
     place, at = cycles.place, 0
     for node in range(len(place)):
-        place[node], factor.changed[node] = ~other_mate(factor, node, 0), False
+        place[node], factor.changed[node] = ~two_factor.other_mate(factor, node, 0), False
     for origin in range(len(place)):
         before, node = factor.mates[origin, 0], origin
         while place[node] < 0:
@@ -326,11 +315,11 @@ def cut_after(cycles: Cycles, place: int) -> None:
         cycles.counters[_STRETCHES] += 1
 
 
-def trace(factor: TwoFactor, cycles: Cycles, listed: int) -> None:
+def trace(factor: two_factor.TwoFactor, cycles: Cycles, listed: int) -> None:
     for node in range(len(factor.changed)):
         if factor.changed[node]:
             factor.changed[node], place = False, cycles.place[node]
-            if not are_mates(factor, node, cycles.base[(place + 1) % len(cycles.base)]):
+            if not two_factor.are_mates(factor, node, cycles.base[(place + 1) % len(cycles.base)]):
                 cut_after(cycles, place)
     for stretch in range(cycles.counters[_STRETCHES]):
         cycles.label[stretch] = NONE
@@ -347,7 +336,9 @@ def trace(factor: TwoFactor, cycles: Cycles, listed: int) -> None:
     cycles.counters[_CYCLES] = count
 
 
-def follow(factor: TwoFactor, cycles: Cycles, origin: int, cycle: int, listed: int) -> int:
+def follow(
+    factor: two_factor.TwoFactor, cycles: Cycles, origin: int, cycle: int, listed: int
+) -> int:
     """Label and list a cycle, from a node that is a stretch by itself, and return its length.
 
     After `listed` nodes it lists one of each stretch. Cycles that a change has parted touch there.
@@ -364,12 +355,12 @@ def follow(factor: TwoFactor, cycles: Cycles, origin: int, cycle: int, listed: i
         cycles.label[stretch], length = cycle, length + nodes
         if far != near:
             before = base[far - step]
-        before, node = base[far], other_mate(factor, base[far], before)
+        before, node = base[far], two_factor.other_mate(factor, base[far], before)
     cycles.begins[cycle + 1] = at
     return int(length)
 
 
-def cut_off_nodes(factor: TwoFactor, cycles: Cycles, run: Run) -> Ints:
+def cut_off_nodes(factor: two_factor.TwoFactor, cycles: Cycles, run: Run) -> Ints:
     """The nodes that no 2-factor connects to the last node. The cycles must be freshly traced.
 
     Two 2-factors of a bipartite graph differ by alternating cycles. Direct the unused moves from

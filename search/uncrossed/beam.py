@@ -19,26 +19,8 @@ from ...model.network.arrays import NONE, Ints, Longs
 from ...model.runtime import PAUSED, Run, drive
 from ..optimising import Incumbent
 from ..sweep.memory import Memory
+from . import strips
 from .relaxation import HOPELESS, UNIT, Relaxation
-from .strips import (
-    COUNT,
-    CYCLE,
-    DEAD,
-    DONE,
-    ENDS,
-    FIRST_SLOT,
-    FULL,
-    NEXT,
-    PIECE,
-    Bytes,
-    Layout,
-    RowSet,
-    Slots,
-    add,
-    has_pieces,
-    link,
-    load,
-)
 
 _BYTES_BESIDE_A_ROW = 80  # what else a step may allocate for each state
 _STEPS_BETWEEN_CLEARINGS = 8  # of the trace
@@ -51,7 +33,7 @@ class _Step(NamedTuple):
     """The states before a square, and what its choices do to them."""
 
     states: Ints
-    pairings: Bytes  # the same memory
+    pairings: strips.Bytes  # the same memory
     moves_so_far: Ints  # these two for each state
     penalties: Ints
     records: Ints
@@ -79,16 +61,21 @@ class Beam:
     """One sweep. The penalty is in moves."""
 
     def __init__(
-        self, layout: Layout, relaxation: Relaxation, run: Run, width: int, penalty: float = 0
+        self,
+        layout: strips.Layout,
+        relaxation: Relaxation,
+        run: Run,
+        width: int,
+        penalty: float = 0,
     ) -> None:
         self.layout, self.relaxation, self.run = layout, relaxation, run
         self.width, self.penalty = width, penalty
-        self._slots = Slots(layout, range(layout.size))
+        self._slots = strips.Slots(layout, range(layout.size))
         self._best_dropped = HOPELESS
 
     def sweep(self, best: Incumbent, memory: Memory) -> None:
         """Offer `best` each longer walk, and at the end a bound."""
-        if DEAD in self.relaxation.roots:  # no walk has the start
+        if strips.DEAD in self.relaxation.roots:  # no walk has the start
             best.tighten(0)
             return
         longest, stride = int(max(0, best.value)), self.layout.stride
@@ -97,18 +84,18 @@ class Beam:
         for square in range(self.layout.size):
             step = self._step(square, states, moves)
             branches = self._branches(step, longest)
-            count = int(branches.counters[COUNT])
+            count = int(branches.counters[strips.COUNT])
             if not count:
                 break
             memory.need(count * (first.nbytes + _BYTES_BESIDE_A_ROW))
-            table = RowSet.empty(count, len(first))
+            table = strips.RowSet.empty(count, len(first))
             moves, kept = np.full((2, count), NONE, np.int32)
             drive(_advance, step, branches, table, moves, kept, run=self.run, work=10 * count)
             longest, last = branches.counters[[_LONGEST, _FINISHER]].tolist()
             if last != NONE:
                 choices = [*_choices(trace, branches.parents[last]), branches.choices[last]]
                 best.offer(self.layout.tour(choices), longest, "uncrossed")
-            states, kept = table.filled(), kept[: table.counters[COUNT]]
+            states, kept = table.filled(), kept[: table.counters[strips.COUNT]]
             trace.append((branches.parents[kept], branches.choices[kept]))
             if len(trace) % _STEPS_BETWEEN_CLEARINGS == 0:
                 _clear(trace)
@@ -121,7 +108,9 @@ class Beam:
     def _step(self, square: int, states: Ints, moves: Ints) -> _Step:
         pairings, penalties = states.view(np.uint8), np.zeros(len(states), np.int32)
         if self.penalty:
-            piece_ends = np.count_nonzero(pairings[:, FIRST_SLOT : 4 * self._slots.words], axis=1)
+            piece_ends = np.count_nonzero(
+                pairings[:, strips.FIRST_SLOT : 4 * self._slots.words], axis=1
+            )
             penalties[:] = round(self.penalty * UNIT) * piece_ends
         choices, fields = self.layout.choices[square], self.relaxation.fields[square]
         return _Step(
@@ -143,10 +132,10 @@ class Beam:
         room = min(2 * self.width, len(step.states) * len(step.moves)) + len(step.moves)
         parents, choices, ranks = np.empty((3, room), np.int32)
         branches = _Branches(parents, choices, ranks, np.array([0, 0, longest, NONE]))
-        lowest_rank, code = HOPELESS, FULL
-        while code == FULL:
+        lowest_rank, code = HOPELESS, strips.FULL
+        while code == strips.FULL:
             code = drive(_branch, step, wanted, lowest_rank, branches, run=self.run, work=room)
-            if branches.counters[COUNT] > self.width:
+            if branches.counters[strips.COUNT] > self.width:
                 dropped = _keep_best(branches, self.width)
                 self._best_dropped, lowest_rank = max(self._best_dropped, dropped), dropped + 1
         return branches
@@ -154,14 +143,14 @@ class Beam:
 
 def _keep_best(branches: _Branches, width: int) -> int:
     """Drop all but `width` of the branches, and return the best rank among the dropped."""
-    ranks = branches.ranks[: branches.counters[COUNT]]
+    ranks = branches.ranks[: branches.counters[strips.COUNT]]
     best_dropped = int(np.partition(ranks, -width - 1)[-width - 1])
     keep = ranks > best_dropped
     keep[np.flatnonzero(ranks == best_dropped)[: width - np.count_nonzero(keep)]] = True
     kept = np.flatnonzero(keep)
     for column in branches.parents, branches.choices, branches.ranks:
         column[:width] = column[kept]
-    branches.counters[COUNT] = width
+    branches.counters[strips.COUNT] = width
     return best_dropped
 
 
@@ -169,21 +158,21 @@ def _branch(step: _Step, wanted: int, lowest_rank: int, branches: _Branches, bud
     """`branches[:COUNT]` are those of `states[:NEXT]` that promise and rank high enough."""
     counters, choices = branches.counters, len(step.moves)
     for _ in range(1 + budget // choices):
-        state, count = counters[NEXT], counters[COUNT]
+        state, count = counters[strips.NEXT], counters[strips.COUNT]
         if state == len(step.states):
-            return DONE
+            return strips.DONE
         if count + choices > len(branches.parents):
-            return FULL
+            return strips.FULL
         node = step.states[state, step.pairing_words + step.owner]
         for choice in range(choices):
-            if step.records[node + step.fields[choice, step.owner]] != DEAD:
+            if step.records[node + step.fields[choice, step.owner]] != strips.DEAD:
                 promise = _promise(step, state, choice)
                 rank = promise - step.penalties[state]
                 if promise >= wanted and rank >= lowest_rank:
                     branches.parents[count], branches.choices[count] = state, choice
                     branches.ranks[count] = rank
                     count += 1
-        counters[NEXT], counters[COUNT] = state + 1, count
+        counters[strips.NEXT], counters[strips.COUNT] = state + 1, count
     return PAUSED
 
 
@@ -194,7 +183,7 @@ def _child(step: _Step, node: int, choice: int, strip: int) -> int:
 
 def _promise(step: _Step, state: int, choice: int) -> int:
     """The ends that are still to come go to the strips that gain most by them."""
-    ends = step.all_ends - step.pairings[state, ENDS] - step.ends[choice]
+    ends = step.all_ends - step.pairings[state, strips.ENDS] - step.ends[choice]
     if ends < 0:
         return HOPELESS
     records = step.records
@@ -212,39 +201,39 @@ def _promise(step: _Step, state: int, choice: int) -> int:
 def _advance(
     step: _Step,
     branches: _Branches,
-    table: RowSet,
+    table: strips.RowSet,
     most_moves: Ints,
     best_branch: Ints,
     budget: int,
 ) -> int:
     """The table holds the states to which `branches[:NEXT]` lead, each by its best branch."""
     words, pairing, counters = table.words, table.pairing, table.counters
-    first, last = counters[NEXT], branches.counters[COUNT]
+    first, last = counters[strips.NEXT], branches.counters[strips.COUNT]
     stop = min(first + budget, last)
     for k in range(first, stop):
         state, choice = branches.parents[k], branches.choices[k]
-        moves, made = step.moves_so_far[state] + step.moves[choice], PIECE
-        load(table, step.states, state)
-        pairing[ENDS] += step.ends[choice]
+        moves, made = step.moves_so_far[state] + step.moves[choice], strips.PIECE
+        strips.load(table, step.states, state)
+        pairing[strips.ENDS] += step.ends[choice]
         for which in range(2):
             if step.targets[choice, which]:
-                made = link(pairing, step.here, step.targets[choice, which])
-        if made == PIECE:
+                made = strips.link(pairing, step.here, step.targets[choice, which])
+        if made == strips.PIECE:
             for strip in range(step.fields.shape[1]):
                 word = step.pairing_words + strip
                 words[word] = _child(step, words[word], choice, strip)
-            row = add(table)
+            row = strips.add(table)
             if moves > most_moves[row]:
                 most_moves[row], best_branch[row] = moves, k
         elif (
             moves > branches.counters[_LONGEST]
-            and pairing[ENDS] == step.all_ends
-            and (made == CYCLE) == step.closed
-            and not has_pieces(pairing, step.pairing_words)
+            and pairing[strips.ENDS] == step.all_ends
+            and (made == strips.CYCLE) == step.closed
+            and not strips.has_pieces(pairing, step.pairing_words)
         ):
             branches.counters[_LONGEST], branches.counters[_FINISHER] = moves, k
-    counters[NEXT] = stop
-    return DONE if stop == last else PAUSED
+    counters[strips.NEXT] = stop
+    return strips.DONE if stop == last else PAUSED
 
 
 def _choices(trace: _Trace, state: int) -> list[int]:
