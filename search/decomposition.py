@@ -30,6 +30,7 @@ from ..model.circuit import circuit_of, cycles_in, split_circuit
 from ..model.network.arrays import NONE, Ints, Longs, Network, Pair
 from ..model.result import Outcome, Status
 from ..model.runtime import PAUSED, Run, drive, watched
+from ..model.runtime.bits import count_bits
 from ..model.values import plural
 
 FIELD = 3  # bits
@@ -326,7 +327,7 @@ def _unite(
     ones, total = join.one_layout | join.other_layout, a_pattern + b_pattern
     cursor, mate = scratch.cursor, scratch.mate
     cursor[WORK] += _LOOK_UP
-    ends = _count(total & ones)
+    ends = count_bits(total & ones)
     if ends > MOST_ENDS or cursor[FILLED] - join.first == LARGEST_TABLE:
         return TOO_LARGE
     if ends and _pairings_held(states, join, scratch, total) == 1 << ends // 2 - 1:
@@ -344,14 +345,6 @@ def _unite(
     states.pattern[new], states.pairing[new] = total, _pairing(scratch, total & ones)
     _keep_if_independent(states, join, scratch, completions(states.pairing[new], ends))
     return JOINED
-
-
-def _count(layout: int) -> int:
-    count = 0
-    while layout:
-        layout &= layout - 1
-        count += 1
-    return count
 
 
 def _pairings_held(states: States, join: Join, scratch: Scratch, pattern: int) -> int:

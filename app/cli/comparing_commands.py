@@ -11,21 +11,8 @@ from click.core import ParameterSource
 
 from ...model.problem import aim
 from ...model.values import quoted
+from ..comparing import comparison
 from ..comparing.cases import Given, kept_problem, named_problems, problem_name, problems_in
-from ..comparing.comparison import (
-    BACKENDS,
-    FORMATS,
-    MOST_LISTED,
-    OWN_SUFFIX,
-    PLOT_KINDS,
-    TIME_LIMIT,
-    Comparison,
-    Contradiction,
-    check_plot,
-    compare,
-    format_for,
-    written,
-)
 from ..comparing.marking import mark
 from ..comparing.rows import holds_rows, read_rows
 from ..comparing.tables import Table
@@ -38,15 +25,15 @@ from .terminal import Exit, destination, progress_line, remark
 
 _NO_PROBLEMS = re.compile(r"(?i)\..*|readme.*|.*\.(md|html|jsonl|png|svg|pdf|tex|tour)")
 _time_limit_option = option(
-    "--time-limit SECONDS", "The limit for each run; inf for none.", TIME_LIMIT
+    "--time-limit SECONDS", "The limit for each run; inf for none.", comparison.TIME_LIMIT
 )
 
 
 @verb("compare BOARD...", "--backends --start --closed --seeds --time-limit --output", aims=True)
 @option(
     "--backends --backend A,B...",
-    f"The back ends to run; by default {', '.join(BACKENDS)}. `solve --help` lists them all. "
-    "Give one its own parameters as in cpsat[KEY=VALUE,KEY=VALUE].",
+    f"The back ends to run; by default {', '.join(comparison.BACKENDS)}. "
+    "`solve --help` lists them all. Give one its own parameters as in cpsat[KEY=VALUE,KEY=VALUE].",
 )
 @shared.program_option
 @shared.program_input_option
@@ -65,10 +52,10 @@ _time_limit_option = option(
 @shared.scheduler_option
 @option("--save FILE", "Add each run to this .jsonl file, and skip the runs that it has.")
 @option("--keep DIR", "Keep the problems, tours and results in this folder.")
-@shared.output_options("a file: .html, .csv, .json, .jsonl, .tex or .txt", list(FORMATS))
+@shared.output_options("a file: .html, .csv, .json, .jsonl, .tex or .txt", list(comparison.FORMATS))
 @option(
     "--plot KIND=FILE...",
-    f"Draw a plot as .png, .svg or .pdf. KIND is one of {', '.join(PLOT_KINDS)}.",
+    f"Draw a plot as .png, .svg or .pdf. KIND is one of {', '.join(comparison.PLOT_KINDS)}.",
     name="plots",
 )
 def compare_command(
@@ -110,7 +97,7 @@ def compare_command(
             is_given = context.get_parameter_source(str(each.name)) is ParameterSource.COMMANDLINE
             if is_given and each.name not in ("boards", "format", "outputs", "plots"):
                 raise ValueError(f"saved rows are shown with no run: leave out {each.opts[0]}")
-        return _show(Comparison(read_rows(*boards)), formats, pictures)
+        return _show(comparison.Comparison(read_rows(*boards)), formats, pictures)
     problems = _read_boards(boards, options, varied_starts)
     if "anytime" in pictures.values() and not any(aim(each.problem) for each in problems):
         raise ValueError("anytime plots values, so it needs --minimize or --longest")
@@ -119,9 +106,9 @@ def compare_command(
     cluster = nullcontext() if scheduler is None else open_executor(scheduler=scheduler)
     try:
         with cluster as executor, progress_line() as progress:
-            comparison = compare(
+            runs = comparison.compare(
                 problems,
-                compared if backends or program_words else BACKENDS,
+                compared if backends or program_words else comparison.BACKENDS,
                 seeds=range(seed, seed + seeds),
                 executor=executor,
                 parameters=parse_parameters(parameters),
@@ -129,9 +116,9 @@ def compare_command(
                 progress=progress,
                 **settings,
             )
-    except Contradiction as error:
-        comparison = error.comparison
-    return _show(comparison, formats, pictures)
+    except comparison.Contradiction as error:
+        runs = error.comparison
+    return _show(runs, formats, pictures)
 
 
 @verb("mark BOARD...", "--submissions --build --run --input --all-starts --time-limit --output")
@@ -162,18 +149,18 @@ def mark_command(boards: tuple[str, ...], options: ProblemOptions, **settings: A
     click.echo(Table({name: str(cell) for name, cell in each.items()} for each in grades))
 
 
-def _show(comparison: Comparison, formats: dict[str, str], pictures: dict[str, Any]) -> Exit:
+def _show(runs: comparison.Comparison, formats: dict[str, str], pictures: dict[str, Any]) -> Exit:
     for path, format in formats.items():
         with suppress(BrokenPipeError), destination(path) as stream:
-            stream.write(written(comparison.rows, format))
+            stream.write(comparison.written(runs.rows, format))
     if "-" not in formats:
-        remark(str(comparison))
-    elif formats["-"] == "text" and len(comparison) > MOST_LISTED:
-        remark(f"--format table lists all {len(comparison):,} runs")
-    if clashes := comparison.contradictions():
-        remark(f"knightstour: {Contradiction(comparison)}")
+        remark(str(runs))
+    elif formats["-"] == "text" and len(runs) > comparison.MOST_LISTED:
+        remark(f"--format table lists all {len(runs):,} runs")
+    if clashes := runs.contradictions():
+        remark(f"knightstour: {comparison.Contradiction(runs)}")
     for path, kind in pictures.items():
-        comparison.plot(kind, path)
+        runs.plot(kind, path)
     return Exit.BUG if clashes else Exit.DONE
 
 
@@ -212,9 +199,11 @@ def _formats(outputs: tuple[str, ...], chosen: str | None) -> dict[str, str]:
     Of several files, the chosen format is for those whose suffix names none, or else is printed.
     """
     files = [path for path in outputs if path != "-"]
-    formats = {path: format_for(path, chosen) for path in files}
-    if len(outputs) > 1 or chosen not in OWN_SUFFIX:
-        formats |= {path: own for path in files if (own := suffix_of(path)) in OWN_SUFFIX}
+    formats = {path: comparison.format_for(path, chosen) for path in files}
+    if len(outputs) > 1 or chosen not in comparison.OWN_SUFFIX:
+        formats |= {
+            path: own for path in files if (own := suffix_of(path)) in comparison.OWN_SUFFIX
+        }
     if "-" in outputs or not outputs or (chosen and chosen not in formats.values()):
         formats["-"] = chosen or "text"
     return formats
@@ -224,7 +213,7 @@ def _picture(text: str, varied_starts: bool) -> tuple[str, Any]:
     kind, _, path = text.partition("=")
     if not path:
         raise ValueError(f"--plot takes KIND=FILE, as time=time.png, not {quoted(text)}")
-    check_plot(kind, path)
+    comparison.check_plot(kind, path)
     if kind.endswith("-map") and not varied_starts:
         raise ValueError(f"{kind} colours the start squares, so it needs --all-starts")
     return path, kind

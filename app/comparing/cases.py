@@ -12,18 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
-from ...model.board import (
-    KNIGHT,
-    Board,
-    altered,
-    board_of,
-    is_plane,
-    leg_pairs,
-    parse_sides,
-    piece_name,
-    size_name,
-    square_mask,
-)
+from ...model import board as boards
+from ...model.board import KNIGHT, Board
 from ...model.demands import DEMANDS, About
 from ...model.kinds import Flag, OneSquare
 from ...model.problem import (
@@ -160,7 +150,7 @@ def list_cases(
             draw = seed if instances is None else draw
             if count and (board := given.board):
                 holes = _draw_holes(given, board, count, draw)
-                problem = plain.replace(board=altered(board, more_holes=holes))
+                problem = plain.replace(board=boards.altered(board, more_holes=holes))
                 digest = fingerprint(problem)
             drawn = _draw_start(problem, draw) if random_starts else given.start
             for start in _starts(problem) if all_starts else [drawn]:
@@ -214,7 +204,7 @@ def problems_in(word: str) -> list[Problem] | None:
     if word == "suite":
         return _suite()
     span = _RANGE.fullmatch(word)
-    first, last = (parse_sides(span[end] if span else word) for end in (1, 2))
+    first, last = (boards.parse_sides(span[end] if span else word) for end in (1, 2))
     if not first or not last:
         return None
     gains = [end - begin for begin, end in zip(first, last, strict=False)]
@@ -228,7 +218,9 @@ def problems_in(word: str) -> list[Problem] | None:
     if len(growth) > MOST_SIZES:
         raise ValueError(f"a range holds up to {MOST_SIZES:,} sizes, not {len(growth):,}")
     ends = list(zip(first, last, strict=True))
-    return [Problem(board_of([min(begin + by, end) for begin, end in ends])) for by in growth]
+    return [
+        Problem(boards.board_of([min(begin + by, end) for begin, end in ends])) for by in growth
+    ]
 
 
 def _suite() -> list[Problem]:
@@ -259,11 +251,11 @@ def problem_name(problem: Problem, place: str | None = None) -> str:
     """A short name, in which `place` may stand for the board. The start is left out."""
     board = problem.board
     graph = "directed graph" if is_directed(problem) else "graph"
-    words = [place or (size_name(board) if board else f"{graph} of {problem.size:,}")]
+    words = [place or (boards.size_name(board) if board else f"{graph} of {problem.size:,}")]
     if board and board.wrap:
         words.append(board.wrap)
     if board and board.leaper != KNIGHT:
-        words.append(piece_name(leg_pairs(board), "-"))
+        words.append(boards.piece_name(boards.leg_pairs(board), "-"))
     titles = demand_titles(problem)
     for kind in (Flag, OneSquare):
         words += [titles.pop(name) for name in list(titles) if isinstance(DEMANDS[name].kind, kind)]
@@ -277,7 +269,7 @@ def fingerprint(problem: Problem) -> str:
     place: tuple[object, ...]
     if board := problem.board:
         place = board.rows, board.cols, board.leaper, sorted(board.holes)
-        if not is_plane(board):
+        if not boards.is_plane(board):
             place += board.sides, board.wrap
     else:
         place = list(problem.graph), list(problem.graph.edges(data="weight", default=1))
@@ -350,7 +342,7 @@ def _amounts(wanted: object, squares: int, leaves_even: bool = False) -> list[in
 
 def _draw_holes(problem: Problem, board: Board, count: int, seed: int) -> tuple[Square, ...]:
     """Holes that leave the colours as equal as can be: else a colour count settles most boards."""
-    mask = square_mask(board)
+    mask = boards.square_mask(board)
     dark = sum(np.indices(board.sides, sparse=True)) % 2 == 1
     lead = 2 * np.count_nonzero(mask & dark) - board.size
     for square in demanded_nodes(problem):

@@ -6,18 +6,12 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model import problem as problems
 from ...model.checker.batch import LARGEST_TABLE, BatchChecker
 from ...model.demands import DEMANDS, About
 from ...model.network.arrays import Ints, build_network
 from ...model.primitives import BASIC, ENDS_AND_MOVES
-from ...model.problem import (
-    Problem,
-    ProblemLike,
-    as_problem,
-    demands,
-    may_leave_out,
-    refuse_unhonoured,
-)
+from ...model.problem import Problem, ProblemLike
 from ...model.proofs.ladder import Ladder
 from ...model.result import Status
 from ...model.runtime import Progress, Run
@@ -117,18 +111,18 @@ def _listing(
         from ..modelling import ModelListing  # loads ortools
 
         return ModelListing(problem, backend, run, distinct=distinct)
-    return Listing(as_problem(problem), backend, run, distinct)
+    return Listing(problems.as_problem(problem), backend, run, distinct)
 
 
 def admit_every_tour(problem: Problem, largest: int) -> None:
     """Refuse a problem that cannot be listed, counted or sampled."""
-    if aims := [name for name in demands(problem) if DEMANDS[name].about is About.AIM]:
+    if aims := [name for name in problems.demands(problem) if DEMANDS[name].about is About.AIM]:
         advice = f"drop {' and '.join(aims)} to list, count or sample"
         if problem.longest and not (problem.optional or problem.length):
             advice += ", and for walks of any length give optional=True (--optional all) instead"
         raise ValueError(f"only solve takes an objective: {advice}")
     honoured = magic.HONOURS if problem.magic else listing.HONOURS
-    refuse_unhonoured(honoured, problem, "list, count and sample")
+    problems.refuse_unhonoured(honoured, problem, "list, count and sample")
     if problem.magic:
         largest = min(largest, magic.LARGEST)
     if extent(problem) > largest:
@@ -193,7 +187,7 @@ class Listing:
             if first.tour:
                 guide = np.array([self.checker.numbers[node] for node in first.tour])
         has_clues = self.network.clues and self.network.suits(BASIC)
-        if may_leave_out(problem) or has_clues or self.network.may_begin_anywhere:
+        if problems.may_leave_out(problem) or has_clues or self.network.may_begin_anywhere:
             yield from walk_batches(self.network, self.run)
         else:
             yield from path_batches(self.network, self.run, guide)

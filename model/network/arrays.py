@@ -11,32 +11,13 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ..board import (
-    KNIGHT,
-    Board,
-    hole_cells,
-    is_plane,
-    leaps,
-    leg_pairs,
-    square_mask,
-    strides,
-    targets,
-    wrapped,
-)
+from .. import board as boards
+from .. import problem as problems
+from ..board import KNIGHT, Board
 from ..graph import Graph
 from ..places import Move
 from ..primitives import Honours
-from ..problem import (
-    Problem,
-    honours,
-    is_directed,
-    is_free_cycle,
-    lowered,
-    may_leave_out,
-    restated,
-    shared_graph,
-    tour_length,
-)
+from ..problem import Problem
 from ..runtime import Run
 from ..squares import Node
 from ..tour import Squares, Tour, Trail
@@ -79,11 +60,11 @@ class Network:
 
     @cached_property
     def free_cycle(self) -> bool:
-        return is_free_cycle(self.problem) and not self.numbered
+        return problems.is_free_cycle(self.problem) and not self.numbered
 
     @cached_property
     def directed(self) -> bool:
-        return is_directed(self.problem)
+        return problems.is_directed(self.problem)
 
     @property
     def either_way(self) -> bool:
@@ -92,7 +73,7 @@ class Network:
 
     @cached_property
     def length(self) -> int | None:
-        return tour_length(self.problem)
+        return problems.tour_length(self.problem)
 
     @property
     def may_begin_anywhere(self) -> bool:
@@ -102,19 +83,19 @@ class Network:
     @cached_property
     def precedences(self) -> Ints:
         """`(k, 2)`: both nodes are visited, the first before the second."""
-        return numbered_pairs(self.problem, lowered(self.problem).precedences)
+        return numbered_pairs(self.problem, problems.lowered(self.problem).precedences)
 
     @cached_property
     def in_order(self) -> Ints:
         """As `Primitives.in_order`."""
-        return _numbers(self.problem, lowered(self.problem).in_order())
+        return _numbers(self.problem, problems.lowered(self.problem).in_order())
 
     @cached_property
     def optional(self) -> NDArray[np.bool_]:
         """For each node, whether a tour may leave it out."""
         problem, optional = self.problem, np.zeros(self.size, np.bool_)
-        if may_leave_out(problem):
-            listed = lowered(problem).optional
+        if problems.may_leave_out(problem):
+            listed = problems.lowered(problem).optional
             optional[slice(None) if listed is True else _numbers(problem, listed)] = True
         named = [self.start, self.end, *self.clues.values(), *self.in_order, *self.required.ravel()]
         optional[[node for node in named if node != NONE]] = False
@@ -128,7 +109,7 @@ class Network:
     @cached_property
     def _two_way(self) -> "Network":
         place = self.problem.board or self.problem.graph.to_undirected()
-        problem = restated(self.problem, place, barred=(), precedences=(), visited=())
+        problem = problems.restated(self.problem, place, barred=(), precedences=(), visited=())
         return build_network(problem, Run(), from_geometry=True)
 
     @property
@@ -146,7 +127,7 @@ class Network:
         return self.size
 
     def suits(self, honoured: Honours) -> bool:
-        return honours(honoured, self.problem)
+        return problems.honours(honoured, self.problem)
 
     @cached_property
     def degrees(self) -> Ints:
@@ -186,13 +167,13 @@ class Network:
 
 def build_network(problem: Problem, run: Run, *, from_geometry: bool = False) -> Network:
     """The problem's arrays, from its networkx graph unless the board is large or told otherwise."""
-    board, whole = problem.board, lowered(problem)
+    board, whole = problem.board, problems.lowered(problem)
     with run.phase("building"):
         if board and (from_geometry or board.size > LARGEST_FROM_GRAPH):
             first, neighbours = board_moves(board, run)
         else:
             run.load("networkx")
-            first, neighbours = _graph_arrays(shared_graph(problem), board)
+            first, neighbours = _graph_arrays(problems.shared_graph(problem), board)
         if barred := whole.barred_arcs():
             first, neighbours = _without(first, neighbours, numbered_pairs(problem, barred))
         return Network(
@@ -209,8 +190,8 @@ def build_network(problem: Problem, run: Run, *, from_geometry: bool = False) ->
 def node_number(problem: Problem, node: Node) -> int:
     if problem.board is None:
         return _graph_numbers(problem.graph)[node]
-    cell = int(node @ strides(problem.board))
-    return cell - int(hole_cells(problem.board).searchsorted(cell))
+    cell = int(node @ boards.strides(problem.board))
+    return cell - int(boards.hole_cells(problem.board).searchsorted(cell))
 
 
 def numbered_tour(problem: Problem, numbers: NDArray[np.integer]) -> Tour:
@@ -227,7 +208,7 @@ def node_path(problem: Problem, path: Ints | Trail) -> Ints:
     if not isinstance(path, Trail):
         return path
     assert problem.board
-    jumps = (path.offsets @ strides(problem.board)).astype(np.int32)
+    jumps = (path.offsets @ boards.strides(problem.board)).astype(np.int32)
     nodes = np.append(np.int32(node_number(problem, path.origin)), jumps.take(path.moves))
     return np.cumsum(nodes, out=nodes)
 
@@ -248,10 +229,10 @@ def _graph_numbers(graph: Graph) -> dict[Node, int]:
 @lru_cache(maxsize=2)
 def _graph_arrays(graph: Graph, board: Board | None) -> tuple[Ints, Ints]:
     number = _graph_numbers(graph)
-    if board and not is_plane(board):
-        moves = [sorted(graph[square], key=targets(board, square).index) for square in graph]
+    if board and not boards.is_plane(board):
+        moves = [sorted(graph[square], key=boards.targets(board, square).index) for square in graph]
     elif board:
-        rank = {leap: rank for rank, leap in enumerate(leaps(board))}
+        rank = {leap: rank for rank, leap in enumerate(boards.leaps(board))}
         moves = [
             sorted(graph[r, c], key=lambda to: rank[to[0] - r, to[1] - c]) for r, c in graph.nodes
         ]
@@ -284,7 +265,7 @@ def pins(network: Network) -> dict[int, int]:
 def flat_board(problem: Problem) -> Board | None:
     """The problem's board, if it is flat and its piece has one leap."""
     board = problem.board
-    return board if board and is_plane(board) and len(leg_pairs(board)) == 1 else None
+    return board if board and boards.is_plane(board) and len(boards.leg_pairs(board)) == 1 else None
 
 
 def knights_rectangle(problem: Problem) -> Board | None:
@@ -301,15 +282,15 @@ def chequered_board(problem: Problem) -> Board | None:
 
 def numbered_squares(board: Board, numbers: NDArray[np.integer]) -> Squares:
     squares = np.empty((len(numbers), len(board.sides)), np.int32)
-    cells = np.flatnonzero(square_mask(board)).take(numbers) if board.holes else numbers
-    for axis, stride in enumerate(strides(board).tolist()):
+    cells = np.flatnonzero(boards.square_mask(board)).take(numbers) if board.holes else numbers
+    for axis, stride in enumerate(boards.strides(board).tolist()):
         squares[:, axis], cells = np.divmod(cells, stride)
     return squares
 
 
 def board_moves(board: Board, run: Run) -> tuple[Ints, Ints]:
     """A network's `first` and `neighbours`, straight from the coordinates."""
-    offsets = np.array(leaps(board), np.int64).reshape(-1, len(board.sides))
+    offsets = np.array(boards.leaps(board), np.int64).reshape(-1, len(board.sides))
     count = len(offsets)
     if board.size * count >= 2**31:
         raise ValueError(f"a board takes up to {2**31:,} moves, not {board.size * count:,}")
@@ -344,12 +325,14 @@ def _with_margins(board: Board, offsets: Longs) -> tuple[Ints, Longs, Longs]:
         offsets = (offsets + board.sides) % (2 * np.array(board.sides)) - board.sides
     after = np.abs(offsets).max(axis=0, initial=0)
     before = after if board.wrap else np.zeros_like(after)
-    mask = np.pad(square_mask(board), np.stack([before, after], axis=1))
+    mask = np.pad(boards.square_mask(board), np.stack([before, after], axis=1))
     numbers = np.full(mask.shape, NONE, np.int32)
     numbers[mask] = np.arange(board.size, dtype=np.int32)
     if board.wrap:
         top, left = before.tolist()
-        rows, cols = wrapped(board, *np.ogrid[-top : board.rows + top, -left : board.cols + left])
+        rows, cols = boards.wrapped(
+            board, *np.ogrid[-top : board.rows + top, -left : board.cols + left]
+        )
         numbers = numbers[rows + top, cols + left]
     return numbers.ravel(), np.flatnonzero(mask), offsets @ mask.strides
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ...model.network.arrays import NONE, Ints, Longs
 from ...model.runtime import DONE, PAUSED, Run, drive
+from ...model.runtime.bits import count_bits
 from .band import Layers
 
 FAR = 1 << 28  # the cost of no way, as is anything over half of it
@@ -156,9 +157,9 @@ def _branch(layers: Layers, diagram: Diagram, front: _Front, layer: int) -> int:
     states = diagram.first[layer + 1] - base
     for k in range(states):
         key = front.keys[k]
-        at_tail = _ones(key & layers.adjacent[layer, 0])
-        at_head = _ones(key & layers.adjacent[layer, 1])
-        pairs = _ones(key & layers.partners[layer])
+        at_tail = count_bits(key & layers.adjacent[layer, 0])
+        at_head = count_bits(key & layers.adjacent[layer, 1])
+        pairs = count_bits(key & layers.partners[layer])
         arc_cost = layers.linear_cost[layer] + layers.pairwise_cost * pairs
         diagram.arc_cost[base + k] = arc_cost
         for taken in range(2):
@@ -230,11 +231,3 @@ def cut_off(children: Children, count: int, room: int) -> tuple[int, int]:
         room -= tally[rise]
         rise += 1
     return lowest + rise, room
-
-
-def _ones(bits: int) -> int:
-    ones = 0
-    while bits:
-        bits &= bits - 1
-        ones += 1
-    return ones

@@ -14,8 +14,7 @@ from typing import Any
 import numpy as np
 
 from ....model.board import LONGEST_SIDE, size_name, square_mask
-from ....model.checker import Notation
-from ....model.checker.verdict import Fault
+from ....model.checker import Fault, Notation
 from ....model.squares import Square, file_letters, pair_name
 from ....model.tour import Tour
 from .readings import Numbered, Numbers, Reading, Setting, flawed

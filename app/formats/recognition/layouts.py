@@ -15,9 +15,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....model.board import MOST_SIDES, Box, board_of, hole_cells, strides
-from ....model.checker import Notation
+from ....model.checker import Fault, Notation
 from ....model.checker.tour_check import chess_notation
-from ....model.checker.verdict import Fault
 from ....model.network.arrays import node_number
 from ....model.problem import Problem
 from ....model.squares import Node, Square, file_number, pair_name

@@ -13,11 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....model.board import KNIGHT, LONGEST_SIDE, Board, board_of, full_name, leaps
-from ....model.checker import Notation, Verdict, check_tour, verify
+from ....model.checker import Fault, Notation, Verdict, check_tour, verify
 from ....model.checker.geometry import are_moves, cell_numbers
 from ....model.checker.partial import Steps
 from ....model.checker.tour_check import check_tours
-from ....model.checker.verdict import Fault
 from ....model.problem import Problem, given_steps, may_leave_out
 from ....model.squares import Square
 from ....model.tour import Tour, trail_of

@@ -1,9 +1,17 @@
-"""Random numbers for kernels, the same whether they are interpreted or compiled."""
+"""Bit counts and random numbers that are the same in an interpreted and a compiled kernel."""
 
 import random
 
 import numpy as np
 from numpy.typing import NDArray
+
+
+def count_bits(bits: int) -> int:
+    ones = 0
+    while bits:
+        bits &= bits - 1
+        ones += 1
+    return ones
 
 
 def dice(seed: int) -> NDArray[np.int64]:
