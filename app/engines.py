@@ -204,7 +204,7 @@ def always(problem: Problem, run: Run) -> bool:
 
 
 def is_strictly_open(problem: Problem, run: Run) -> bool:
-    """A strictly open tour, with no other demands than ends, moves and clues"""
+    """The tour is strictly open, and has no other demands than ends, moves and clues"""
     return problem.strictly_open and honours(ENDS_AND_MOVES | CLUES | {"strictly_open"}, problem)
 
 
@@ -214,7 +214,7 @@ def is_large(problem: Problem, run: Run) -> bool:
 
 
 def is_worth_fitting(problem: Problem, run: Run) -> bool:
-    """It takes the problem; for clues alone, above 64 squares"""
+    """It takes the problem. With only clues to fit, the board must have over 64 squares"""
     # Up to there the complete engines meet clues at once, and can also refute them.
     return takes("fit", problem) and (problem.size > 64 or not has_plain_moves(problem, run))
 
@@ -251,7 +251,7 @@ def can_use_cpsat(problem: Problem, run: Run) -> bool:
 
 
 def has_basic_demands(problem: Problem, run: Run) -> bool:
-    """It honours the demands, at any size"""
+    """It honours the demands, even if the board is past its limit"""
     return honours(BASIC, problem)
 
 
@@ -261,7 +261,7 @@ def is_worth_annealing(problem: Problem, run: Run) -> bool:
 
 
 def is_provable(problem: Problem, run: Run) -> bool:
-    """It takes the problem, above 64 squares; after `rim` and with no time limit, up to 150"""
+    """It takes the problem, with over 64 squares; at most 150 if `rim` ran with no time limit"""
     is_too_long = problem.size > 150 and takes("rim", problem) and math.isinf(run.deadline)
     # CP-SAT settles 64 squares sooner than the kernels would load.
     return takes("pairs", problem) and problem.size > 64 and not is_too_long
