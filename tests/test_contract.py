@@ -35,6 +35,11 @@ from knightstour.model.runtime.run import Run
 INCOMPLETE = ("greedy", "join", "fit", "proof")
 UNPROVING = ("annealing", "costs")
 SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 8))]
+# Every demand by itself is quick. Of the pairs, two in three wait for CI.
+QUICK_OR_THOROUGH = [
+    pytest.param(terms, marks=pytest.mark.thorough if len(terms) == 2 and number % 3 else ())
+    for number, terms in enumerate(COMBINATIONS)
+]
 
 
 def unless_refused(verb, *arguments, **options):
@@ -119,7 +124,7 @@ def check_files(problem, truth, folder):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("combination", COMBINATIONS, ids="+".join)
+@pytest.mark.parametrize("combination", QUICK_OR_THOROUGH, ids="+".join)
 def test_every_verb_is_right_or_refuses(combination, seed, tmp_path):
     for problem in drawn(combination, seed):
         print(problem)

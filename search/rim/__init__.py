@@ -19,5 +19,5 @@ _SHORTEST_SIDE = 12  # the corners of the band must not touch
 def needs(problem: Problem) -> str | None:
     board = knights_rectangle(problem)
     if board is None or min(board.sides) < _SHORTEST_SIDE:
-        return f"takes only the knight on a board without holes, with sides of {_SHORTEST_SIDE} or more"
+        return f"takes only the knight on a full board with sides of {_SHORTEST_SIDE} or more"
     return None if problem.minimize else "is only for minimize"

@@ -45,6 +45,7 @@ def searched(problem, **options):
         ((16, 13), {"closed": True, "start": (7, 6), "end": (8, 8)}),
     ],
 )
+@pytest.mark.thorough
 def test_keeps_the_demands_and_values_its_tours_rightly(objective, sides, demands, monkeypatch):
     monkeypatch.setattr(engine, "_ROUNDS", 1)
     monkeypatch.setattr(engine, "woven_fields", lambda square: list(woven_fields(square))[::9])

@@ -123,6 +123,7 @@ def test_a_periodic_grid_with_odd_sides_is_joined(side):
     assert (result.status, result.backend) == ("found", "join")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("more", [{"wrap": "klein"}, {"leaper": "gnu"}], ids=str)
 def test_a_large_board_borrows_the_flat_knights_tour_only_if_there_is_one(more):
     even, odd = (kt.solve(kt.Problem(kt.Board(n, **more), closed=True)) for n in (100, 101))

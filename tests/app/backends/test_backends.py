@@ -43,6 +43,7 @@ def feasible_starts(board, backend):
     return {start for start, status in statuses.items() if status == "found"}
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("backend", "boards"),
     [

@@ -64,6 +64,7 @@ def check_classes(problem, truth):
     assert kt.count(problem, distinct=True) == len(expected)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in (1, 2, 3))])
 def test_classes_agree_with_brute_force_for_pairs_of_demands(seed):
     for problem in (
