@@ -34,6 +34,7 @@ _FIRST: Parameters = {"stop_after_first_solution": True}
 # With one of these the user is content with less than a proof, so one search must be the last.
 _CONTENT = {"absolute_gap_limit", "relative_gap_limit", *_FIRST}
 _WHOLE_LP_SOON, _LED_DIVE_SOON = 1_000, 4_000  # nodes, up to which these take a few seconds
+_LED_EFFORT = 0.6  # where a move costs the same both ways the LP is mostly tight, so it leads first
 
 # A search from outside. It is given the best tour so far, if there is one, and an effort to spend,
 # in deterministic seconds. It yields a path for each walk, which counts once CP-SAT confirms it.
@@ -193,44 +194,52 @@ class Portfolio:
         if self.network.problem.uncrossed:
             return self._finders()
         spaced, run, effort = lambda: self._spaced, self.run, 4 * self.unit
-        circuit, steps = self.formulation.circuit, self.formulation.steps
         whole = Strategy(spaced, [self.proving])
         if _CONTENT.intersection(run.parameters):
             return [whole]
         if self.formulation.others and not self._outline.aims_at_steps and self.network.size <= 100:
-            # Where a move costs the same both ways, the LP is mostly tight: so it leads at first.
-            led = Strategy(self._with_degrees, [{**LP_LED, **WHOLE_LP}], effort=0.6)
-            return [led, whole] if "edges" in vars(circuit) else [whole]
+            led = Strategy(self._with_degrees, [{**LP_LED, **WHOLE_LP}], _LED_EFFORT)
+            return [led, whole] if "edges" in vars(self.formulation.circuit) else [whole]
         windows = Windows(self.formulation, run, self._outline.aims_at_steps)
         turns = Strategy(spaced, [{}], 2 * effort, 1.5, share=4, search=windows.improve)
-        if self._outline.aims_at_steps and (run.workers or 1) > 1:
+        if not self._outline.aims_at_steps:
+            return self._for_costs(windows, replace(turns, growth=2, share=2))
+        if (run.workers or 1) > 1:
             return [turns, replace(whole, effort=1 + effort, growth=3)]
-        if self._outline.aims_at_steps:
-            dives, *others = self._finders()
-            others = [replace(each, wait=each.effort, share=min(1, each.share)) for each in others]
-            return [turns, replace(dives, model=spaced, effort=effort, growth=1.5), *others]
-        proving = {**self.proving, **WHOLE_LP}
+        dives, *others = self._finders()
+        others = [replace(each, wait=each.effort, share=min(1, each.share)) for each in others]
+        return [turns, replace(dives, model=spaced, effort=effort, growth=1.5), *others]
+
+    def _for_costs(self, windows: Windows, turns: Strategy) -> list[Strategy]:
+        """The LP leads close to the best tour. Where it is slow, a dive and windows go first."""
+        circuit, steps, size = self.formulation.circuit, self.formulation.steps, self.network.size
+        proving, has_edges = {**self.proving, **WHOLE_LP}, "edges" in vars(circuit)
         settings = [{**proving, **UNCUT}, proving] if steps else [proving]
-        turns = replace(turns, growth=2, share=2)
-        strategies = [Strategy(lambda: self.formulation, settings, 0.3 + effort, growth=3)]
-        if "edges" not in vars(circuit):
+        whole = Strategy(lambda: self.formulation, settings, 0.3 + 4 * self.unit, growth=3)
+        branchings = [{}, LP_LED] if steps and not has_edges else [{}]
+        dive = replace(turns, growth=4, share=0.01, search=partial(self._led_dives, branchings))
+        merging = replace(turns, growth=4, share=0.05, search=windows.merge)
+        searches = [whole] if steps or has_edges else [merging, whole]
+        if not has_edges:
             with self.formulation.defining():  # or the LP would need a cut for each cycle of two
-                for (a, b), arc in watched(circuit.arcs.items(), run):
+                for (a, b), arc in watched(circuit.arcs.items(), self.run):
                     if a < b < circuit.hub and (b, a) in circuit.arcs:
                         circuit.cp.add_at_most_one(arc, circuit.arcs[b, a])
-            merging = replace(turns, growth=4, share=0.05, search=windows.merge)
-            strategies = strategies if steps else [merging, *strategies]
-        if not steps and self.network.size > _WHOLE_LP_SOON:
-            strategies.insert(0, replace(turns, growth=4, share=0.01, search=self._led_dive))
-        # Without steps the LP leads close to the best tour, so it goes first where it is quick.
-        strategies.insert(0 if steps or self.network.size > _LED_DIVE_SOON else 1, turns)
-        return strategies
+        if size > _LED_DIVE_SOON:
+            return [turns, dive, *searches]
+        if steps or size > _WHOLE_LP_SOON or len(windows.costs) < size:  # ties slow it too
+            return [dive, turns, *searches]
+        if has_edges:
+            led = replace(whole, settings=[{**proving, **LP_LED}, proving], effort=_LED_EFFORT)
+            return [led if self._outline.names_moves else whole, turns]
+        return [dive, merging, turns, whole]
 
-    def _led_dive(self, effort: float) -> Iterator[Answer]:
-        """A fresh tour, for which the costs choose the moves by way of a light LP."""
+    def _led_dives(self, branchings: list[Parameters], effort: float) -> Iterator[Answer]:
+        """Fresh tours, for which the costs choose the moves by way of a light LP."""
         self.formulation.cp.clear_hints()
-        settings = {**_LED_DIVE, **_FIRST, "max_deterministic_time": effort}
-        yield run_solver(self.formulation.cp, self.run, settings)
+        for branching in branchings:
+            settings = {**branching, **_LED_DIVE, **_FIRST, "max_deterministic_time": effort}
+            yield run_solver(self.formulation.cp, self.run, settings)
 
     @cached_property
     def _outline(self) -> Outline:
