@@ -449,7 +449,7 @@ RACES: list[tuple[str, int, Task]] = [
     ("a cost on each arc, and five time windows", 12, costs_in_windows),
     ("untuned: prizes within 80 moves", 16, partial(prizes, 80)),
     ("untuned: ten squares as soon as can be", 16, partial(soonest, 10)),
-    ("untuned: the fewest moves between the quadrants", 16, few_crossovers),
+    ("the fewest moves between the quadrants", 16, few_crossovers),
     ("untuned: the corners as far apart as can be", 12, corners_far_apart),
     ("untuned: the last of eight squares as soon as can be", 14, latest),
 ]
