@@ -208,16 +208,12 @@ def size_name(board: Board) -> str:
     return "x".join(map(str, board.sides))
 
 
-def shape_name(board: Board) -> str:
-    """As `8x8`, `4x4x4` or `6x6 torus`."""
-    return f"{size_name(board)} {board.wrap}" if board.wrap else size_name(board)
-
-
 def full_name(board: Board) -> str:
-    """As `8x8 with 2 holes for the king`."""
+    """As `4x4x4`, or `8x8 torus with 2 holes for the king`."""
+    wrap = f" {board.wrap}" if board.wrap else ""
     holes = f" with {plural(len(board.holes), 'hole')}" if board.holes else ""
     piece = "" if board.leaper == KNIGHT else f" for the {piece_name(leg_pairs(board))}"
-    return f"{shape_name(board)}{holes}{piece}"
+    return f"{size_name(board)}{wrap}{holes}{piece}"
 
 
 def inside(board: Board, value: Any, what: str) -> Square:

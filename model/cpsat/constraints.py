@@ -8,7 +8,7 @@ CP-SAT would be slow to find the implied constraints, so the `state_` functions 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +20,7 @@ from ..network.connectivity import colouring
 from ..network.lines import crossing_moves
 from ..network.symmetries import demanded_symmetries
 from ..problem import may_leave_out
-from ..runtime import watched
+from ..runtime import Run, watched
 from .model import CircuitModel, total
 
 if TYPE_CHECKING:
@@ -234,7 +234,9 @@ def add_side_constraints(circuit: CircuitModel, steps: Steps | Places | None) ->
     if problem.strictly_open:
         _keep_ends_apart(circuit)
     if problem.uncrossed:
-        _forbid_crossings(circuit)
+        crossing = crossing_moves(circuit.network.two_way, circuit.run)
+        for moves in crossing_cliques(crossing, circuit.run):
+            circuit.cp.add_at_most_one([circuit.edges[move] for move in moves])
 
 
 def _make_symmetric(circuit: CircuitModel, symmetry: str) -> None:
@@ -269,14 +271,11 @@ def _keep_ends_apart(circuit: CircuitModel) -> None:
         circuit.cp.add_bool_or([~circuit.arc(hub, first), ~circuit.arc(last, hub)])
 
 
-def _forbid_crossings(circuit: CircuitModel) -> None:
-    """By the largest sets of moves in which every two cross. They say more than their pairs do."""
-    run, networkx = circuit.run, circuit.run.load("networkx")
-    graph = networkx.Graph()
-    for move, others in watched(crossing_moves(circuit.network.two_way, run).items(), run):
-        graph.add_edges_from((move, other) for other in others if move < other)
-    for moves in watched(networkx.find_cliques(graph), run):
-        circuit.cp.add_at_most_one([circuit.edges[move] for move in moves])
+def crossing_cliques(crossing: dict[Pair, list[Pair]], run: Run) -> Iterator[list[Pair]]:
+    """The largest sets of moves in which every two cross. They say more than their pairs do."""
+    networkx = run.load("networkx")
+    pairs = ((a, b) for a, others in watched(crossing.items(), run) for b in others if a < b)
+    return watched(networkx.find_cliques(networkx.from_edgelist(pairs)), run)
 
 
 def _make_magic(circuit: CircuitModel, steps: Sequence[Any]) -> None:

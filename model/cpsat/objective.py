@@ -6,6 +6,7 @@ Each helper literal is defined exactly, so any solution has its true value.
 import math
 from collections.abc import Mapping
 from fractions import Fraction
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ import numpy as np
 from ..network.arrays import Pair
 from ..objectives import OBJECTIVES, Costs, Objective, exact_sum, objective_of
 from ..runtime import watched
-from .constraints import state_degrees
+from .constraints import crossing_cliques, state_degrees
 from .model import CircuitModel, total
 from .solver import Values
 
@@ -57,15 +58,19 @@ def add_costs(circuit: CircuitModel, objective: Objective) -> tuple[dict[int, An
 
 
 def _strengthen_crossings(circuit: CircuitModel, costs: Costs, products: Products) -> None:
-    """Inequalities that the products imply, for the LP's sake."""
-    cp, edges = circuit.cp, circuit.edges
-    for move, others in watched(costs.partners().items(), circuit.run):
+    """Two families of inequalities that the products imply, for the LP's sake."""
+    cp, edges, crossing = circuit.cp, circuit.edges, costs.partners()
+    for move, others in watched(crossing.items(), circuit.run):
         # Of the moves that fan out from one square across this one, a tour makes two at most.
         for node in sorted({node for other in others for node in other}):
             fan = [other for other in others if node in other]
             if len(fan) > 2:
                 crossed = total(products[frozenset((move, other))] for other in fan)
                 cp.add(crossed >= total(edges[other] for other in fan) - 2 * (1 - edges[move]))
+    for moves in crossing_cliques(crossing, circuit.run):
+        if len(moves) > 2:
+            crossed = total(products[frozenset(pair)] for pair in combinations(moves, 2))
+            cp.add(crossed >= total(edges[move] for move in moves) - 1)
 
 
 def _both(circuit: CircuitModel, a: Any, b: Any) -> Any:

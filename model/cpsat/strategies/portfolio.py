@@ -190,14 +190,15 @@ class Portfolio:
         ]
 
     def _improvers(self) -> list[Strategy]:
-        """Windows and whole searches. Several walks on a small board are proved sooner by one."""
+        """Windows and whole searches. On a small board, one proves crossings or walks sooner."""
         if self.network.problem.uncrossed:
             return self._finders()
         spaced, run, effort = lambda: self._spaced, self.run, 4 * self.unit
-        whole = Strategy(spaced, [self.proving])
-        if _CONTENT.intersection(run.parameters):
+        whole, is_small = Strategy(spaced, [self.proving]), self.network.size <= 100
+        counts_crossings = self.network.problem.minimize == "crossings"
+        if _CONTENT.intersection(run.parameters) or (is_small and counts_crossings):
             return [whole]
-        if self.formulation.others and not self._outline.aims_at_steps and self.network.size <= 100:
+        if is_small and self.formulation.others and not self._outline.aims_at_steps:
             led = Strategy(self._with_degrees, [{**LP_LED, **WHOLE_LP}], _LED_EFFORT)
             return [led, whole] if "edges" in vars(self.formulation.circuit) else [whole]
         windows = Windows(self.formulation, run, self._outline.aims_at_steps)
