@@ -190,13 +190,13 @@ class Portfolio:
         ]
 
     def _improvers(self) -> list[Strategy]:
-        """Windows and whole searches. On a small board, one proves crossings or walks sooner."""
+        """Windows and whole searches. On a small board, one search may reach a proof sooner."""
         if self.network.problem.uncrossed:
             return self._finders()
         spaced, run, effort = lambda: self._spaced, self.run, 4 * self.unit
         whole, is_small = Strategy(spaced, [self.proving]), self.network.size <= 100
-        counts_crossings = self.network.problem.minimize == "crossings"
-        if _CONTENT.intersection(run.parameters) or (is_small and counts_crossings):
+        aims_at_shape = self.network.problem.minimize in ("turns", "crossings")
+        if _CONTENT.intersection(run.parameters) or (is_small and aims_at_shape):
             return [whole]
         if is_small and self.formulation.others and not self._outline.aims_at_steps:
             led = Strategy(self._with_degrees, [{**LP_LED, **WHOLE_LP}], _LED_EFFORT)
