@@ -13,6 +13,7 @@ from functools import cached_property, partial
 from itertools import cycle
 
 from ...network.arrays import Ints, pins
+from ...primitives import TURNS_OR_CROSSINGS
 from ...problem import aim
 from ...result import OnTour, Outcome, Status
 from ...runtime import LimitReached, Run, watched
@@ -195,7 +196,7 @@ class Portfolio:
             return self._finders()
         spaced, run, effort = lambda: self._spaced, self.run, 4 * self.unit
         whole, is_small = Strategy(spaced, [self.proving]), self.network.size <= 100
-        aims_at_shape = self.network.problem.minimize in ("turns", "crossings")
+        aims_at_shape = aim(self.network.problem) in TURNS_OR_CROSSINGS
         if _CONTENT.intersection(run.parameters) or (is_small and aims_at_shape):
             return [whole]
         if is_small and self.formulation.others and not self._outline.aims_at_steps:
