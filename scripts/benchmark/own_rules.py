@@ -233,6 +233,8 @@ TUNED: list[tuple[str, int, Task]] = [
     ("no tour: a difference of the wrong parity", 10, wrong_colour),
     ("no tour: far corners at near steps", 16, too_far),
     ("a cost on each arc", 12, costs),
+    ("a cost on each arc, and three squares in order", 8, costs_in_order),
+    ("a cost on each arc", 20, costs),
     ("prizes within 21 moves", 8, partial(prizes, 21)),
     ("four squares as soon as can be", 8, partial(soonest, 4)),
 ]
@@ -246,8 +248,6 @@ UNTUNED: list[tuple[str, int, Task]] = [
     ("never straight on", 20, partial(without_angle, -5)),
     ("no tour: nine squares in the first ten steps", 10, crowded),
     ("prizes within 30 moves", 10, partial(prizes, 30)),
-    ("a cost on each arc, and three squares in order", 8, costs_in_order),
-    ("a cost on each arc", 20, costs),
     ("six squares as soon as can be", 12, partial(soonest, 6)),
 ]
 
