@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.util import find_spec
-from pkgutil import resolve_name
 from typing import Any
 
 from ..model import cpsat, encodings
@@ -25,7 +24,7 @@ from ..model.primitives import (
 from ..model.problem import Problem, aim, honours, unhonoured
 from ..model.proofs.ladder import Ladder
 from ..model.result import Outcome, Status
-from ..model.runtime import LimitReached, Run
+from ..model.runtime import LimitReached, Run, load
 from ..model.values import quoted
 from ..search import construct, costs, magic, rim
 
@@ -34,7 +33,7 @@ Needs = Callable[[Problem], str | None]  # what a problem lacks, beside primitiv
 
 
 def _imported(name: str, **options: Any) -> Callable[..., Any]:
-    return partial(resolve_name(f"knightstour.{name}"), **options)
+    return partial(load(f"knightstour.{name}"), **options)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 from queue import SimpleQueue
 from typing import Any
 
-from ..model.runtime import LimitReached, Run
+from ..model.runtime import LimitReached, Run, load
 from ..model.runtime.run import MOST_WORKERS
 from ..model.values import quoted, whole_number
 from .worker import Died, Worker
@@ -39,9 +39,7 @@ def cores(workers: int | None = None) -> int:
     """The number of workers asked for, or else of the cores that affinity and CPU quota allow."""
     if workers is not None:
         return whole_number(workers, "workers", 1, MOST_WORKERS)
-    from loky import cpu_count
-
-    return int(cpu_count())
+    return int(load("loky").cpu_count())
 
 
 @contextmanager
@@ -82,12 +80,12 @@ class _Pool(ThreadPoolExecutor):
 
 def _client(address: str) -> Any:
     try:
-        from distributed import Client
+        distributed = load("distributed")
     except ImportError:
         raise ImportError("a scheduler needs Dask: in a clone, pip install '.[dask]'") from None
     if not address.strip():
         raise ValueError("the scheduler's address is empty: write it as tcp://HOST:8786")
     try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ValueError(f"no Dask scheduler answers at {quoted(address)}: {error}") from None

@@ -7,13 +7,12 @@ import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
-from pkgutil import resolve_name
 
 import click
 
 from ...model.checker import CheckFailed
-from ...model.runtime import LimitReached
-from ...model.runtime.memory import collector_paused, is_out_of_memory
+from ...model.runtime import LimitReached, load
+from ...model.runtime.memory import is_out_of_memory
 from .terminal import Exit, remark, standard_streams
 
 COMMANDS = {
@@ -45,8 +44,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             ctx.fail(f"no such command {cmd_name!r}: choose from {', '.join(COMMANDS)}")
-        with collector_paused():
-            command: click.Command = resolve_name(f"{__package__}.{COMMANDS[cmd_name]}")
+        command: click.Command = load(f"{__package__}.{COMMANDS[cmd_name]}")
         return command
 
 

@@ -28,6 +28,7 @@ from ...model.problem import (
     lowered,
     possible_starts,
 )
+from ...model.runtime import load
 from ...model.runtime.run import LARGEST_SEED
 from ...model.squares import Node, Square
 from ...model.values import plural, quoted, whole_number
@@ -287,7 +288,7 @@ def _starts(problem: Problem) -> list[Node]:
 
 def _draw_start(problem: Problem, seed: int) -> Node:
     # RandomState promises the same numbers in every version of numpy; Generator does not.
-    random = np.random.RandomState([seed, _START])
+    random = load("numpy.random").RandomState([seed, _START])
     board = problem.board
     numbers_a_square = any(
         DEMANDS[name].about is About.STEPS and DEMANDS[name].kind.nodes(value)
@@ -347,7 +348,7 @@ def _draw_holes(problem: Problem, board: Board, count: int, seed: int) -> tuple[
     lead = 2 * np.count_nonzero(mask & dark) - board.size
     for square in demanded_nodes(problem):
         mask[square] = False
-    random = np.random.RandomState([seed, _HOLES])
+    random = load("numpy.random").RandomState([seed, _HOLES])
     darks, lights = (random.permutation(np.flatnonzero(mask & side)) for side in (dark, ~dark))
     least, most = max(0, count - len(lights)), min(count, len(darks))
     from_dark = np.clip((count + lead + 1) // 2, least, most)

@@ -7,11 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from pathlib import Path
-from pkgutil import resolve_name
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from ...model.runtime import LimitReached, Progress, Run
+from ...model.runtime import LimitReached, Progress, Run, load
 from ...model.runtime.memory import memory_bytes
 from ...model.runtime.run import MOST_WORKERS, Tally
 from ...model.values import printable, quoted, whole_number
@@ -203,9 +202,7 @@ class Comparison:
 
     def to_dataframe(self) -> Any:
         """The rows for pandas, with a column for each field, phase, parameter and statistic."""
-        import pandas as pd
-
-        return pd.DataFrame(map(record, self.rows))
+        return load("pandas").DataFrame(map(record, self.rows))
 
     def write(self, path: FilePath, *, format: Format | None = None) -> None:
         """Write the rows, or a report of them. An unknown format is a ValueError.
@@ -336,7 +333,7 @@ FORMATS: dict[str, Writer] = {
     "csv": lambda rows: csv_text(list(map(record, rows))),
     "json": lambda rows: "[\n" + ",\n".join(row_line(row).rstrip() for row in rows) + "\n]\n",
     "jsonl": lambda rows: "".join(map(row_line, rows)),
-    "html": lambda rows: resolve_name(f"{__package__}.report:report")(rows),  # loads matplotlib
+    "html": lambda rows: load(f"{__package__}.report:report")(rows),  # loads matplotlib
     "tex": lambda rows: f"% Brackets hold 95% intervals.\n{tables.paper_table(rows).latex()}\n",
 }
 _RAW = ("csv", "json", "jsonl", "html")

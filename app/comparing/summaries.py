@@ -11,8 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
-import scipy  # it loads `stats` on first use
-
+from ...model.runtime import load
 from .rows import Row, RunStatus, Start, grouped, instance, problem_title, sense
 
 DISPROVED = "disproved: "
@@ -139,19 +138,20 @@ def versus(rows: Sequence[Row], a: str, b: str) -> Versus:
     sides = (grouped(runs, id if by_seed else instance).values() for runs in (first, second))
     scores = [(score(ours), score(theirs)) for ours, theirs in zip(*sides, strict=True)]
     wins, losses = sum(x < y for x, y in scores), sum(x > y for x, y in scores)
-    p_value = float(scipy.stats.binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
-    return Versus(wins, losses, len(scores) - wins - losses, p_value)
+    decided = wins + losses
+    p_value = float(load("scipy.stats").binomtest(wins, decided).pvalue) if decided else 1.0
+    return Versus(wins, losses, len(scores) - decided, p_value)
 
 
 @cache
 def _median_ranks(count: int) -> tuple[int, int] | None:
-    low, high = scipy.stats.quantile_test(range(count or 1)).confidence_interval(0.95)
+    low, high = load("scipy.stats").quantile_test(range(count or 1)).confidence_interval(0.95)
     return None if math.isnan(low) else (int(low), int(high))
 
 
 @cache
 def share_interval(count: int, total: int) -> tuple[float, float]:
-    low, high = scipy.stats.binomtest(count, total).proportion_ci(0.95, method="wilson")
+    low, high = load("scipy.stats").binomtest(count, total).proportion_ci(0.95, method="wilson")
     return (float(low) if count else 0.0), (float(high) if count < total else 1.0)
 
 

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...model.network.arrays import Ints, Longs
-from ...model.runtime import LimitReached, Run
+from ...model.runtime import LimitReached, Run, load
 from ...model.values import plural
 from ...search.sweep import shards
 from ...search.sweep.kernels import StateTable
@@ -166,8 +166,7 @@ class Cluster:
 
     def _submit(self, task: Any, *inputs: Any, worker: str | None = None) -> Any:
         """A block's layers go with its task, however large, so that Dask can build it again."""
-        from dask import config
-
+        config = load("dask.config")
         where = {"workers": worker, "allow_other_workers": True} if worker else {}
         with config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
             return self.client.submit(task, *inputs, pure=False, **where)

@@ -10,7 +10,6 @@ import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -18,7 +17,7 @@ from ...model import cpsat, encodings
 from ...model.network.arrays import build_network
 from ...model.primitives import Honours
 from ...model.problem import Problem, unhonoured
-from ...model.runtime import Run
+from ...model.runtime import Run, load
 from ..files import FilePath
 from .json_format import problem_data, problem_from_data
 from .text import VERSION, check_version
@@ -61,7 +60,7 @@ def export_text(problem: Problem, format: str) -> Iterator[str]:
         raise ValueError(f"{limit} {MOST_MOVES:,} moves, not {moves:,}")
     text = json.dumps(problem_data(problem), separators=(",", ":"))
     label = f"{VERSION}:" + quote(text, safe='{}[]:,"').replace('"', "'")
-    writer = resolve_name(f"knightstour.model.encodings.exports:{export.writer}")
+    writer = load(f"knightstour.model.encodings.exports:{export.writer}")
     model = writer(problem, run, label) if export.prints_label else writer(problem, run)
     nodes = "the squares row by row, without holes" if problem.board else "in the graph's order"
     comment = [_OPENING, *(f"| {label[at : at + _WIDTH]}" for at in range(0, len(label), _WIDTH))]

@@ -21,7 +21,7 @@ from ...model.network.arrays import build_network
 from ...model.places import Move
 from ...model.primitives import ENDS_AND_MOVES
 from ...model.problem import Problem, unhonoured, unlisted
-from ...model.runtime import Run
+from ...model.runtime import Run, load
 from ...model.tour import PIECE
 from ...model.values import quoted
 from .graphs import NUMBER, Asked, Edges, check_size, columns_of, graph_problem
@@ -126,8 +126,7 @@ def _problem(graph: Graph, asked: Asked) -> Problem:
 
 def matrix_market(text: str, asked: Asked) -> list[Problem]:
     """Nodes count from 1. A general matrix is directed, unless it is symmetric."""
-    from scipy import io, sparse
-
+    io, sparse = load("scipy.io"), load("scipy.sparse")
     with _reading("Matrix Market file"):
         rows, cols, count, layout, field, symmetry = io.mminfo(StringIO(text))
     if rows != cols or field == "complex" or symmetry not in ("general", "symmetric"):

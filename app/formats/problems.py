@@ -13,11 +13,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import dropwhile, pairwise, product
 from pathlib import Path
-from pkgutil import resolve_name
 
 from ...model.board import Board, altered, blank_grid, parse_sides, size_name
 from ...model.grid import grid_text
 from ...model.problem import Problem, with_words
+from ...model.runtime import load
 from ...model.runtime.memory import collector_paused
 from ...model.squares import Square, bare_name, pair_name
 from ...model.values import quoted
@@ -109,7 +109,7 @@ def parse_problems(
     if named in (None, "board") and is_markup(text):
         text = page_text(text)
     if (chosen := named or _unsigned_format(text, hole_mark, asked)) != "board":
-        return list(resolve_name(f"{__package__}.{GRAPH_FORMATS[chosen].reader}")(text, asked))
+        return list(load(f"{__package__}.{GRAPH_FORMATS[chosen].reader}")(text, asked))
     try:
         return [_board_problem(text, hole_mark)]
     except ValueError:

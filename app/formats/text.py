@@ -9,6 +9,7 @@ from contextlib import contextmanager, nullcontext
 from itertools import accumulate
 from pathlib import Path
 
+from ...model.runtime import load
 from ...model.values import printable, quoted
 from ..files import FilePath
 
@@ -28,9 +29,8 @@ def read_text(path: FilePath) -> str:
         data = stream.read(MOST_BYTES + 1)
     if len(data) > MOST_BYTES:
         raise ValueError(f"text is read up to {MOST_BYTES // 10**6} MB: save larger tours as .npy")
-    from bs4 import UnicodeDammit
-
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    decoded = load("bs4").UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text: str = decoded.unicode_markup or ""
     if "\0" in text:
         raise ValueError("this is a binary file: save it as text or CSV")
     text = text.replace("\r\n", "\n").replace("\r", "\n")

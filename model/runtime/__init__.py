@@ -1,7 +1,20 @@
 """What every engine runs on: the clock, the kernel runner and its compiler, and chance."""
 
-from .bits import dice, roll
+from .bits import dice, generator, roll
 from .kernels import DONE, PAUSED, drive
+from .loading import load
 from .run import LimitReached, Progress, Run, watched
 
-__all__ = ["DONE", "PAUSED", "LimitReached", "Progress", "Run", "dice", "drive", "roll", "watched"]
+__all__ = [
+    "DONE",
+    "PAUSED",
+    "LimitReached",
+    "Progress",
+    "Run",
+    "dice",
+    "drive",
+    "generator",
+    "load",
+    "roll",
+    "watched",
+]

@@ -19,7 +19,9 @@ _EVERY_TIME = "compiling a kernel; to keep it, set NUMBA_CACHE_DIR to a writable
 _registered: set[FunctionType] = set()
 
 
-def compile_kernel(kernel: Any, arguments: tuple[Any, ...], run: Run) -> Callable[..., int] | None:
+def compile_kernel(
+    kernel: Any, arguments: tuple[Any, ...], run: Run, between_passes: Callable[[], None]
+) -> Callable[..., int] | None:
     """Load the kernel from the cache, or compile it and say so. None if numba is switched off.
 
     Our checked cache needs numba's internals. Failing that, its public cache serves, or else none.
@@ -41,7 +43,7 @@ def compile_kernel(kernel: Any, arguments: tuple[Any, ...], run: Run) -> Callabl
         return numba.njit(nogil=True, cache=cache, no_cfunc_wrapper=True, **options)(twin)
 
     def ready(function: Callable[..., int], notice: str = _ONCE) -> Callable[..., int]:
-        with event.install_listener("numba:compile", _Announcer(run, notice)):
+        with event.install_listener("numba:run_pass", _Announcer(run, notice, between_passes)):
             function.compile(tuple(map(numba.typeof, arguments)))  # type: ignore[attr-defined]
         return function
 
@@ -58,12 +60,13 @@ def compile_kernel(kernel: Any, arguments: tuple[Any, ...], run: Run) -> Callabl
 class _Announcer(event.Listener):  # type: ignore[misc]
     """Hears from numba only when the cache has nothing to offer."""
 
-    def __init__(self, run: Run, notice: str) -> None:
-        self.run, self.notice = run, notice
+    def __init__(self, run: Run, notice: str, between_passes: Callable[[], None]) -> None:
+        self.run, self.notice, self.between_passes = run, notice, between_passes
 
     def on_start(self, _: object) -> None:
         if self.run.switch("compiling") != "compiling":
             self.run.report(self.notice)
+        self.between_passes()
 
     def on_end(self, _: object) -> None:
         """The phase ends with the loading that it is part of."""

@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from .memory import collector_paused
+from .loading import loading
 from .run import Run
 
 Kernel = Callable[..., int]
@@ -71,10 +71,10 @@ def compiled(kernel: Kernel, arguments: tuple[Any, ...], run: Run) -> Kernel:
     With NUMBA_DISABLE_JIT=1 it is the interpreted kernel, which takes the same arguments.
     """
     if kernel not in _compiled:
-        with run.phase("loading"), collector_paused():
+        with run.phase("loading"), loading() as deliver_signals:
             from .compiler import compile_kernel
 
-            machine_code = compile_kernel(kernel, arguments, run)
+            machine_code = compile_kernel(kernel, arguments, run, deliver_signals)
             _compiled[kernel] = machine_code or partial(_interpret, kernel)
     return _compiled[kernel]
 

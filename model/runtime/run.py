@@ -1,19 +1,17 @@
 """What a back end is given beside the problem: a seed, workers, a deadline and a stopwatch."""
 
-import importlib
 import math
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from numbers import Real
 from time import monotonic, perf_counter, process_time
-from types import ModuleType
 from typing import Any, TypeVar
 
 from ..values import quoted, whole_number
-from .memory import collector_paused
+from .loading import load
 
 Progress = Callable[[str], None]
 Item = TypeVar("Item")
@@ -138,12 +136,10 @@ class Run:
         if self.progress:
             self.progress(text)
 
-    def load(self, module: str) -> ModuleType:
+    def load(self, module: str) -> Any:
         """Import a heavy library, off the clock."""
-        if module in sys.modules:
-            return importlib.import_module(module)
-        with self.phase("loading"), collector_paused():
-            return importlib.import_module(module)
+        with nullcontext() if module in sys.modules else self.phase("loading"):
+            return load(module)
 
     @contextmanager
     def phase(self, name: str) -> Iterator[None]:

@@ -367,9 +367,7 @@ def cut_off_nodes(factor: two_factor.TwoFactor, cycles: Cycles, run: Run) -> Int
     colour 0 to colour 1, and the links back again: an unused move is then in some 2-factor just
     when it lies within a strong component.
     """
-    with run.phase("loading"):  # few problems come this far
-        from scipy.sparse import csgraph, csr_array
-
+    csr_array, csgraph = run.load("scipy.sparse").csr_array, run.load("scipy.sparse.csgraph")
     size, degrees = len(factor.mates), np.diff(factor.first)
     is_forward = factor.colours == 0
     leads = is_forward.repeat(degrees)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.network.arrays import Ints, Longs
-from ...model.runtime import Run
+from ...model.runtime import Run, load
 from .kernels import StateTable, key_words
 from .memory import Memory
 from .order import WIDEST
@@ -67,8 +67,7 @@ def next_stage(layers: Iterable[Layer], size: Ints, blocks: int) -> Stage:
 
 def _pieces(layer: Layer, piece: Ints) -> Ints:
     """A number for each target: the same for those that draw on one `piece` of the sources."""
-    from scipy.sparse import csgraph, csr_array
-
+    csr_array, csgraph = load("scipy.sparse:csr_array"), load("scipy.sparse.csgraph")
     pieces = int(piece.max()) + 1
     nodes = pieces + len(layer.targets)
     first = np.concatenate([np.zeros(pieces, np.int32), layer.first])

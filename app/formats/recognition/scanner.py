@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
+from ....model.runtime import load
 from ..text import DEEPEST
 
 _CHESS_NAME = re.compile(r"[a-z]+[0-9]+", re.I)
@@ -206,15 +207,13 @@ def page_text(markup: str) -> str:
     >>> page_text("<tr><td>1</td> <td><b>4</b></td></tr>")
     '\\n1\\t4'
     """
-    from bs4 import BeautifulSoup
-    from bs4.element import NavigableString
-
+    bs4 = load("bs4")
     with warnings.catch_warnings(action="ignore"):  # it would rather have another parser for XML
-        page = BeautifulSoup(markup, "html.parser")
+        page = bs4.BeautifulSoup(markup, "html.parser")
     pieces, cells = [], 0
     for element in page.descendants:
         tag = getattr(element, "name", None)
-        if type(element) is NavigableString:  # comments and scripts are of its subclasses
+        if type(element) is bs4.NavigableString:  # comments and scripts are of its subclasses
             pieces.append(element.strip() if cells or element.isspace() else element)
         elif tag in _CELLS:
             pieces.append("\t" if cells else "")
