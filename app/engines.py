@@ -324,8 +324,7 @@ IMPROVERS = [
 def auto(problem: Problem, run: Run) -> Outcome:
     """The first answer that any attempt gives. They share the run, and so its time limit."""
     if aim(problem):
-        with run.phase("loading"):
-            best_tour: Engine = _imported("app.backends.optimisers:best_tour")
+        best_tour: Engine = run.load("knightstour.app.backends.optimisers").best_tour
         return best_tour(problem, run)
     ladder = Ladder(problem, run)
     outcome = Outcome(Status.UNKNOWN, reason="no engine could decide this problem")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from weakref import WeakSet, WeakValueDictionary
 
 from .board import Board, is_plane, leaps, targets
+from .runtime import load
 from .squares import Square
 from .values import quoted
 
@@ -38,8 +39,7 @@ def new_graph(board: Board) -> Graph:
         raise ValueError(
             f"a networkx graph is built for up to {LARGEST_GRAPH:,} squares, not {board.size:,}"
         )
-    import networkx as nx
-
+    nx = load("networkx")
     graph: Graph = nx.Graph()
     graph.add_nodes_from(board)
     moves: Iterable[tuple[Square, Square]]
@@ -62,7 +62,7 @@ def frozen_copy(graph: Any, weight: str | None = None) -> Graph:
 
     The edges' attribute `weight` becomes their "weight", and the graph keeps its name.
     """
-    import networkx as nx
+    import networkx as nx  # whoever has a graph has loaded it
 
     if not isinstance(graph, nx.Graph):
         raise ValueError(f"expected a Board or a networkx graph, not {quoted(graph)}")
@@ -88,9 +88,7 @@ def frozen_copy(graph: Any, weight: str | None = None) -> Graph:
 
 def adopted(graph: Graph) -> Graph:
     """A new graph without loops or parallel edges, frozen, so that a problem need not copy it."""
-    import networkx as nx
-
-    _copies.add(nx.freeze(graph))
+    _copies.add(load("networkx").freeze(graph))
     return graph
 
 

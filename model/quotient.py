@@ -25,7 +25,7 @@ from .network.arrays import NONE, Ints, Network, build_network, edge
 from .network.symmetries import turned
 from .primitives import ENDS_AND_MOVES, TURN_SYMMETRY
 from .problem import Problem, may_leave_out
-from .runtime import Run, watched
+from .runtime import Run, load, watched
 
 _TURNED = ENDS_AND_MOVES | TURN_SYMMETRY
 
@@ -259,9 +259,7 @@ def _with_parity_decided(quotient: Quotient) -> Quotient | None:
 
 def _closing_odd_cycles(edges: Ints, odd: Mask) -> Mask:
     """Move the seam so that no edge of the first spanning forest crosses it."""
-    from networkx.utils import UnionFind  # slow to import, and a plain count needs none of it
-
-    copies: UnionFind[int] = UnionFind()  # of each node, one on each side of the seam
+    copies = load("networkx.utils").UnionFind()  # of each node, one on each side of the seam
     closing = np.zeros_like(odd)
     for at, ((low, high), crosses) in enumerate(zip(edges.tolist(), odd.tolist(), strict=True)):
         if copies[2 * low] == copies[2 * high + 1 - crosses]:

@@ -20,8 +20,10 @@ from ...model.squares import chess_name
 from ...model.tour import Tour
 from ...model.values import printable, quoted
 from ..formats.exports import EXPORTS, export_text
+from ..formats.problems import problem_file
 from ..formats.text import MOST_BYTES
 from ..worker import GRACE, Died, ending, on_spare, supervise
+from .outputs import answer_in, is_whole
 from .users import FOUND_NONE, ProgramFailed
 
 Command = str | Sequence[str | os.PathLike[str]]
@@ -176,8 +178,6 @@ class Program:
         if placeholder == "seed":
             return run.seed
         if placeholder in _FILES:
-            from ..formats.problems import problem_file  # loads the recognisers
-
             suffix = placeholder.removeprefix("file.")
             path = scratch / f"problem.{suffix}"
             writer = export_text if suffix in EXPORTS else problem_file
@@ -204,8 +204,6 @@ class Program:
 
         As from a user's function, LimitReached is an `unknown` with its reason.
         """
-        from .outputs import answer_in, is_whole  # loads the recognisers
-
         if code is None and not aim(problem):
             raise LimitReached(run.out_of_time())
         tour, complaint = None, ""

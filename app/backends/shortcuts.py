@@ -3,7 +3,7 @@
 The other problem allows fewer tours, so its tour is one of ours, and its lack of one says nothing.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -45,9 +45,7 @@ def fit(problem: Problem, run: Run) -> Outcome:
 def fitted(ladder: Ladder) -> Outcome | None:
     """A tour with fewer demands, adjusted to meet the others. The quick proofs must have passed."""
     network, run = ladder.network, ladder.run
-    with run.phase("loading"):
-        from ...search.fit.engine import fit_tour  # only these demands need it
-
+    fit_tour: Callable[..., Outcome | None] = run.load("knightstour.search.fit.engine").fit_tour
     return fit_tour(network, run, lambda draft: quick_outcome(draft, run))
 
 
@@ -91,9 +89,7 @@ def short_look(ladder: Ladder) -> Outcome:
     problem, network, run = ladder.problem, ladder.network, ladder.run
     outcome = short_search(network, run)
     if outcome.status is Status.IMPOSSIBLE and problem.clues and can_use_cpsat(problem, run):
-        from ...model.cpsat.conflicts import blame_clues  # loads CP-SAT
-
-        return blame_clues(network, run, outcome)
+        outcome = run.load("knightstour.model.cpsat.conflicts").blame_clues(network, run, outcome)
     return outcome
 
 

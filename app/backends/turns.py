@@ -6,6 +6,7 @@ from itertools import count, islice
 
 import numpy as np
 
+from ...model.encodings.sat import sat
 from ...model.network.arrays import Ints, Network, build_network
 from ...model.problem import Problem
 from ...model.proofs.ladder import Ladder
@@ -13,6 +14,7 @@ from ...model.result import Outcome, Status
 from ...model.runtime import Run
 from ...search.decomposition import Decomposition, PlainGraph
 from ..engines import can_use_cpsat
+from ..worker import in_worker
 
 # A first turn, for each edge. The first two take about as long as each other.
 _CONFLICTS = 10
@@ -60,10 +62,6 @@ def _turns(network: Network, run: Run) -> Iterator[tuple[str, Outcome | None]]:
 def _by_sat(graph: PlainGraph, edges: Ints, conflicts: int, run: Run) -> Outcome:
     rest = run.load("networkx").empty_graph(graph.size)
     rest.add_edges_from(edges.tolist())
-    with run.phase("loading"):
-        from ...model.encodings.sat import sat
-        from ..worker import in_worker
-
     outcome = in_worker(sat)(Problem(rest, closed=True), run, conflicts=conflicts)
     if outcome.path is None:
         return outcome

@@ -11,7 +11,7 @@ from time import monotonic
 from typing import Any, BinaryIO
 
 from ...model.result import Status
-from ...model.runtime import Progress
+from ...model.runtime import Progress, load
 from ...model.runtime.run import Tally
 from ...model.values import printable
 from ..files import atomic_file
@@ -115,13 +115,11 @@ def progress_line() -> Iterator[Progress | None]:
 
 
 def _started_display(with_bar: bool) -> Any:
-    from rich import progress
-    from rich.console import Console
-
+    progress = load("rich.progress")
     columns = [progress.SpinnerColumn(), progress.TextColumn("{task.description}", markup=False)]
     if with_bar:
         columns += [progress.BarColumn(20), progress.TimeRemainingColumn()]
-    console = Console(stderr=True)
+    console = load("rich.console").Console(stderr=True)
     display = progress.Progress(*columns, console=console, transient=True, redirect_stdout=False)
     display.add_task("", total=None)
     display.start()

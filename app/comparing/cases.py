@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from itertools import islice, product
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, cast
+from typing import NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -35,11 +35,8 @@ from ...model.values import plural, quoted, whole_number
 from ..files import atomic_file
 from ..formats.json_format import decoding_json, problem_data, problem_from_data
 from ..formats.text import VERSION, blaming, check_version
-from ..solving import is_tour_model
+from ..modelling import Snapshot, TourModel
 from .rows import Aim, file_word, hole_words, start_text, unused_name
-
-if TYPE_CHECKING:
-    from ..modelling import TourModel
 
 Problems: TypeAlias = (
     "ProblemLike | TourModel | Given | Iterable[Problems] | Mapping[str, Problems]"
@@ -63,7 +60,7 @@ class Given(NamedTuple):
     name: str
     problem: Problem
     holes: tuple[Square, ...] = ()
-    model: "TourModel | None" = None
+    model: TourModel | None = None
 
 
 class Case(NamedTuple):
@@ -76,7 +73,7 @@ class Case(NamedTuple):
     start: Node | None
     seed: int
     aim: Aim | None = None
-    model: "TourModel | None" = None  # which is solved in place of its problem
+    model: TourModel | None = None  # which is solved in place of its problem
 
     def posed(self) -> Problem:
         return self.problem if self.start is None else self.problem.replace(start=self.start)
@@ -160,13 +157,11 @@ def list_cases(
     return list(cases.values())
 
 
-def _identity(problem: Problem, model: "TourModel | None") -> tuple[str, Aim | None]:
+def _identity(problem: Problem, model: TourModel | None) -> tuple[str, Aim | None]:
     """The fingerprint and the aim of a problem, or of the model that is solved in its place."""
     goal = cast(Aim, term.removeprefix("minimize=")) if (term := aim(problem)) else None
     if model is None:
         return fingerprint(problem), goal
-    from ..modelling import Snapshot
-
     snapshot = Snapshot(model)
     content = str(snapshot.formulation.cp.proto), [vars(rank) for rank in snapshot.ranks]
     digest = hashlib.sha256(repr(content).encode()).hexdigest()[:16]
@@ -179,7 +174,7 @@ def named_problems(given: Problems) -> list[Given]:
     """Whatever `compare` takes as its problems."""
     if isinstance(given, Given):
         return [given]
-    if is_tour_model(given):
+    if isinstance(given, TourModel):
         return [Given(f"model of {problem_name(given.problem)}", given.problem, model=given)]
     if isinstance(given, Mapping):
         parts = ((str(name), one) for name in given for one in named_problems(given[name]))

@@ -226,10 +226,8 @@ class Comparison:
                 `scatter` sets the first back end against the others; `profile` is Dolan and Moré's.
             path: A `.png`, `.svg` or `.pdf` file to save it in.
         """
-        from .report import plot
-
         check_plot(kind, path)
-        figure = plot(reviewed(self.rows), kind)
+        figure: Figure = load(f"{__package__}.report:plot")(reviewed(self.rows), kind)
         if path is not None:
             with atomic_file(path) as stream:
                 figure.savefig(stream, format=suffix_of(path), dpi=120)

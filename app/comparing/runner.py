@@ -35,6 +35,7 @@ from ..backends.users import UserFunction, UsersFault, users_answer
 from ..engines import objection
 from ..executor import cores, losing_workers
 from ..formats.json_format import json_value
+from ..modelling import solve_model
 from ..saving import save
 from ..solving import answer, ruling
 from ..worker import GRACE, Died, Overdue, Worker, children_seconds
@@ -289,8 +290,6 @@ def _solver(backend: ComparedBackend) -> str | None:
 def _answer(problem: Problem, job: Job, function: UserFunction | None, run: Run) -> Result:
     backend = job.backend
     if job.case.model:
-        from ..modelling import solve_model  # only a model needs it
-
         return solve_model(job.case.model, backend.engine, run)
     if function is None:
         return answer(problem, backend.engine, run)

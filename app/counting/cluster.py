@@ -166,9 +166,8 @@ class Cluster:
 
     def _submit(self, task: Any, *inputs: Any, worker: str | None = None) -> Any:
         """A block's layers go with its task, however large, so that Dask can build it again."""
-        config = load("dask.config")
         where = {"workers": worker, "allow_other_workers": True} if worker else {}
-        with config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+        with load("dask.config").set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
             return self.client.submit(task, *inputs, pure=False, **where)
 
     def _result(self, future: Any) -> Any:

@@ -1,7 +1,7 @@
 """`tours` and `tour_batches`: every tour of a problem, lazily, and each one checked."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -166,16 +166,14 @@ class Listing:
         problem, guide = self.problem, None
         ladder = Ladder(problem, self.run, self.network)
         if problem.size <= _LARGEST_SMALL and self.network.suits(_JOINED):
-            from ...search.join.engine import join_cycles  # a count starts sooner without it
-
-            guide = cast("Ints | None", join_cycles(ladder).path)  # a tour spares the slower proofs
+            # A tour spares the slower proofs.
+            guide = self.run.load("knightstour.search.join.engine").join_cycles(ladder).path
         if guide is None and (proof := ladder.climb()):
             self.reason = proof.reason
             return
         if problem.magic:
-            from ...search.magic.engine import magic_batches  # only magic needs it
-
-            yield from magic_batches(self.network, self.run)
+            engine = self.run.load("knightstour.search.magic.engine")
+            yield from engine.magic_batches(self.network, self.run)
             return
         is_small = problem.size <= _LARGEST_SMALL or are_short(self.network)
         if not is_small and not objection(DEFAULT, problem):

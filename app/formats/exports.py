@@ -58,8 +58,7 @@ def export_text(problem: Problem, format: str) -> Iterator[str]:
     moves = len(build_network(problem, run, from_geometry=True).two_way.neighbours) // 2
     if moves > MOST_MOVES:
         raise ValueError(f"{limit} {MOST_MOVES:,} moves, not {moves:,}")
-    text = json.dumps(problem_data(problem), separators=(",", ":"))
-    label = f"{VERSION}:" + quote(text, safe='{}[]:,"').replace('"', "'")
+    label = _label_of(problem)
     writer = load(f"knightstour.model.encodings.exports:{export.writer}")
     model = writer(problem, run, label) if export.prints_label else writer(problem, run)
     nodes = "the squares row by row, without holes" if problem.board else "in the graph's order"
@@ -69,6 +68,11 @@ def export_text(problem: Problem, format: str) -> Iterator[str]:
         comment.append(f"Node {problem.size + 1} leads from the tour's end back to its start.")
     yield from (f"{export.comment} {line}\n" for line in comment)
     yield from model
+
+
+def _label_of(problem: Problem) -> str:
+    text = json.dumps(problem_data(problem), separators=(",", ":"))
+    return f"{VERSION}:" + quote(text, safe='{}[]:,"').replace('"', "'")
 
 
 def labelled_problem(label: str) -> Problem:

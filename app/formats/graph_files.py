@@ -59,8 +59,6 @@ def is_graph6(text: str) -> bool:
 
 def graph6(text: str, _: Asked) -> list[Problem]:
     """A graph on each line, in graph6 or sparse6. Their sizes are checked before any is built."""
-    import networkx as nx
-
     codes: list[Any] = []
     nodes = edges = 0
     for number, line in _lines(text):
@@ -72,8 +70,9 @@ def graph6(text: str, _: Asked) -> list[Problem]:
         edges += 6 * len(data) // (size.bit_length() + 1) if found[1] else ones
         check_size(nodes, edges)
         codes.append((found[1] + found[2]).encode())
+    nx = load("networkx")
     with _reading("graph6"):
-        readers: Any = nx.from_graph6_bytes, nx.from_sparse6_bytes
+        readers = nx.from_graph6_bytes, nx.from_sparse6_bytes
         return [Problem(readers[code.startswith(b":")](code)) for code in codes]
 
 
@@ -85,29 +84,26 @@ def _graph6_size(code: str) -> tuple[int, str]:
 
 
 def graphml(text: str, asked: Asked) -> list[Problem]:
-    import networkx as nx
-
     if "<!ENTITY" in text:  # a few lines of them can stand for gigabytes
         raise ValueError("XML entities are not read: save the graph without them")
     check_depth(text, r"<[\w:]++(?:[^<>/]|/(?!>))*+>", "</")
     check_size(max(text.count("<node"), 1), text.count("<edge"))
     text = re.sub(r"""(<key\b[^<>]*\bfor=["'])all""", r"\1edge", text)  # networkx drops its default
+    text = text.strip().replace("<graphml>", _GRAPHML)
     with _reading("GraphML"):
-        graphs = list(nx.GraphMLReader()(string=text.strip().replace("<graphml>", _GRAPHML)))
+        graphs = list(load("networkx").GraphMLReader()(string=text))
     if not graphs or len(graphs) < len(re.findall(r"<graph[\s>]", text)):
         raise ValueError("a GraphML file must have graphs, and none of them within another")
     return [_problem(graph, asked) for graph in graphs]
 
 
 def gml(text: str, asked: Asked) -> list[Problem]:
-    import networkx as nx
-
     check_depth(text)
     check_size(max(len(re.findall(r"\bnode\s*+\[", text)), 1))
     # networkx would read 1e-05 as 1.
     text = re.sub(r'("[^"]*+")|\s-?\d++(?=[eE][-+]?\d)', lambda m: m[1] or f"{m[0]}.0", text)
     with _reading("GML"):
-        graph = nx.parse_gml(text, label="id")
+        graph = load("networkx").parse_gml(text, label="id")
     return [_problem(graph, asked)]
 
 

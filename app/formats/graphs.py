@@ -10,6 +10,7 @@ from unicodedata import normalize
 from ...model.graph import LARGEST_GRAPH, WEIGHT_NAME, Graph, adopted, is_amount, weight_rank
 from ...model.places import Move
 from ...model.problem import Problem
+from ...model.runtime import load
 from ...model.squares import Node
 from ...model.values import quoted
 from ..files import FilePath
@@ -124,8 +125,6 @@ def _with_nodes(edges: Edges) -> Edges:
 
 def graph_problem(edges: Edges, asked: Asked, is_typed: bool = False) -> Problem:
     """`is_typed` says that the format tells a name `7` from the number."""
-    import networkx as nx
-
     edges = edges if is_typed else _with_nodes(edges)
     check_size(len(edges.nodes), len(edges.pairs))
     stated = [name for name in edges.columns if _states_direction(name, edges.columns[name])]
@@ -136,6 +135,7 @@ def graph_problem(edges: Edges, asked: Asked, is_typed: bool = False) -> Problem
         if directed := not all(two_way):
             pairs = pairs + [(b, a) for a, b in compress(pairs, two_way)]
             weights = {key: [*row, *compress(row, two_way)] for key, row in weights.items()}
+    nx = load("networkx")
     graph: Graph = nx.empty_graph(edges.nodes, nx.DiGraph if directed else nx.Graph)
     graph.add_edges_from(() if weights else pairs)
     for key, row in weights.items():

@@ -14,6 +14,7 @@ from ...model.board import KNIGHT, Box, board_of
 from ...model.demands import DEMANDS
 from ...model.kinds import Flag
 from ...model.problem import Problem, demands
+from ...model.runtime import load
 from ...model.squares import Node
 from ...model.tour import Tour
 from ...model.values import as_list, quoted, whole_number
@@ -120,11 +121,10 @@ def problem_from_data(data: Any) -> Problem:
 
 
 def _graph_problem(data: Data) -> Problem:
-    import networkx as nx
-
+    nx = load("networkx")
     nodes = [_hashable(node) for node in as_list(data.get("nodes"), "nodes")]
     is_directed = Flag().checked(data.get("directed", False), "directed", nx.Graph())
-    graph: nx.Graph[Node] = nx.empty_graph(nodes, nx.DiGraph if is_directed else nx.Graph)
+    graph = nx.empty_graph(nodes, nx.DiGraph if is_directed else nx.Graph)
     if len(graph) < len(nodes):
         raise ValueError("the graph lists a node twice")
     read = node_reader(nodes, "an edge's end")

@@ -6,6 +6,7 @@ The distances are those of Reinelt's "TSPLIB 95", with its roundings and its val
 from collections.abc import Callable
 from typing import Any
 
+import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
@@ -50,8 +51,6 @@ _KEYS = ("NODE_COORD_TYPE", "NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION")
 
 
 def tsp(text: str, _: Asked) -> list[Problem]:
-    import networkx as nx
-
     fields = tsplib_fields(text, _CHOICES, _KEYS)
     size, kind = dimension_of(fields), word_of(fields, "EDGE_WEIGHT_TYPE")
     if size is None or not kind:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...model.problem import Problem, ProblemLike, as_problem
 from ...model.result import Result, Status
-from ...model.runtime import Run
+from ...model.runtime import Run, load
 from ...model.tour import Tour
 from ...model.values import quoted
 from ..engines import DEFAULT, PROOF, takes
@@ -115,7 +115,5 @@ def picture_bytes(
 
 def scene_bytes(scene: Scene, format: str) -> bytes:
     if format == "png":
-        from .png import png_bytes  # loads matplotlib
-
-        return png_bytes(captioned(scene))
+        return bytes(load(f"{__package__}.png:png_bytes")(captioned(scene)))  # with matplotlib
     return svg_text(captioned(scene)).encode()

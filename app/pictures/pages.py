@@ -116,10 +116,8 @@ def _hints(problem: Problem, nodes: list[Node]) -> dict[str, Any]:
     """A puzzle's solution and what to call it, or why there is none."""
     if not problem.clues:
         return {}
-    from ..puzzles import uniqueness  # loads CP-SAT
-
     run = Run(time_limit=_HINT_SECONDS)
-    found = uniqueness(problem, run)
+    found = run.load("knightstour.app.puzzles").uniqueness(problem, run)
     if run.interrupted:
         raise KeyboardInterrupt
     if found.result.tour is None:

@@ -5,8 +5,6 @@ import random
 import numpy as np
 from numpy.typing import NDArray
 
-from .loading import load
-
 
 def count_bits(bits: int) -> int:
     ones = 0
@@ -14,12 +12,6 @@ def count_bits(bits: int) -> int:
         bits &= bits - 1
         ones += 1
     return ones
-
-
-def generator(seed: int | list[int]) -> "np.random.Generator":
-    """For chance outside a kernel. numpy loads that part of itself on first use."""
-    chance: np.random.Generator = load("numpy.random").default_rng(seed)
-    return chance
 
 
 def dice(seed: int) -> NDArray[np.int64]:

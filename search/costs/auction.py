@@ -12,7 +12,7 @@ import numpy as np
 
 from ...model.circuit import cycles_along
 from ...model.network.arrays import NONE, Ints, Longs, firsts
-from ...model.runtime import DONE, PAUSED, Run, dice, drive, generator, roll
+from ...model.runtime import DONE, PAUSED, Run, dice, drive, load, roll
 
 _BIDDER, _BIDS = range(2)
 _NOISES = 4096
@@ -83,7 +83,7 @@ def auction(
     offers, fined_in = np.zeros((2, len(arcs)), np.int64)
     graph = firsts(np.bincount(arcs[:, 0])), arcs[order, 1].astype(np.int32), costs[order]
     market = Market(*graph, prices.copy(), after, before, offers, fined_in, counters, dice(seed))
-    noise = -unit * generator(seed).gumbel(size=_NOISES)
+    noise = -unit * load("numpy.random").default_rng(seed).gumbel(size=_NOISES)
 
     def hold(heat: float, short: int, fine: float, each: int) -> None:
         terms = (heat * noise).astype(np.int64), 1 + int(_RISE * heat * unit), short

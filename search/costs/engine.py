@@ -17,7 +17,7 @@ from ...model.circuit import Mask, as_cycle, numbered
 from ...model.network.arrays import NONE, Ints, Longs, Network, firsts
 from ...model.objectives import exact_sum
 from ...model.result import Outcome, Status
-from ...model.runtime import Run, drive, generator
+from ...model.runtime import Run, drive
 from .auction import auction
 from .held_karp import BONUS, Relaxation
 from .lin_kernighan import CANDIDATES, Links, improve, new_state
@@ -75,7 +75,8 @@ class Search:
         # The anchor is always visited, so an optional one leaves tours out.
         self.has_all_tours = not (network.closed and network.optional.all())
         self.tour, self.best = tour, Outcome(Status.FOUND, tour, objective=self._value(tour))
-        self.seeds, self.auctioned = generator(run.seed), deque[Ints](maxlen=_MEMORY)
+        self.seeds = run.load("numpy.random").default_rng(run.seed)
+        self.auctioned = deque[Ints](maxlen=_MEMORY)
         self._scale(self._finest_shift())
 
     def _finest_shift(self) -> int:

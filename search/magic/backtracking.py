@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...model.network.arrays import NONE, Ints, Longs, Network, pins
 from ...model.network.symmetries import turned
-from ...model.runtime import PAUSED, Run, drive, generator
+from ...model.runtime import PAUSED, Run, drive
 from ..filters import magic_lines, meets_other_demands
 from ..paths import EXHAUSTED, FOUND
 
@@ -67,7 +67,7 @@ class MagicSearch:
         is_full = network.problem.board is not None and not network.problem.board.holes
         self.backwards = is_full and sum(given) * 2 > len(given) * (size + 1)
         self.pins = {size + 1 - s if self.backwards else s: node for s, node in given.items()}
-        chance = generator(run.seed)
+        chance = run.load("numpy.random").default_rng(run.seed)
         self.tails, heads = network.arcs()
         self.heads = heads[np.lexsort((chance.random(len(heads)), self.tails))]
         self.lines, self.sums = magic_lines(network)

@@ -22,7 +22,7 @@ from ...model.primitives import ENDS, SYMMETRY
 from ...model.problem import Problem
 from ...model.proofs.ladder import Ladder
 from ...model.result import Outcome, Status
-from ...model.runtime import Run, generator
+from ...model.runtime import Run
 from ..filters import meets_other_demands
 from ..listing.propagation import path_batches
 from . import LARGEST
@@ -94,7 +94,7 @@ def _four_row_paths(network: Network, run: Run) -> Iterator[Ints]:
 
 def four_row_grids(cols: int, run: Run) -> Iterator[Ints]:
     """Every magic tour of 4 by `cols`, an even number, as the step on each square."""
-    chance = generator(run.seed)
+    chance = run.load("numpy.random").default_rng(run.seed)
     by_row, by_col = (chance.integers(2**63, size=n, dtype=np.uint64) for n in (4, cols))
     weights, steps = by_row[:, None] + by_col, np.arange(1, 2 * cols + 1)
     # The halves end two columns apart. Mirror images give the tours that do so on the right.

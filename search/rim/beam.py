@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.network.arrays import NONE, Ints, Longs
-from ...model.runtime import PAUSED, Run, dice, drive, generator, roll
+from ...model.runtime import PAUSED, Run, dice, drive, load, roll
 from .band import Band, cycle_of, slots_for
 from .diagram import FAR, Children, Diagram, Distances, child_with, clear_buckets, cut_off
 
@@ -76,7 +76,7 @@ def route_through(band: Band, diagram: Diagram, lines: Ints) -> Route:
         move=moves,
         far_end=band.far_end,
         slot=slots_for(np.minimum(first, first[band.far_end]), last),
-        code=generator(0).integers(2**30, 2**31, len(band.squares)),
+        code=load("numpy.random").default_rng(0).integers(2**30, 2**31, len(band.squares)),
     )
 
 
@@ -101,7 +101,8 @@ def cheapest_cycle(
         pairing=np.zeros(room, np.int64),
     )
     middle = route.layer[route.arm == FORTH][0]
-    states = generator(seed).permutation(np.arange(*diagram.first[middle:][:2]))
+    chance = load("numpy.random").default_rng(seed)
+    states = chance.permutation(np.arange(*diagram.first[middle:][:2]))
     costs = found.behind[states] + found.ahead[states] + band.fixed_cost
     cheapest = np.argsort(costs, kind="stable")[: min(width, np.sum(costs < ceiling))]
     facts, beam.counters[SIZE] = beam.facts[0, : len(cheapest)], len(cheapest)

@@ -15,7 +15,7 @@ from ...model.network.arrays import NONE, Ints, Longs, Network, build_network
 from ...model.problem import Problem
 from ...model.quotient import Quotient, generated, trivial_quotient
 from ...model.result import Outcome, Status
-from ...model.runtime import LimitReached, Run, drive, generator
+from ...model.runtime import LimitReached, Run, drive
 from ...model.values import plural
 from ..filters import are_kept_by_none, meet_demands, possible_symmetries
 from .burnside import lone_squares, quotients_of
@@ -198,7 +198,8 @@ def sweep_for_tour(problem: Problem, run: Run) -> Outcome:
         """Take a step, and keep up to `width` patterns and as many pairings of each."""
         table = plan.advance(turn, table)
         # Seeded by the step, since a table may have to be made again on the way back.
-        chance, size = generator([run.seed, turn]), np.zeros_like(table.size)
+        chance = run.load("numpy.random").default_rng([run.seed, turn])
+        size = np.zeros_like(table.size)
         kept = chance.permutation(np.flatnonzero(table.size))[:width]
         size[kept] = np.minimum(table.size[kept], width)
         if size.sum() < table.size.sum():
